@@ -1,0 +1,1 @@
+"""Colorway: recolor one texture into many."""

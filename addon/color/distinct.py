@@ -1,0 +1,72 @@
+"""The distinct colors of an 8-bit image. Real textures have few, so formulas run on those alone."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..parallel import in_parts
+from .histogram import as_words, from_words
+from .pixels import Pixels
+
+_RGB = 0xFFFFFF
+_PART = 1 << 17
+_SORTED_UP_TO = 1 << 16  # Texels. Sorting so few is quicker than clearing a table of all colors.
+
+
+class Distinct(NamedTuple):
+    texels: Pixels  # Shape (n, 4).
+    index: NDArray[Any]  # For each texel of the image, its row in `texels`.
+
+
+def find_distinct(pixels: Pixels) -> Distinct | None:
+    """None for other than 8-bit pixels, and where too many differ for this to save time."""
+    if pixels.dtype != np.uint8:
+        return None
+    words = as_words(pixels)
+    if len(words) <= _SORTED_UP_TO:
+        found, index = np.unique(words, return_inverse=True)
+        return Distinct(from_words(found), index)
+    by_rgb = _number(words, _RGB + 1)
+    if by_rgb is None:
+        return None
+    colors, index = by_rgb
+    if words.min() >> 24 == 255:
+        return Distinct(from_words(colors | 255 << 24), index)
+    if len(colors) > 1 << 18:
+        return None
+    # A table of all RGBA values would take 4 GB, so alpha is paired with the color's number.
+    by_pair = _number(index.astype(np.uint32) << 8 | words >> 24, len(colors) << 8)
+    if by_pair is None:
+        return None
+    pairs, index = by_pair
+    return Distinct(from_words(colors[pairs >> 8] | (pairs & 255) << 24), index)
+
+
+def _number(keys: NDArray[Any], possible: int) -> tuple[NDArray[Any], NDArray[Any]] | None:
+    """The distinct keys, less any bits above `possible`, and each key's place among them."""
+    mask = (1 << (possible - 1).bit_length()) - 1
+    seen = np.zeros(mask + 1, np.bool_)
+
+    def places(part: slice) -> NDArray[np.intp]:
+        return np.bitwise_and(keys[part], mask, dtype=np.intp)
+
+    def mark(part: slice) -> None:
+        seen[places(part)] = True
+
+    in_parts(mark, len(keys), _PART)
+    found = np.flatnonzero(seen)
+    if len(found) > len(keys) // 3:
+        return None
+    numbers = np.empty(mask + 1, np.uint16 if len(found) <= 1 << 16 else np.uint32)
+    numbers[found] = np.arange(len(found))
+    index = np.empty(len(keys), numbers.dtype)
+    in_parts(lambda p: numbers.take(places(p), out=index[p], mode="wrap"), len(keys), _PART)
+    return found, index
+
+
+def gather(texels: Pixels, index: NDArray[Any]) -> Pixels:
+    """`texels[index]`, on all cores."""
+    result = np.empty((len(index), 4), texels.dtype)
+    in_parts(lambda p: texels.take(index[p], 0, result[p], mode="wrap"), len(index), _PART)
+    return result

@@ -1,0 +1,40 @@
+"""Which colors a texture shows, and how much of each."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .pixels import Pixels, convert, to_planes
+
+# What a layer is given to look at: one array for each texture. Texels that no mesh uses have alpha 0.
+Textures = Sequence[Pixels]
+
+
+class Histogram(NamedTuple):
+    colors: NDArray[np.float32]  # Linear RGB, shape (n, 3), never empty.
+    weights: NDArray[np.float64]  # Shares that sum to 1.
+
+
+def as_words(pixels: Pixels) -> NDArray[np.uint32]:
+    """8-bit texels as one number each, with red in the lowest byte."""
+    return np.ascontiguousarray(pixels).view("<u4").reshape(-1)
+
+
+def from_words(words: NDArray[Any]) -> Pixels:
+    return np.ascontiguousarray(words, "<u4").view(np.uint8).reshape(-1, 4)
+
+
+def thinned(pixels: Pixels, most: int) -> Pixels:
+    """Every n-th row and column, leaving about `most` texels."""
+    step = max(1, round((pixels.shape[0] * pixels.shape[1] / most) ** 0.5))
+    return pixels[step // 2 :: step, step // 2 :: step] if min(pixels.shape[:2]) > step else pixels
+
+
+def histogram(textures: Textures, most: int = 1 << 18) -> Histogram:
+    """Of the texels that are at least half opaque, or of all if there are none."""
+    words = np.concatenate([as_words(convert(thinned(t, most), np.uint8)) for t in textures])
+    visible = words[words >= 128 << 24]
+    distinct, counts = np.unique((visible if len(visible) else words) & 0xFFFFFF, return_counts=True)
+    return Histogram(to_planes(from_words(distinct))[:3].T, counts / counts.sum())

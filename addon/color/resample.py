@@ -1,0 +1,45 @@
+"""Reading an image between its texels, and changing its size."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .pixels import Pixels, convert, to_planes
+
+
+def sample(pixels: Pixels, uv: NDArray[Any], raw: bool, closest: bool) -> NDArray[Any]:
+    """Planes (4, n) at `uv` (2 or 3, n), which counts from the bottom left and repeats."""
+    height, width = pixels.shape[:2]
+    x, y = uv[0] * width - 0.5, (1 - uv[1]) * height - 0.5
+
+    def at(column: NDArray[Any], row: NDArray[Any]) -> NDArray[Any]:
+        index = row.astype(np.intp) % height * width + column.astype(np.intp) % width
+        return to_planes(pixels.reshape(-1, 4).take(index, axis=0), raw)
+
+    if closest:
+        return at(np.floor(x + 0.5), np.ceil(y - 0.5))
+    left, top = np.floor(x), np.floor(y)
+    upper, lower = (
+        at(left, row) * (left + 1 - x) + at(left + 1, row) * (x - left) for row in (top, top + 1)
+    )
+    return np.asarray(upper + (lower - upper) * (y - top))
+
+
+def resized(pixels: Pixels, width: int, height: int) -> Pixels:
+    """Filtered in linear light, so that nothing darkens. Whole-number enlargements stay crisp."""
+    from PIL import Image
+
+    rows, columns = pixels.shape[:2]
+    if width % columns == 0 and height % rows == 0:
+        return pixels.repeat(height // rows, axis=0).repeat(width // columns, axis=1)
+    linear = convert(pixels, np.float32)
+
+    def scaled(plane: NDArray[Any]) -> NDArray[Any]:
+        return np.asarray(Image.fromarray(plane).resize((width, height), Image.Resampling.HAMMING))
+
+    # Visible texels count for more, so that the color under a cutout does not creep into its edge.
+    weight = linear[..., 3] + np.float32(1e-4)
+    total = scaled(weight)
+    planes = [scaled(linear[..., k] * weight) / total for k in range(3)]
+    return convert(np.dstack([*planes, scaled(linear[..., 3])]), pixels.dtype)

@@ -1,0 +1,5 @@
+"""The one exception that reaches users."""
+
+
+class ColorwayError(Exception):
+    """Bad input or an impossible request. The message is one line that names the cause."""

@@ -1,0 +1,1 @@
+"""Recipes, images, palette files and engine exports."""

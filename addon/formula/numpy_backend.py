@@ -1,0 +1,146 @@
+"""Runs a graph in numpy.
+
+A float is an array of shape (n,) and a vector one of shape (3, n). Whatever is the same for all
+texels has n = 1 or is a Python float, so that maths on parameters costs nothing per texel.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .graph import FLOAT, Function, Graph, Step
+
+Array = NDArray[Any]
+_DISTANCES_AT_ONCE = 1 << 16  # Keeps the search for the nearest color inside the cache.
+
+
+@dataclass(frozen=True)
+class Data:
+    """What a graph reads."""
+
+    inputs: Mapping[str, Any]
+    tables: Mapping[str, Array] = field(default_factory=dict)
+    sample: Callable[[Any, Array], Array] | None = None  # (Sampling, uv) to an array (4, n).
+
+
+def run(graph: Graph, data: Data) -> dict[str, Array]:
+    values = run_steps(graph, data, range(len(graph.steps)), {}, keep=graph.outputs.values())
+    return {name: values[number] for name, number in graph.outputs.items()}
+
+
+def call(function: Function, args: Sequence[Any]) -> Array:
+    return run(function.graph, Data(dict(zip(function.parameters, args, strict=True))))["result"]
+
+
+def run_steps(
+    graph: Graph, data: Data, numbers: Iterable[int], known: Mapping[int, Any], keep: Iterable[int]
+) -> dict[int, Any]:
+    """Runs some of the steps, given the `known` results of earlier ones."""
+    values = dict(known)
+    for number, step, spent in _schedule(graph, tuple(numbers), tuple(keep)):
+        values[number] = _run_step(step, [values[arg] for arg in step.args], data)
+        for arg in spent:  # Freed at once, so that the next step reuses memory that is cached.
+            del values[arg]
+    return values
+
+
+@lru_cache(maxsize=512)
+def _schedule(
+    graph: Graph, numbers: tuple[int, ...], keep: tuple[int, ...]
+) -> list[tuple[int, Step, set[int]]]:
+    last_use = {arg: number for number in numbers for arg in graph.steps[number].args}
+    steps = ((number, graph.steps[number]) for number in numbers)
+    return [
+        (number, step, {arg for arg in step.args if last_use[arg] == number and arg not in keep})
+        for number, step in steps
+    ]
+
+
+def _run_step(step: Step, args: list[Any], data: Data) -> Any:
+    if operation := _OPERATIONS.get(step.op):
+        return operation(*args)
+    match step.op:
+        case "constant":
+            return step.detail if step.width == FLOAT else np.array(step.detail, "f4")[:, None]
+        case "input":
+            return data.inputs[step.detail]
+        case "component":
+            return args[0][step.detail]
+        case "call":
+            return call(step.detail, [_array(arg) for arg in args])
+        case "texel":
+            return _texel(data.tables[step.detail], *args)
+        case "nearest":
+            return _nearest(data.tables[step.detail], *args)
+    assert step.op == "sample" and data.sample
+    return data.sample(step.detail, args[0])
+
+
+def _array(value: Any) -> Array:
+    return value if isinstance(value, np.ndarray) else np.array([value], np.float32)
+
+
+def _vector(*parts: Any) -> Array:
+    arrays = [_array(part) for part in parts]
+    result = np.empty((3, *np.broadcast_shapes(*(a.shape for a in arrays))), np.result_type(*arrays))
+    result[0], result[1], result[2] = arrays
+    return result
+
+
+def _less(a: Any, b: Any) -> Array:
+    return np.less(_array(a), b).astype(np.float32)
+
+
+def _power(base: Array, exponent: Any) -> Array:
+    # numpy has SIMD code for exp and log on every processor, but for power on few.
+    result: Array = np.log(base) * exponent
+    return np.exp(result, out=result)
+
+
+def _mix(a: Any, b: Any, share: Any) -> Any:
+    if np.size(share) == 1 and np.shape(a) == np.shape(b) and share in (0.0, 1.0):
+        return b if share else a
+    return a * (1.0 - share) + b * share
+
+
+def _texel(table: Array, column: Any, row: Any) -> Array:
+    index = (_array(row) * table.shape[1] + column).astype(np.intp)
+    return np.take(table.reshape(-1, 4).T, index, axis=1, mode="clip")
+
+
+def _nearest(table: Array, points: Array, row: Any, columns: Any) -> Array:
+    keys = table[int(_array(row)[0]), : int(_array(columns)[0]), :3].astype(np.float64)
+    # |p − k|² is |p|² − 2p·k + |k|², and |p|² is the same for every key: one matrix product.
+    weights = np.vstack([-2 * keys.T, (keys * keys).sum(axis=1)])
+    padded = np.ones((points.shape[1], 4))
+    padded[:, :3] = points.T
+    nearest = np.empty(len(padded), np.float32)
+    run_length = _DISTANCES_AT_ONCE // len(keys)
+    for start in range(0, len(padded), run_length):
+        part = slice(start, start + run_length)
+        nearest[part] = (padded[part] @ weights).argmin(axis=1)
+    return nearest
+
+
+_OPERATIONS: dict[str, Callable[..., Any]] = {
+    "add": lambda a, b: a + b,
+    "subtract": lambda a, b: a - b,
+    "multiply": lambda a, b: a * b,
+    "divide": lambda a, b: a / b,
+    "min": lambda a, b: np.minimum(_array(a), b),
+    "max": lambda a, b: np.maximum(_array(a), b),
+    "abs": np.abs,
+    "floor": np.floor,
+    "sqrt": np.sqrt,
+    "power": _power,
+    "less": _less,
+    "mix": _mix,
+    "dot": lambda a, b: a[0] * b[0] + a[1] * b[1] + a[2] * b[2],
+    "vector": _vector,
+    "color": lambda texel: texel[:3],
+    "alpha": lambda texel: texel[3],
+}

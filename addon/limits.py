@@ -1,0 +1,13 @@
+"""The stated limits. Input past one is refused before any real work starts."""
+
+IMAGE_SIDE = 32768
+IMAGE_TEXELS = 16384 * 16384
+PALETTE_COLORS = 256
+PALETTE_FILE_COLORS = 65536
+RAMP_STOPS = 1024
+WIDGET_STOPS = 32
+ATLAS_RAMPS = 1024
+SWATCHES = 16
+LAYERS = 16
+COLORWAYS = 256
+SMALL_FILE_BYTES = 16 * 1024 * 1024  # Recipes, palettes and gradients.

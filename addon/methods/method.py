@@ -1,0 +1,108 @@
+"""What a method is, and a layer: one use of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+from ..color.histogram import Textures
+from ..formula.graph import Value
+from ..formula.ops import floor
+from .params import Gradient, Gradients, Map, Number, Param, Swatches, Toggle, Values
+
+
+@dataclass(frozen=True)
+class Pixel:
+    """What passes from layer to layer."""
+
+    color: Value  # Linear Rec.709.
+    alpha: Value  # Straight.
+    uv: Value  # From the bottom left, as in Blender.
+    size: Value  # Of the source image, in texels.
+
+    @property
+    def position(self) -> Value:
+        """The texel's whole coordinates."""
+        return floor(self.uv * self.size)
+
+    def painted(self, color: Value, opacity: Value | None = None) -> "Pixel":
+        alpha = self.alpha if opacity is None else self.alpha * opacity
+        return replace(self, color=color, alpha=alpha)
+
+
+STRENGTH = Number("strength", "How much of this layer's result is used", 1.0)
+LIMIT = Map("limit", "A mask image: the layer acts where it is white")
+ENABLED = Toggle("enabled", "Whether this layer is used", True)
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    """One way of recoloring.
+
+    `formula(pixel, p)` finds each parameter as an attribute of `p`: numbers and colors as `Value`s,
+    images as `Image`s, choices and toggles as they are, and None for what is left out. `swaps` is a
+    list of the second colors. The attribute for `from` is `from_`.
+
+    `prepare(values)` adds more attributes. A float or an array (3,) arrives as a `Value`, an array
+    (n, 3) as a list of them, an array (rows, columns, 4) as a `Table`, and anything else, which
+    must be hashable, as it is. It must not depend on sockets: those can be keyframed.
+    """
+
+    id: str
+    label: str
+    summary: str
+    own_params: tuple[Param, ...]
+    formula: Callable[[Pixel, Any], Pixel]
+    prepare: Callable[[Values], Values] = lambda values: {}
+    # The panel's starting values for a texture.
+    start: Callable[[Textures], Values] = lambda textures: {}
+    # Values that a recipe left out and that depend on the texture, which is read only on request.
+    complete: Callable[[Values, Callable[[], Textures]], Values] = lambda values, textures: {}
+    # Raises ColorwayError where values that are each allowed do not fit together.
+    check: Callable[[Values], None] = lambda values: None
+    # Whether alpha changes, other than through a ramp's or a palette's own alpha.
+    sets_alpha: Callable[[Values], bool] = lambda values: False
+    # Sockets that the scene fills, each as (kind, attribute name): "object", "face" or "random".
+    feeds: Callable[[Values], dict[str, tuple[str, str]]] = lambda values: {}
+    # The source holds exact codes, so neighboring texels must not be blended before the formula.
+    reads_codes: bool = False
+    # What the layer goes by (its mask, zones or indices), for the preview to show.
+    guide: Callable[[Pixel, Any], Value] | None = None
+
+    @cached_property
+    def params(self) -> dict[str, Param]:
+        return {param.name: param for param in (*self.own_params, STRENGTH, LIMIT, ENABLED)}
+
+    def layer(self, values: Values | None = None, id: str = "") -> "Layer":
+        defaults = {name: param.default for name, param in self.params.items()}
+        return Layer(self, {**defaults, **(values or {})}, id)
+
+
+@dataclass(frozen=True)
+class Layer:
+    method: Method
+    values: Values = field(hash=False)  # Every parameter of the method.
+    id: str = ""
+    materials: tuple[str, ...] = ("*",)
+
+    def changed(self, values: Values) -> "Layer":
+        return replace(self, values={**self.values, **values})
+
+    @property
+    def enabled(self) -> bool:
+        return bool(self.values["enabled"])
+
+    @property
+    def changes_alpha(self) -> bool:
+        params = self.method.params.values()
+        colors = (color for p in params for color in _table_colors(p, self.values[p.name]))
+        return self.method.sets_alpha(self.values) or any(color[3] < 1 for color in colors)
+
+
+def _table_colors(param: Param, value: Any) -> Any:
+    if value is None or not isinstance(param, Swatches | Gradient | Gradients):
+        return ()
+    if isinstance(param, Swatches):
+        return value
+    ramps = (value,) if isinstance(param, Gradient) else value
+    return (color for ramp in ramps for color in ramp.colors)

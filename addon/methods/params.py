@@ -1,0 +1,133 @@
+"""Parameters are declared once. Sockets, panel rows, uniforms and recipe checks derive from these."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+from .. import limits
+from ..color.colors import WHITE, Color, Palette
+from ..color.ramp import Ramp
+
+Values = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    tip: str
+    default: Any = None  # What a recipe gets by leaving it out. None: the parameter is optional.
+    _: KW_ONLY
+    title: str = ""
+    required: bool = False  # A recipe must give it; the default only starts off the panel.
+    shown: Callable[[Values], bool] = lambda values: True
+
+    @property
+    def label(self) -> str:
+        return self.title or self.name.replace("_", " ").title()
+
+
+@dataclass(frozen=True)
+class Number(Param):
+    """A socket. Sliders stop at `soft`, typed values at `low` and `high`."""
+
+    default: float = 0.0
+    low: float = 0.0
+    high: float = 1.0
+    soft: tuple[float, float] | None = None
+    whole: bool = False
+
+
+@dataclass(frozen=True)
+class Paint(Param):
+    """A color socket."""
+
+    default: Color | None = WHITE
+
+
+@dataclass(frozen=True)
+class Swaps(Param):
+    """Pairs of colors. The first of each is fixed; the second is a socket."""
+
+    default: tuple[tuple[Color, Color], ...] = ()
+
+
+@dataclass(frozen=True)
+class Count(Param):
+    """A whole number that shapes a table, and so is no socket."""
+
+    default: int = 0
+    low: int = 0
+    high: int = 256
+
+
+@dataclass(frozen=True)
+class Span(Param):
+    """A first and a last index."""
+
+    default: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class Toggle(Param):
+    default: bool = False
+
+
+@dataclass(frozen=True)
+class Choice(Param):
+    default: str = ""
+    options: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Choices(Param):
+    """Any of the options, in their declared order."""
+
+    default: tuple[str, ...] = ()
+    options: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Text(Param):
+    default: str = ""
+
+
+@dataclass(frozen=True)
+class Swatches(Param):
+    """A palette."""
+
+    default: Palette | None = None
+    fewest: int = 1
+    most: int = limits.PALETTE_COLORS
+
+
+@dataclass(frozen=True)
+class Gradient(Param):
+    default: Ramp | None = None
+
+
+@dataclass(frozen=True)
+class Gradients(Param):
+    default: tuple[Ramp, ...] = ()
+    fewest: int = 1
+    most: int = limits.ATLAS_RAMPS
+
+
+@dataclass(frozen=True)
+class Map(Param):
+    """An image, as a `Picture`."""
+
+
+def socket_values(param: Param, value: Any) -> dict[str, Any]:
+    """The numbers and colors in a value that are sockets, by the name that the formula reads."""
+    if isinstance(param, Swaps):
+        return {f"{param.name}_{k}": to for k, (_, to) in enumerate(value)}
+    return {param.name: value} if isinstance(param, Number | Paint) and value is not None else {}
+
+
+def with_socket_values(param: Param, value: Any, sockets: Values) -> Any:
+    """The reverse of `socket_values`."""
+    names = socket_values(param, value)
+    now = [sockets.get(name, before) for name, before in names.items()]
+    if isinstance(param, Swaps):
+        return tuple((old, new) for (old, _), new in zip(value, now, strict=True))
+    return now[0] if now else value

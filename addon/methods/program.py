@@ -1,0 +1,257 @@
+"""Turns layers into a `Program`: one graph and the data it reads, ready for any back end."""
+
+import keyword
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..color.pixels import Picture
+from ..color.spaces import LUMINANCE
+from ..errors import ColorwayError
+from ..formula.graph import FLOAT, VECTOR, Graph, Value, record, variable
+from ..formula.ops import Image, Table, clamp, dot, floor, mix, rounded, select, spread
+from .method import Layer, Method, Pixel
+from .params import Choice, Choices, Map, Number, Paint, Swaps, Toggle, socket_values
+
+SOURCE = "source"  # The image that `filtered` programs read for themselves.
+COLORWAY = "colorway"  # The input that picks a row of a program of several colorways.
+
+
+@dataclass(frozen=True)
+class Program:
+    """The graph has the outputs `color` and `alpha`.
+
+    Its inputs are `color`, `alpha`, `uv`, `size`, `colorway` and the uniforms. Layer k's names
+    start with `prefix(k)`; none comes from a user's text. A new number, color or ramp gives the
+    very same graph object, so back ends can cache by it.
+    """
+
+    graph: Graph
+    uniforms: dict[str, NDArray[np.float32]]  # Of shape (1,) or (3,).
+    tables: dict[str, NDArray[np.float32]]
+    images: dict[str, Picture]
+
+
+@dataclass(frozen=True)
+class Options:
+    # Look up four source texels and blend the results, where the first layer asks for that. It
+    # changes nothing at texel centers, so a bake has no use for it.
+    filtered: bool = False
+    guide: bool = False  # Show what the last layer goes by, instead of its result.
+    live: bool = False  # In a program of several colorways, number 0 reads the uniforms.
+
+
+def prefix(position: int) -> str:
+    return f"layer{position + 1}_"
+
+
+def compile_stack(layers: Sequence[Layer], options: Options = Options()) -> Program:
+    return compile_colorways([layers], options)
+
+
+def compile_colorways(stacks: Sequence[Sequence[Layer]], options: Options = Options()) -> Program:
+    """One program for several colorways of a stack. What differs between them goes in tables."""
+    data = _Data()
+    shapes = tuple(
+        _bind_layer(prefix(position), variants, data)
+        for position, variants in enumerate(zip(*stacks, strict=True))
+        if any(layer.enabled for layer in variants)
+    )
+    graph = _trace(shapes, len(stacks), options)
+    read = {step.detail for step in graph.steps if step.op in ("texel", "nearest")}
+    sampled = {step.detail.image for step in graph.steps if step.op == "sample"}
+    return Program(
+        graph,
+        {name: value for name, value in data.uniforms.items() if name in graph.inputs},
+        {name: table for name, table in data.tables.items() if name in read},
+        {name: image for name, image in data.images.items() if name in sampled},
+    )
+
+
+# Binding splits a layer into its shape, which decides the graph, and data, which does not.
+
+
+@dataclass
+class _Data:
+    uniforms: dict[str, NDArray[np.float32]] = field(default_factory=dict)
+    tables: dict[str, NDArray[np.float32]] = field(default_factory=dict)
+    images: dict[str, Picture] = field(default_factory=dict)
+
+
+class _Uniform(NamedTuple):
+    name: str
+    width: int
+    column: tuple[str, int] | None  # Where it differs by colorway: its table and column.
+
+
+class _Grid(NamedTuple):
+    name: str
+    columns: _Uniform
+    rows: _Uniform
+    first_row: _Uniform | None
+
+
+class _List(NamedTuple):
+    items: tuple[_Uniform, ...]
+
+
+_Shape = tuple[Method, tuple[tuple[str, Hashable], ...]]
+
+
+def _attributes(layer: Layer) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for name, param in layer.method.params.items():
+        value = layer.values[name]
+        if isinstance(param, Swaps):
+            found[name] = np.array(list(socket_values(param, value).values())).reshape(-1, 4)[:, :3]
+        elif isinstance(param, Paint):
+            found[name] = None if value is None else np.array(value[:3])
+        elif isinstance(param, Number):
+            found[name] = float(value)
+        elif isinstance(param, Choice | Choices | Toggle | Map):
+            found[name] = value
+    if not found.pop("enabled"):
+        found["strength"] = 0.0
+    return found | dict(layer.method.prepare(layer.values))
+
+
+def _bind_layer(start: str, variants: Sequence[Layer], data: _Data) -> _Shape:
+    method = variants[0].method
+    attributes = [_attributes(layer) for layer in variants]
+    shape: list[tuple[str, Hashable]] = []
+    for name in attributes[0]:
+        values = [each.get(name) for each in attributes]
+        if len({_kind(value) for value in values}) > 1:
+            raise ColorwayError(
+                f"The colorways differ in '{name}' of the {method.label} layer; one material or "
+                "shader can hold only colorways that differ in numbers, colors, ramps and palettes"
+            )
+        if values[0] is not None and isinstance(method.params.get(name), Map):
+            data.images[start + name] = values[0]
+            shape.append((name, Image(start + name)))
+        else:
+            shape.append((name, _bind(start, name, values, data)))
+    return method, tuple(shape)
+
+
+def _kind(value: Any) -> Hashable:
+    if isinstance(value, np.ndarray):
+        return "table" if value.ndim == 3 else value.shape
+    return float if isinstance(value, float | np.floating) else value
+
+
+def _bind(start: str, name: str, values: list[Any], data: _Data) -> Hashable:
+    first = values[0]
+    if not isinstance(first, np.ndarray | float | np.floating):
+        assert isinstance(first, Hashable)
+        return first
+    if np.ndim(first) == 3:
+        return _bind_table(start, name, values, data)
+    if np.ndim(first) == 2:
+        columns = zip(*values, strict=True)
+        return _List(tuple(_uniform(start, f"{name}_{k}", c, data) for k, c in enumerate(columns)))
+    return _uniform(start, name, values, data)
+
+
+def _uniform(start: str, name: str, values: Sequence[Any], data: _Data) -> _Uniform:
+    rows = np.array(values, np.float32).reshape(len(values), -1)
+    data.uniforms[start + name] = rows[0]
+    if len(rows) == 1 or (rows == rows[0]).all():
+        return _Uniform(start + name, rows.shape[1], None)
+    table = f"{start}colorways"
+    column = np.ones((len(rows), 1, 4), np.float32)
+    column[:, 0, :3] = rows
+    data.tables[table] = np.hstack([data.tables.get(table, column[:, :0]), column])
+    return _Uniform(start + name, rows.shape[1], (table, data.tables[table].shape[1] - 1))
+
+
+def _bind_table(start: str, name: str, tables: list[NDArray[Any]], data: _Data) -> _Grid:
+    if all(np.array_equal(table, tables[0]) for table in tables[1:]):
+        tables = tables[:1]
+    heights, widths = ([table.shape[axis] for table in tables] for axis in (0, 1))
+    # Repeating the last column is harmless even to a search for the nearest one.
+    padded = [t.take(np.arange(max(widths)), axis=1, mode="clip") for t in tables]
+    data.tables[start + name] = np.concatenate(padded, dtype=np.float32)
+    first_rows = np.cumsum([0, *heights[:-1]])
+    return _Grid(
+        start + name,
+        _uniform(start, f"{name}_columns", widths, data),
+        _uniform(start, f"{name}_rows", heights, data),
+        _uniform(start, f"{name}_first_row", list(first_rows), data) if len(tables) > 1 else None,
+    )
+
+
+@lru_cache(maxsize=256)
+def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Graph:
+    pixel = Pixel(
+        variable("color", VECTOR),
+        variable("alpha", FLOAT),
+        variable("uv", VECTOR),
+        variable("size", VECTOR),
+    )
+    row = clamp(rounded(variable(COLORWAY, FLOAT)), 0.0, colorways - 1.0)
+    for position, (method, shape) in enumerate(shapes):
+        p = SimpleNamespace(
+            **{
+                name + "_" * keyword.iskeyword(name): _symbol(each, row, options.live)
+                for name, each in shape
+            }
+        )
+        if options.guide and position == len(shapes) - 1:
+            guide = method.guide(pixel, p) if method.guide else spread(1.0)
+            pixel = pixel.painted(spread(guide) * _share(pixel, p))
+        elif options.filtered and position == 0 and method.reads_codes and getattr(p, "smooth", 0):
+            pixel = _filtered(method, pixel, p)
+        else:
+            pixel = _run_layer(method, pixel, p)
+    return record({"color": spread(pixel.color), "alpha": pixel.alpha})
+
+
+def _symbol(shape: Any, row: Value, live: bool) -> Any:
+    if isinstance(shape, _List):
+        return [_symbol(item, row, live) for item in shape.items]
+    if isinstance(shape, _Grid):
+        return Table(shape.name, *(_symbol(part, row, False) for part in shape[1:]))
+    if not isinstance(shape, _Uniform):
+        return shape
+    own = variable(shape.name, shape.width)
+    if shape.column is None:
+        return own
+    color = Table(shape.column[0], row, row).at(float(shape.column[1]), row).color
+    stored = color if shape.width == VECTOR else color.x
+    return select(row < 0.5, own, stored) if live else stored
+
+
+def _share(pixel: Pixel, p: Any) -> Value:
+    if p.limit is None:
+        return clamp(p.strength)
+    mask = p.limit.raw(pixel.uv)
+    return clamp(p.strength * dot(mask.color, LUMINANCE) * mask.alpha)
+
+
+def _run_layer(method: Method, pixel: Pixel, p: Any) -> Pixel:
+    return _mixed(pixel, method.formula(pixel, p), _share(pixel, p))
+
+
+def _mixed(a: Pixel, b: Pixel, share: Value) -> Pixel:
+    alpha = a.alpha if a.alpha is b.alpha else mix(a.alpha, b.alpha, share)
+    return replace(a, color=mix(a.color, b.color, share), alpha=alpha)
+
+
+def _filtered(method: Method, pixel: Pixel, p: Any) -> Pixel:
+    place = pixel.uv * pixel.size - (0.5, 0.5, 0.0)
+    corner = floor(place)
+
+    def tap(right: float, up: float) -> Pixel:
+        uv = (corner + (right + 0.5, up + 0.5, 0.0)) / pixel.size
+        color, alpha = Image(SOURCE).color(uv, closest=True)
+        return _run_layer(method, replace(pixel, color=color, alpha=alpha), p)
+
+    share = place - corner
+    below, above = (_mixed(tap(0, up), tap(1, up), share.x) for up in (0, 1))
+    return _mixed(below, above, share.y)

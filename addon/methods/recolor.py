@@ -1,0 +1,170 @@
+"""Recolors pixels in numpy, at texel centers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ..color.distinct import Distinct, find_distinct, gather
+from ..color.histogram import Textures
+from ..color.pixels import Pixels, to_planes, write_planes
+from ..color.resample import sample
+from ..formula import numpy_backend
+from ..formula.graph import Graph
+from ..formula.ops import Sampling
+from ..parallel import in_parts
+from .method import Layer
+from .program import Program, compile_stack
+
+Array = NDArray[Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A texture to recolor. Keep it for all colorways: its distinct colors are found only once."""
+
+    pixels: Pixels
+    factor: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    # Uniforms and images that come from the mesh instead, by name: raw float pixels of this size.
+    varying: Mapping[str, Pixels] = field(default_factory=dict)
+    # Uniforms that this source's object sets, by name.
+    fixed: Mapping[str, float] = field(default_factory=dict)
+
+    @cached_property
+    def distinct(self) -> Distinct | None:
+        return find_distinct(self.pixels)
+
+    def recolor(self, layers: Sequence[Layer], kind: DTypeLike | None = None) -> Pixels:
+        """New pixels of the same size, and of the same type unless `kind` gives another."""
+        return self.run(compile_stack(completed(layers, [self])), kind)
+
+    def run(self, program: Program, kind: DTypeLike | None = None) -> Pixels:
+        job = _Job(self, program, np.dtype(kind or self.pixels.dtype))
+        return job.result().reshape(self.pixels.shape)
+
+
+def recolor(pixels: Pixels, layers: Sequence[Layer], kind: DTypeLike | None = None) -> Pixels:
+    return Source(pixels).recolor(layers, kind)
+
+
+def completed(layers: Sequence[Layer], sources: Sequence[Source]) -> list[Layer]:
+    """The layers, with the values that they take from their incoming textures filled in."""
+    done: list[Layer] = []
+
+    def incoming() -> Textures:
+        plain = not done and all(source.factor == (1, 1, 1) for source in sources)
+        return [source.pixels if plain else source.run(compile_stack(done)) for source in sources]
+
+    for layer in layers:
+        done.append(layer.changed(layer.method.complete(layer.values, incoming)))
+    return done
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """Which steps are the same for all texels, which follow the color, and which the place."""
+
+    once: tuple[int, ...]
+    by_color: tuple[int, ...]
+    by_place: tuple[int, ...]
+    handed_on: tuple[int, ...]  # Steps of `by_color` that `by_place` or an output needs.
+
+
+@lru_cache(maxsize=256)
+def _plan(graph: Graph, varying: frozenset[str]) -> _Plan:
+    levels: list[int] = []
+    for step in graph.steps:
+        name = step.detail if step.op == "input" else None
+        own = 2 if name == "uv" or name in varying else name in ("color", "alpha")
+        levels.append(max([own, *(levels[arg] for arg in step.args)]))
+    once, by_color, by_place = (
+        tuple(number for number, level in enumerate(levels) if level == k) for k in range(3)
+    )
+    needed = {arg for n in by_place for arg in graph.steps[n].args} | {*graph.outputs.values()}
+    return _Plan(once, by_color, by_place, tuple(n for n in by_color if n in needed))
+
+
+class _Job:
+    def __init__(self, source: Source, program: Program, kind: np.dtype[Any]) -> None:
+        self.source, self.program, self.kind = source, program, kind
+        self.graph = program.graph
+        self.plan = _plan(self.graph, frozenset(source.varying))
+        self.height, self.width = source.pixels.shape[:2]
+        self.images = {
+            name: source.varying[name] if name in source.varying else picture.pixels()
+            for name, picture in program.images.items()
+        }
+        inputs = {name: v[:, None] if len(v) > 1 else v for name, v in program.uniforms.items()}
+        inputs |= {name: np.array([value], "f4") for name, value in source.fixed.items()}
+        inputs["size"] = np.array([[self.width], [self.height], [1]], np.float32)
+        self.constants = self._steps(self.plan.once, inputs, {}, self.plan.once)
+
+    def result(self) -> Pixels:
+        texels = self.source.pixels.reshape(-1, 4)
+        distinct = self.source.distinct
+        if distinct and not self.plan.by_place:
+            return gather(self._each(distinct.texels, None), distinct.index)
+        return self._each(texels, distinct)
+
+    def _each(self, texels: Pixels, distinct: Distinct | None) -> Pixels:
+        result = np.empty(texels.shape, self.kind)
+        table = self._by_color(distinct.texels) if distinct else {}
+
+        def work(part: slice) -> None:
+            if distinct:
+                index = distinct.index[part].astype(np.intp)
+                values = {n: table[n].take(index, -1, mode="wrap") for n in self.plan.handed_on}
+            else:
+                values = self._by_color(texels[part])
+            values = self._by_place(part, self.constants | values)
+            color, alpha = (values[self.graph.outputs[name]] for name in ("color", "alpha"))
+            write_planes(color, alpha, result[part])
+
+        in_parts(work, len(texels))
+        return result
+
+    def _by_color(self, texels: Pixels) -> dict[int, Any]:
+        planes = to_planes(texels)
+        if self.source.factor != (1, 1, 1):
+            planes[:3] *= np.array(self.source.factor, np.float32)[:, None]
+        inputs = {"color": planes[:3], "alpha": planes[3]}
+        return self._steps(self.plan.by_color, inputs, self.constants, self.plan.handed_on)
+
+    def _by_place(self, part: slice, known: dict[int, Any]) -> dict[int, Any]:
+        if not self.plan.by_place:
+            return known
+        inputs = {"uv": self._uv(part)}
+        for name in self.source.varying.keys() & self.graph.inputs.keys():
+            planes = to_planes(self.source.varying[name].reshape(-1, 4)[part], raw=True)
+            inputs[name] = planes[:3] if self.graph.inputs[name] > 1 else planes[0]
+        outputs = tuple(self.graph.outputs.values())
+        return self._steps(self.plan.by_place, inputs, known, outputs, part)
+
+    def _uv(self, part: slice) -> Array:
+        first, last = part.start // self.width, (part.stop - 1) // self.width
+        uv = np.zeros((3, last - first + 1, self.width), np.float32)
+        uv[0] = (np.arange(self.width) + 0.5) / self.width
+        uv[1] = 1 - (np.arange(first, last + 1)[:, None] + 0.5) / self.height
+        skipped = first * self.width
+        return uv.reshape(3, -1)[:, part.start - skipped : part.stop - skipped]
+
+    def _sample(self, part: slice, centers: Array | None, how: Sampling, uv: Array) -> Array:
+        pixels = self.images[how.image]
+        if uv is centers and pixels.shape == self.source.pixels.shape:
+            return to_planes(pixels.reshape(-1, 4)[part], how.raw)
+        return sample(pixels, uv, how.raw, how.closest)
+
+    def _steps(
+        self,
+        numbers: tuple[int, ...],
+        inputs: dict[str, Any],
+        known: dict[int, Any],
+        keep: tuple[int, ...],
+        part: slice = slice(None),
+    ) -> dict[int, Any]:
+        sampler = partial(self._sample, part, inputs.get("uv"))
+        data = numpy_backend.Data(inputs, self.program.tables, sampler)
+        return numpy_backend.run_steps(self.graph, data, numbers, known, keep)
