@@ -1,0 +1,86 @@
+"""EXR, HDR and other deep images, through the OpenImageIO that comes with Blender."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..color.pixels import Pixels, check_size, is_opaque, opaque_value
+from ..errors import ColorwayError
+
+
+def read(path: Path, name: str) -> Pixels:
+    with _input(path, name) as source:
+        spec = source.spec()
+        check_size(spec.width, spec.height, name)
+        kind = {"uint8": "uint8", "half": "float", "float": "float", "double": "float"}
+        channels = min(spec.nchannels, 4)
+        samples = source.read_image(0, 0, 0, channels, kind.get(str(spec.format), "uint16"))
+        if samples is None or samples.ndim != 3:
+            raise ColorwayError(f"{name}: the image is damaged or cut short")
+        # The fourth channel of a render may be depth; that of a layer is named "Layer.A".
+        has_alpha = channels in (2, 4) and spec.channelnames[channels - 1].endswith(("A", "Alpha"))
+        straight = spec.get_int_attribute("oiio:UnassociatedAlpha")
+    pixels = np.empty((*samples.shape[:2], 4), samples.dtype)
+    pixels[..., :3] = samples[..., : 3 if channels > 2 else 1]
+    pixels[..., 3] = samples[..., -1] if has_alpha else opaque_value(pixels)
+    if has_alpha and not straight:
+        color = pixels[..., :3] / _alpha_factor(pixels)
+        rounded = pixels.dtype.kind != "f"
+        pixels[..., :3] = np.minimum(color + 0.5, opaque_value(pixels)) if rounded else color
+    return pixels
+
+
+def encode_exr(pixels: Pixels) -> bytes:
+    """Full floats, multiplied by alpha as the format demands."""
+    from tempfile import TemporaryDirectory
+
+    samples = pixels[..., :3].copy() if is_opaque(pixels) else pixels.copy()
+    if samples.shape[2] == 4:
+        samples[..., :3] *= _alpha_factor(pixels)
+    library = _library()
+    height, width, channels = samples.shape
+    spec = library.ImageSpec(width, height, channels, "float")
+    spec.attribute("compression", "zip")
+    spec.attribute("DateTime", "")  # The same pixels should give the same file.
+    with TemporaryDirectory() as folder:  # The Python binding cannot write to memory.
+        path = Path(folder, "image.exr")
+        target = library.ImageOutput.create(str(path))
+        written = target.open(str(path), spec) and target.write_image(samples)
+        if not (target.close() and written):
+            reason = " ".join(target.geterror().split())
+            raise ColorwayError(f"The EXR image cannot be written: {reason}")
+        return path.read_bytes()
+
+
+def _alpha_factor(pixels: Pixels) -> Pixels:
+    """As in Blender, the color under alpha 0 is left as it is."""
+    alpha = pixels[..., 3:] / np.float32(opaque_value(pixels))
+    return np.where(np.isfinite(alpha) & (alpha > 0), alpha, np.float32(1))
+
+
+@contextmanager
+def _input(path: Path, name: str) -> Iterator[Any]:
+    library = _library()
+    wishes = library.ImageSpec()
+    wishes.attribute("oiio:UnassociatedAlpha", 1)
+    source = library.ImageInput.open(str(path), wishes)
+    if source is None:
+        library.geterror()  # One that nobody collects is printed at exit.
+        raise ColorwayError(f"{name}: the image is damaged or cut short")
+    try:
+        yield source
+    finally:
+        source.geterror()
+        source.close()
+
+
+def _library() -> Any:
+    try:
+        return import_module("OpenImageIO")
+    except ImportError:  # Blender as a Python module keeps it off the path until asked.
+        import_module("bpy").utils.expose_bundled_modules()
+        return import_module("OpenImageIO")

@@ -1,0 +1,129 @@
+"""Writing a set of files all at once, or not at all."""
+
+import os
+import shutil
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Self
+
+from ..errors import ColorwayError
+from .reading import cause
+
+
+class Outputs:
+    """Files wait in a hidden folder beside their place until the `with` block ends cleanly."""
+
+    def __init__(self, inputs: Iterable[Path] = ()) -> None:
+        # As asked for so far; after a clean exit, every file that was put in place.
+        self.paths: list[Path] = []
+        self._inputs: set[tuple[int, int]] = set()
+        self._stages: dict[tuple[int, int], tuple[Path, Path]] = {}
+        self._made: list[Path] = []
+        self._lock = threading.Lock()
+        self.protect(inputs)
+
+    def protect(self, paths: Iterable[Path]) -> None:
+        """These files are never replaced, under any of their names."""
+        for path in paths:
+            with suppress(OSError):  # A missing input cannot be harmed.
+                self._inputs.add(_identity(path))
+
+    def stage(self, path: Path) -> Path:
+        """Where another program should write `path`. What it writes beside that comes along."""
+        with self._lock, _writing(path):
+            self._check(path)
+            self._make_folder(path.parent)
+            key = _identity(path.parent)
+            if key not in self._stages:
+                # Not `mkdtemp`: on Windows, files keep that folder's private permissions.
+                hidden = path.parent / f".colorway-{os.urandom(6).hex()}"
+                self._stages[key] = path.parent, hidden
+                (hidden / "new").mkdir(parents=True)
+            self.paths.append(path)
+            return self._stages[key][1] / "new" / path.name
+
+    def write(self, path: Path, data: bytes) -> None:
+        staged = self.stage(path)
+        with _writing(path):
+            try:
+                with staged.open("xb") as stream:
+                    stream.write(data)
+            except FileExistsError:
+                if staged.read_bytes() != data:
+                    raise ColorwayError(f"{path}: two different outputs have this name") from None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        published: list[Path] = []
+        try:
+            if error is None:
+                published = self._publish()
+            elif isinstance(error, OSError) and self.paths:
+                raise ColorwayError(f"{self._blamed(error)}: {cause(error)}") from error
+        finally:
+            self.paths = published
+            for _, hidden in self._stages.values():
+                shutil.rmtree(hidden, ignore_errors=True)
+            for folder in reversed(self._made):
+                with suppress(OSError):  # Only those that stayed empty go.
+                    folder.rmdir()
+
+    def _blamed(self, error: OSError) -> str:
+        name = str(error.filename or self.paths[-1])
+        for folder, hidden in self._stages.values():
+            name = name.replace(str(hidden / "new"), str(folder))
+        return name
+
+    def _check(self, path: Path) -> None:
+        if not path.exists():
+            return
+        if _identity(path) in self._inputs:
+            raise ColorwayError(f"{path}: this would overwrite an input; choose another name")
+        if not path.is_file():
+            raise ColorwayError(f"{path}: cannot be written: it is a folder or a device")
+        if not os.access(path, os.W_OK):
+            raise ColorwayError(f"{path}: cannot be written: the file is read-only")
+
+    def _make_folder(self, folder: Path) -> None:
+        for part in (*reversed(folder.parents), folder):
+            if not part.exists():
+                part.mkdir(exist_ok=True)
+                self._made.append(part)
+
+    def _publish(self) -> list[Path]:
+        moves = {
+            folder / staged.relative_to(hidden / "new"): (staged, hidden / f"old-{number}")
+            for folder, hidden in self._stages.values()
+            for number, staged in enumerate(sorted((hidden / "new").rglob("*")))
+            if staged.is_file()
+        }
+        with ExitStack() as undo:
+            for path, (staged, backup) in moves.items():
+                with _writing(path):
+                    self._check(path)
+                    self._make_folder(path.parent)
+                    if os.path.lexists(path):
+                        path.replace(backup)
+                        undo.callback(backup.replace, path)
+                    staged.replace(path)
+                    undo.callback(path.unlink)
+            undo.pop_all()
+        return [path for path in dict.fromkeys([*self.paths, *moves]) if path in moves]
+
+
+def _identity(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    # Some network drives number no files.
+    return status.st_dev, status.st_ino or hash(path.resolve())
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ColorwayError(f"{path}: cannot be written: {cause(error)}") from error

@@ -1,0 +1,129 @@
+"""Writes PNG files on all cores. Encoding is most of the time that a colorway costs."""
+
+import struct
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..color.pixels import Pixels, is_opaque
+from ..parallel import in_parts
+
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+GRAY, RGB, INDEXED, GRAY_ALPHA, RGBA = 0, 2, 3, 4, 6
+
+_NONE, _SUB, _UP = range(3)
+_STRIP_BYTES = 1 << 20
+_TRIAL_SHARE = 16  # One row in so many is compressed with every filter, to choose one.
+_LEVEL = 2
+_ZLIB_HEADER = b"\x78\x01"
+_LAST_BLOCK = b"\x03\x00"
+_ADLER_BASE = 65521
+
+Rows = NDArray[np.uint8]
+
+
+class _Strip(NamedTuple):
+    chunk: bytes
+    checksum: int
+    length: int
+
+
+def encode(pixels: Pixels) -> bytes:
+    """uint8 or uint16 pixels, without an alpha channel if they are opaque."""
+    if is_opaque(pixels):
+        return _file(pixels[..., :3], RGB)
+    return _file(pixels, RGBA)
+
+
+def encode_indexed(indices: NDArray[np.uint8], colors: NDArray[np.uint8]) -> bytes:
+    """`colors` are rows of RGBA bytes."""
+    tables = _chunk(b"PLTE", colors[:, :3].tobytes())
+    if alphas := colors[:, 3].tobytes().rstrip(b"\xff"):
+        tables += _chunk(b"tRNS", alphas)
+    return _file(indices[..., None], INDEXED, tables)
+
+
+def _file(samples: NDArray[Any], color_type: int, tables: bytes = b"") -> bytes:
+    height, width = samples.shape[:2]
+    header = struct.pack(">IIBBBBB", width, height, 8 * samples.itemsize, color_type, 0, 0, 0)
+    rows = max(1, _STRIP_BYTES // samples[0].nbytes)
+    strips = in_parts(lambda part: _strip(samples, part), height, rows)
+    return b"".join(
+        [
+            SIGNATURE,
+            _chunk(b"IHDR", header),
+            tables,
+            *(strip.chunk for strip in strips),
+            _chunk(b"IDAT", _LAST_BLOCK + _joined_checksum(strips)),
+            _chunk(b"IEND", b""),
+        ]
+    )
+
+
+def _strip(samples: NDArray[Any], part: slice) -> _Strip:
+    """Deflate blocks that end on a whole byte, so that strips can simply follow each other."""
+    from isal import isal_zlib
+
+    rows = _rows_with_one_above(samples, part)
+    step = samples[0, 0].nbytes
+    lines = _filtered(rows, _best_filter(rows, step), step).data
+    packer = isal_zlib.compressobj(_LEVEL, wbits=-15)
+    blocks = packer.compress(lines) + packer.flush(isal_zlib.Z_SYNC_FLUSH)
+    chunk = _chunk(b"IDAT", blocks if part.start else _ZLIB_HEADER + blocks)
+    return _Strip(chunk, isal_zlib.adler32(lines), lines.nbytes)
+
+
+def _rows_with_one_above(samples: NDArray[Any], part: slice) -> Rows:
+    """The bytes as PNG orders them. Above the first row are zeros."""
+    source = samples[max(part.start - 1, 0) : part.stop]
+    shape = (part.stop - part.start + 1, *samples.shape[1:])
+    rows = np.empty(shape, samples.dtype.newbyteorder(">"))
+    rows[0] = 0
+    if source.flags.c_contiguous:
+        rows[-len(source) :] = source
+    else:  # numpy copies three long runs several times faster than many runs of three.
+        for channel in range(shape[2]):
+            rows[-len(source) :, :, channel] = source[..., channel]
+    return rows.view(np.uint8).reshape(len(rows), -1)
+
+
+def _best_filter(rows: Rows, step: int) -> int:
+    from isal import isal_zlib
+
+    middle = (len(rows) - 1) // 2
+    trial = rows[middle : middle + 1 + max(len(rows) // _TRIAL_SHARE, 8)]
+    return min(
+        (_UP, _SUB, _NONE),
+        key=lambda kind: len(isal_zlib.compress(_filtered(trial, kind, step).data, _LEVEL)),
+    )
+
+
+def _filtered(rows: Rows, kind: int, step: int) -> Rows:
+    """Every row but the first, led by the filter's number. A pixel has `step` bytes."""
+    lines = np.empty((len(rows) - 1, rows.shape[1] + 1), np.uint8)
+    lines[:, 0] = kind
+    if kind == _UP:
+        np.subtract(rows[1:], rows[:-1], out=lines[:, 1:])
+    elif kind == _SUB:
+        lines[:, 1 : step + 1] = rows[1:, :step]
+        np.subtract(rows[1:, step:], rows[1:, :-step], out=lines[:, step + 1 :])
+    else:
+        lines[:, 1:] = rows[1:]
+    return lines.reshape(-1)
+
+
+def _joined_checksum(strips: list[_Strip]) -> bytes:
+    """The Adler-32 of the whole, from those of its parts."""
+    low, high = 1, 0
+    for strip in strips:
+        high = (high + (strip.checksum >> 16) + strip.length * (low - 1)) % _ADLER_BASE
+        low = (low + (strip.checksum & 0xFFFF) - 1) % _ADLER_BASE
+    return struct.pack(">HH", high, low)
+
+
+def _chunk(kind: bytes, body: bytes) -> bytes:
+    from isal import isal_zlib
+
+    checksum = isal_zlib.crc32(body, isal_zlib.crc32(kind))
+    return b"".join([struct.pack(">I", len(body)), kind, body, struct.pack(">I", checksum)])
