@@ -36,5 +36,7 @@ def histogram(textures: Textures, most: int = 1 << 18) -> Histogram:
     """Of the texels that are at least half opaque, or of all if there are none."""
     words = np.concatenate([as_words(convert(thinned(t, most), np.uint8)) for t in textures])
     visible = words[words >= 128 << 24]
-    distinct, counts = np.unique((visible if len(visible) else words) & 0xFFFFFF, return_counts=True)
+    distinct, counts = np.unique(
+        (visible if len(visible) else words) & 0xFFFFFF, return_counts=True
+    )
     return Histogram(to_planes(from_words(distinct))[:3].T, counts / counts.sum())

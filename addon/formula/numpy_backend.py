@@ -86,7 +86,9 @@ def _array(value: Any) -> Array:
 
 def _vector(*parts: Any) -> Array:
     arrays = [_array(part) for part in parts]
-    result = np.empty((3, *np.broadcast_shapes(*(a.shape for a in arrays))), np.result_type(*arrays))
+    result = np.empty(
+        (3, *np.broadcast_shapes(*(a.shape for a in arrays))), np.result_type(*arrays)
+    )
     result[0], result[1], result[2] = arrays
     return result
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..color.pixels import Picture
-from ..color.spaces import LUMINANCE
+from ..color.spaces import LUMINANCE, largest
 from ..errors import ColorwayError
 from ..formula.graph import FLOAT, VECTOR, Graph, Value, record, variable
 from ..formula.ops import Image, Table, clamp, dot, floor, mix, rounded, select, spread
@@ -43,6 +43,7 @@ class Options:
     # changes nothing at texel centers, so a bake has no use for it.
     filtered: bool = False
     guide: bool = False  # Show what the last layer goes by, instead of its result.
+    glow: bool = False  # For emission: black stays black, so that nothing starts to shine.
     live: bool = False  # In a program of several colorways, number 0 reads the uniforms.
 
 
@@ -207,6 +208,8 @@ def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Grap
             pixel = pixel.painted(spread(guide) * _share(pixel, p))
         elif options.filtered and position == 0 and method.reads_codes and getattr(p, "smooth", 0):
             pixel = _filtered(method, pixel, p)
+        elif options.glow:
+            pixel = _mixed(pixel, _run_layer(method, pixel, p), clamp(largest(pixel.color) * 100))
         else:
             pixel = _run_layer(method, pixel, p)
     return record({"color": spread(pixel.color), "alpha": pixel.alpha})

@@ -71,27 +71,34 @@ class _Plan:
     by_color: tuple[int, ...]
     by_place: tuple[int, ...]
     handed_on: tuple[int, ...]  # Steps of `by_color` that `by_place` or an output needs.
+    zero: tuple[int, ...]  # Products with a uniform that is 0, such as grain that is turned off.
 
 
 @lru_cache(maxsize=256)
-def _plan(graph: Graph, varying: frozenset[str]) -> _Plan:
-    levels: list[int] = []
-    for step in graph.steps:
+def _plan(graph: Graph, varying: frozenset[str], zeros: frozenset[str]) -> _Plan:
+    steps, levels, zero = graph.steps, list[int](), list[int]()
+    for number, step in enumerate(steps):
         name = step.detail if step.op == "input" else None
         own = 2 if name == "uv" or name in varying else name in ("color", "alpha")
-        levels.append(max([own, *(levels[arg] for arg in step.args)]))
+        factors = [steps[arg] for arg in step.args if step.op == "multiply" and step.width == 1]
+        if any(factor.op == "input" and factor.detail in zeros for factor in factors):
+            zero.append(number)
+        levels.append(0 if number in zero else max([own, *(levels[arg] for arg in step.args)]))
+    needed = set(graph.outputs.values())
+    for number in reversed(range(len(steps))):
+        if number in needed and number not in zero:
+            needed.update(steps[number].args)
     once, by_color, by_place = (
-        tuple(number for number, level in enumerate(levels) if level == k) for k in range(3)
+        tuple(n for n in sorted(needed - {*zero}) if levels[n] == level) for level in range(3)
     )
-    needed = {arg for n in by_place for arg in graph.steps[n].args} | {*graph.outputs.values()}
-    return _Plan(once, by_color, by_place, tuple(n for n in by_color if n in needed))
+    later = {arg for n in by_place for arg in steps[n].args} | {*graph.outputs.values()}
+    return _Plan(once, by_color, by_place, tuple(n for n in by_color if n in later), tuple(zero))
 
 
 class _Job:
     def __init__(self, source: Source, program: Program, kind: np.dtype[Any]) -> None:
         self.source, self.program, self.kind = source, program, kind
         self.graph = program.graph
-        self.plan = _plan(self.graph, frozenset(source.varying))
         self.height, self.width = source.pixels.shape[:2]
         self.images = {
             name: source.varying[name] if name in source.varying else picture.pixels()
@@ -100,7 +107,10 @@ class _Job:
         inputs = {name: v[:, None] if len(v) > 1 else v for name, v in program.uniforms.items()}
         inputs |= {name: np.array([value], "f4") for name, value in source.fixed.items()}
         inputs["size"] = np.array([[self.width], [self.height], [1]], np.float32)
-        self.constants = self._steps(self.plan.once, inputs, {}, self.plan.once)
+        zeros = frozenset(name for name, v in inputs.items() if not v.any()) - {*source.varying}
+        self.plan = plan = _plan(self.graph, frozenset(source.varying), zeros)
+        known = dict.fromkeys(plan.zero, np.zeros(1, np.float32))
+        self.constants = self._steps(plan.once, inputs, known, plan.once + plan.zero)
 
     def result(self) -> Pixels:
         texels = self.source.pixels.reshape(-1, 4)

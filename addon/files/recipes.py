@@ -1,0 +1,213 @@
+"""Recipe files."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from .. import limits
+from ..color.pixels import Picture
+from ..errors import ColorwayError
+from ..methods.method import Layer
+from ..methods.params import Values
+from ..methods.recipe import Overrides, Recipe
+from ..methods.registry import METHODS
+from .images import FilePicture, encode_image, format_for
+from .names import safe_name
+from .output import Outputs
+from .reading import read_small
+from .values import Reader, describe, fields, items, known, unknown, write_values
+
+FORMAT = 1
+
+
+@contextmanager
+def _inside(place: str) -> Iterator[None]:
+    try:
+        yield
+    except ColorwayError as error:
+        raise ColorwayError(f"{place}: {error}") from None
+
+
+def load_recipe(path: Path | str, files_read: list[Path] | None = None) -> Recipe:
+    """`files_read` collects the recipe and the files it names, so that no output replaces one."""
+    path = Path(path)
+    data = read_small(path)
+    if files_read is not None:
+        files_read.append(path)
+    with _inside(str(path)):
+        try:
+            document = json.loads(data, object_pairs_hook=_without_repeats)
+        except (ValueError, RecursionError) as error:
+            raise ColorwayError(f"not valid JSON: {error}") from None
+        return parse_recipe(document, path.parent, files_read)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise ColorwayError(f"{describe(key)} is given twice")
+        found[key] = value
+    return found
+
+
+def parse_recipe(
+    document: Any, folder: Path = Path(), files_read: list[Path] | None = None
+) -> Recipe:
+    """From a recipe's JSON data. Paths in it count from `folder`."""
+    _check_format(document)
+    top = fields(document, ("format", "layers", "colorways"), "a recipe")
+    if "layers" not in top:
+        raise ColorwayError("a recipe needs 'layers'")
+    reader = _file_reader(folder, [] if files_read is None else files_read)
+    layers: dict[str, Layer] = {}
+    for number, data in enumerate(items(top["layers"], "layers", 0, limits.RECIPE_LAYERS), 1):
+        with _inside(f"layer {number}"):
+            layer = _layer(data, reader)
+            if layer.id in layers:
+                raise ColorwayError(f"an earlier layer already has the id {describe(layer.id)}")
+        layers[layer.id or f"\0{number}"] = layer
+    return Recipe(
+        _with_ids(list(layers.values())), _colorways(top.get("colorways", {}), layers, reader)
+    )
+
+
+def _check_format(document: Any) -> None:
+    # Before the keys: a newer recipe may have ones that this version does not know.
+    number = document.get("format", FORMAT) if isinstance(document, dict) else FORMAT
+    if type(number) not in (int, float) or not number >= 1:
+        raise ColorwayError(f"'format' must be {FORMAT}, not {describe(number)}")
+    if number > FORMAT:
+        raise ColorwayError(f"this recipe has format {number}; update Colorway to read it")
+
+
+def _file_reader(folder: Path, files_read: list[Path]) -> Reader:
+    pictures: dict[Path, Picture] = {}
+
+    def path(name: Any) -> Path:
+        if not isinstance(name, str) or not name.strip() or "\0" in name:
+            raise ColorwayError(f"expected a file's path, not {describe(name)}")
+        files_read.append(folder / name.strip().replace("\\", "/"))
+        return files_read[-1]
+
+    def picture(name: Any) -> Picture:
+        found = path(name)
+        if found not in pictures:
+            pictures[found] = FilePicture(found)
+            pictures[found].pixels()  # A broken mask is reported now, before anything changes.
+        return pictures[found]
+
+    return Reader(path, picture)
+
+
+def _layer(data: Any, reader: Reader) -> Layer:
+    if not isinstance(data, dict):
+        raise ColorwayError(f"a layer must be an object in braces, not {describe(data)}")
+    names = [value for key, value in data.items() if key.strip().lower() == "method"]
+    if not names:
+        raise ColorwayError(f"'method' is missing; choose from {', '.join(METHODS)}")
+    method = METHODS[known(names[0], METHODS, "method")]
+    found = fields(data, ("id", "method", "materials", *method.params), "a layer")
+    del found["method"]
+    id, patterns = found.pop("id", ""), found.pop("materials", ["*"])
+    patterns = [patterns] if isinstance(patterns, str) else items(patterns, "materials", 1, 4096)
+    if not all(isinstance(text, str) for text in (id, *patterns)):
+        raise ColorwayError("'id' and 'materials' must be text in quotes")
+    for param in method.params.values():
+        if param.required and param.name not in found:
+            raise ColorwayError(f"{method.id} needs '{param.name}'")
+    layer = method.layer(reader.values(method, found), id)
+    method.check(layer.values)
+    return replace(layer, materials=tuple(patterns))
+
+
+def _with_ids(layers: list[Layer]) -> tuple[Layer, ...]:
+    taken = {layer.id for layer in layers}
+    for k, layer in enumerate(layers):
+        if not layer.id:
+            layers[k] = replace(layer, id=free_id(layer.method.id, taken))
+            taken.add(layers[k].id)
+    return tuple(layers)
+
+
+def free_id(stem: str, taken: set[str], gap: str = "_") -> str:
+    names = (stem, *(f"{stem}{gap}{k}" for k in range(2, len(taken) + 2)))
+    return next(name for name in names if name not in taken)
+
+
+def _colorways(data: Any, layers: dict[str, Layer], reader: Reader) -> dict[str, Overrides]:
+    if not isinstance(data, dict):
+        raise ColorwayError(f"'colorways' must be an object of names, not {describe(data)}")
+    if len(data) > limits.COLORWAYS:
+        raise ColorwayError(
+            f"{len(data):,} colorways are too many; the limit is {limits.COLORWAYS}"
+        )
+    found: dict[str, Overrides] = {}
+    for name, overrides in data.items():
+        with _inside(f"colorway {describe(name)}"):
+            if not name.strip() or re.search("[\0\ud800-\udfff]", name):
+                raise ColorwayError("its name is empty or not valid text")
+            if not isinstance(overrides, dict):
+                raise ColorwayError(f"expected an object of layer ids, not {describe(overrides)}")
+            found[name] = {
+                id: _override(id, each, layers, reader) for id, each in overrides.items()
+            }
+    return found
+
+
+def _override(id: str, data: Any, layers: dict[str, Layer], reader: Reader) -> Values:
+    if id not in layers or id != layers[id].id:
+        raise unknown(id, [layer.id for layer in layers.values() if layer.id], "layer id")
+    layer = layers[id]
+    with _inside(f"layer {describe(id)}"):
+        values = reader.values(layer.method, fields(data, layer.method.params, "its settings"))
+        layer.method.check(layer.changed(values).values)
+    return values
+
+
+def save_recipe(recipe: Recipe, path: Path, outputs: Outputs) -> None:
+    """Masks are written beside the recipe, so that the folder can move."""
+    names: dict[Picture, str] = {}
+
+    def picture(image: Picture) -> str:
+        if image not in names:
+            stem = safe_name(f"{path.stem}_{Path(image.name).stem}").lower()
+            names[image] = free_id(stem, {Path(name).stem for name in names.values()}) + ".png"
+            target, pixels = path.with_name(names[image]), image.pixels()
+            outputs.write(target, encode_image(pixels, format_for(target, pixels)))
+        return names[image]
+
+    outputs.write(path, _text(recipe_document(recipe, picture)).encode())
+
+
+def recipe_document(recipe: Recipe, picture: Callable[[Picture], str]) -> dict[str, Any]:
+    """The JSON data, without what is left at its default or is the same in a colorway."""
+    layers, colorways = [], {name: dict[str, Any]() for name in recipe.colorways}
+    for layer in recipe.layers:
+        method = layer.method
+        written, plain = (write_values(method, v.values, picture) for v in (layer, method.layer()))
+        scope = {} if layer.materials == ("*",) else {"materials": list(layer.materials)}
+        own = {k: v for k, v in written.items() if v != plain[k] or method.params[k].required}
+        layers.append({"id": layer.id, "method": method.id, **scope, **own})
+        for name, overrides in recipe.colorways.items():
+            theirs = write_values(method, overrides.get(layer.id, {}), picture)
+            if changed := {key: value for key, value in theirs.items() if value != written[key]}:
+                colorways[name][layer.id] = changed
+    return {"format": FORMAT, "layers": layers, **({"colorways": colorways} if colorways else {})}
+
+
+def _text(data: Any, indent: str = "") -> str:
+    """Indented JSON in which short lists, such as a pair of colors, stay on one line."""
+    line = json.dumps(data, ensure_ascii=False)
+    if len(indent + line) <= 90 or not isinstance(data, dict | list):
+        return line if indent else f"{line}\n"
+    inner = indent + "  "
+    if isinstance(data, list):
+        rows = [inner + _text(value, inner) for value in data]
+    else:
+        rows = [f"{inner}{_text(key, inner)}: {_text(value, inner)}" for key, value in data.items()]
+    return f"{line[0]}\n" + ",\n".join(rows) + f"\n{indent}{line[-1]}" + ("" if indent else "\n")

@@ -1,0 +1,21 @@
+from typing import Any
+
+from ..color.palette_tools import accent
+from ..formula.ops import spread
+from .method import Method, Pixel
+from .params import Paint
+from .replace import FUZZINESS, RANGE, STARTING_REACH, match
+
+
+def color_mask(pixel: Pixel, p: Any) -> Pixel:
+    return pixel.painted(spread(match(pixel.color, p.color, p.range, p.fuzziness)))
+
+
+METHOD = Method(
+    "color_mask",
+    "Color Mask",
+    "Make a mask: white where the texture has a color, black elsewhere",
+    (Paint("color", "The color to look for", title="Match", required=True), RANGE, FUZZINESS),
+    color_mask,
+    start=lambda textures: {"color": accent(textures), **STARTING_REACH},
+)

@@ -1,0 +1,125 @@
+from typing import Any
+
+from ..color.colors import BLACK, WHITE
+from ..color.histogram import Textures
+from ..color.palette_tools import ramp_to_palette, starting_ramp
+from ..color.spaces import from_hsv, stored
+from ..errors import ColorwayError
+from ..formula.graph import Value
+from ..formula.ops import TINY, clamp, maximum, minimum, mix, rounded, select, vector, wrap
+from .lookups import CHANNELS, level, palette_row
+from .method import Method, Pixel
+from .params import Choice, Number, Span, Swatches, Toggle, Values
+
+
+def default_step(colors: int) -> float:
+    return 255 / max(colors - 1, 1)
+
+
+def _index(pixel: Pixel, p: Any) -> Value:
+    code = rounded(stored(pixel.color) * 255)
+    number = code.x + 256 * code.y if p.wide else code.x
+    step = select(p.step > 0, maximum(p.step, TINY), p.default_step)
+    return rounded(number / step + 1e-4)  # The nudge settles exact halves.
+
+
+def _shifted(index: Value, p: Any) -> Value:
+    def into(value: Value, first: Value | float, count: Value) -> Value:
+        if p.shift == "loop":
+            return first + wrap(value - first, count)
+        return clamp(value, first, first + count - 1)
+
+    moved = index + rounded(p.offset)
+    if p.first is not None:
+        outside = (index < p.first) + (index > p.last)
+        moved = select(outside, index, into(moved, p.first, p.last - p.first + 1))
+    return into(moved, 0.0, p.colors.columns)
+
+
+def indexed(pixel: Pixel, p: Any) -> Pixel:
+    index, count = _index(pixel, p), p.colors.columns
+    shown = minimum(index, count - 1) if p.shift == "none" else _shifted(index, p)
+    color, alpha = p.colors.at(shown)
+    if p.shift == "none":
+        alpha = alpha * (index < count)
+    if p.shade == "multiply":
+        color = color * level(pixel, p.shade_channel)
+    if p.shade == "shadow":
+        shadow = p.shadow_colors.at(minimum(shown, p.shadow_colors.columns - 1)).color
+        color = mix(color, shadow, level(pixel, p.shade_channel))
+    return pixel.painted(color, alpha)
+
+
+def prepare(values: Values) -> Values:
+    first, last = map(float, values["cycle"]) if values["cycle"] else (None, None)
+    return {
+        "colors": palette_row(values["palette"]),
+        "shadow_colors": palette_row(values["shadows"]),
+        "default_step": 1.0 if values["wide"] else default_step(len(values["palette"])),
+        "first": first,
+        "last": last,
+    }
+
+
+def check(values: Values) -> None:
+    count = len(values["palette"])
+    if values["cycle"] and values["cycle"][1] >= count:
+        raise ColorwayError(
+            f"'cycle' ends at {values['cycle'][1]}, but the last index is {count - 1}"
+        )
+    if count > 256 and not values["wide"]:
+        raise ColorwayError(f"'palette' has {count} colors; more than 256 need 'wide'")
+
+
+def start(textures: Textures) -> Values:
+    return {"palette": ramp_to_palette(starting_ramp(textures), 8)}
+
+
+def _shading(values: Values) -> bool:
+    return bool(values["shade"] != "none")
+
+
+METHOD = Method(
+    "indexed",
+    "Indexed Palette",
+    "Look up an index texture in a palette; animate the offset to cycle colors",
+    (
+        Swatches("palette", "The color for each index", (BLACK, WHITE), most=4096, required=True),
+        Number(
+            "offset", "Added to every index. Keyframe it to cycle", 0.0, -1e6, 1e6, (-32, 32), True
+        ),
+        Choice("shift", "What happens past the palette's ends", "loop", ("loop", "clamp", "none")),
+        Span("cycle", "Shift only this run of indices"),
+        Number(
+            "step",
+            "Red values between indices; 0 spreads the palette over them all",
+            0.0,
+            0.0,
+            255.0,
+        ),
+        Toggle("wide", "The index is red + 256 × green"),
+        Choice("shade", "What a second channel does", "none", ("none", "multiply", "shadow")),
+        Choice(
+            "shade_channel",
+            "The channel that shades",
+            "green",
+            CHANNELS,
+            title="Channel",
+            shown=_shading,
+        ),
+        Swatches(
+            "shadows",
+            "The shadow color for each index; the last serves all after it",
+            (BLACK,),
+            shown=lambda values: values["shade"] == "shadow",
+        ),
+        Toggle("smooth", "Filter after the lookup, for soft edges with no false colors"),
+    ),
+    indexed,
+    prepare=prepare,
+    start=start,
+    check=check,
+    sets_alpha=lambda values: values["shift"] == "none",
+    reads_codes=True,
+    guide=lambda pixel, p: from_hsv(vector(_index(pixel, p) * 0.381966, 0.9, 0.9)),
+)

@@ -1,0 +1,28 @@
+from typing import Any
+
+from ..color.spaces import from_srgb, stored
+from ..formula.ops import floor, maximum, rounded
+from .lookups import DITHER, DITHER_AMOUNT, dither_tables, dither_threshold
+from .method import Method, Pixel
+from .params import Number
+
+
+def posterize(pixel: Pixel, p: Any) -> Pixel:
+    steps = maximum(rounded(p.levels) - 1, 1.0)
+    lift = 0.5 if p.dither == "none" else 1 - dither_threshold(pixel, p)
+    return pixel.painted(from_srgb(floor(stored(pixel.color) * steps + lift) / steps))
+
+
+METHOD = Method(
+    "posterize",
+    "Posterize",
+    "Keep only a few levels of red, green and blue",
+    (
+        Number("levels", "Levels in each channel", 256.0, 2.0, 256.0, (2, 32), whole=True),
+        DITHER,
+        DITHER_AMOUNT,
+    ),
+    posterize,
+    prepare=dither_tables,
+    start=lambda textures: {"levels": 4.0},
+)

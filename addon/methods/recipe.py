@@ -1,0 +1,31 @@
+"""A recipe: a stack and its colorways as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from fnmatch import fnmatchcase
+
+from .method import Layer
+from .params import Values
+
+Overrides = Mapping[str, Values]  # Parameter values by layer id.
+
+
+@dataclass(frozen=True)
+class Recipe:
+    layers: tuple[Layer, ...]
+    colorways: Mapping[str, Overrides] = field(default_factory=dict)
+
+    def stack(self, colorway: str | None = None) -> list[Layer]:
+        overrides = self.colorways.get(colorway, {}) if colorway is not None else {}
+        return [layer.changed(overrides.get(layer.id, {})) for layer in self.layers]
+
+    def stacks(self) -> dict[str, list[Layer]]:
+        """The layers of each colorway. A recipe that names none has one, called "recolored"."""
+        return {name: self.stack(name) for name in self.colorways or ["recolored"]}
+
+    def for_material(self, name: str) -> "Recipe":
+        return replace(self, layers=tuple(each for each in self.layers if applies_to(each, name)))
+
+
+def applies_to(layer: Layer, material: str) -> bool:
+    return any(material == pattern or fnmatchcase(material, pattern) for pattern in layer.materials)
