@@ -14,8 +14,8 @@ GRAY, RGB, INDEXED, GRAY_ALPHA, RGBA = 0, 2, 3, 4, 6
 
 _NONE, _SUB, _UP = range(3)
 _STRIP_BYTES = 1 << 20
-_TRIAL_SHARE = 16  # One row in so many is compressed with every filter, to choose one.
-_LEVEL = 2
+_TRIAL_SHARE = 32  # One row in so many is compressed in every way, to choose one.
+_QUICK, _THOROUGH = 2, 3  # ISA-L's levels. The second takes twice as long.
 _ZLIB_HEADER = b"\x78\x01"
 _LAST_BLOCK = b"\x03\x00"
 _ADLER_BASE = 65521
@@ -67,8 +67,9 @@ def _strip(samples: NDArray[Any], part: slice) -> _Strip:
 
     rows = _rows_with_one_above(samples, part)
     step = samples[0, 0].nbytes
-    lines = _filtered(rows, _best_filter(rows, step), step).data
-    packer = isal_zlib.compressobj(_LEVEL, wbits=-15)
+    kind, level = _filter_and_level(rows, step)
+    lines = _filtered(rows, kind, step).data
+    packer = isal_zlib.compressobj(level, wbits=-15)
     blocks = packer.compress(lines) + packer.flush(isal_zlib.Z_SYNC_FLUSH)
     chunk = _chunk(b"IDAT", blocks if part.start else _ZLIB_HEADER + blocks)
     return _Strip(chunk, isal_zlib.adler32(lines), lines.nbytes)
@@ -88,15 +89,18 @@ def _rows_with_one_above(samples: NDArray[Any], part: slice) -> Rows:
     return rows.view(np.uint8).reshape(len(rows), -1)
 
 
-def _best_filter(rows: Rows, step: int) -> int:
+def _filter_and_level(rows: Rows, step: int) -> tuple[int, int]:
     from isal import isal_zlib
 
     middle = (len(rows) - 1) // 2
-    trial = rows[middle : middle + 1 + max(len(rows) // _TRIAL_SHARE, 8)]
-    return min(
-        (_UP, _SUB, _NONE),
-        key=lambda kind: len(isal_zlib.compress(_filtered(trial, kind, step).data, _LEVEL)),
-    )
+    trial = rows[middle : middle + 1 + max(len(rows) // _TRIAL_SHARE, 6)]
+
+    def size(kind: int, level: int) -> int:
+        return len(isal_zlib.compress(_filtered(trial, kind, step).data, level))
+
+    quick, kind = min((size(kind, _QUICK), kind) for kind in (_NONE, _SUB, _UP))
+    # The quick level hurries over grain, and so misses that a tiled pattern repeats.
+    return kind, _THOROUGH if size(kind, _THOROUGH) < 0.8 * quick else _QUICK
 
 
 def _filtered(rows: Rows, kind: int, step: int) -> Rows:

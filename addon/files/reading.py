@@ -1,9 +1,11 @@
 """Opening the files that users name, with errors that they can act on."""
 
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import SEEK_END
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from .. import limits
 from ..errors import ColorwayError
@@ -33,3 +35,42 @@ def read_small(path: Path) -> bytes:
             f"{path}: the file is too large; the limit is {limits.SMALL_FILE_BYTES >> 20} MB"
         )
     return data
+
+
+@contextmanager
+def about(name: object) -> Iterator[None]:
+    """Puts a file's name, or a line's number, before the message of any error inside."""
+    try:
+        yield
+    except ColorwayError as error:
+        raise ColorwayError(f"{name}: {error}") from error
+
+
+class Cursor:
+    """Reads a stretch of a binary file. No length that the file claims can lead past its end."""
+
+    def __init__(self, stream: BinaryIO, start: int = 0, end: int | None = None) -> None:
+        self._stream = stream
+        self._place = start
+        self._end = stream.seek(0, SEEK_END) if end is None else end
+
+    @property
+    def left(self) -> int:
+        return self._end - self._place
+
+    def part(self, length: int) -> "Cursor":
+        """The next bytes, to be read later or never."""
+        if not 0 <= length <= self.left:
+            raise ColorwayError("the file is damaged or cut short")
+        self._place += length
+        return Cursor(self._stream, self._place - length, self._place)
+
+    def take(self, length: int) -> bytes:
+        self._stream.seek(self.part(length)._place)
+        return self._stream.read(length)
+
+    def unpack(self, layout: str) -> tuple[Any, ...]:
+        return struct.unpack(layout, self.take(struct.calcsize(layout)))
+
+    def number(self, layout: str) -> int:
+        return int(self.unpack(layout)[0])

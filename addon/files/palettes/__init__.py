@@ -1,0 +1,126 @@
+"""Palette and gradient files, in and out."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from ... import limits
+from ...color.colors import Palette, as_palette
+from ...color.pixels import Pixels
+from ...color.ramp import Ramp
+from ...errors import ColorwayError
+from ..decoding import decode_image, read_indexed
+from ..reading import about, read_small
+from . import binary, ggr, krita, pictures, svg, text
+from .entries import Entry, check_count, to_palette
+
+GRADIENT_SAMPLES = 64
+
+_READERS: dict[str, Callable[[bytes], Iterator[Entry]]] = {
+    ".gpl": lambda data: text.read_text(data, ".gpl"),
+    ".hex": lambda data: text.read_text(data, ".hex"),
+    ".txt": lambda data: text.read_text(data, ".txt"),
+    ".pal": lambda data: _read_pal(data),
+    ".json": text.read_json,
+    ".ase": binary.read_ase,
+    ".aco": binary.read_aco,
+    ".act": binary.read_act,
+    ".kpl": krita.read_kpl,
+}
+_GRADIENT_READERS: dict[str, Callable[[bytes], tuple[Ramp, ...]]] = {
+    ".ggr": lambda data: (ggr.read_ggr(data),),
+    ".svg": svg.read_svg,
+}
+_IMAGES = (".png", ".gif", ".bmp", ".tga", ".webp", ".jpg", ".jpeg", ".tif", ".tiff", ".exr")
+_WRITERS: dict[str, Callable[[Palette, str], bytes]] = {
+    ".gpl": text.write_gimp,
+    ".hex": text.write_hex,
+    ".ase": binary.write_ase,
+    ".pal": text.write_jasc,
+    ".png": pictures.write_strip,
+}
+
+READ_SUFFIXES = (*_READERS, *_GRADIENT_READERS, *_IMAGES)
+WRITE_SUFFIXES = tuple(_WRITERS)
+
+
+def read_palette(path: Path) -> Palette:
+    """The colors as stored, duplicates too. Of a gradient, colors from its start to its end."""
+    suffix = _suffix(path)
+    if suffix in _GRADIENT_READERS:
+        ramp = read_ramps(path)[0]
+        # An SVG stores a list of colors. A GIMP gradient stores curves.
+        return ramp.colors if suffix == ".svg" else _samples(ramp, GRADIENT_SAMPLES)
+    if suffix in _IMAGES:
+        image = _image(path)
+        with about(path):
+            return pictures.image_palette(*image)
+    data = read_small(path)
+    with about(path):
+        return to_palette(_READERS[suffix](data))
+
+
+def read_ramps(path: Path) -> tuple[Ramp, ...]:
+    """Every gradient in the file, at least one. A palette is one evenly spaced ramp."""
+    suffix = _suffix(path)
+    if suffix in _GRADIENT_READERS:
+        data = read_small(path)
+        with about(path):
+            ramps = _GRADIENT_READERS[suffix](data)
+    elif suffix in _IMAGES:
+        image = _image(path)
+        with about(path):
+            ramps = pictures.image_ramps(*image)
+    else:
+        ramps = (Ramp.even(read_palette(path)),)
+    numbers = [f" {k + 1}" if len(ramps) > 1 else "" for k in range(len(ramps))]
+    return tuple(
+        replace(_within_limit(ramp), name=ramp.name or path.stem + number)
+        for ramp, number in zip(ramps, numbers, strict=True)
+    )
+
+
+def parse_hex_codes(codes: str, /) -> Palette:
+    with about("Hex codes"):
+        return to_palette(text.hex_codes(text.lines(codes.encode(errors="replace"))))
+
+
+def encode_palette(palette: Palette, suffix: str, name: str = "") -> bytes:
+    if suffix.lower() not in _WRITERS:
+        raise ColorwayError(f"A palette is saved as {', '.join(_WRITERS)}, not {suffix!r}")
+    with about("The palette cannot be saved"):
+        check_count(len(palette))
+    return _WRITERS[suffix.lower()](palette, name)
+
+
+def _suffix(path: Path) -> str:
+    if path.suffix.lower() not in READ_SUFFIXES:
+        known = " ".join(READ_SUFFIXES)
+        raise ColorwayError(f"{path}: not a known kind of palette or gradient file ({known})")
+    return path.suffix.lower()
+
+
+def _read_pal(data: bytes) -> Iterator[Entry]:
+    if data.startswith(b"RIFF"):
+        return binary.read_riff(data)
+    if b"\0" in data:
+        raise ColorwayError("neither a JASC palette in UTF-8 nor a RIFF palette")
+    return text.read_text(data, ".pal")
+
+
+def _image(path: Path) -> tuple[Pixels, Palette | None]:
+    data = read_small(path)
+    indexed = read_indexed(data, str(path))
+    return decode_image(data, str(path)), indexed[1] if indexed else None
+
+
+def _samples(ramp: Ramp, count: int) -> Palette:
+    return as_palette(ramp.at(np.linspace(0, 1, count)))
+
+
+def _within_limit(ramp: Ramp) -> Ramp:
+    if len(ramp.stops) <= limits.RAMP_STOPS:
+        return ramp
+    return Ramp.even(_samples(ramp, limits.RAMP_STOPS), space=ramp.space)
