@@ -32,7 +32,7 @@ def quantized(points: Array, weights: Array, count: int) -> Array:
     """The group of each point, by k-means. Groups count from 0, and none is empty."""
     if len(points) <= count:
         return np.arange(len(points))
-    cells = _cells(points)
+    cells = pooled(points)
     points, weights = group_means(points, weights, cells), np.bincount(cells, weights)
     groups = _split(points, weights, count)
     for _ in range(_ROUNDS):
@@ -43,12 +43,13 @@ def quantized(points: Array, weights: Array, count: int) -> Array:
     return np.asarray(groups[cells])
 
 
-def _cells(points: Array) -> Array:
+def pooled(points: Array) -> Array:
+    """Each point's cell, in a grid that is as fine as a few thousand cells allow."""
     cells = np.arange(len(points))
     offsets = points - points.min(axis=0)
     side = offsets.max() / 128
     while cells.max() >= _MOST_CELLS:
-        keys = (offsets / side).astype(np.int64) @ (1 << 16, 1 << 8, 1)
+        keys = (offsets / side).astype(np.int64) @ 256 ** np.arange(points.shape[1])
         cells = np.unique(keys, return_inverse=True)[1]
         side *= 1.5
     return cells

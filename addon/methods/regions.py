@@ -1,135 +1,134 @@
 """Paint Regions: changes a finished texture's paints, and keeps their shades and soft edges."""
 
 import colorsys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import reduce
-from itertools import combinations
 from operator import add
 from typing import Any
 
 import numpy as np
 
+from ..color.colors import Color, Palette, to_hexes
 from ..color.histogram import Textures
-from ..color.paints import find_paints, other_paints
-from ..color.spaces import from_oklab, from_srgb, largest, stored, to_oklab, to_srgb
+from ..color.paints import Paints, analyze, analyze_around
+from ..color.repaint import repaint
+from ..color.spaces import from_srgb, largest, to_srgb
+from ..color.unmix import Unmixing, paint_shares
+from ..errors import ColorwayError
 from ..formula.graph import Value
-from ..formula.ops import (
-    clamp,
-    dot,
-    length,
-    maximum,
-    minimum,
-    mix,
-    power,
-    select,
-    shared,
-    spread,
-    vector,
-)
+from ..formula.ops import clamp, length, maximum, mix, shared, spread
 from .method import Method, Pixel
 from .params import Swaps, Swatches, Values
 
-K, WL, BC, BL, P = 0.25, 0.35, 0.03, 0.4, 4.0
+
+@shared
+def add_paint(total: Value, share: Value, paint: Value) -> Value:
+    """Adds a share of a paint to a blend, in sRGB values, as paint programs blend."""
+    return total + share * to_srgb(maximum(paint, 0.0))
 
 
 @shared
-def paint_place(encoded: Value) -> Value:
-    level = dot(encoded, 1 / 3)
-    a, b = dot(encoded, (0.816, -0.408, -0.408)), dot(encoded, (0, 0.707, -0.707))
-    return vector(level * WL, a / (level + K), b / (level + K))
+def change_paint(color: Value, old_blend: Value, new_blend: Value) -> Value:
+    """Repaints a color. Where the two blends are alike, it stays exactly as it is."""
+    changed = clamp(length(new_blend - old_blend) * 2000 - 0.1)
+    peak = maximum(largest(color), 1.0)  # A color past white is repainted as a dimmer one.
+    return mix(
+        color, repaint(color / peak, from_srgb(old_blend), from_srgb(new_blend)) * peak, changed
+    )
 
 
-@shared
-def unmix(place: Value, first: Value, second: Value, fit: Value) -> Value:
-    offset = place - first
-    along = dot(offset, second - first) - fit.y
-    t = clamp(along / fit.x)
-    miss = offset - (second - first) * t
-    cost = dot(miss, miss) + 2 * fit.y * t * (1 - t) + 1e-8
-    return vector(1 - t, t, 0.0) * power(cost * 10, -P)
-
-
-@shared
-def shifted(color: Value, old: Value, new: Value) -> Value:
-    c, s, t = to_oklab(color), to_oklab(old), to_oklab(new)
-    up = c.x > s.x
-    room, new_room = (maximum(select(up, 1 - v.x, v.x), 1e-3) for v in (s, t))
-    slope = minimum(power((t.x + 0.1) / (s.x + 0.1), 0.7), 1.0)
-    reach = minimum(new_room, room * 1.5)
-    u = clamp(abs(c.x - s.x) / room)
-    r = slope * room / reach
-    step = reach * r * u / (1 - u + r * u)
-    flat = (0.0, 1.0, 1.0)
-    rest = (c - s * (1 - u)) * flat
-    a, b = s * flat, t * flat
-    norm = maximum(dot(a, a), length(a) * length(b)) + 1e-4
-    cos, sin = (dot(a, b) + 1e-4) / norm, (s.y * t.z - s.z * t.y) / norm
-    tint = b * (1 - step / new_room) + rest * cos + vector(0.0, -rest.z, rest.y) * sin
-    return maximum(from_oklab(tint + vector(t.x + step * (2 * up - 1), 0.0, 0.0)), 0.0)
-
-
-@shared
-def add_change(total: Value, weight: Value, old: Value, new: Value) -> Value:
-    return total + weight * (to_srgb(maximum(new, 0.0)) - old)
-
-
-def _weights(color: Value, p: Any) -> list[Value]:
-    place = paint_place(stored(color))
-    parts: list[list[Value]] = [[] for _ in p.places]
-    for (i, j), fit in zip(p.pairs, p.fits, strict=True):
-        shares = unmix(place, p.places[i], p.places[j], fit)
-        parts[i].append(shares.x)
-        parts[j].append(shares.y)
-    return [reduce(add, each) * scale.x for each, scale in zip(parts, p.scales, strict=True)]
-
-
-def _formula(pixel: Pixel, p: Any) -> Pixel:
+def regions(pixel: Pixel, p: Any) -> Pixel:
     if not p.swaps:
         return pixel
-    peak = maximum(largest(pixel.color), 1.0)
-    color = pixel.color / peak
-    weights = _weights(color, p)
-    total = reduce(add, weights)
-    old = reduce(add, (w * key for w, key in zip(weights, p.keys, strict=True))) / total
-    change = spread(0.0)
-    for weight, key, new in zip(weights, p.keys, p.swaps, strict=False):
-        change = add_change(change, weight, key, new)
-    change = change / total
-    result = shifted(color, from_srgb(old), from_srgb(old + change)) * peak
-    return pixel.painted(mix(pixel.color, result, clamp(length(change) * 2000 - 0.1)))
+    shares = paint_shares(pixel.color, p)
+    total = reduce(add, shares)
+    count = len(p.swaps)
+    staying = _blend(spread(0.0), shares[count:], p.paints[count:])
+    old, new = (
+        _blend(staying, shares[:count], paints) / total for paints in (p.paints[:count], p.swaps)
+    )
+    return pixel.painted(change_paint(pixel.color, old, new))
 
 
-def _guide(pixel: Pixel, p: Any) -> Value:
+def _blend(start: Value, shares: Sequence[Value], paints: Sequence[Value]) -> Value:
+    for share, paint in zip(shares, paints, strict=True):
+        start = add_paint(start, share, paint)
+    return start
+
+
+def guide_color(swatch: int) -> tuple[float, float, float]:
+    return colorsys.hsv_to_rgb(swatch * 0.381966 % 1, 1.0, 1.0)
+
+
+def guide(pixel: Pixel, p: Any) -> Value:
     if not p.swaps:
         return spread(0.0)
-    weights = _weights(pixel.color, p)
-    hues = [colorsys.hsv_to_rgb(k * 0.381966 % 1, 0.95, 1) for k in range(len(p.swaps))]
-    parts = (weight * hue for weight, hue in zip(weights, hues, strict=False))
-    return reduce(add, parts) / reduce(add, weights)
+    shares = paint_shares(pixel.color, p)
+    total = reduce(add, shares)
+    return reduce(add, (shares[k] * guide_color(k) for k in range(len(p.swaps)))) / total
 
 
-def _prepare(values: Values) -> Values:
-    colors = [*(old for old, _ in values["swaps"]), *(values["anchors"] or ())]
-    if not colors:
+def _picks(values: Values) -> Palette:
+    return tuple(old for old, _ in values["swaps"])
+
+
+def _names(colors: Sequence[Color]) -> list[str]:
+    """Colors count as the same if their bytes are, since files and sockets round them."""
+    return [name[:7] for name in to_hexes(colors)]
+
+
+def prepare(values: Values) -> Values:
+    if not values["swaps"]:
         return {}
-    keys = stored.on(np.array(colors)[:, :3])
-    places = paint_place.on(keys)
-    pairs = tuple(combinations(range(len(keys)), 2)) or ((0, 0),)
-    gaps = np.array([places[j] - places[i] for i, j in pairs]) ** 2
-    penalty = gaps @ (BL, BC, BC)
-    fits = np.column_stack([gaps.sum(axis=1) - penalty + 1e-12, penalty / 2, penalty * 0])
-    scales = np.repeat(1 / (keys.mean(axis=1, keepdims=True) + K), 3, axis=1)
-    return {"keys": keys, "places": places, "pairs": pairs, "fits": fits, "scales": scales}
+    paints = (*_picks(values), *(values["anchors"] or ()))
+    names = _names(paints)
+    shades = [
+        (np.array(shade[:3]), names.index(owner))
+        for shade, owner in zip(values["shades"], _names(values["shade_of"]), strict=True)
+        if owner in names
+    ]
+    colors = np.array(paints)[:, :3]
+    return {**Unmixing.of(colors, shades)._asdict(), "paints": colors}
 
 
-def _start(textures: Textures) -> Values:
-    return {"swaps": tuple((paint, paint) for paint in find_paints(textures)), "anchors": ()}
+def _findings(paints: Paints) -> Values:
+    return {"anchors": paints.anchors, "shades": paints.shades, "shade_of": paints.shade_of}
 
 
-def _complete(values: Values, textures: Callable[[], Textures]) -> Values:
-    if values["anchors"] is not None:
+def find_colors(textures: Textures, count: int | None = None) -> Values:
+    """The values of a layer with an unchanged swap for each paint."""
+    paints = analyze(textures, count)
+    return {"swaps": tuple((paint, paint) for paint in paints.swatches), **_findings(paints)}
+
+
+def merged(values: Values, swap: int, into: int) -> Values:
+    """The values without one swap, whose paint and shades then follow another."""
+    picks = _picks(values)
+    gone, heir = _names([picks[swap]])[0], picks[into]
+    owners = zip(values["shade_of"], _names(values["shade_of"]), strict=True)
+    return {
+        "swaps": tuple(each for k, each in enumerate(values["swaps"]) if k != swap),
+        "shades": (*values["shades"], picks[swap]),
+        "shade_of": (*(heir if name == gone else owner for owner, name in owners), heir),
+    }
+
+
+def complete(values: Values, textures: Callable[[], Textures]) -> Values:
+    if values["anchors"] is not None or not values["swaps"]:
         return {}
-    return {"anchors": other_paints(textures(), tuple(old for old, _ in values["swaps"]))}
+    return _findings(analyze_around(textures(), _picks(values)))
+
+
+def check(values: Values) -> None:
+    if len(values["shades"]) != len(values["shade_of"]):
+        raise ColorwayError(
+            f"'shades' has {len(values['shades'])} colors and 'shade_of' has "
+            f"{len(values['shade_of'])}; they must pair up"
+        )
+
+
+def _hidden(name: str, tip: str) -> Swatches:
+    return Swatches(name, tip, (), fewest=0, shown=lambda values: False)
 
 
 METHOD = Method(
@@ -139,10 +138,13 @@ METHOD = Method(
     (
         Swaps("swaps", "Each paint, and the color that it becomes", required=True),
         Swatches("anchors", "Paints that stay as they are", fewest=0),
+        _hidden("shades", "Further colors that belong to a paint"),
+        _hidden("shade_of", "The paint that each of the shades belongs to"),
     ),
-    _formula,
-    prepare=_prepare,
-    start=_start,
-    complete=_complete,
-    guide=_guide,
+    regions,
+    prepare=prepare,
+    start=find_colors,
+    complete=complete,
+    check=check,
+    guide=guide,
 )
