@@ -11,5 +11,6 @@ SWATCHES = 16
 SWAPS = 64
 LAYERS = 16  # In one material.
 RECIPE_LAYERS = 256
+EEVEE_IMAGES = 30  # In one material.
 COLORWAYS = 256
 SMALL_FILE_BYTES = 16 * 1024 * 1024  # Recipes, palettes and gradients.

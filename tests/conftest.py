@@ -25,3 +25,20 @@ def assets():
     if not (SHARED / "assets").is_dir():
         pytest.skip("the public test assets are not in ../shared/assets")
     return SHARED / "assets"
+
+
+@pytest.fixture(scope="session")
+def addon():
+    import colorway
+
+    colorway.register()
+    yield colorway
+    colorway.unregister()  # Blender 4.5 hangs at exit otherwise.
+
+
+@pytest.fixture
+def blender(addon):
+    """An empty file, with the add-on enabled."""
+    import scenes
+
+    scenes.reset()

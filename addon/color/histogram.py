@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .pixels import Pixels, convert, to_planes
 
-# What a layer is given to look at: one array for each texture. Texels that no mesh uses have alpha 0.
+# What a layer is given to look at: an array for each texture, with alpha 0 where it is unused.
 Textures = Sequence[Pixels]
 
 

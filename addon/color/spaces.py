@@ -20,6 +20,7 @@ from ..formula.ops import (
 LUMINANCE = (0.2126, 0.7152, 0.0722)
 # Below this spread of sRGB values a color is gray. Wide enough for a GPU's inexact decoding.
 GRAY_SPREAD = 1e-3
+_BLACK = 1e-4  # Darker than this, saturation would be only rounding noise.
 
 # Björn Ottosson's OKLab matrices.
 _TO_LMS = np.array(
@@ -93,7 +94,7 @@ def to_hsv(rgb: Value) -> Value:
         select(rgb.y < top, rgb.x - rgb.y + 4 * chroma, rgb.z - rgb.x + 2 * chroma),
         rgb.y - rgb.z,
     )
-    return vector(fract(sixths / (6 * maximum(chroma, TINY))), chroma / maximum(top, TINY), top)
+    return vector(fract(sixths / (6 * maximum(chroma, TINY))), chroma / maximum(top, _BLACK), top)
 
 
 @shared

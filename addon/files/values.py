@@ -126,6 +126,7 @@ class Reader:
 
     path: Callable[[str], Path]
     picture: Callable[[Any], Picture | None]
+    strict: bool = True  # Blender lets a typed number pass any bound, so saved ones may too.
 
     def values(self, method: Method, data: Mapping[str, Any]) -> dict[str, Any]:
         found = {}
@@ -140,6 +141,8 @@ class Reader:
         if data is None and param.default is None:
             return None
         match param:
+            case kinds.Number() if not self.strict:
+                return float(data)
             case kinds.Number():
                 return _number(data, param.low, param.high, param.whole)
             case kinds.Count():

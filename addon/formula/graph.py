@@ -121,6 +121,14 @@ class Graph:
         """The width of each input that is read."""
         return {step.detail: step.width for step in self.steps if step.op == "input"}
 
+    def reads(self, output: str, name: str) -> bool:
+        """Whether an output depends on the input of that name."""
+        needed = {self.outputs[output]}
+        for number in range(self.outputs[output], -1, -1):
+            if number in needed:
+                needed.update(self.steps[number].args)
+        return any(self.steps[n].op == "input" and self.steps[n].detail == name for n in needed)
+
     @cached_property
     def signature(self) -> str:
         """Equal for graphs that do the same thing, also from one run of Blender to the next."""

@@ -42,7 +42,7 @@ def run_steps(
     """Runs some of the steps, given the `known` results of earlier ones."""
     values = dict(known)
     for number, step, spent in _schedule(graph, tuple(numbers), tuple(keep)):
-        values[number] = _run_step(step, [values[arg] for arg in step.args], data)
+        values[number] = run_step(step, [values[arg] for arg in step.args], data)
         for arg in spent:  # Freed at once, so that the next step reuses memory that is cached.
             del values[arg]
     return values
@@ -60,7 +60,7 @@ def _schedule(
     ]
 
 
-def _run_step(step: Step, args: list[Any], data: Data) -> Any:
+def run_step(step: Step, args: list[Any], data: Data) -> Any:
     if operation := _OPERATIONS.get(step.op):
         return operation(*args)
     match step.op:

@@ -71,6 +71,11 @@ def check(values: Values) -> None:
         raise ColorwayError(f"'palette' has {count} colors; more than 256 need 'wide'")
 
 
+def mend(values: Values) -> Values:
+    last = len(values["palette"]) - 1
+    return {**values, "cycle": values["cycle"] and tuple(min(k, last) for k in values["cycle"])}
+
+
 def start(textures: Textures) -> Values:
     return {"palette": ramp_to_palette(starting_ramp(textures), 8)}
 
@@ -119,6 +124,7 @@ METHOD = Method(
     prepare=prepare,
     start=start,
     check=check,
+    mend=mend,
     sets_alpha=lambda values: values["shift"] == "none",
     reads_codes=True,
     guide=lambda pixel, p: from_hsv(vector(_index(pixel, p) * 0.381966, 0.9, 0.9)),

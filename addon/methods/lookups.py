@@ -47,7 +47,7 @@ def ramp_at(table: Table, position: Value, row: Operand, smooth: bool) -> Texel:
 
 @shared
 def byte_values(color: Value) -> Value:
-    """sRGB values from 0 to 255, in steps so coarse that distances tie exactly where they should."""
+    """sRGB values from 0 to 255, in steps so coarse that equal distances tie exactly."""
     return rounded(stored(color) * (255 * 8)) / 8
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from ..color.histogram import Textures
+from ..color.pixels import Picture
 from ..formula.graph import Value
 from ..formula.ops import floor
 from .params import Gradient, Gradients, Map, Number, Param, Swatches, Toggle, Values
@@ -60,6 +61,8 @@ class Method:
     complete: Callable[[Values, Callable[[], Textures]], Values] = lambda values, textures: {}
     # Raises ColorwayError where values that are each allowed do not fit together.
     check: Callable[[Values], None] = lambda values: None
+    # The nearest values that do fit, for a panel in the middle of being edited.
+    mend: Callable[[Values], Values] = lambda values: values
     # Whether alpha changes, other than through a ramp's or a palette's own alpha.
     sets_alpha: Callable[[Values], bool] = lambda values: False
     # Sockets that the scene fills, each as (kind, attribute name): "object", "face" or "random".
@@ -87,6 +90,14 @@ class Layer:
 
     def changed(self, values: Values) -> "Layer":
         return replace(self, values={**self.values, **values})
+
+    @property
+    def pictures(self) -> dict[str, Picture]:
+        maps = (name for name, param in self.method.params.items() if isinstance(param, Map))
+        return {name: self.values[name] for name in maps if self.values[name] is not None}
+
+    def with_pictures(self, change: Callable[[Picture], Any]) -> "Layer":
+        return self.changed({name: change(picture) for name, picture in self.pictures.items()})
 
     @property
     def enabled(self) -> bool:

@@ -39,6 +39,11 @@ def check(values: Values) -> None:
         )
 
 
+def mend(values: Values) -> Values:
+    old, new = values["from"], values["to"]
+    return {**values, "to": (*new, *old[len(new) :])[: len(old)]}
+
+
 def start(textures: Textures) -> Values:
     if colors := exact_colors(textures, limits.PALETTE_COLORS):
         return {"from": colors, "to": colors}
@@ -66,6 +71,7 @@ METHOD = Method(
     prepare=prepare,
     start=start,
     check=check,
+    mend=mend,
     reads_codes=True,
     guide=lambda pixel, p: _match(pixel, p)[1],
 )

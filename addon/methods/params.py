@@ -1,4 +1,4 @@
-"""Parameters are declared once. Sockets, panel rows, uniforms and recipe checks derive from these."""
+"""Kinds of parameter. Sockets, panel rows, uniforms and recipe checks all derive from these."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass

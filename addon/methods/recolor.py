@@ -31,7 +31,7 @@ class Source:
     # Uniforms and images that come from the mesh instead, by name: raw float pixels of this size.
     varying: Mapping[str, Pixels] = field(default_factory=dict)
     # Uniforms that this source's object sets, by name.
-    fixed: Mapping[str, float] = field(default_factory=dict)
+    fixed: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
 
     @cached_property
     def distinct(self) -> Distinct | None:
@@ -41,9 +41,24 @@ class Source:
         """New pixels of the same size, and of the same type unless `kind` gives another."""
         return self.run(compile_stack(completed(layers, [self])), kind)
 
+    def incoming(self, layers: Sequence[Layer]) -> Pixels:
+        """What a layer after these would get. Not a copy, if that is the texture itself."""
+        untouched = self.factor == (1, 1, 1) and not any(layer.enabled for layer in layers)
+        return self.pixels if untouched else self.recolor(layers)
+
     def run(self, program: Program, kind: DTypeLike | None = None) -> Pixels:
         job = _Job(self, program, np.dtype(kind or self.pixels.dtype))
         return job.result().reshape(self.pixels.shape)
+
+    def depends_on_place(self, program: Program) -> bool:
+        return bool(_Job(self, program, self.pixels.dtype).plan.by_place)
+
+    def effect_of_fixed(self, program: Program) -> bytes:
+        """Equal where `fixed` values come to the same, as two numbers that pick one ramp do."""
+        job = _Job(self, program, self.pixels.dtype)
+        steps = (program.graph.steps[n] for n in job.plan.by_color + job.plan.by_place)
+        read = {arg for step in steps for arg in step.args} | {*program.graph.outputs.values()}
+        return b"".join(np.asarray(v).tobytes() for n, v in job.constants.items() if n in read)
 
 
 def recolor(pixels: Pixels, layers: Sequence[Layer], kind: DTypeLike | None = None) -> Pixels:
@@ -55,8 +70,7 @@ def completed(layers: Sequence[Layer], sources: Sequence[Source]) -> list[Layer]
     done: list[Layer] = []
 
     def incoming() -> Textures:
-        plain = not done and all(source.factor == (1, 1, 1) for source in sources)
-        return [source.pixels if plain else source.run(compile_stack(done)) for source in sources]
+        return [source.incoming(done) for source in sources]
 
     for layer in layers:
         done.append(layer.changed(layer.method.complete(layer.values, incoming)))
@@ -100,12 +114,8 @@ class _Job:
         self.source, self.program, self.kind = source, program, kind
         self.graph = program.graph
         self.height, self.width = source.pixels.shape[:2]
-        self.images = {
-            name: source.varying[name] if name in source.varying else picture.pixels()
-            for name, picture in program.images.items()
-        }
-        inputs = {name: v[:, None] if len(v) > 1 else v for name, v in program.uniforms.items()}
-        inputs |= {name: np.array([value], "f4") for name, value in source.fixed.items()}
+        uniforms = program.uniforms | {k: np.array(v, "f4") for k, v in source.fixed.items()}
+        inputs = {name: v[:, None] if len(v) > 1 else v for name, v in uniforms.items()}
         inputs["size"] = np.array([[self.width], [self.height], [1]], np.float32)
         zeros = frozenset(name for name, v in inputs.items() if not v.any()) - {*source.varying}
         self.plan = plan = _plan(self.graph, frozenset(source.varying), zeros)
@@ -113,6 +123,11 @@ class _Job:
         self.constants = self._steps(plan.once, inputs, known, plan.once + plan.zero)
 
     def result(self) -> Pixels:
+        # Read here, since the workers must not touch Blender's images.
+        self.images = {
+            name: self.source.varying[name] if name in self.source.varying else picture.pixels()
+            for name, picture in self.program.images.items()
+        }
         texels = self.source.pixels.reshape(-1, 4)
         distinct = self.source.distinct
         if distinct and not self.plan.by_place:

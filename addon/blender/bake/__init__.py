@@ -1,0 +1,1 @@
+"""Baking: what to make (`plan`), from what (`inputs`), its images (`run`) and `materials`."""

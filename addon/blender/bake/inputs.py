@@ -1,0 +1,127 @@
+"""What a stack starts from, as pixels. Texels are read directly wherever that is enough."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ...color.pixels import Pixels, convert, opaque_value
+from ...methods.method import Layer
+from ...methods.program import compile_stack, prefix
+from ...methods.recolor import Source
+from .. import images, wiring
+from ..layer_groups import NO_IMAGE_SIZE
+from ..layer_nodes import LayerNode
+from ..links import origin
+from ..sources import Flat, Texture, trace
+from ..stack import Stack
+from .scene_values import value_on
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """The start of one lane: "color", "emission" or "sheen"."""
+
+    lane: str
+    name: str  # The stem for what is made from it.
+    tiles: dict[int, Source]  # By UDIM number; an ordinary image has only the first.
+    is_flat: bool = False
+    # The result is laid on the model as this Image Texture node of the material lays its image,
+    like: str = ""
+    # or else by this UV map, the one that renders if the name is empty.
+    uv_map: str = ""
+    format: str | None = None  # What to write by default, if not the pixels' own precision.
+
+    def with_fixed(self, fixed: dict[str, tuple[float, ...]]) -> "Input":
+        if not fixed:
+            return self
+        return replace(self, tiles={n: replace(s, fixed=fixed) for n, s in self.tiles.items()})
+
+
+@dataclass
+class Reader:
+    """Reads each image once, however many materials use it."""
+
+    _sources: dict[Any, dict[int, Source]] = field(default_factory=dict)
+
+    def read(
+        self, stack: Stack, lane: str, objects: Sequence[Any], layers: Sequence[Layer]
+    ) -> Input | None:
+        """None where the result depends on more than texels. `layers`: those of all colorways."""
+        source = trace(wiring.entry_of(stack, lane))
+        if varying_sockets(stack, objects) or _masks_lie_elsewhere(stack, source):
+            return None
+        alpha = wiring.foreign_alpha(stack, layers) if lane == "color" else None
+        if alpha and alpha.is_linked:
+            return None
+        opacity = alpha.default_value if alpha else None
+        if isinstance(source, Flat):
+            return _flat(
+                stack, lane, (*source.color[:3], 1.0 if opacity is None else opacity), layers
+            )
+        if not isinstance(source, Texture):
+            return None
+        image = source.node.image
+        key = image, source.factor, opacity
+        if key not in self._sources:
+            self._sources[key] = {
+                tile: Source(_with_alpha(images.read_pixels(image, tile), opacity), source.factor)
+                for tile in images.tiles(image)
+            }
+        return Input(lane, images.stem(image), self._sources[key], like=source.node.name)
+
+
+def linked_sockets(stack: Stack) -> dict[str, Any]:
+    """The parameters that other nodes feed, by the name of their uniform."""
+    return {
+        prefix(position) + name: socket
+        for position, layer in enumerate(stack.layers)
+        for name, socket in layer.parameter_sockets()
+        if socket.is_linked and not layer.node.mute
+    }
+
+
+def varying_sockets(stack: Stack, objects: Sequence[Any]) -> dict[str, Any]:
+    """Those of `linked_sockets` whose value changes over an object's surface."""
+    return {
+        name: socket
+        for name, socket in linked_sockets(stack).items()
+        if any(value_on(obj, socket) is None for obj in objects)
+    }
+
+
+def reads_place(layer: Layer) -> bool:
+    """Whether texels of one color can come out different, by a mask, dithering or grain."""
+    probe = Source(np.ones((1, 1, 4), np.float32))
+    return probe.depends_on_place(compile_stack([layer]))
+
+
+def _masks_lie_elsewhere(stack: Stack, source: Any) -> bool:
+    own = origin(source.node.inputs["Vector"]) if isinstance(source, Texture) else None
+
+    def elsewhere(layer: LayerNode) -> bool:
+        return origin(layer.input("uv")) != own and reads_place(layer.read())
+
+    return any(map(elsewhere, stack.enabled))
+
+
+def _with_alpha(pixels: Pixels, opacity: float | None) -> Pixels:
+    if opacity is not None:
+        pixels[..., 3] = opacity * opaque_value(pixels) + (pixels.dtype.kind != "f") / 2
+    return pixels
+
+
+def _flat(stack: Stack, lane: str, color: tuple[float, ...], layers: Sequence[Layer]) -> Input:
+    name = stack.material.name if lane == "color" else f"{stack.material.name}_{lane}"
+    texel = np.array([[color]], np.float32)
+    placed = [layer for layer in layers if reads_place(layer)]
+    if not placed:
+        return Input(lane, name, {images.FIRST_TILE: Source(texel)}, is_flat=True)
+    # A mask or a dither turns even a flat color into a texture.
+    sizes = [p.pixels().shape[1::-1] for layer in placed for p in layer.pictures.values()]
+    width, height = max(sizes, default=NO_IMAGE_SIZE)
+    white = np.tile(
+        convert(np.array([[(1, 1, 1, color[3])]], np.float32), np.uint8), (height, width, 1)
+    )
+    return Input(lane, name, {images.FIRST_TILE: Source(white, (color[0], color[1], color[2]))})

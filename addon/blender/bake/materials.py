@@ -1,0 +1,239 @@
+"""Puts a finished bake into the scene: images, plain materials, and the way back to the stack."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import bpy
+
+from ...color.colors import Color
+from .. import images, owned, wiring, working_space
+from ..colorways import UNNAMED
+from ..layer_nodes import layer_nodes
+from ..links import consumers, feed, plug, remove_unused, upstream
+from ..sources import Texture as ImageSource
+from ..stack import Stack
+from ..uv_faces import slot_numbers
+from .inputs import Input
+from .plan import Look
+from .run import Bake, Texture
+
+
+def put_on_model(bake: Bake) -> list[Any]:
+    """Each object gets the baked material of the colorway it shows. Returns those materials."""
+    looks = [look for look in bake.looks if look.shown_on]
+    for obj in (obj for look in looks for obj in look.shown_on):
+        owned.check_editable(obj)
+    made = make_materials(bake, looks, keep_images(bake, looks))
+    for look, material in made.items():
+        _replace_earlier(bpy.data.materials, material, look, "")
+        assign(look.shown_on, look.part.material, material)
+    _remove_unworn({look.part.material for look in looks})
+    return list(made.values())
+
+
+def keep_images(bake: Bake, looks: Sequence[Look]) -> dict[Texture, Any]:
+    """The looks' images as data-blocks, in place of those that an earlier bake made."""
+    made = make_images(bake, looks)
+    for texture, image in made.items():
+        _replace_earlier(bpy.data.images, image, texture.look, texture.input.lane)
+        image.name = texture.name
+    return made
+
+
+def _replace_earlier(blocks: Any, new: Any, look: Look, lane: str) -> None:
+    part = look.part
+    variant = repr((look.colorway, part.label, lane))
+    for old in list(blocks):
+        if (
+            old.get("colorway_of") == part.material
+            and old.get("colorway_variant") == variant
+            and not old.library
+        ):
+            new.use_fake_user = old.use_fake_user
+            old.user_remap(new)
+            blocks.remove(old)
+    new["colorway_of"], new["colorway_variant"] = part.material, variant
+    if not lane:
+        new.name = material_name(look)
+
+
+def _remove_unworn(live: set[Any]) -> None:
+    """Earlier bakes of these materials that nothing wears any more."""
+    for blocks in (bpy.data.materials, bpy.data.images):
+        baked = (block for block in blocks if owned.kind(block) == owned.BAKED)
+        bpy.data.batch_remove([b for b in baked if not b.users and b.get("colorway_of") in live])
+
+
+def make_images(bake: Bake, looks: Sequence[Look]) -> dict[Texture, Any]:
+    results = (bake.results[look, input.lane] for look in looks for input in look.part.inputs)
+    textures = dict.fromkeys(result for result in results if isinstance(result, Texture))
+    return {texture: owned.mark(_image(texture), owned.BAKED) for texture in textures}
+
+
+def _image(texture: Texture) -> Any:
+    first = next(iter(texture.files.values()))
+    if isinstance(first, Path):
+        return _load(texture, first.parent)
+    if not texture.is_tiled:
+        return images.packed_image(texture.name, first, texture.format)
+    with tempfile.TemporaryDirectory() as folder:  # Tiles can be packed only from files.
+        for tile, data in texture.files.items():
+            assert isinstance(data, bytes)
+            Path(folder, texture.file_name(tile)).write_bytes(data)
+        image = _load(texture, Path(folder))
+        image.pack()
+    image.filepath_raw = f"//{texture.file_name('<UDIM>')}"
+    return image
+
+
+def _load(texture: Texture, folder: Path) -> Any:
+    image: Any = bpy.data.images.load(str(folder.resolve() / texture.file_name(min(texture.files))))
+    if texture.is_tiled:
+        image.source = "TILED"
+        for tile in sorted(texture.files.keys() - set(images.tiles(image))):
+            image.tiles.new(tile)
+    images.tag(image, texture.format)
+    if bpy.data.is_saved and folder.resolve().drive == Path(bpy.data.filepath).drive:
+        image.filepath_raw = bpy.path.relpath(image.filepath_raw)
+    return image
+
+
+def material_name(look: Look) -> str:
+    colorway = "Baked" if look.colorway == UNNAMED else look.colorway
+    return " ".join(filter(None, (look.part.material.name, look.part.label, colorway)))
+
+
+def make_materials(bake: Bake, looks: Sequence[Look], made: dict[Texture, Any]) -> dict[Look, Any]:
+    """Plain materials, which nothing wears yet."""
+    return {look: _plain_material(bake, look, made) for look in looks}
+
+
+def _plain_material(bake: Bake, look: Look, made: dict[Texture, Any]) -> Any:
+    live = look.part.material
+    material = live.copy()
+    owned.unmark(material)
+    owned.mark(material, owned.BAKED)
+    material.name, material.use_fake_user = material_name(look), False
+    material.colorway.record, material.colorway.live = None, live
+    stack = Stack(material)
+    action = _own_action(stack.tree)
+    wiring.wire_for(stack, look.layers)
+    outlets = {i.lane: wiring.lane_outlets(stack, i.lane) for i in look.part.inputs[1:]}
+    outlets |= {"color": stack.outlets, "alpha": wiring.lane_outlets(stack, "alpha")}
+    replaced = list(upstream([socket for sockets in outlets.values() for socket in sockets]))
+    for input in reversed(look.part.inputs):  # The color comes last, to be the active image.
+        result = bake.results[look, input.lane]
+        if isinstance(result, Texture):
+            _plug_image(stack, look, result, input, made[result], outlets)
+        else:
+            _plug_color(stack, result, input.lane, outlets)
+    remove_unused(stack.tree, list({*replaced, *(k.node for k in layer_nodes(stack.tree))}))
+    if action and not _has_curves(action):
+        bpy.data.actions.remove(action)
+    owned.sweep()
+    return material
+
+
+def _own_action(tree: Any) -> Any:
+    """Removing a node removes its keyframes, and a copied material shares them with the original."""
+    animation = tree.animation_data
+    if animation and animation.action:
+        animation.action = animation.action.copy()
+        return animation.action
+    return None
+
+
+def _has_curves(action: Any) -> bool:
+    strips = (strip for layer in action.layers for strip in layer.strips)
+    return any(bag.fcurves for strip in strips for bag in strip.channelbags)
+
+
+def _plug_color(stack: Stack, color: Color, lane: str, outlets: dict[str, list[Any]]) -> None:
+    rgb = working_space.scene_color((*color[:3], 1.0))
+    if all(socket.type == "RGBA" for socket in outlets[lane]):
+        plug(None, outlets[lane])
+        for socket in outlets[lane]:
+            socket.default_value = rgb
+    else:
+        node = stack.tree.nodes.new("ShaderNodeRGB")
+        node.outputs[0].default_value = rgb
+        plug(node.outputs[0], outlets[lane])
+    if lane == "color":
+        stack.material.diffuse_color = rgb
+        plug(None, outlets["alpha"])
+        for socket in outlets["alpha"]:
+            socket.default_value = color[3]
+
+
+def _plug_image(
+    stack: Stack,
+    look: Look,
+    texture: Texture,
+    input: Input,
+    image: Any,
+    outlets: dict[str, list[Any]],
+) -> None:
+    node = _image_node(stack, input)
+    node.image = image
+    plug(node.outputs["Color"], outlets[input.lane])
+    if input.lane != "color":
+        return
+    stack.tree.nodes.active = node
+    first = next((layer for layer in look.layers if layer.enabled), None)
+    if first and first.method.reads_codes:
+        node.interpolation = "Linear" if first.values.get("smooth") else "Closest"
+    source = stack.source
+    # The alpha is the source's own, and exporters write one texture only if it comes from here.
+    if (
+        isinstance(source, ImageSource)
+        and input.like == source.node.name
+        and texture.format != "jpeg"
+    ):
+        plug(node.outputs["Alpha"], consumers(source.node.outputs["Alpha"]))
+    plug(node.outputs["Alpha"], outlets["alpha"])
+
+
+def _image_node(stack: Stack, input: Input) -> Any:
+    nodes = stack.tree.nodes
+    node = nodes.new("ShaderNodeTexImage")
+    node.location_absolute = (
+        stack.shader.location_absolute.x - 320,
+        stack.shader.location_absolute.y,
+    )
+    if input.like:
+        like = nodes[input.like]
+        wiring.copy_sampling(like, node)
+        node.label, node.parent, node.location = like.label, like.parent, like.location
+        plug(feed(like.inputs["Vector"]), [node.inputs["Vector"]])
+    elif input.uv_map:
+        uv = nodes.new("ShaderNodeUVMap")
+        uv.uv_map, uv.location = input.uv_map, (node.location.x - 200, node.location.y)
+        plug(uv.outputs[0], [node.inputs["Vector"]])
+    return node
+
+
+def assign(objects: Sequence[Any], live: Any, material: Any) -> None:
+    """Puts `material` where the objects have `live` or a bake of it, and on no other object."""
+    chosen = set(objects)
+    shared = {obj.data for obj in bpy.data.objects if obj not in chosen}
+    for obj in objects:
+        for number in slot_numbers(obj, live):
+            slot = obj.material_slots[number]
+            if obj.data in shared or obj.data.library:
+                slot.link = "OBJECT"
+            slot.material = material
+
+
+def back_to_live(objects: Sequence[Any]) -> int:
+    """Returns how many slots got their live material back."""
+    slots = [(obj, k, slot) for obj in objects for k, slot in enumerate(obj.material_slots)]
+    baked = [each for each in slots if each[2].material and each[2].material.colorway.live]
+    for obj, number, slot in baked:
+        live = slot.material.colorway.live or slot.material  # Objects may share the slot.
+        if slot.link == "OBJECT" and obj.data.materials[number] == live:
+            slot.material, slot.link = None, "DATA"
+        else:
+            slot.material = live
+    return len(baked)

@@ -1,0 +1,169 @@
+"""Makes a bake's images, a step at a time. The scene is not touched until `materials` takes over."""
+
+import json
+import zlib
+from collections import Counter
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...color.colors import Color, as_palette
+from ...color.pixels import check_size
+from ...color.resample import resized
+from ...files.images import FORMATS, encode_image
+from ...files.name_patterns import fill_pattern
+from ...files.names import distinct_names
+from ...files.output import Outputs
+from .. import images
+from ..links import within
+from .inputs import Input
+from .plan import Look
+
+DEFAULT_PATTERN = "{image}_{colorway}"
+
+
+@dataclass(frozen=True)
+class Settings:
+    folder: Path | None = None  # None packs the images into the .blend.
+    pattern: str = DEFAULT_PATTERN  # Also takes {material}.
+    format: str | None = None  # A key of FORMATS. None keeps the source's precision.
+    size: int | None = None  # Of the longer side. None keeps the source's.
+
+
+@dataclass(eq=False)
+class Texture:
+    """One image of a bake, which several looks may share."""
+
+    look: Look
+    input: Input
+    format: str
+    name: str = ""
+    files: dict[int, bytes | Path] = field(default_factory=dict)  # By tile.
+
+    @property
+    def is_tiled(self) -> bool:
+        return list(self.input.tiles) != [images.FIRST_TILE]
+
+    def file_name(self, tile: int | str) -> str:
+        return f"{self.name}{f'.{tile}' if self.is_tiled else ''}{FORMATS[self.format].suffix}"
+
+
+class Bake:
+    def __init__(self, looks: Sequence[Look], settings: Settings = Settings()) -> None:
+        self.looks, self.settings = looks, settings
+        self.results: dict[tuple[Look, str], Texture | Color] = {}
+        self.textures: list[Texture] = []
+        for look in looks:
+            for input in look.part.inputs:
+                make = _flat_color if input.is_flat else self._texture
+                self.results[look, input.lane] = make(look, input)
+        self._name_textures()
+        if settings.size:
+            check_size(settings.size, settings.size, "The bake size")
+
+    def _texture(self, look: Look, input: Input) -> Texture:
+        for texture in self.textures:
+            other = texture.look
+            same_start = texture.input.tiles is input.tiles and texture.input.lane == input.lane
+            if same_start and (other.colorway, other.layers) == (look.colorway, look.layers):
+                return texture
+        first = next(iter(input.tiles.values()))
+        format = self.settings.format or input.format or images.lossless_format(first.pixels)
+        self.textures.append(Texture(look, input, format))
+        return self.textures[-1]
+
+    def _name_textures(self) -> None:
+        def name(texture: Texture) -> str:
+            part = texture.look.part
+            image = "_".join(filter(None, (texture.input.name, part.label)))
+            words = {
+                "image": image,
+                "material": part.material.name,
+                "colorway": texture.look.colorway,
+            }
+            return fill_pattern(self.settings.pattern, words)
+
+        plain = [name(texture) for texture in self.textures]
+        owners = Counter(
+            n
+            for n, _ in {
+                (n, t.look.part.material) for n, t in zip(plain, self.textures, strict=True)
+            }
+        )
+        wanted = [
+            f"{texture.look.part.material.name}_{each}" if owners[each] > 1 else each
+            for each, texture in zip(plain, self.textures, strict=True)
+        ]
+        for texture, each in zip(self.textures, distinct_names(wanted), strict=True):
+            texture.name = each
+
+    @property
+    def paths(self) -> list[Path]:
+        folder = self.settings.folder
+        return (
+            [folder / t.file_name(k) for t in self.textures for k in t.input.tiles]
+            if folder
+            else []
+        )
+
+    def foreign_files(self) -> list[Path]:
+        """Files that are in the way, and that no bake of this .blend wrote as they now are."""
+        ledger = _ledger()
+        existing = (path for path in self.paths if path.is_file())
+        return [p for p in existing if ledger.get(_path_key(p)) != zlib.crc32(p.read_bytes())]
+
+    def steps(self, protected: Sequence[Path] = ()) -> Generator[float, None, None]:
+        """Yields the share that is done. Closing it early, like any failure, leaves no file."""
+        jobs = [(texture, tile) for texture in self.textures for tile in texture.input.tiles]
+        written: dict[str, int] = {}
+        with Outputs([*protected, *images.files_in_use(), *self._source_files()]) as outputs:
+            for path in self.paths:  # So that a file in the way is reported before the work.
+                outputs.stage(path)
+            for number, (texture, tile) in enumerate(jobs):
+                yield number / len(jobs)
+                texture.files[tile] = data = self._encoded(texture, tile)
+                if self.settings.folder:
+                    texture.files[tile] = path = self.settings.folder / texture.file_name(tile)
+                    outputs.write(path, data)
+                    written[_path_key(path)] = zlib.crc32(data)
+        if written:
+            bpy.context.scene["colorway_written"] = json.dumps(_ledger() | written)
+
+    def run(self) -> "Bake":
+        for _ in self.steps():
+            pass
+        return self
+
+    def _source_files(self) -> list[Path]:
+        """Even an earlier bake is an input, once a live material reads it."""
+        trees = {look.part.material.node_tree for look in self.looks}
+        used = {getattr(node, "image", None) for tree in trees for node in within(tree.nodes)}
+        on_disk = (image for image in used if image and not image.packed_file)
+        return [images.file_path(image, tile) for image in on_disk for tile in images.tiles(image)]
+
+    def _encoded(self, texture: Texture, tile: int) -> bytes:
+        source = texture.input.tiles[tile]
+        pixels = source.run(texture.look.program(texture.input), FORMATS[texture.format].kind)
+        height, width = pixels.shape[:2]
+        if (size := self.settings.size) and size != max(width, height):
+            scale = size / max(width, height)
+            pixels = resized(pixels, max(round(width * scale), 1), max(round(height * scale), 1))
+        return encode_image(pixels, texture.format)
+
+
+def _flat_color(look: Look, input: Input) -> Color:
+    texel = input.tiles[images.FIRST_TILE].run(look.program(input), np.float32)
+    return as_palette(texel[0].clip(0))[0]
+
+
+def _ledger() -> dict[str, Any]:
+    return dict(json.loads(bpy.context.scene.get("colorway_written", "{}")))
+
+
+def _path_key(path: Path) -> str:
+    # A checksum, so that a shared .blend does not tell where its author keeps files.
+    return f"{zlib.crc32(bytes(path.resolve())):x}"

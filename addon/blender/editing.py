@@ -1,0 +1,209 @@
+"""Changing stacks. Each function checks first, so that a refusal leaves everything as it was."""
+
+import uuid
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import bpy
+
+from .. import limits
+from ..errors import ColorwayError
+from ..files.recipes import free_id
+from ..methods.method import Layer, Method
+from ..methods.params import Values
+from ..methods.program import compile_stack
+from . import images, owned, sync, wiring
+from .colorways import Colorways
+from .layer_nodes import LayerNode, layer_nodes
+from .links import plug, upstream, within
+from .properties import quietly
+from .samples import seen_textures
+from .sources import Flat
+from .stack import Stack
+
+
+def editable_stack(material: Any) -> Stack:
+    owned.check_editable(material)
+    stack = Stack(material)
+    for layer in stack.layers:
+        owned.check_format(layer.tree)
+        owned.check_editable(layer.tree)
+    with quietly():
+        sync.sync(sync.separate_copies(material))
+    return stack
+
+
+def check_images(stack: Stack) -> None:
+    for node in within(upstream([stack.entry])):
+        if node.type == "TEX_IMAGE" and node.image is None:
+            raise ColorwayError(f"Image node '{node.name}' of '{stack.material.name}' has no image")
+        if node.type == "TEX_IMAGE":
+            images.check_loaded(node.image)
+
+
+def check_room(stack: Stack, layers: Sequence[Layer], replacing: bool = False) -> None:
+    name, kept = stack.material.name, [] if replacing else stack.layers
+    if len(kept) + len(layers) > limits.LAYERS:
+        raise ColorwayError(f"'{name}' would have more than {limits.LAYERS} layers, the limit")
+    program = compile_stack([layer.changed({"enabled": True}) for layer in layers])
+    leaving = {layer.node for layer in stack.layers if layer not in kept}
+    nodes = [node for node in stack.tree.nodes if node not in leaving]
+    sync.check_renderable(name, nodes, len(program.tables) + len(program.images))
+
+
+def add_method(
+    materials: Sequence[Any], method: Method, objects: Sequence[Any] = ()
+) -> list[LayerNode]:
+    """A new last layer, with starting values from the textures as they show on the objects."""
+    stacks = [editable_stack(material) for material in materials]
+    for stack in stacks:
+        check_images(stack)
+    return add_layer(materials, method.layer(method.start(seen_textures(stacks, objects))))
+
+
+def add_layer(
+    materials: Sequence[Any], layer: Layer, position: int | None = None
+) -> list[LayerNode]:
+    """In several materials at once, the layers are edited as one."""
+    stacks = [editable_stack(material) for material in materials]
+    for stack in stacks:
+        check_room(stack, [layer])
+    taken = {each.data.id for stack in stacks for each in layer_nodes(stack.tree)}
+    layer = replace(layer, id=free_id(layer.id or layer.method.id, taken))
+    if len(materials) > 1:
+        Colorways.shared_by(materials)
+    share = uuid.uuid4().hex if len(materials) > 1 else ""
+    layer = layer.with_pictures(lambda picture: images.BlenderPicture(images.as_image(picture)))
+    made = [_insert(stack, layer, position, share) for stack in stacks]
+    sync.sync(materials)
+    return made
+
+
+def _insert(stack: Stack, layer: Layer, position: int | None, share: str) -> LayerNode:
+    node = LayerNode.create(stack.tree, layer)
+    node.data.share = share
+    sync.settle(node)
+    if colorways := Colorways.of(stack.material):
+        colorways.enroll(node)
+    order = list(stack.layers)
+    order.insert(len(order) if position is None else position, node)
+    _relink(stack, order)
+    select(stack, node)
+    return node
+
+
+def _relink(stack: Stack, order: Sequence[LayerNode]) -> None:
+    wiring.unwire(stack)
+    stack.relink(order)
+
+
+def select(stack: Stack, layer: LayerNode) -> None:
+    stack.material["colorway_selected"] = layer.data.id
+
+
+def selected(stack: Stack) -> LayerNode | None:
+    """The layer whose settings the panel shows."""
+    id = stack.material.get("colorway_selected")
+    return next(
+        (k for k in stack.layers if k.data.id == id), stack.layers[-1] if stack.layers else None
+    )
+
+
+def move_layer(material: Any, layer: LayerNode, steps: int) -> None:
+    stack = editable_stack(material)
+    order = list(stack.layers)
+    place = order.index(layer)
+    order.insert(max(place + steps, 0), order.pop(place))
+    _relink(stack, order)
+    sync.sync([material])
+
+
+def remove_layer(material: Any, layer: LayerNode) -> None:
+    """Also from the materials that share it."""
+    editable_stack(material)
+    for owner, each in [(material, layer), *sync.siblings(material, layer)]:
+        _remove(Stack(owner), [each])
+
+
+def remove_stack(material: Any) -> None:
+    stack = editable_stack(material)
+    _remove(stack, stack.layers)
+
+
+def _remove(stack: Stack, layers: Sequence[LayerNode]) -> None:
+    material = stack.material
+    _relink(stack, [layer for layer in stack.layers if layer not in layers])
+    for layer in layers:
+        stack.tree.nodes.remove(layer.node)
+    if not layer_nodes(stack.tree):
+        material.property_unset("colorway")
+        owned.unmark(material)
+    sync.sync([material])
+    owned.sweep()
+
+
+def set_values(owner: Any, layer: LayerNode, values: Values) -> None:
+    owned.check_editable(owner)
+    with quietly():
+        copies = sync.separate_copies(owner)
+    layer.write(values)
+    sync.sync([owner, *copies])
+
+
+def change_everywhere(material: Any, layer: LayerNode, change: Callable[[Layer], Values]) -> None:
+    """Changes the layer in every colorway, and in every material that shares it."""
+    editable_stack(material)
+    colorways = Colorways.of(material)
+    for _, each in [(material, layer), *sync.siblings(material, layer)] if colorways else ():
+        assert colorways
+        for name, variant in colorways.variants(each).items():
+            each.save_as(colorways.entries[name].number, variant.changed(change(variant)).values)
+    set_values(material, layer, change(layer.read()))
+
+
+def unwired_image(stack: Stack) -> Any:
+    """An image node that is in the material but feeds nothing, while the color is flat."""
+    nodes = (node for node in stack.tree.nodes if node.type == "TEX_IMAGE" and node.image)
+    idle = (node for node in nodes if not any(output.is_linked for output in node.outputs))
+    return next(idle, None) if isinstance(stack.source, Flat) else None
+
+
+def set_up(obj: Any, image: Any = None) -> Any:
+    """Gives the object a material with a shader, and wires `image` or one that lies idle in it."""
+    material = obj.active_material
+    owned.check_editable(material or obj.data)
+    if image:
+        images.check_loaded(image)
+    if material is None:
+        material = obj.active_material = bpy.data.materials.new(obj.name)
+    wire_image(material, image)
+    return material
+
+
+def wire_image(material: Any, image: Any = None) -> None:
+    _ensure_shader(material)
+    stack = Stack(material)
+    node = unwired_image(stack)
+    if image and (node is None or node.image != image):
+        node = stack.tree.nodes.new("ShaderNodeTexImage")
+        node.image = image
+        node.location_absolute = (
+            stack.shader.location_absolute.x - 320,
+            stack.shader.location_absolute.y,
+        )
+    if node:
+        plug(node.outputs["Color"], [stack.entry])
+        stack.tree.nodes.active = node
+    sync.sync([material])
+
+
+def _ensure_shader(material: Any) -> None:
+    if bpy.app.version < (5, 0):
+        material.use_nodes = True
+    nodes = material.node_tree.nodes
+    output = material.node_tree.get_output_node("ALL") or nodes.new("ShaderNodeOutputMaterial")
+    if not output.inputs["Surface"].is_linked:
+        shader = nodes.new("ShaderNodeBsdfPrincipled")
+        shader.location = output.location.x - 300, output.location.y
+        plug(shader.outputs[0], [output.inputs["Surface"]])

@@ -1,0 +1,67 @@
+"""What a layer gets to look at when it takes values from the texture."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..color.pixels import Pixels
+from ..color.triangles import surface_points, texels_at
+from ..methods.method import Layer
+from ..methods.recolor import Source
+from . import images
+from .links import upstream, within
+from .sources import Flat, Texture
+from .stack import Stack
+from .uv_faces import faces_of, mapping_of
+
+_SURFACE_POINTS = 1 << 17
+_GRAYS = np.linspace((0, 0, 0, 1), (1, 1, 1, 1), 64, dtype=np.float32)[None] ** 2
+
+
+def whole_source(stack: Stack) -> Source:
+    """All of the stack's texture. For other nodes, the best stand-in that needs no render."""
+    source = stack.source
+    if isinstance(source, Flat):
+        return Source(np.array([[(*source.color[:3], 1)]], np.float32))
+    if isinstance(source, Texture) and source.node.image:
+        return Source(images.read_pixels(source.node.image), source.factor)
+    nodes = within(upstream([stack.entry]))
+    found = [node.image for node in nodes if node.type == "TEX_IMAGE" and node.image]
+    pictures = [image for image in found if not image.colorspace_settings.is_data]
+    return Source(images.read_pixels(pictures[0]) if pictures else _GRAYS)
+
+
+def seen_textures(
+    stacks: Sequence[Stack], objects: Sequence[Any], position: int | None = None
+) -> list[Pixels]:
+    """The colors that reach a place in each stack (its end by default) and show on the objects."""
+    placed = [(stack, _faces(stack, objects)) for stack in stacks]
+    total = sum(float(faces.area.sum()) for _, faces in placed if faces) or 1.0
+    seen = []
+    for stack, faces in placed:
+        layers = stack.read()[:position]
+        if faces is None:
+            seen.append(whole_source(stack).incoming(layers))
+            continue
+        count = max(64, int(_SURFACE_POINTS * faces.area.sum() / total))
+        seen.append(_on_surface(stack, layers, surface_points(faces.uv, faces.area, count)))
+    return seen
+
+
+def _faces(stack: Stack, objects: Sequence[Any]) -> Any:
+    source = stack.source
+    if not isinstance(source, Flat | Texture):
+        return None
+    mapping = mapping_of(source.node.inputs["Vector"] if isinstance(source, Texture) else None)
+    return mapping and faces_of(objects, stack.material, mapping)
+
+
+def _on_surface(stack: Stack, layers: Sequence[Layer], points: Any) -> Pixels:
+    source, image = whole_source(stack), stack.image
+    if image is None or image.source != "TILED":
+        return texels_at(source.incoming(layers), points)[None]
+    tile_of = images.FIRST_TILE + np.floor(points) @ (1, 10)
+    tiles = {t: Source(images.read_pixels(image, t), source.factor) for t in images.tiles(image)}
+    parts = [texels_at(s.incoming(layers), points[tile_of == t]) for t, s in tiles.items()]
+    return np.concatenate(parts)[None] if sum(map(len, parts)) else source.pixels
