@@ -13,17 +13,17 @@ from ...color.ramp import Ramp
 from ...errors import ColorwayError
 from ..decoding import decode_image, read_indexed
 from ..reading import about, read_small
-from . import binary, ggr, krita, pictures, svg, text
+from . import binary, ggr, krita, pictures, plain, svg
 from .entries import Entry, check_count, to_palette
 
 GRADIENT_SAMPLES = 64
 
 _READERS: dict[str, Callable[[bytes], Iterator[Entry]]] = {
-    ".gpl": lambda data: text.read_text(data, ".gpl"),
-    ".hex": lambda data: text.read_text(data, ".hex"),
-    ".txt": lambda data: text.read_text(data, ".txt"),
+    ".gpl": lambda data: plain.read_text(data, ".gpl"),
+    ".hex": lambda data: plain.read_text(data, ".hex"),
+    ".txt": lambda data: plain.read_text(data, ".txt"),
     ".pal": lambda data: _read_pal(data),
-    ".json": text.read_json,
+    ".json": plain.read_json,
     ".ase": binary.read_ase,
     ".aco": binary.read_aco,
     ".act": binary.read_act,
@@ -35,10 +35,10 @@ _GRADIENT_READERS: dict[str, Callable[[bytes], tuple[Ramp, ...]]] = {
 }
 _IMAGES = (".png", ".gif", ".bmp", ".tga", ".webp", ".jpg", ".jpeg", ".tif", ".tiff", ".exr")
 _WRITERS: dict[str, Callable[[Palette, str], bytes]] = {
-    ".gpl": text.write_gimp,
-    ".hex": text.write_hex,
+    ".gpl": plain.write_gimp,
+    ".hex": plain.write_hex,
     ".ase": binary.write_ase,
-    ".pal": text.write_jasc,
+    ".pal": plain.write_jasc,
     ".png": pictures.write_strip,
 }
 
@@ -82,9 +82,9 @@ def read_ramps(path: Path) -> tuple[Ramp, ...]:
     )
 
 
-def parse_hex_codes(codes: str, /) -> Palette:
+def parse_hex_codes(text: str) -> Palette:
     with about("Hex codes"):
-        return to_palette(text.hex_codes(text.lines(codes.encode(errors="replace"))))
+        return to_palette(plain.hex_codes(plain.lines(text.encode(errors="replace"))))
 
 
 def encode_palette(palette: Palette, suffix: str, name: str = "") -> bytes:
@@ -107,7 +107,7 @@ def _read_pal(data: bytes) -> Iterator[Entry]:
         return binary.read_riff(data)
     if b"\0" in data:
         raise ColorwayError("neither a JASC palette in UTF-8 nor a RIFF palette")
-    return text.read_text(data, ".pal")
+    return plain.read_text(data, ".pal")
 
 
 def _image(path: Path) -> tuple[Pixels, Palette | None]:

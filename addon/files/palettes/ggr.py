@@ -12,7 +12,7 @@ from ...color.spaces import from_hsv
 from ...errors import ColorwayError
 from ..reading import about
 from .entries import Rows
-from .text import bad_line, lines, to_number
+from .plain import bad_line, lines, to_number
 
 _LINEAR, _CURVED, _SINE, _SPHERE_UP, _SPHERE_DOWN, _STEP = range(6)
 _RGB, _HUE_UP, _HUE_DOWN = range(3)

@@ -14,7 +14,7 @@ from ...errors import ColorwayError
 from ..reading import cause
 from . import markup
 from .entries import Entry, Rows
-from .text import to_number
+from .plain import to_number
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

@@ -1,6 +1,7 @@
 """XML, for Krita palettes and SVG gradients."""
 
 from codecs import BOM_UTF8
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from ...errors import ColorwayError
@@ -26,5 +27,6 @@ def parse(data: bytes) -> "Element":
     return root
 
 
+@lru_cache(maxsize=256)  # So that a large drawing holds each name once.
 def _plain(name: str) -> str:
     return name.rpartition("}")[2].lower()

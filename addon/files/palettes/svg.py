@@ -10,7 +10,7 @@ from ...color.ramp import Ramp
 from ...errors import ColorwayError
 from . import markup
 from .entries import Entry, byte_entry, check_count, to_palette
-from .text import to_number
+from .plain import to_number
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from io import StringIO
 from itertools import chain
 
+from ... import limits
 from ...color.colors import Palette, to_bytes, to_hexes
 from ...errors import ColorwayError
 from .entries import Entry, byte_entry, check_opaque
@@ -17,14 +18,18 @@ _GIMP_FIELD = re.compile(r"#|gimp\s+palette|(name|columns|channels)\s*:", re.I)
 _BYTE = re.compile(r"[0-9]{1,3}")
 _CODE = re.compile(r"(?:#|0x)?((?:[0-9a-f]{2}){3,4})|#([0-9a-f]{3,4})")
 _WORD = re.compile(r"#?\w+")
-# A comment line, a comment after the codes, or the start of a link that lists codes.
-_NOT_CODES = re.compile(r"^(;|//|#(\s|#|$)).*|(;|\s//)(?!\s*[0-9a-f]{6})[^#;]*$|^https?://\S*/")
+_COMMENT_LINE = re.compile(r";|//|#(\s|#|$)")
+_COMMENT = re.compile(r"(;|\s//)(?!\s*[0-9a-f]{6})")
+_LINK = re.compile(r"^https?://\S*/")  # Some sites list a palette's codes in its address.
+_MOST_LINES = 4 * limits.PALETTE_FILE_COLORS
 
 
 def lines(data: bytes) -> Lines:
     """The lines that are not blank, stripped, with their numbers."""
     if b"\0" in data:
         raise ColorwayError("the file is not UTF-8 text")
+    if max(data.count(b"\n"), data.count(b"\r")) > _MOST_LINES:
+        raise ColorwayError(f"too many lines; the limit is {_MOST_LINES:,}")
     text = StringIO(data.decode("utf-8-sig", "replace"), newline=None)
     return ((number, bare) for number, line in enumerate(text, 1) if (bare := line.strip()))
 
@@ -87,8 +92,8 @@ def _jasc(rows: Lines) -> Iterator[Entry]:
 def hex_codes(rows: Lines, alpha_first: bool = False) -> Iterator[Entry]:
     """On a line whose codes start with #, other words are taken for labels."""
     for number, line in rows:
-        codes = _NOT_CODES.sub("", line.lower())
-        labeled = "#" in codes
+        codes = _without_comment(line.lower(), alpha_first)
+        labeled = re.search(r"#\w", codes)
         for match in _WORD.finditer(codes):
             word = match[0]
             if code := _CODE.fullmatch(word):
@@ -96,6 +101,16 @@ def hex_codes(rows: Lines, alpha_first: bool = False) -> Iterator[Entry]:
                     yield _hex_entry(code, alpha_first)
             elif word.startswith("#") or not labeled:
                 raise bad_line(number, word, "a hex color such as #ff8800")
+
+
+def _without_comment(line: str, paint_net: bool) -> str:
+    """A semicolon starts a comment unless codes follow it. In Paint.NET it always does."""
+    if _COMMENT_LINE.match(line):
+        return ""
+    if paint_net and not line.startswith("#"):
+        return line.partition(";")[0]
+    comment = _COMMENT.search(line, line.rfind("#") + 1)
+    return _LINK.sub("", line[: comment.start()] if comment else line)
 
 
 def _hex_entry(code: re.Match[str], alpha_first: bool = False) -> Entry:
