@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _INDEXED_COLORS = 256
+_GIF_CLEAR = _INDEXED_COLORS - 1
 _WEBP_SIDE = 16383
 # `exact` keeps the color under alpha 0. More effort than this takes long and saves little.
 _WEBP = {"lossless": True, "exact": True, "quality": 25, "method": 1}
@@ -155,8 +156,10 @@ def _gif_frame(pixels: Pixels, alpha: bool) -> "Image":
     else:
         reduced = _image(shown, False).quantize(room)
         table, index = bytes(reduced.getpalette() or ())[: 3 * room], np.asarray(reduced)
-    image = Image.fromarray(np.where(clear, room, index.reshape(clear.shape)).astype(np.uint8))
+    indices = index.reshape(clear.shape).astype(np.uint8)
+    indices[clear] = _GIF_CLEAR
+    image = Image.fromarray(indices)
     image.putpalette(table.ljust(3 * _INDEXED_COLORS, b"\0"))
     if alpha:
-        image.info["transparency"] = room
+        image.info["transparency"] = _GIF_CLEAR
     return image

@@ -39,8 +39,8 @@ class Outputs:
             if key not in self._stages:
                 # Not `mkdtemp`: on Windows, files keep that folder's private permissions.
                 hidden = path.parent / f".colorway-{os.urandom(6).hex()}"
+                self._make_folder(hidden / "new")
                 self._stages[key] = path.parent, hidden
-                (hidden / "new").mkdir(parents=True)
             self.paths.append(path)
             return self._stages[key][1] / "new" / path.name
 
@@ -67,7 +67,8 @@ class Outputs:
         finally:
             self.paths = published
             for _, hidden in self._stages.values():
-                shutil.rmtree(hidden, ignore_errors=True)
+                # After a failure, an old file that could not be put back is its only copy.
+                shutil.rmtree(hidden if published else hidden / "new", ignore_errors=True)
             for folder in reversed(self._made):
                 with suppress(OSError):  # Only those that stayed empty go.
                     folder.rmdir()
