@@ -1,0 +1,172 @@
+"""What all operators and panels have in common."""
+
+import textwrap
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+
+import bpy
+from bpy import props
+
+from ..errors import ColorwayError
+
+if TYPE_CHECKING:
+
+    class _Struct:
+        """Blender adds a class's properties and members only when it registers it."""
+
+        def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: Any) -> None: ...
+
+    Operator = Panel = Menu = UIList = FileHandler = _Struct
+else:
+    from bpy.types import FileHandler, Menu, Operator, Panel, UIList
+
+__all__ = ["FileHandler", "Menu", "Panel", "UIList"]
+
+T = TypeVar("T", bound=type)
+EDITORS = ("VIEW_3D", "NODE_EDITOR", "IMAGE_EDITOR")
+classes: list[Any] = []
+
+
+def registered(cls: T) -> T:
+    """Has the class registered with the add-on. Its `fields` become its Blender properties."""
+    bases = reversed(cls.__mro__)
+    cls.__annotations__ = {k: v for base in bases for k, v in vars(base).get("fields", {}).items()}
+    classes.append(cls)
+    return cls
+
+
+def in_all_editors(panel: T) -> T:
+    """Registers a plain class as a side panel of each editor. `parent` names another such class."""
+    for editor in EDITORS:
+        settings = {"bl_space_type": editor, "bl_region_type": "UI", "bl_category": "Colorway"}
+        if parent := getattr(panel, "parent", None):
+            settings["bl_parent_id"] = _panel_name(parent, editor)
+        classes.append(type(_panel_name(panel, editor), (panel, Panel), settings))
+    return panel
+
+
+def _panel_name(panel: type, editor: str) -> str:
+    return f"COLORWAY_PT_{panel.__name__.removesuffix('Panel').lower()}_{editor.lower()}"
+
+
+class Action(Operator):
+    """An operator that checks, calls one function and reports. One undo step."""
+
+    bl_options: ClassVar[set[str]] = {"REGISTER", "UNDO"}
+    fields: ClassVar[dict[str, Any]] = {}
+    # Raises ColorwayError while the operator cannot run: the tooltip of its gray button.
+    needs: ClassVar[Callable[[Any], object]] = staticmethod(lambda context: None)
+
+    def run(self, context: Any) -> str | None:
+        """Does the work, and returns what to tell the user."""
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        try:
+            cls.needs(context)
+        except ColorwayError as error:
+            cls.poll_message_set(str(error))  # type: ignore[attr-defined]
+            return False
+        return True
+
+    def execute(self, context: Any) -> set[str]:
+        return self.attempt(context, lambda: self.run(context))
+
+    def attempt(self, context: Any, work: Callable[[], str | None]) -> set[str]:
+        try:
+            message = work()
+        except ColorwayError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        if message:
+            self.report({"INFO"}, message)
+        redraw(context)
+        return {"FINISHED"}
+
+
+class Dialog(Action):
+    """Asks for its fields first."""
+
+    def invoke(self, context: Any, event: Any) -> Any:
+        return context.window_manager.invoke_props_dialog(self, confirm_text=self.bl_label)
+
+
+class OpenFile(Action):
+    """Asks for a file, unless one was dropped."""
+
+    fields = {"filepath": props.StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})}
+
+    @property
+    def path(self) -> Path:
+        return Path(bpy.path.abspath(self.filepath))
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        if self.properties.is_property_set("filepath"):
+            return self.execute(context)
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+
+class SaveFile(OpenFile):
+    """Asks where to save. The file browser warns before it replaces the chosen file."""
+
+    bl_options = {"REGISTER"}
+    fields = {"check_existing": props.BoolProperty(default=True, options={"HIDDEN"})}
+    suffixes: ClassVar[tuple[str, ...]] = ()  # The first is the default.
+
+    def file_stem(self, context: Any) -> str:
+        return "colorway"
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        self.filepath = bpy.path.clean_name(self.file_stem(context)) + self.suffixes[0]
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def check(self, context: Any) -> bool:
+        # While the browser is open, so that its warning is about the file that will be written.
+        if Path(self.filepath).suffix.lower() in self.suffixes:
+            return False
+        self.filepath += self.suffixes[0]
+        return True
+
+
+def only(suffixes: tuple[str, ...]) -> dict[str, Any]:
+    """The field that filters a file browser."""
+    glob = ";".join(f"*{suffix}" for suffix in suffixes)
+    return {"filter_glob": props.StringProperty(default=glob, options={"HIDDEN"})}
+
+
+def hidden(make: Any, **settings: Any) -> Any:
+    """A field that a button fills in."""
+    return make(options={"HIDDEN", "SKIP_SAVE"}, **settings)
+
+
+def button(
+    layout: Any, operator: str, text: str | None = None, icon: str = "NONE", **fields: Any
+) -> None:
+    made = layout.operator(f"colorway.{operator}", text=text, icon=icon)
+    for name, value in fields.items():
+        setattr(made, name, value)
+
+
+def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
+    """Labels do not wrap by themselves."""
+    width = context.region.width / (context.preferences.system.ui_scale or 1)
+    column = layout.column(align=True)
+    column.scale_y = 0.8
+    for k, line in enumerate(textwrap.wrap(text, max(12, int((width - 85) / 6)))):
+        column.label(text=line, icon=icon if k == 0 or icon == "NONE" else "BLANK1")
+
+
+def redraw(context: Any) -> None:
+    for window in context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type in EDITORS:
+                area.tag_redraw()
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count} {thing}{'' if count == 1 else 's'}"
