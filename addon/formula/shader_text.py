@@ -1,7 +1,7 @@
 """Prints a graph as shader source. A `Dialect` holds all that differs between languages."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from .graph import FLOAT, TEXEL, VECTOR, Function, Graph, Step
@@ -15,6 +15,9 @@ class Dialect:
     mix: str = "mix"
     spread: str = "vec3({})"
     fetch: str = "texelFetch({table}, ivec2(int({column}), int({row})), 0)"
+    # What a function that fetches must declare and be given first, where textures are not global.
+    fetch_parameter: str = ""
+    fetch_argument: str = ""
 
 
 GLSL = Dialect()
@@ -33,8 +36,13 @@ class Printer:
 
     def helpers(self, graph: Graph, *extra: Function) -> str:
         """The functions that `statements` calls, and `extra` ones, each before its first use."""
-        functions = [*_called(graph), *(f for e in extra for f in (*_called(e.graph), e))]
-        tables = dict.fromkeys(step.detail for step in graph.steps if step.op == "nearest")
+        return self.shared_helpers([graph], *extra)
+
+    def shared_helpers(self, graphs: Sequence[Graph], *extra: Function) -> str:
+        """The same, for several graphs in one shader."""
+        functions = [f for graph in graphs for f in _called(graph)]
+        functions += [f for e in extra for f in (*_called(e.graph), e)]
+        tables = dict.fromkeys(s.detail for g in graphs for s in g.steps if s.op == "nearest")
         texts = [*map(self._function, dict.fromkeys(functions)), *map(self._nearest, tables)]
         return "\n\n".join(texts)
 
@@ -73,7 +81,7 @@ class Printer:
         key = self.dialect.fetch.format(table=table, column="i", row="row")
         return f"""\
 // The column whose color lies nearest; the lowest on a tie.
-float nearest_{table}({vector} wanted, float row, float count) {{
+float nearest_{table}({self.dialect.fetch_parameter}{vector} wanted, float row, float count) {{
     float best = 0.0;
     float least = 1e30;
     for (int i = 0; i < int(count + 0.5); i++) {{
@@ -115,7 +123,7 @@ float nearest_{table}({vector} wanted, float row, float count) {{
             case "texel":
                 return self.dialect.fetch.format(table=step.detail, column=plain[0], row=plain[1])
             case "nearest":
-                return _call(f"nearest_{step.detail}", plain)
+                return f"nearest_{step.detail}({self.dialect.fetch_argument}{', '.join(plain)})"
         return self.sample(step.detail, plain[0])
 
 

@@ -1,0 +1,71 @@
+"""Engine export: a shader printed from the methods' formulas, and the textures that it reads."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from ...errors import ColorwayError
+from ...methods.method import Layer
+from ...methods.recolor import Source
+from . import glsl, godot, unity
+from .picking import PICKS, as_uv, as_vertex_color
+from .plan import Plan, make_plan
+
+__all__ = ["ENGINES", "PICKS", "EngineExport", "as_uv", "as_vertex_color", "export_engine"]
+
+
+@dataclass(frozen=True)
+class Engine:
+    label: str
+    files: Callable[[Plan], dict[str, bytes]]
+
+
+ENGINES = {
+    "godot": Engine("Godot 4", godot.files),
+    "unity": Engine("Unity Shader Graph", unity.files),
+    "glsl": Engine("GLSL", glsl.files),
+}
+
+
+@dataclass(frozen=True)
+class EngineExport:
+    files: dict[str, bytes]  # By file name. Each starts with the safe form of the export's name.
+    summary: str
+
+
+def export_engine(
+    engine: str,
+    name: str,
+    source: Source,
+    stacks: Mapping[str, Sequence[Layer]],
+    *,
+    pick: str = "instance",
+    pixelated: bool = False,
+    opaque: bool = False,
+) -> EngineExport:
+    """One material in all its colorways, which the game numbers from 0 in the order of `stacks`.
+
+    `pick` is a key of `PICKS`: where Godot's materials look for that number. `pixelated` turns
+    off the source's filtering. `opaque` says that the material ignores alpha.
+    """
+    for what, value, known in (("engine", engine, ENGINES), ("pick", pick, PICKS)):
+        if value not in known:
+            raise ColorwayError(f"Unknown {what} {value!r}; use one of {', '.join(known)}")
+    plan = make_plan(name, source, stacks, pick, pixelated, opaque)
+    return EngineExport(ENGINES[engine].files(plan), _summary(plan))
+
+
+def _summary(plan: Plan) -> str:
+    count = len(plan.colorways)
+    used = sum(texture.memory for texture in plan.textures) + plan.lookup.texels.nbytes
+    baked = count * plan.source.memory
+    outcome = f"saves {_size(baked - used)}" if baked > used else "baking is smaller"
+    return (
+        f"{count} colorway{'s' * (count != 1)} in {_size(used)} of texture memory, "
+        f"against {_size(baked)} baked: {outcome}"
+    )
+
+
+def _size(count: int) -> str:
+    if count < 1 << 10:
+        return f"{count} bytes"
+    return f"{count / (1 << 10):.1f} KiB" if count < 1 << 20 else f"{count / (1 << 20):,.1f} MiB"

@@ -1,0 +1,49 @@
+"""Plain GLSL: functions to paste into a fragment shader of OpenGL 3.3 or OpenGL ES 3.0."""
+
+from .code import Language, common_parts, each_feed, filled
+from .plan import Plan
+from .textures import Texture
+
+_LANGUAGE = Language()
+_FILTERED = "cw_incoming(texture(source, uv))"
+
+
+def files(plan: Plan) -> dict[str, bytes]:
+    found: dict[str, bytes] = {}
+    rows = []
+    for texture in plan.textures:
+        name, content = _file(texture, plan.stem)
+        found[name] = content
+        filter = "LINEAR_MIPMAP_LINEAR" if texture.filtered else "NEAREST"
+        kind = "RGBA16F" if texture.deep else "RGBA8"
+        rows.append(_row(texture.name, name, texture.pixels.shape, kind, filter))
+    name = f"{plan.stem}_lookup.bin"
+    found[name] = plan.lookup.texels.tobytes()
+    rows.append(_row("lookup", name, plan.lookup.texels.shape, "RGBA32F", "NEAREST"))
+    parts = common_parts(plan, _LANGUAGE) | {
+        "stem": plan.stem,
+        "textures": "\n".join(rows),
+        "images": "\n".join(f"uniform sampler2D {texture.name};" for texture in plan.images),
+        "uniforms": "\n".join(
+            f"COLORWAY_VALUE({_LANGUAGE.type(value)}, {name}, {_LANGUAGE.constant(value)});"
+            f"  // {tip}"
+            for name, value, tip in plan.uniforms
+        ),
+        "read": _FILTERED if plan.source.filtered else "cw_source(place.xy)",
+        "feed_parameters": each_feed(plan, ", int {name}"),
+        "feeds": each_feed(plan, ", {name}"),
+    }
+    found[f"{plan.stem}.glsl"] = filled("plain.glsl", **parts)
+    found[f"{plan.stem}_readme.txt"] = filled("plain.txt", **parts)
+    return found
+
+
+def _file(texture: Texture, stem: str) -> tuple[str, bytes]:
+    """Floats go as bare bytes, which `glTexImage2D` takes with no image library."""
+    if texture.deep:
+        return f"{stem}_{texture.name}.bin", texture.halves().tobytes()
+    return texture.file(stem)
+
+
+def _row(sampler: str, file: str, shape: tuple[int, ...], kind: str, filter: str) -> str:
+    return f"   {sampler}: {file}, {shape[1]} x {shape[0]}, GL_{kind}, GL_{filter}"
