@@ -98,6 +98,10 @@ def render(width, height, columns=1, rows=1, engine="cycles"):
     settings.image_settings.file_format, settings.image_settings.color_depth = "OPEN_EXR", "32"
     scene.cycles.samples, scene.cycles.use_denoising, scene.cycles.filter_width = 1, False, 0.01
     scene.eevee.taa_render_samples = 1
+    # Mesa's software renderer blurs even texel centers with this on. It moved in Blender 5.
+    for owner in (bpy.context.preferences.system, settings):
+        if hasattr(owner, "anisotropic_filter"):
+            owner.anisotropic_filter = "FILTER_0"
     with tempfile.TemporaryDirectory() as folder:
         settings.filepath = str(Path(folder, "render.exr"))
         bpy.ops.render.render(write_still=True)
