@@ -1,0 +1,102 @@
+"""Runs, tests and builds Colorway from a checkout. Each command sets up what it needs."""
+
+from __future__ import annotations
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+from devtools import environments, extension, system
+from devtools.shell import ROOT, SetupError, checkout_importable, import_folder
+
+RUN_COLORWAY = "import sys; from colorway.addon.cli import main; sys.exit(main())"
+
+
+def demo(options: argparse.Namespace, rest: list[str]) -> int:
+    """Run the whole job on the built-in example."""
+    python = environments.with_blender(options.blender)
+    return subprocess.call([python, "-c", RUN_COLORWAY, "demo", *rest], env=checkout_importable())
+
+
+def test(options: argparse.Namespace, rest: list[str]) -> int:
+    """Run the tests that need no window. Other arguments go to pytest."""
+    python = environments.with_blender(options.blender)
+    variables = {**checkout_importable(), **system.validators()}
+    command = [python, "-m", "pytest", "-m", "not window", *rest]
+    return subprocess.call(command, cwd=ROOT, env=variables)
+
+
+def window(options: argparse.Namespace, rest: list[str]) -> int:
+    """Run the tests that need a real window. Other arguments go to pytest."""
+    command = [environments.with_blender(options.blender), "-m", "pytest", "-m", "window", *rest]
+    return subprocess.call(command, cwd=ROOT, env=checkout_importable())
+
+
+def bench(options: argparse.Namespace, rest: list[str]) -> int:
+    """Run the benchmarks. Other arguments go to them."""
+    command = [environments.with_blender(options.blender), "-m", "bench", *rest]
+    return subprocess.call(command, env=checkout_importable(ROOT / "tools"))
+
+
+def build(options: argparse.Namespace, rest: list[str]) -> int:
+    """Write the extension's zips, one per platform."""
+    python = environments.with_blender(options.blender)
+    for platform in options.platform or extension.PLATFORMS:
+        name = extension.this_platform() if platform == "here" else platform
+        print(extension.build(python, name, options.output.resolve()))
+    return 0
+
+
+def lint(options: argparse.Namespace, rest: list[str]) -> int:
+    """Run ruff and mypy."""
+    module = [environments.for_linting(), "-m"]
+    mypy = [*module, "mypy", "--config-file", str(ROOT / "pyproject.toml")]
+    statuses = [
+        subprocess.call([*module, "ruff", "check"], cwd=ROOT),
+        subprocess.call([*module, "ruff", "format", "--check"], cwd=ROOT),
+        # mypy takes a package's name from its folder, so it reads the checkout through the link.
+        subprocess.call([*mypy, "colorway/__init__.py", "colorway/addon"], cwd=import_folder()),
+        subprocess.call([*mypy, "--explicit-package-bases", "dev.py"], cwd=ROOT / "tools"),
+    ]
+    return int(any(statuses))
+
+
+def parse() -> tuple[argparse.Namespace, list[str]]:
+    parser = argparse.ArgumentParser(description=__doc__)
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for run in (demo, test, window, lint, build, bench):
+        command = commands.add_parser(
+            run.__name__, help=run.__doc__, description=run.__doc__, allow_abbrev=False
+        )
+        command.set_defaults(run=run)
+        if run is not lint:
+            command.add_argument(
+                "--blender",
+                choices=environments.PYTHON_OF,
+                default=environments.fitting_lts(),
+                help="default: %(default)s, the LTS release that fits this Python",
+            )
+        if run is build:
+            platforms = [*extension.PLATFORMS, "here"]
+            command.add_argument("--platform", choices=platforms, action="append")
+            command.add_argument("-o", "--output", type=Path, default=ROOT / "dist", metavar="DIR")
+    options, rest = parser.parse_known_args()
+    if rest and options.run in (lint, build):
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return options, rest
+
+
+def main() -> int:
+    options, rest = parse()
+    try:
+        return int(options.run(options, rest))
+    except SetupError as error:
+        print(f"dev.py: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

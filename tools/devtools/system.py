@@ -1,0 +1,76 @@
+"""What pip cannot install: system libraries, and the validators that some tests use."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import sys
+from ctypes.util import find_library
+from pathlib import Path
+
+from .shell import SetupError, cache, locked, run, say
+
+GLTF_VALIDATOR = "2.0.0-dev.3.10"
+
+# Library -> Debian package. bpy links to these even without a window; `gpu` adds EGL and Mesa.
+BLENDER_LIBRARIES = {
+    "X11": "libx11-6",
+    "Xi": "libxi6",
+    "Xfixes": "libxfixes3",
+    "Xrender": "libxrender1",
+    "xkbcommon": "libxkbcommon0",
+    "SM": "libsm6",
+    "GL": "libgl1",
+    "EGL": "libegl1",
+    "EGL_mesa": "libegl-mesa0",
+}
+
+
+def apt_install(*packages: str) -> bool:
+    """Says what is left for the user to do, and returns False, where it cannot install."""
+    names = " ".join(packages)
+    if sys.platform == "win32" or not shutil.which("apt-get"):
+        say(f"Missing, by their Debian names: {names}. Install them with your package manager.")
+        return False
+    # With nobody at a terminal, sudo must fail instead of waiting for a password.
+    sudo = [] if os.geteuid() == 0 else ["sudo"] if sys.stdin.isatty() else ["sudo", "-n"]
+    apt = [*sudo, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-oDPkg::Lock::Timeout=300"]
+    say(f"Installing {names} with apt")
+    try:
+        with locked("apt"):
+            run(*apt, "update")
+            run(*apt, "install", "-y", "--no-install-recommends", *packages)
+    except (OSError, SetupError) as error:
+        say(f"{error}\nRun this yourself: sudo apt-get install {names}")
+        return False
+    return True
+
+
+def install_blender_libraries() -> None:
+    if sys.platform != "linux":
+        return
+    missing = [package for name, package in BLENDER_LIBRARIES.items() if not find_library(name)]
+    if shutil.which("apt-get") and not any(Path("/usr/lib").glob("*/dri/swrast_dri.so")):
+        missing.append("libgl1-mesa-dri")
+    if missing:
+        apt_install(*missing)
+
+
+def validators() -> dict[str, str]:
+    """Installs those that it can, and returns the variables that lead tests to them."""
+    if shutil.which("apt-get") and not shutil.which("glslangValidator"):
+        apt_install("glslang-tools")
+    npm = shutil.which("npm")
+    if not npm:
+        return {}
+    folder = cache() / f"gltf-validator-{GLTF_VALIDATOR}"
+    modules = folder / "node_modules"
+    with locked("npm"):
+        if not (modules / "gltf-validator").is_dir():
+            say("Installing gltf-validator with npm")
+            try:
+                run(npm, "install", "--prefix", folder, f"gltf-validator@{GLTF_VALIDATOR}")
+            except SetupError as error:
+                say(f"{error}\nThe tests that need it will be skipped.")
+                return {}
+    return {"COLORWAY_NODE_MODULES": str(modules)}
