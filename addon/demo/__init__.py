@@ -1,0 +1,1 @@
+"""The built-in example: a toy rocket, modeled and painted by code."""

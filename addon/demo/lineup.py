@@ -1,0 +1,152 @@
+"""A studio picture of objects side by side."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from math import radians
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import bpy
+import numpy as np
+from bpy.types import Object
+from mathutils import Matrix, Vector
+
+from ..color.pixels import Pixels
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+HEIGHT = 600  # pixels
+BACKDROP = ("#fdfbf7", "#dfe4ee")  # its middle and its corners
+SHADOW = "#3b3f58"
+
+
+def render_lineup(objects: Sequence[Object]) -> Pixels:
+    """Each object is scaled to one height. They and their scene are left as they were."""
+    from PIL import Image, ImageFilter
+
+    with _temporary() as made:
+        scene = _studio(made)
+        copies, width = _line_up(objects, scene, made)
+        _add_camera(scene, width, made)
+        subjects = _render(scene, percent=100, samples=12)
+        # A soft shadow is the noisiest part, and there may be no denoiser. It loses nothing by
+        # being rendered small and blurred.
+        for copy in copies:
+            copy.visible_camera, copy.visible_diffuse = False, True
+        _add_floor(scene, width, made)
+        shadow = _render(scene, percent=20, samples=32).getchannel("A")
+    shadow = shadow.resize(subjects.size, Image.Resampling.BICUBIC)
+    picture = _backdrop(subjects.size)
+    # Squared, which keeps the contact shadows and clears the haze around them.
+    shadow = shadow.filter(ImageFilter.GaussianBlur(6)).point(lambda a: 1.3 * a * a / 255)
+    picture.paste(SHADOW, mask=shadow)
+    return np.array(Image.alpha_composite(picture, subjects))
+
+
+@contextmanager
+def _temporary() -> Iterator[list[Any]]:
+    made: list[Any] = []
+    try:
+        yield made
+    finally:
+        bpy.data.batch_remove(made)
+
+
+def _add(scene: Any, data: Any, made: list[Any]) -> Any:
+    added = bpy.data.objects.new(data.name, data)
+    made += [data, added]
+    scene.collection.objects.link(added)
+    return added
+
+
+def _studio(made: list[Any]) -> Any:
+    scene: Any = bpy.data.scenes.new("Lineup")
+    world: Any = bpy.data.worlds.new("Lineup")
+    made += [scene, world]
+    scene.world = world
+    if bpy.app.version < (5, 0, 0):
+        world.use_nodes = True
+    sky = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
+    sky.inputs["Color"].default_value = (0.43, 0.46, 0.53, 1)
+    # One lamp and a sky that is not sampled as a lamp: choosing among lamps is what makes noise.
+    world.cycles.sampling_method = "NONE"
+    sun: Any = bpy.data.lights.new("Sun", "SUN")
+    sun.energy, sun.color, sun.angle = 2.5, (1.0, 0.95, 0.87), radians(25)
+    _add(scene, sun, made).rotation_euler = (radians(48), 0, radians(-38))
+    scene.render.engine = "CYCLES"
+    scene.render.film_transparent = True
+    scene.view_settings.view_transform = "Standard"
+    scene.cycles.use_denoising = scene.cycles.use_light_tree = False
+    scene.cycles.max_bounces = 1
+    return scene
+
+
+def _line_up(objects: Sequence[Object], scene: Any, made: list[Any]) -> tuple[list[Any], float]:
+    """Copies of height 1 that stand in a row around the origin, and the row's width."""
+    copies, width = [], 0.0
+    for original in objects:
+        copy: Any = original.copy()
+        made.append(copy)
+        scene.collection.objects.link(copy)
+        copy.parent, copy.hide_render = None, False
+        copy.visible_diffuse = copy.visible_glossy = False  # bounced light is slow to clear
+        box = np.array([original.matrix_world @ Vector(corner) for corner in copy.bound_box])
+        low, size = box.min(axis=0), np.ptp(box, axis=0)
+        room = size[0] / size[2] + 0.1
+        copy.matrix_world = (
+            Matrix.Translation((width + room / 2, 0, 0))
+            @ Matrix.Rotation(radians(-9), 4, "Z")
+            @ Matrix.Scale(1 / size[2], 4)
+            @ Matrix.Translation(-(low + size * (0.5, 0.5, 0)))
+            @ original.matrix_world
+        )
+        copies.append(copy)
+        width += room
+    for copy in copies:
+        copy.location.x -= width / 2
+    return copies, width
+
+
+def _add_camera(scene: Any, width: float, made: list[Any]) -> None:
+    wide, high, distance = width + 0.3, 1.3, 9.0
+    lens = bpy.data.cameras.new("Camera")
+    lens.sensor_fit = "VERTICAL"
+    lens.lens = lens.sensor_height * distance / high
+    scene.camera = _add(scene, lens, made)
+    scene.camera.matrix_world = (
+        Matrix.Translation((0, 0, 0.46))
+        @ Matrix.Rotation(radians(79), 4, "X")
+        @ Matrix.Translation((0, 0, distance))
+    )
+    scene.render.resolution_x = round(HEIGHT * wide / high / 10) * 10
+    scene.render.resolution_y = HEIGHT
+
+
+def _add_floor(scene: Any, width: float, made: list[Any]) -> None:
+    floor = bpy.data.meshes.new("Floor")
+    square = [(x * (width + 9), y * 9.0, 0.0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
+    floor.from_pydata(square, [], [(0, 1, 2, 3)])
+    _add(scene, floor, made).is_shadow_catcher = True
+
+
+def _render(scene: Any, percent: int, samples: int) -> "Image":
+    from PIL import Image
+
+    scene.render.resolution_percentage, scene.cycles.samples = percent, samples
+    bpy.ops.render.render(scene=scene.name)
+    # Python can read a render's pixels only from a file.
+    result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "render.png")
+        result.save_render(str(path), scene=scene)
+        with Image.open(path) as file:
+            return file.convert("RGBA")
+
+
+def _backdrop(size: tuple[int, int]) -> "Image":
+    from PIL import Image, ImageOps
+
+    glow = Image.radial_gradient("L").resize(size, Image.Resampling.BILINEAR)
+    return ImageOps.colorize(glow, *BACKDROP).convert("RGBA")

@@ -1,0 +1,38 @@
+"""The demo model with a live stack and a few colorways."""
+
+from typing import Any
+
+import numpy as np
+
+from ..blender import editing, sync
+from ..blender.colorways import Colorways
+from ..color.colors import Color, from_hex
+from ..color.spaces import to_oklab
+from ..methods.method import Layer
+from ..methods.params import Values
+from ..methods.registry import METHODS
+from .model import add_model
+
+# What the rocket's own paints become in each colorway.
+_OWN = ("@@",)
+_COLORWAYS: dict[str, tuple[str, ...]] = {"Classic": ()}
+
+
+def add_demo(context: Any) -> Any:
+    rocket = add_model(context)
+    material = rocket.active_material
+    editing.add_method([material], METHODS["regions"], [rocket])
+    colorways = Colorways.shared_by([material])
+    for name, colors in _COLORWAYS.items():
+        colorways.add(name, lambda layer, colors=colors: _repainted(layer, colors))  # type: ignore[misc]
+    sync.sync([material])
+    return rocket
+
+
+def _repainted(layer: Layer, colors: tuple[str, ...]) -> Values:
+    swaps: list[tuple[Color, Color]] = list(layer.values["swaps"])
+    found = to_oklab.on([old[:3] for old, _ in swaps])
+    for own, new in zip(_OWN, colors, strict=False):
+        k = int(np.linalg.norm(found - to_oklab.on(from_hex(own)[:3]), axis=1).argmin())
+        swaps[k] = swaps[k][0], from_hex(new)
+    return {"swaps": tuple(swaps)}

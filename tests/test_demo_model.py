@@ -1,0 +1,46 @@
+"""The built-in rocket and its picture."""
+
+import bpy
+import numpy as np
+import pytest
+from colorway.addon.blender.images import read_pixels
+from colorway.addon.demo import lineup, model, texture
+
+
+@pytest.fixture
+def rocket():
+    bpy.ops.wm.read_factory_settings(use_empty=True)
+    return model.add_model(bpy.context)
+
+
+@pytest.mark.parametrize("size", [200, 512])
+def test_the_texture_is_opaque_and_shaded_and_shows_every_paint(size):
+    pixels = texture.paint(size)
+    assert (pixels.shape, pixels.dtype) == ((size, size, 4), np.uint8)
+    assert pixels[..., 3].min() == 255
+    assert pixels[..., :3].max(axis=2).min() > 0, "a texel was left unpainted"
+    assert len(np.unique(pixels.view(np.uint32))) > 1000
+    for name, code in texture.PAINTS.items():
+        distance = np.abs(pixels[..., :3] - np.array(list(bytes.fromhex(code[1:])))).max(axis=2)
+        assert (distance < 24).mean() > 0.01, name
+
+
+def test_the_model_is_a_valid_mesh_that_wears_the_packed_texture(rocket):
+    assert bpy.context.active_object == rocket
+    assert not rocket.data.validate()
+    assert all(face.use_smooth for face in rocket.data.polygons)
+    shader = rocket.active_material.node_tree.nodes["Principled BSDF"]
+    image = shader.inputs["Base Color"].links[0].from_node.image
+    assert image.packed_file
+    assert np.array_equal(read_pixels(image), texture.paint())
+
+
+def test_the_lineup_shows_each_object_and_leaves_nothing_behind(rocket, monkeypatch):
+    monkeypatch.setattr(lineup, "HEIGHT", 80)
+    kinds = ("scenes", "objects", "meshes", "lights", "cameras", "worlds")
+    before = [list(getattr(bpy.data, kind)) for kind in kinds]
+    picture = model.render_lineup([rocket, rocket]).astype(int)
+    assert [list(getattr(bpy.data, kind)) for kind in kinds] == before
+    red = picture[..., 0] > picture[..., 1] + 100
+    assert all(half.mean() > 0.02 for half in np.array_split(red, 2, axis=1))
+    assert not (red[[0, -1]].any() or red[:, [0, -1]].any()), "a rocket is cut off"
