@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .quantize import Array, best_in_groups, group_means, squared_distances
+from .blends import OFF_LINE, PROMINENT, is_between, locate, prominence
+from .quantize import Array, best_in_groups, group_means
 from .tones import Tones
 
 SAME_PAINT = 0.25  # Groups that are nearer than this, by `kinship_place`, are one paint.
-PROMINENT = 4.0  # From this `prominence` on, a tone is more than a stage of a gradient.
-_BLUR = 0.05  # Of the density that tells whether two groups run into each other.
-_JOINED = 0.35  # Groups that do, or that are interwoven in the image, count as this much nearer.
-_RAMP = 0.55  # The same for palette art, whose shades come in large steps.
-_OUTLINE = 0.06  # Its colors that are this near to the darkest in lightness are outlines.
+# Groups that run into each other count as this much nearer: most in lightness, which is shading.
+_FLOWING = (0.4, 0.25, 0.25, 0.4)
+# Palette art shades in large steps. Its colors count as this much nearer where they are interwoven,
+_RAMP = 0.55
+_INTERWOVEN = 0.25  # which takes this share of one's neighbors,
+_OUTLINE = 0.06  # unless they are within this lightness of the darkest: outlines touch everything.
+_BLACK, _WHITE = np.zeros(3), np.ones(3)
 _MINOR = 0.02  # A group that is no larger may be just a highlight.
-_RARE = 0.005
-_INTERWOVEN = 0.25  # The share of a group's neighbors at which it is so with another.
-_OFF_LINE = 0.04  # In sRGB values: how far a blend may lie from the line between its two colors.
 
 
 class Grouping(NamedTuple):
@@ -28,13 +28,11 @@ def group_tones(tones: Tones) -> Grouping:
     groups = _joined(tones)
     middles = group_means(tones.places, tones.shares, groups)[groups]
     central = np.exp(-2 * ((tones.places - middles) ** 2).sum(axis=1) / SAME_PAINT**2)
-    typical = best_in_groups(tones.density(0.01) * central, groups)
+    typical = best_in_groups((tones.density(2) + tones.shares * tones.flat) * central**2, groups)
     for group in np.argsort(np.bincount(groups, tones.shares), kind="stable"):
-        others = np.setdiff1d(groups, [group])
-        is_minor = tones.shares[groups == group].sum() < _MINOR
-        host = _host(tones, typical[group], typical[others], is_minor)
-        if host is not None:
-            groups[groups == group] = others[host]
+        own = groups == group
+        if _is_incidental(tones, groups, typical[group], typical[np.unique(groups[~own])]):
+            groups[own] = groups[~own][tones.gaps[np.ix_(own, ~own)].argmin(axis=1)]
     kept, paints = np.unique(groups, return_inverse=True)
     ends = [
         _gradient_end(tones, paints == paints[tone], tone, typical[kept]) for tone in typical[kept]
@@ -46,73 +44,68 @@ def _joined(tones: Tones) -> Array:
     """Keeps joining the two nearest groups, while they are near enough. Gives each tone's group."""
     groups = np.arange(len(tones.shares))
     middles, shares = tones.places.copy(), tones.shares.copy()
-    peaks, bridges, contacts = tones.density(_BLUR), _bridges(tones), tones.contacts.copy()
-    ruled_out = np.diag(np.full(len(shares), np.inf))
+    peaks, bridges, contacts = tones.density(), tones.bridges.copy(), tones.contacts.copy()
     outline = middles[:, 0].min() + _OUTLINE
-    while True:
-        flowing = bridges / np.minimum.outer(peaks, peaks)
-        woven = (contacts / shares[:, None] / _INTERWOVEN).clip(0, 1)
-        pull = np.where(tones.is_palette_art & (middles[:, 0] > outline), _RAMP, _JOINED)
-        nearer = np.maximum(
-            _JOINED * flowing, np.minimum.outer(pull, pull) * np.maximum(woven, woven.T)
-        )
-        apart = np.sqrt(squared_distances(middles, middles)) * (1 - nearer) + ruled_out
-        if apart.min() > SAME_PAINT:
-            return np.unique(groups, return_inverse=True)[1]
+
+    def apart_from(k: int) -> Array:
+        flowing = np.outer(bridges[k] / np.minimum(peaks, peaks[k]), _FLOWING)
+        woven = np.maximum(contacts[k] / shares[k], contacts[:, k] / shares) / _INTERWOVEN
+        ramp = _RAMP * woven.clip(0, 1) * (np.minimum(middles[:, 0], middles[k, 0]) > outline)
+        gaps = (middles - middles[k]) * (1 - np.maximum(flowing, ramp[:, None]))
+        is_other = (groups == np.arange(len(groups))) & (groups != k)
+        return np.where(is_other, np.linalg.norm(gaps, axis=1), np.inf)
+
+    apart = np.array([apart_from(k) for k in groups])
+    while apart.min() <= SAME_PAINT:
         kept, gone = both = sorted(divmod(int(apart.argmin()), len(shares)))
-        middles[kept] = np.average(middles[both], axis=0, weights=shares[both])
+        middles[kept] = shares[both] @ middles[both] / shares[both].sum()
         shares[kept], peaks[kept] = shares[both].sum(), peaks[both].max()
         bridges[kept] = bridges[:, kept] = bridges[both].max(axis=0)
         contacts[kept] += contacts[gone]
         contacts[:, kept] += contacts[:, gone]
-        ruled_out[gone] = ruled_out[:, gone] = np.inf
         groups[groups == gone] = kept
+        apart[gone] = apart[:, gone] = np.inf
+        apart[kept] = apart[:, kept] = apart_from(kept)
+    return np.unique(groups, return_inverse=True)[1]
 
 
-def _bridges(tones: Tones) -> Array:
-    """The lowest density on the way from each tone to each nearby one."""
-    # A Gaussian at the middle of two points follows from its values at both.
-    halves = np.exp(-tones.gaps / (4 * _BLUR**2))
-    near = tones.gaps < (5 * _BLUR) ** 2
-    middle = (halves * tones.shares) @ halves * np.exp(tones.gaps * near / (8 * _BLUR**2))
-    density = tones.density(_BLUR)
-    return np.asarray(np.minimum(middle, np.minimum.outer(density, density)) * near)
+def _is_incidental(tones: Tones, groups: Array, tone: int, others: Array) -> bool:
+    """Whether a tone's group is only a gradient's middle, or a larger one's edge or shading."""
+    sizes = np.bincount(groups, tones.shares)[groups]
+    own, keys = groups == groups[tone], tones.encoded[others]
+    ends = np.vstack([keys, _BLACK, _WHITE if sizes[tone] < _MINOR else _BLACK])
+    between = is_between(tones.encoded[tone], keys[:, None], ends)
+    for k in np.flatnonzero(between.any(axis=1)):
+        far_ends = keys[between[k, : len(keys)]]
+        is_gradient = any(_is_straight(tones, own, keys[k], end) for end in far_ends)
+        if not is_gradient and sizes[others[k]] < sizes[tone]:
+            continue
+        if tones.soft[tone] or prominence(tones, tone, keys[k]) < PROMINENT:
+            return True
+        # Deep shadows pile up near black and so stand out, but they still run into their paint.
+        is_dim = between[k, len(keys)] and not tones.flat[tone]
+        if is_dim and _run_together(tones, own, groups == groups[others[k]]):
+            return True
+    return False
 
 
-def _along(points: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
-    """How far points lie along lines, from 0 to 1, and how far off them."""
-    gaps = ends - starts
-    along = ((points - starts) * gaps).sum(axis=-1) / ((gaps * gaps).sum(axis=-1) + 1e-12)
-    return along, np.linalg.norm(points - starts - gaps * along[..., None], axis=-1)
+def _run_together(tones: Tones, first: Array, second: Array) -> bool:
+    density = tones.density()
+    bridge = tones.bridges[np.ix_(first, second)].max()
+    return bool(bridge * PROMINENT > min(density[first].max(), density[second].max()))
 
 
-def soft_edges(tones: Tones) -> Array:
-    """Whether each tone is a blend: seen to be one, or rare and right between two common tones."""
-    common = np.flatnonzero(tones.shares > 2 * _RARE)
-    starts = tones.encoded[common]
-    along, off = _along(tones.encoded[:, None, None], starts[:, None], starts)
-    between = ((along > 0) & (along < 1) & (off < _OFF_LINE / 2)).any(axis=(1, 2))
-    return np.asarray(tones.soft | (between & (tones.shares < _RARE)))
-
-
-def _host(tones: Tones, tone: int, others: Array, is_minor: bool) -> int | None:
-    """Which of `others` a tone belongs to, if it is only that one's soft edge or shading."""
-    starts = tones.encoded[others]
-    ends = np.vstack([starts, np.zeros(3), np.full(3, float(is_minor))])
-    along, off = _along(tones.encoded[tone], starts[:, None], ends)
-    between = (along > 0) & (along < 1) & (off < _OFF_LINE)
-    for k in np.argsort(tones.gaps[tone, others], kind="stable"):
-        if between[k].any() and (tones.soft[tone] or tones.prominence(tone, starts[k]) < PROMINENT):
-            return int(k)
-    return None
+def _is_straight(tones: Tones, members: Array, start: Array, end: Array) -> bool:
+    """Whether the members are all blends of two colors."""
+    _, off = locate(tones.encoded[members], start, end)
+    return bool(np.average(off < OFF_LINE, weights=tones.shares[members]) > 0.99)
 
 
 def _gradient_end(tones: Tones, members: Array, tone: int, typical: Array) -> int:
     """The tone itself or, if its paint is just one end of a gradient, the very end."""
-    shares = tones.shares[members]
-    for other in typical[typical != tone]:
-        along, off = _along(tones.encoded[members], tones.encoded[other], tones.encoded[tone])
-        straight = shares[off < _OFF_LINE].sum() > 0.99 * shares.sum()
-        if straight and tones.prominence(tone, tones.encoded[other]) < PROMINENT / 2:
+    own = tones.encoded[tone]
+    for other in tones.encoded[typical[typical != tone]]:
+        if _is_straight(tones, members, other, own) and prominence(tones, tone, other) < PROMINENT:
+            along, _ = locate(tones.encoded[members], other, own)
             return int(np.flatnonzero(members)[along.argmax()])
     return tone

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .blends import soft_edges
 from .colors import Palette, from_bytes, to_bytes
 from .grouping import SAME_PAINT, Grouping, group_tones
 from .histogram import Textures, histogram
@@ -66,6 +67,7 @@ def analyze_around(textures: Textures, picks: Palette) -> Paints:
     tones = find_tones(textures)
     grouping = group_tones(tones)
     gaps = squared_distances(kinship_place(_rgb(picks).clip(0, 1)), tones.places)
+    gaps[:, soft_edges(tones)] = np.inf
     claimed = np.where(gaps.min(axis=1) < SAME_PAINT**2, grouping.paints[gaps.argmin(axis=1)], -1)
     return _completed(tones, grouping, picks, claimed)
 

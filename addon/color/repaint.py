@@ -1,7 +1,7 @@
 """Carries a texel's shading over from one paint to another, in OKLab."""
 
 from ..formula.graph import Value
-from ..formula.ops import clamp, dot, length, maximum, minimum, mix, select, shared, vector
+from ..formula.ops import clamp, dot, length, maximum, minimum, mix, select, shared, sqrt, vector
 from .spaces import from_oklab, to_oklab
 
 _TINT = (0.0, 1.0, 1.0)
@@ -45,6 +45,7 @@ def repaint(color: Value, old_paint: Value, new_paint: Value) -> Value:
     step = minimum(abs(lab.x - old.x), room)
     # Near the paint, shading multiplies, as light does. Farther off it eases into the room left.
     ratio = new.x / old.x
+    ratio = select(lighter, maximum(ratio, sqrt(ratio)), ratio)  # Or black would have no sheen.
     reach = minimum(new_room, room * _STRETCH * select(lighter, 1.0, ratio))
     new_step = reach * step * ratio / (reach * (1 - step / room) + step * ratio)
     cast = lab * _TINT - shade_tint(old, lighter, step, room)

@@ -12,10 +12,10 @@ from .spaces import stored, to_oklab
 
 _TONES = 128
 _SAMPLES = 1 << 16
-_CONTACT_SAMPLES = 1 << 13
 _EDGE_STEP = 5  # In bytes. Smaller steps between neighbors are shading or noise.
 _EDGE_WEIGHT = 0.05
-_CROWD_BLUR = 0.01  # In sRGB values.
+_BLUR = 0.05  # Of the density that tells whether tones run into each other.
+_HAZE = 0.015  # Takes the hue off dark noise.
 
 
 def kinship_place(colors: Array) -> Array:
@@ -24,11 +24,12 @@ def kinship_place(colors: Array) -> Array:
     Hue counts most, then saturation, and small steps of that near gray: cream is not white.
     Lightness counts for little, though for more in grays, which differ in nothing else.
     """
-    lab = to_oklab.on(colors.astype(np.float64) + 0.015)  # The haze takes the hue off dark noise.
-    lightness, tint = lab[:, :1], lab[:, 1:]
+    lab = to_oklab.on(colors.astype(np.float64) + _HAZE)
+    hazy, tint = lab[:, :1], lab[:, 1:]
+    lightness = np.cbrt(hazy**3 - 0.8 * _HAZE)
     grayness = 0.02 / (np.linalg.norm(tint, axis=1, keepdims=True) + 0.02)
     return np.column_stack(
-        [0.9 * lightness, tint * (35 * grayness + 1.8 / lightness), 0.3 * lightness * grayness]
+        [0.85 * lightness, tint * (35 * grayness + 1.8 / hazy), 0.3 * lightness * grayness]
     )
 
 
@@ -38,7 +39,7 @@ class Tones:
     shares: Array
     flat: Array  # Whether the tone's own color makes up most of it.
     soft: Array  # Whether most texels of the tone lie in soft edges.
-    contacts: Array  # How often a texel of one tone has a neighbor of another. Rows sum to shares.
+    contacts: Array  # In palette art, how often a texel of one tone has a neighbor of another.
     fine_colors: Array  # Thousands, as sRGB values.
     fine_shares: Array
 
@@ -59,47 +60,54 @@ class Tones:
     def is_palette_art(self) -> bool:
         return len(self.shares) < _TONES
 
-    def density(self, blur: float) -> Array:
-        return np.asarray(np.exp(-self.gaps / (2 * blur**2)) @ self.shares)
+    @cached_property
+    def bridges(self) -> Array:
+        """The lowest density on the way from each tone to each nearby one."""
+        # A Gaussian at the middle of two points follows from its values at both.
+        halves = np.exp(-self.gaps / (4 * _BLUR**2))
+        near = self.gaps < (5 * _BLUR) ** 2
+        middle = (halves * self.shares) @ halves * np.exp(self.gaps * near / (8 * _BLUR**2))
+        density = self.density()
+        return np.asarray(np.minimum(middle, np.minimum.outer(density, density)) * near)
 
-    def prominence(self, tone: int, toward: Array) -> float:
-        """How much commoner a tone is than the colors on the way to an sRGB color.
-
-        Near 1 inside a gradient or a soft edge, and large for a color that was put there as such.
-        """
-        way = np.linspace(self.encoded[tone], toward, 10)[:-2]
-        nearness = squared_distances(way, self.fine_colors) / (2 * _CROWD_BLUR**2)
-        crowds = np.exp(-np.minimum(nearness, 20)) @ self.fine_shares
-        return float(crowds[0] / np.sort(crowds[1:])[1])
+    def density(self, sharpness: float = 1.0) -> Array:
+        return np.asarray(np.exp(-self.gaps / (2 * (_BLUR / sharpness) ** 2)) @ self.shares)
 
 
 def find_tones(textures: Textures) -> Tones:
     """Of the texels that are at least half opaque, or of all if there are none."""
     shown = [(pixels, places) for pixels in textures if len(places := _visible(pixels))]
-    shown = shown or [(pixels, _spread(pixels.size // 4, _SAMPLES)) for pixels in textures]
+    shown = shown or [(pixels, spread_indices(pixels.size // 4, _SAMPLES)) for pixels in textures]
     most = max(_SAMPLES // len(shown), 1024)
     parts = [
-        _with_neighbors(pixels, places[_spread(len(places), most)]) for pixels, places in shown
+        _with_neighbors(pixels, places[spread_indices(len(places), most)])
+        for pixels, places in shown
     ]
     # A small texture or a flat color may cover much of a model, so it gets a say.
     least = max(part.shape[1] for part in parts) / 8
     weights = np.concatenate([np.full(p.shape[1], max(least / p.shape[1], 1.0)) for p in parts])
     texels = np.concatenate(parts, axis=1)
     on_edge = _on_edge(texels)
-    weights *= np.where(on_edge, _EDGE_WEIGHT, 1)
 
     words, index = np.unique(as_words(texels[0]) & 0xFFFFFF, return_inverse=True)
-    colors, shares = _linear(from_words(words)), np.bincount(index, weights) / weights.sum()
+    colors = _linear(from_words(words))
+    shares = np.bincount(index, weights * np.where(on_edge, _EDGE_WEIGHT, 1))
+    shares /= shares.sum()
     places = kinship_place(colors)
     groups = quantized(places, np.sqrt(shares), _TONES)
     off_center = ((places - group_means(places, shares, groups)[groups]) ** 2).sum(axis=1)
     typical = best_in_groups(shares / (off_center + 1e-3), groups)
     tone_shares = np.bincount(groups, shares)
     soft = np.bincount(groups[index], on_edge) > np.bincount(groups[index]) * 0.5
-    contacts = _contacts(texels, groups[index], places[typical]) * tone_shares[:, None]
+    contacts = np.zeros((len(typical), len(typical)))
+    if len(words) < _TONES:
+        contacts = _contacts(texels, words) * tone_shares[:, None]
     encoded = from_words(words)[:, :3] / 255
     cells = pooled(encoded)
-    fine = group_means(encoded, shares, cells), np.bincount(cells, shares)
+    fine = [
+        a.astype("f4")
+        for a in (group_means(encoded, shares, cells), np.bincount(cells[index], weights))
+    ]
     return Tones(
         colors[typical], tone_shares, shares[typical] > tone_shares / 2, soft, contacts, *fine
     )
@@ -109,7 +117,7 @@ def _linear(texels: Pixels) -> Array:
     return to_planes(texels)[:3].T
 
 
-def _spread(count: int, most: int) -> Array:
+def spread_indices(count: int, most: int) -> Array:
     """Evenly spread indices, jittered so that they cannot keep step with a pattern."""
     if count <= most:
         return np.arange(count)
@@ -121,7 +129,7 @@ def _visible(pixels: Pixels) -> Array:
     """The flat indices of enough visible texels. All are looked at only where few are visible."""
     height, width = pixels.shape[:2]
     half = opaque_value(pixels) / 2
-    tried = _spread(height * width, 4 * _SAMPLES)
+    tried = spread_indices(height * width, 4 * _SAMPLES)
     found = tried[pixels[tried // width, tried % width, 3] >= half]
     return found if len(found) >= _SAMPLES // 4 else np.flatnonzero(pixels[..., 3] >= half)
 
@@ -132,7 +140,7 @@ def _with_neighbors(pixels: Pixels, places: Array) -> Pixels:
     reach = int(min(height, width) > 1)  # A strip is a mere list of colors.
     rows = (places // width + reach * np.array([[0], [0], [0], [-1], [1]])).clip(0, height - 1)
     columns = (places % width + reach * np.array([[0], [-1], [1], [0], [0]])).clip(0, width - 1)
-    texels = convert(pixels[rows, columns], np.uint8)
+    texels = convert(pixels.reshape(-1, 4).take(rows * width + columns, axis=0), np.uint8)
     return np.where(texels[..., 3:] >= 128, texels, texels[0])
 
 
@@ -148,11 +156,9 @@ def _on_edge(texels: Pixels) -> Array:
     )
 
 
-def _contacts(texels: Pixels, tones: Array, places: Array) -> Array:
-    """For each tone, the share of its neighbors that each tone has."""
-    some = _spread(len(tones), _CONTACT_SAMPLES)
-    neighbors = kinship_place(_linear(texels[1:, some].reshape(-1, 4)))
-    theirs = squared_distances(neighbors, places).argmin(axis=1)
-    counts = np.zeros((len(places), len(places)))
-    np.add.at(counts, (np.tile(tones[some], 4), theirs), 1)
-    return np.asarray(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+def _contacts(texels: Pixels, words: Array) -> Array:
+    """For each of a few sorted colors, the share of its neighbors that each has."""
+    numbers = np.searchsorted(words, as_words(texels) & 0xFFFFFF).reshape(5, -1)
+    pairs = numbers[0] * len(words) + numbers[1:].clip(0, len(words) - 1)
+    counts = np.bincount(pairs.ravel(), minlength=len(words) ** 2).reshape(len(words), -1)
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True))

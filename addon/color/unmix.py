@@ -11,8 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..formula import numpy_backend
-from ..formula.graph import VECTOR, Value, lift
+from ..formula.graph import Value, lift
 from ..formula.ops import clamp, dot, power, shared, vector
 from .colors import to_hexes
 from .quantize import Array, squared_distances
@@ -24,7 +23,7 @@ _FLARE = 0.25  # Added to the brightness that tints are divided by, since noise 
 _BRIGHTNESS = 0.35  # Brightness is mostly shading, so it counts for less than tint.
 # What a blend costs, as a share of the squared gap between its keys. Half of this share at each end
 # of the gap counts as the key alone: a slightly darker gray is shaded, not blended with black.
-_BRIGHTNESS_DOUBT = 0.6  # For keys that differ in brightness alone.
+_BRIGHTNESS_DOUBT = 0.45  # For keys that differ in brightness alone.
 _LEAST_DOUBT = 0.002  # So that a key wins over a blend that passes right through it.
 _STEEPNESS = 4.0
 _MOST_PAIRS = 40  # Keeps a node tree quick to build and inside Cycles' stack.
@@ -86,12 +85,9 @@ class Unmixing(NamedTuple):
 
     def shares(self, colors: Array) -> Array:
         """Of each paint (columns) in linear `colors` (rows)."""
-        places = np.ascontiguousarray(paint_place.on(colors).T, np.float64)
-        function = unmix.traced(*[VECTOR] * 5)
-        offers = (
-            numpy_backend.call(function, [places, *(row[:, None] for row in rows)])
-            for rows in zip(self.starts, self.gaps, self.fits, self.scales, strict=True)
-        )
+        constants = (self.starts, self.gaps, self.fits, self.scales)
+        offers = unmix.on(paint_place.on(colors), *(rows[:, None] for rows in constants))
+        offers = offers.swapaxes(1, 2)
         found = np.array(_collected(self, offers, self.splits, np.zeros(len(colors))))
         return np.asarray(found / found.sum(axis=0)).T
 

@@ -77,18 +77,25 @@ def _names(colors: Sequence[Color]) -> list[str]:
     return [name[:7] for name in to_hexes(colors)]
 
 
-def prepare(values: Values) -> Values:
-    if not values["swaps"]:
-        return {}
-    paints = (*_picks(values), *(values["anchors"] or ()))
-    names = _names(paints)
+def _paints(values: Values) -> Palette:
+    return (*_picks(values), *(values["anchors"] or ()))
+
+
+def unmixing(values: Values) -> Unmixing:
+    """For a layer's paints: its swaps, then its anchors."""
+    names = _names(_paints(values))
     shades = [
         (np.array(shade[:3]), names.index(owner))
         for shade, owner in zip(values["shades"], _names(values["shade_of"]), strict=True)
         if owner in names
     ]
-    colors = np.array(paints)[:, :3]
-    return {**Unmixing.of(colors, shades)._asdict(), "paints": colors}
+    return Unmixing.of(np.array(_paints(values))[:, :3], shades)
+
+
+def prepare(values: Values) -> Values:
+    if not values["swaps"]:
+        return {}
+    return {**unmixing(values)._asdict(), "paints": np.array(_paints(values))[:, :3]}
 
 
 def _findings(paints: Paints) -> Values:
@@ -99,6 +106,11 @@ def find_colors(textures: Textures, count: int | None = None) -> Values:
     """The values of a layer with an unchanged swap for each paint."""
     paints = analyze(textures, count)
     return {"swaps": tuple((paint, paint) for paint in paints.swatches), **_findings(paints)}
+
+
+def refitted(textures: Textures, values: Values) -> Values:
+    """Anchors and shades to go with the swaps as they are now, after one was added or repicked."""
+    return _findings(analyze_around(textures, _picks(values)))
 
 
 def merged(values: Values, swap: int, into: int) -> Values:
@@ -116,7 +128,7 @@ def merged(values: Values, swap: int, into: int) -> Values:
 def complete(values: Values, textures: Callable[[], Textures]) -> Values:
     if values["anchors"] is not None or not values["swaps"]:
         return {}
-    return _findings(analyze_around(textures(), _picks(values)))
+    return refitted(textures(), values)
 
 
 def check(values: Values) -> None:
