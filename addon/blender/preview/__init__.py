@@ -1,0 +1,1 @@
+"""Shows stacks before they are baked: thumbnails, the Image Editor and Solid mode."""

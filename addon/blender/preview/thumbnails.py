@@ -1,0 +1,133 @@
+"""Icons of methods, looks and colorways on the user's own texture.
+
+Each function may be called while a panel is drawn, and gives 0 where there is nothing to show.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import wraps
+from itertools import count
+from typing import Any, ParamSpec
+
+import bpy.utils.previews
+import numpy as np
+
+from ...color.colors import to_bytes
+from ...color.palette_tools import turned
+from ...color.pixels import MemoryPicture, Pixels
+from ...color.ramp import Ramp
+from ...errors import ColorwayError
+from ...methods.method import Layer, Method
+from ...methods.params import Map, Swaps
+from ...methods.recolor import Source
+from ..colorways import Colorways
+from ..stack import Stack
+from . import small
+from .cache import Recent
+
+P = ParamSpec("P")
+_ROW_SIDE = 32  # Of the smaller picture that Blender shows in lists and on buttons.
+_collections: list[Any] = []  # Blender's store of previews, once there is one.
+_names = map(str, count())
+_icons: Recent[str] = Recent(256, drop=lambda name: _collections[0].__delitem__(name))
+
+
+def _or_none(icon: Callable[P, int]) -> Callable[P, int]:
+    """The panel says elsewhere what is wrong with a stack."""
+
+    @wraps(icon)
+    def guarded(*args: P.args, **more: P.kwargs) -> int:
+        try:
+            return icon(*args, **more)
+        except ColorwayError:
+            return 0
+
+    return guarded
+
+
+@_or_none
+def method_icon(stack: Stack, method: Method) -> int:
+    return _icon((method, small.source_key(stack)), lambda: method_picture(stack, method))
+
+
+@_or_none
+def look_icon(stack: Stack, layers: Sequence[Layer]) -> int:
+    key = small.source_key(stack), small.layers_key(layers)
+    return _icon(key, lambda: small.recolored(small.source_of(stack), layers))
+
+
+@_or_none
+def colorway_icon(stack: Stack, name: str) -> int:
+    colorways, layers = Colorways.of(stack.material), stack.read()
+    entry = colorways.entries.get(name) if colorways else None
+    if not colorways or entry is None:
+        return 0
+    if entry.number != colorways.data.current:
+        pairs = zip(layers, stack.layers, strict=True)
+        layers = [layer.changed(node.saved(entry.number)) for layer, node in pairs]
+    return look_icon(stack, layers)
+
+
+def ramp_icon(ramp: Ramp) -> int:
+    row = np.linspace(0, 1, small.SIDE)
+    return _icon(ramp, lambda: np.tile(to_bytes(ramp.at(row)), (small.SIDE * 3 // 4, 1, 1)))
+
+
+def method_picture(stack: Stack, method: Method) -> Pixels:
+    source = small.source_of(stack)
+    return small.recolored(source, [_showy(method, source)])
+
+
+def _showy(method: Method, source: Source) -> Layer:
+    """The method's starting layer. Where that would change nothing yet, with a first edit made."""
+    layer = method.layer(method.start([source.incoming([])]))
+    for name, param in method.params.items():
+        value = layer.values[name]
+        if isinstance(param, Swaps):
+            layer = layer.changed({name: tuple((old, turned(old, 0.4)) for old, _ in value)})
+        elif isinstance(param, Map) and param.required:
+            stripes = np.zeros((1, 64, 4), np.uint8)
+            stripes[:, np.arange(64) // 13 % 2 == 1] = 255
+            layer = layer.changed({name: MemoryPicture(name, stripes)})
+        elif name == "to" and value == layer.values["from"] and np.ndim(value) == 2:
+            layer = layer.changed({name: tuple(turned(color, 0.6) for color in value)})
+    return layer
+
+
+def _icon(key: Hashable, picture: Callable[[], Pixels]) -> int:
+    name = _icons.get(key, lambda: _new_preview(picture()))
+    return int(_collections[0][name].icon_id)
+
+
+def _new_preview(pixels: Pixels) -> str:
+    if not _collections:
+        _collections.append(bpy.utils.previews.new())
+    name = next(_names)
+    preview = _collections[0].new(name)
+    preview.image_size, preview.icon_size = (small.SIDE,) * 2, (_ROW_SIDE,) * 2
+    large = squared(pixels, small.SIDE)[::-1].astype(np.float32) / 255
+    large[..., :3] *= large[..., 3:]  # Blender draws previews as premultiplied.
+    step = small.SIDE // _ROW_SIDE
+    preview.image_pixels_float.foreach_set(large.reshape(-1))
+    preview.icon_pixels_float.foreach_set(
+        large.reshape(_ROW_SIDE, step, _ROW_SIDE, step, 4).mean(axis=(1, 3)).reshape(-1)
+    )
+    return name
+
+
+def squared(pixels: Pixels, side: int) -> Pixels:
+    """Centered in a clear square, with crisp texels. Of a long strip, only the start shows."""
+    longest = min(pixels.shape[:2]) * 2
+    pixels = pixels[:longest, :longest]
+    height, width = pixels.shape[:2]
+    size = max(height, width)
+    square = np.zeros((size, size, 4), np.uint8)
+    square[(size - height) // 2 :, (size - width) // 2 :][:height, :width] = pixels
+    picks = (np.arange(side) * 2 + 1) * size // (2 * side)
+    return square[picks[:, None], picks]
+
+
+def clear() -> None:
+    _icons.clear()
+    small.clear()
+    while _collections:
+        bpy.utils.previews.remove(_collections.pop())
