@@ -61,8 +61,9 @@ def test_imports_point_one_way(source):
 
 def test_the_core_and_the_command_line_load_without_blender(tmp_path):
     names = [module_name(path).removesuffix(".__init__") for path in SOURCES]
-    light = [name for name in names if part(name) in (*CORE, "cli", "commands")]
-    assert "colorway.addon.cli" in light
+    light = [name for name in names if part(name) in CORE]
+    # The command line imports only the command that it runs. These have no use for Blender.
+    light += [f"colorway.addon.{name}" for name in ("cli", "commands.apply", "commands.palette")]
     script = f"""
 import importlib, runpy, sys
 sys.modules.update(dict.fromkeys({sorted(BLENDER_MODULES)}))  # importing any of them now fails
