@@ -42,6 +42,12 @@ def keep_images(bake: Bake, looks: Sequence[Look]) -> dict[Texture, Any]:
     return made
 
 
+def keep_all(bake: Bake) -> None:
+    """Keeps every image in the .blend, also those that nothing wears."""
+    for image in keep_images(bake, bake.looks).values():
+        image.use_fake_user = True
+
+
 def _replace_earlier(blocks: Any, new: Any, look: Look, lane: str) -> None:
     part = look.part
     variant = repr((look.colorway, part.label, lane))
