@@ -34,6 +34,12 @@ class Look:
     layers: tuple[Layer, ...]
     shown_on: tuple[Any, ...]  # The objects that show this colorway now.
 
+    @property
+    def shows_alpha(self) -> bool:
+        alpha = Stack(self.part.material).shader.inputs.get("Alpha")
+        changed = any(layer.enabled and layer.changes_alpha for layer in self.layers)
+        return changed or bool(alpha and alpha.is_linked)
+
     def program(self, input: Input) -> Program:
         layers = completed(self.layers, list(self.part.inputs[0].tiles.values()))
         return compile_stack(layers, Options(glow=input.lane == "emission"))

@@ -116,8 +116,13 @@ class Bake:
         existing = (path for path in self.paths if path.is_file())
         return [p for p in existing if ledger.get(_path_key(p)) != zlib.crc32(p.read_bytes())]
 
-    def steps(self, protected: Sequence[Path] = ()) -> Generator[float, None, None]:
-        """Yields the share that is done. Closing it early, like any failure, leaves no file."""
+    def steps(
+        self, protected: Sequence[Path] = (), remember: bool = True
+    ) -> Generator[float, None, None]:
+        """Yields the share that is done. Closing it early, like any failure, leaves no file.
+
+        `remember` notes the files in the scene, so that they are not foreign to the next bake.
+        """
         jobs = [(texture, tile) for texture in self.textures for tile in texture.input.tiles]
         written: dict[str, int] = {}
         with Outputs([*protected, *images.files_in_use(), *self._source_files()]) as outputs:
@@ -130,11 +135,11 @@ class Bake:
                     texture.files[tile] = path = self.settings.folder / texture.file_name(tile)
                     outputs.write(path, data)
                     written[_path_key(path)] = zlib.crc32(data)
-        if written:
+        if written and remember:
             bpy.context.scene["colorway_written"] = json.dumps(_ledger() | written)
 
-    def run(self) -> "Bake":
-        for _ in self.steps():
+    def run(self, remember: bool = True) -> "Bake":
+        for _ in self.steps(remember=remember):
             pass
         return self
 

@@ -1,0 +1,1 @@
+"""Model files: `loading` them, `export` with colorways, and Blender's own glTF export."""
