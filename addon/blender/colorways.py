@@ -30,7 +30,7 @@ class Colorways:
 
     @classmethod
     def of(cls, material: Any) -> "Colorways | None":
-        record = material.colorway.record
+        record = isinstance(material, bpy.types.Material) and material.colorway.record  # type: ignore[attr-defined]
         return cls(record) if record else None
 
     @classmethod
@@ -39,7 +39,7 @@ class Colorways:
         lists = list(dict.fromkeys(filter(None, map(cls.of, materials))))
         for each in lists:
             owned.check_format(each.record)
-        _check_count(len({name for each in lists for name in each.names}))
+        check_count(len({name for each in lists for name in each.names}))
         joint = lists[0] if lists else cls(owned.new_group(".Colorways", owned.RECORD))
         for other in lists[1:]:
             joint._absorb(other)
@@ -105,7 +105,7 @@ class Colorways:
 
     def add(self, name: str, change: Callable[[Layer], Values] = lambda layer: {}) -> int:
         """A copy of the active colorway, changed. Returns its index; the first becomes active."""
-        _check_count(len(self.entries) + 1)
+        check_count(len(self.entries) + 1)
         changed = {node: (now := node.read()).changed(change(now)) for node in self.layers()}
         number = self._new_entry(name)
         for node, layer in changed.items():
@@ -187,7 +187,7 @@ class Colorways:
             layer.write(layer.saved(self.data.current))
 
 
-def _check_count(count: int) -> None:
+def check_count(count: int) -> None:
     if count > limits.COLORWAYS:
         raise ColorwayError(f"A list holds at most {limits.COLORWAYS} colorways")
 

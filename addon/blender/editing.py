@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +14,7 @@ from ..files.recipes import free_id
 from ..methods.method import Layer, Method
 from ..methods.params import Values
 from ..methods.program import compile_stack
-from . import images, owned, sync, wiring
+from . import images, owned, samples, sync, wiring
 from .colorways import Colorways
 from .layer_nodes import LayerNode, layer_nodes
 from .links import plug, upstream, within
@@ -80,6 +81,22 @@ def add_layer(
     return made
 
 
+def add_loose(owner: Any, method: Method) -> LayerNode:
+    """A node in a material, world, light or group, for the user to connect."""
+    textures = [samples.STAND_IN]
+    with suppress(ColorwayError):  # Starting values are a courtesy; the node works without.
+        textures = (
+            seen_textures([Stack(owner)], ()) if isinstance(owner, bpy.types.Material) else textures
+        )
+    tree = sync.tree_of(owner)
+    id = free_id(method.id, {each.data.id for each in layer_nodes(tree)})
+    node = LayerNode.create(tree, method.layer(method.start(textures), id))
+    if colorways := Colorways.of(owner):
+        colorways.enroll(node)
+    sync.sync([owner])
+    return node
+
+
 def _insert(stack: Stack, layer: Layer, position: int | None, share: str) -> LayerNode:
     node = LayerNode.create(stack.tree, layer)
     node.data.share = share
@@ -123,15 +140,15 @@ def remove_layer(material: Any, layer: LayerNode) -> None:
     """Also from the materials that share it."""
     editable_stack(material)
     for owner, each in [(material, layer), *sync.siblings(material, layer)]:
-        _remove(Stack(owner), [each])
+        remove_layers(Stack(owner), [each])
 
 
 def remove_stack(material: Any) -> None:
     stack = editable_stack(material)
-    _remove(stack, stack.layers)
+    remove_layers(stack, stack.layers)
 
 
-def _remove(stack: Stack, layers: Sequence[LayerNode]) -> None:
+def remove_layers(stack: Stack, layers: Sequence[LayerNode]) -> None:
     material = stack.material
     _relink(stack, [layer for layer in stack.layers if layer not in layers])
     for layer in layers:
@@ -151,15 +168,27 @@ def set_values(owner: Any, layer: LayerNode, values: Values) -> None:
     sync.sync([owner, *copies])
 
 
-def change_everywhere(material: Any, layer: LayerNode, change: Callable[[Layer], Values]) -> None:
-    """Changes the layer in every colorway, and in every material that shares it."""
-    editable_stack(material)
-    colorways = Colorways.of(material)
-    for _, each in [(material, layer), *sync.siblings(material, layer)] if colorways else ():
-        assert colorways
-        for name, variant in colorways.variants(each).items():
-            each.save_as(colorways.entries[name].number, variant.changed(change(variant)).values)
-    set_values(material, layer, change(layer.read()))
+def change_everywhere(
+    owner: Any, layer: LayerNode, change: Callable[[Layer], Values], shared: bool = True
+) -> None:
+    """Changes the layer in every colorway and, if `shared`, in every material that shares it."""
+    owned.check_editable(owner)
+    if colorways := Colorways.of(owner):
+        for each in (layer, *(node for _, node in sync.siblings(owner, layer) if shared)):
+            for name, variant in colorways.variants(each).items():
+                each.save_as(
+                    colorways.entries[name].number, variant.changed(change(variant)).values
+                )
+    set_values(owner, layer, change(layer.read()))
+
+
+def own_action(tree: Any) -> Any:
+    """Removing a node removes its keyframes, which a copied material shares with the original."""
+    animation = tree.animation_data
+    if animation and animation.action:
+        animation.action = animation.action.copy()
+        return animation.action
+    return None
 
 
 def unwired_image(stack: Stack) -> Any:

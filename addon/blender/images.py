@@ -1,6 +1,8 @@
 """Blender's images as `Pixels`, and back."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -168,3 +170,18 @@ def as_image(picture: Picture) -> Image:
     if isinstance(picture, BlenderPicture):
         return picture.image
     return new_image(picture.name, picture.pixels())
+
+
+@contextmanager
+def loaded(path: Path) -> Iterator[Image]:
+    """The user's image file as a data-block, which is gone again unless something took it."""
+    known = set(bpy.data.images)
+    try:
+        image = bpy.data.images.load(str(path), check_existing=True)
+    except RuntimeError:
+        raise ColorwayError(f"{path}: cannot be read") from None
+    try:
+        yield image
+    finally:
+        if image not in known and image.users == 0:
+            bpy.data.images.remove(image)

@@ -103,8 +103,11 @@ def _method_group(method: Method, swatches: Any, ramps: Any) -> Any:
 def _settings_by_method() -> dict[str, Any]:
     # Swatches are sRGB values, so that they mean the same in every working space.
     color = {"subtype": "COLOR_GAMMA", "size": 4, "soft_min": 0, "soft_max": 1, "default": (1,) * 4}
+    locked = props.BoolProperty(name="Lock", description="Keep this color in generated colorways")
     swatch = _group(
-        "Swatch", color=_setting(props.FloatVectorProperty, "Color", "A swatch", **color)
+        "Swatch",
+        color=_setting(props.FloatVectorProperty, "Color", "A swatch", **color),
+        locked=locked,
     )
     tip = "Where the stops are mixed. OKLab is even to the eye; the widget always shows Linear"
     ramp = _group(

@@ -35,11 +35,18 @@ def _look(ramp: Any) -> str:
 
 def read(tree: Any, name: str, store: Any) -> tuple[Ramp, ...]:
     ramps = [_parsed(entry.data, entry.name, entry.space) for entry in store.entries]
-    node = widget(tree, name)
-    # Until it is touched, the widget may be only a sketch of a ramp with more stops than it holds.
-    if node and store.shown < len(ramps) and _look(node.color_ramp) != store.loaded:
-        ramps[store.shown] = _from_widget(node.color_ramp, store.entries[store.shown])
+    if store.shown < len(ramps):
+        ramps[store.shown] = read_one(tree, name, store, store.shown)
     return tuple(ramps)
+
+
+def read_one(tree: Any, name: str, store: Any, index: int) -> Ramp:
+    entry = store.entries[index]
+    node = index == store.shown and widget(tree, name)
+    # Until it is touched, the widget may be only a sketch of a ramp with more stops than it holds.
+    if node and _look(node.color_ramp) != store.loaded:
+        return _from_widget(node.color_ramp, entry)
+    return _parsed(entry.data, entry.name, entry.space)
 
 
 def _from_widget(ramp: Any, entry: Any) -> Ramp:
@@ -67,7 +74,7 @@ def follow_active(tree: Any, name: str, store: Any) -> None:
     """Puts the gradient that the user chose in the widget, keeping the edits to the one before."""
     if store.entries and (store.active != store.shown or not widget(tree, name)):
         if store.shown < len(store.entries):
-            edited = read(tree, name, store)[store.shown]
+            edited = read_one(tree, name, store, store.shown)
             store.entries[store.shown].data = json.dumps(write_ramp(edited))
         _show(tree, name, store)
 

@@ -16,7 +16,7 @@ from .stack import Stack
 from .uv_faces import faces_of, mapping_of
 
 _SURFACE_POINTS = 1 << 17
-_GRAYS = np.linspace((0, 0, 0, 1), (1, 1, 1, 1), 64, dtype=np.float32)[None] ** 2
+STAND_IN = np.linspace((0, 0, 0, 1), (1, 1, 1, 1), 64, dtype=np.float32)[None] ** 2
 
 
 def whole_source(stack: Stack) -> Source:
@@ -29,7 +29,7 @@ def whole_source(stack: Stack) -> Source:
     nodes = within(upstream([stack.entry]))
     found = [node.image for node in nodes if node.type == "TEX_IMAGE" and node.image]
     pictures = [image for image in found if not image.colorspace_settings.is_data]
-    return Source(images.read_pixels(pictures[0]) if pictures else _GRAYS)
+    return Source(images.read_pixels(pictures[0]) if pictures else STAND_IN)
 
 
 def seen_textures(
@@ -45,7 +45,7 @@ def seen_textures(
             seen.append(whole_source(stack).incoming(layers))
             continue
         count = max(64, int(_SURFACE_POINTS * faces.area.sum() / total))
-        seen.append(_on_surface(stack, layers, surface_points(faces.uv, faces.area, count)))
+        seen.append(colors_at(stack, layers, surface_points(faces.uv, faces.area, count)))
     return seen
 
 
@@ -57,7 +57,7 @@ def _faces(stack: Stack, objects: Sequence[Any]) -> Any:
     return mapping and faces_of(objects, stack.material, mapping)
 
 
-def _on_surface(stack: Stack, layers: Sequence[Layer], points: Any) -> Pixels:
+def colors_at(stack: Stack, layers: Sequence[Layer], points: Any) -> Pixels:
     source, image = whole_source(stack), stack.image
     if image is None or image.source != "TILED":
         return texels_at(source.incoming(layers), points)[None]

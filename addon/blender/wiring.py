@@ -43,9 +43,13 @@ def entry_of(stack: Stack, lane: str) -> Any:
     return lane_entry(stack, lane) or stack.shader.inputs[_EXTRAS[lane][0]]
 
 
+def uses_alpha(layers: Sequence[Layer]) -> bool:
+    return any(k.enabled and (k.changes_alpha or reads_alpha(k)) for k in layers)
+
+
 def foreign_alpha(stack: Stack, layers: Sequence[Layer]) -> Any:
     """The input with the alpha that these layers work on, unless that is the source image's own."""
-    if not any(k.enabled and (k.changes_alpha or reads_alpha(k)) for k in layers):
+    if not uses_alpha(layers):
         return None
     socket = lane_entry(stack, "alpha") or stack.shader.inputs.get("Alpha")
     source = stack.source
@@ -237,6 +241,13 @@ def _adapter_group(like: Any, image: Any, closest: bool) -> Any:
     group.links.new(texture.outputs[0], outputs.inputs[0])
     inputs.location.x, outputs.location.x = -200, 300
     return group
+
+
+def sample_like(source: Any, target: Any) -> None:
+    """Makes an Image Texture node take the place of another in its tree."""
+    copy_sampling(source, target)
+    target.label, target.parent, target.location = source.label, source.parent, source.location
+    plug(feed(source.inputs["Vector"]), [target.inputs["Vector"]])
 
 
 def copy_sampling(source: Any, target: Any) -> None:

@@ -12,7 +12,7 @@ from .ramp import Ramp
 from .spaces import from_hsv, from_srgb, gray, to_hsv, to_oklab
 
 ORDERS = ("lightness", "hue", "saturation", "reverse")
-_COLORFUL = 0.03  # OKLab chroma.
+COLORFUL = 0.03  # OKLab chroma.
 _FOR_GRAYS = from_hex("#e8743b")
 
 
@@ -28,7 +28,7 @@ def sort_order(palette: Palette, by: str) -> list[int]:
     family = np.round(np.arctan2(lab[:, 2], lab[:, 1]) / np.pi * 6 - 1) % 12
     keys = {
         "lightness": lab[:, 0],
-        "hue": np.where(chroma(colors) < _COLORFUL, -2, family * 2) + lab[:, 0].clip(0, 1),
+        "hue": np.where(chroma(colors) < COLORFUL, -2, family * 2) + lab[:, 0].clip(0, 1),
         "saturation": chroma(colors),
         "reverse": -np.arange(len(palette)),
     }
@@ -57,7 +57,7 @@ def accent(textures: Textures) -> Color:
     """The color that stands out most, or a warm one for a gray texture."""
     colors, weights = histogram(textures)
     strength = chroma(colors)
-    if strength.max() < _COLORFUL:
+    if strength.max() < COLORFUL:
         return _FOR_GRAYS
     _, cell = np.unique(np.round(to_oklab.on(colors) * 12) @ (1, 64, 4096), return_inverse=True)
     score = weights * strength**2
@@ -103,7 +103,7 @@ def ramp_from_textures(textures: Textures, stops: int = 5) -> Ramp:
 def starting_ramp(textures: Textures) -> Ramp:
     """The texture's own colors where they make a colorful ramp, else shades of its accent."""
     ramp = ramp_from_textures(textures)
-    if len(ramp.stops) > 2 and chroma(np.array(ramp.colors)[:, :3]).max() > _COLORFUL:
+    if len(ramp.stops) > 2 and chroma(np.array(ramp.colors)[:, :3]).max() > COLORFUL:
         return ramp
     return shades(accent(textures))
 

@@ -43,3 +43,12 @@ def resized(pixels: Pixels, width: int, height: int) -> Pixels:
     total = scaled(weight)
     planes = [scaled(linear[..., k] * weight) / total for k in range(3)]
     return convert(np.dstack([*planes, scaled(linear[..., 3])]), pixels.dtype)
+
+
+def fitted(pixels: Pixels, size: int | None) -> Pixels:
+    """With its longer side that long. None keeps the size."""
+    height, width = pixels.shape[:2]
+    if not size or size == max(width, height):
+        return pixels
+    scale = size / max(width, height)
+    return resized(pixels, max(round(width * scale), 1), max(round(height * scale), 1))

@@ -12,10 +12,14 @@ from ..methods.method import Layer
 from ..methods.params import Values
 from ..methods.registry import METHODS
 from .model import add_model
+from .texture import PAINTS
 
-# What the rocket's own paints become in each colorway.
-_OWN = ("@@",)
-_COLORWAYS: dict[str, tuple[str, ...]] = {"Classic": ()}
+_COLORWAYS: dict[str, dict[str, str]] = {
+    "Classic": {},
+    "Lagoon": {"fins": "#12a594", "trim": "#ff8a5c", "glass": "#ffe08a"},
+    "Midnight": {"hull": "#2b3252", "fins": "#8b5cf6", "trim": "#5eead4", "engine": "#c9cedd"},
+    "Bumblebee": {"hull": "#f7c531", "fins": "#26262b", "trim": "#f5f2ea"},
+}
 
 
 def add_demo(context: Any) -> Any:
@@ -29,10 +33,10 @@ def add_demo(context: Any) -> Any:
     return rocket
 
 
-def _repainted(layer: Layer, colors: tuple[str, ...]) -> Values:
+def _repainted(layer: Layer, colors: dict[str, str]) -> Values:
     swaps: list[tuple[Color, Color]] = list(layer.values["swaps"])
     found = to_oklab.on([old[:3] for old, _ in swaps])
-    for own, new in zip(_OWN, colors, strict=False):
-        k = int(np.linalg.norm(found - to_oklab.on(from_hex(own)[:3]), axis=1).argmin())
+    for paint, new in colors.items():
+        k = int(np.linalg.norm(found - to_oklab.on(from_hex(PAINTS[paint])[:3]), axis=1).argmin())
         swaps[k] = swaps[k][0], from_hex(new)
     return {"swaps": tuple(swaps)}

@@ -15,7 +15,11 @@ METHOD = Method(
     "color_mask",
     "Color Mask",
     "Make a mask: white where the texture has a color, black elsewhere",
-    (Paint("color", "The color to look for", title="Match", required=True), RANGE, FUZZINESS),
+    (
+        Paint("color", "The color to look for", title="Match", required=True, is_key=True),
+        RANGE,
+        FUZZINESS,
+    ),
     color_mask,
     start=lambda textures: {"color": accent(textures), **STARTING_REACH},
 )

@@ -56,7 +56,7 @@ METHOD = Method(
     "Palette Swap",
     "Swap each exact color of pixel art for another",
     (
-        Swatches("from", "The colors to look for", (BLACK,), required=True),
+        Swatches("from", "The colors to look for", (BLACK,), required=True, is_key=True),
         Swatches("to", "The color that replaces each", (BLACK,), required=True),
         Number(
             "tolerance",

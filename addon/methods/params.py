@@ -19,6 +19,7 @@ class Param:
     _: KW_ONLY
     title: str = ""
     required: bool = False  # A recipe must give it; the default only starts off the panel.
+    is_key: bool = False  # Colors to look for, rather than to paint with.
     shown: Callable[[Values], bool] = lambda values: True
 
     @property

@@ -37,7 +37,7 @@ METHOD = Method(
     "Replace Color",
     "Swap one flat color for another. Flattens shading",
     (
-        Paint("from", "The color to look for", required=True),
+        Paint("from", "The color to look for", required=True, is_key=True),
         Paint("to", "The color to put in its place", required=True),
         RANGE,
         FUZZINESS,

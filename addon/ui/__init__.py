@@ -1,13 +1,55 @@
 """Panels, menus and thin operators."""
 
+from importlib import import_module
+from typing import Any
+
+import bpy
+
 from ..blender import handlers, properties
+from ..cli import main
+from . import base
+
+# Importing one of these lists its classes in `base.classes`.
+_MODULES = (
+    "stack_operators",
+    "swatch_operators",
+    "palette_operators",
+    "ramp_operators",
+    "prepare_operators",
+    "colorway_operators",
+    "bake_operators",
+    "export_operators",
+    "file_drops",
+    "node_menu",
+    "gallery",
+    "panels",
+)
+_commands: list[Any] = []
 
 
 def register() -> None:
+    if _commands:
+        return
+    modules = {name: import_module(f".{name}", __package__) for name in _MODULES}
+    types: Any = bpy.types
     properties.register()
+    for cls in base.classes:
+        bpy.utils.register_class(cls)
+    settings = modules["bake_operators"].ColorwayBakeSettings
+    types.Scene.colorway_bake = bpy.props.PointerProperty(type=settings)
+    types.NODE_MT_shader_node_add_all.append(modules["node_menu"].draw_entry)
     handlers.register()
+    _commands.append(bpy.utils.register_cli_command("colorway", main))
 
 
 def unregister() -> None:
+    if not _commands:
+        return
+    types: Any = bpy.types
+    bpy.utils.unregister_cli_command(_commands.pop())
     handlers.unregister()
+    types.NODE_MT_shader_node_add_all.remove(import_module(".node_menu", __package__).draw_entry)
+    del types.Scene.colorway_bake
+    for cls in reversed(base.classes):
+        bpy.utils.unregister_class(cls)
     properties.unregister()

@@ -18,11 +18,11 @@ if TYPE_CHECKING:
         def __getattr__(self, name: str) -> Any: ...
         def __setattr__(self, name: str, value: Any) -> None: ...
 
-    Operator = Panel = Menu = UIList = FileHandler = _Struct
+    Operator = Panel = Menu = UIList = FileHandler = PropertyGroup = _Struct
 else:
-    from bpy.types import FileHandler, Menu, Operator, Panel, UIList
+    from bpy.types import FileHandler, Menu, Operator, Panel, PropertyGroup, UIList
 
-__all__ = ["FileHandler", "Menu", "Panel", "UIList"]
+__all__ = ["FileHandler", "Menu", "Panel", "PropertyGroup", "UIList"]
 
 T = TypeVar("T", bound=type)
 EDITORS = ("VIEW_3D", "NODE_EDITOR", "IMAGE_EDITOR")

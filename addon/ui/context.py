@@ -36,7 +36,7 @@ def _material_of_image(context: Any, image: Any) -> Any:
     if image is None:
         return None
     worn = materials_of([context.active_object]) if context.active_object else []
-    others = (m for m in bpy.data.materials if has_layers(m) or m.get("colorway_sprite"))
+    others = (m for m in bpy.data.materials if has_layers(m) or "sprite_of_colorway" in m)
     for material in (*worn, *others):
         with suppress(ColorwayError):
             if Stack(material).image == image:
@@ -137,7 +137,29 @@ def chosen_materials(context: Any) -> list[Any]:
 
 
 def wearers(context: Any, materials: list[Any]) -> list[Any]:
-    """The objects whose faces count when a texture is looked at: all that show these materials."""
     wanted = set(materials)
     objects = filter(can_have_material, context.view_layer.objects)
     return [obj for obj in objects if wanted.intersection(materials_of([obj]))]
+
+
+def objects_in_view(context: Any, materials: list[Any]) -> list[Any]:
+    """The objects whose faces count when a texture is looked at. With none, all of it counts."""
+    worn, chosen = wearers(context, materials), set(chosen_objects(context))
+    return [obj for obj in worn if obj in chosen] or worn
+
+
+def need_object_mode(context: Any) -> None:
+    if context.mode != "OBJECT":
+        raise ColorwayError("Switch to Object Mode first")
+
+
+def show_image(context: Any, image: Any) -> None:
+    """Keeps a new image, and shows it in an Image Editor if one is open."""
+    image.use_fake_user = True
+    areas = [context.area, *context.screen.areas] if context.screen else []
+    if area := next((each for each in areas if each and each.type == "IMAGE_EDITOR"), None):
+        area.spaces.active.image = image
+
+
+def is_baked(obj: Any) -> bool:
+    return any(slot.material and slot.material.colorway.live for slot in obj.material_slots)

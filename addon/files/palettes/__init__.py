@@ -33,7 +33,7 @@ _GRADIENT_READERS: dict[str, Callable[[bytes], tuple[Ramp, ...]]] = {
     ".ggr": lambda data: (ggr.read_ggr(data),),
     ".svg": svg.read_svg,
 }
-_IMAGES = (".png", ".gif", ".bmp", ".tga", ".webp", ".jpg", ".jpeg", ".tif", ".tiff", ".exr")
+IMAGE_SUFFIXES = (".png", ".gif", ".bmp", ".tga", ".webp", ".jpg", ".jpeg", ".tif", ".tiff", ".exr")
 _WRITERS: dict[str, Callable[[Palette, str], bytes]] = {
     ".gpl": plain.write_gimp,
     ".hex": plain.write_hex,
@@ -42,7 +42,7 @@ _WRITERS: dict[str, Callable[[Palette, str], bytes]] = {
     ".png": pictures.write_strip,
 }
 
-READ_SUFFIXES = (*_READERS, *_GRADIENT_READERS, *_IMAGES)
+READ_SUFFIXES = (*_READERS, *_GRADIENT_READERS, *IMAGE_SUFFIXES)
 WRITE_SUFFIXES = tuple(_WRITERS)
 
 
@@ -53,7 +53,7 @@ def read_palette(path: Path) -> Palette:
         ramp = read_ramps(path)[0]
         # An SVG stores a list of colors. A GIMP gradient stores curves.
         return ramp.colors if suffix == ".svg" else _samples(ramp, GRADIENT_SAMPLES)
-    if suffix in _IMAGES:
+    if suffix in IMAGE_SUFFIXES:
         image = _image(path)
         with about(path):
             return pictures.image_palette(*image)
@@ -69,7 +69,7 @@ def read_ramps(path: Path) -> tuple[Ramp, ...]:
         data = read_small(path)
         with about(path):
             ramps = _GRADIENT_READERS[suffix](data)
-    elif suffix in _IMAGES:
+    elif suffix in IMAGE_SUFFIXES:
         image = _image(path)
         with about(path):
             ramps = pictures.image_ramps(*image)

@@ -1,0 +1,17 @@
+"""`colorway attach`: adds the live stack to a model, and saves it as a .blend."""
+
+from argparse import Namespace
+
+from ..errors import ColorwayError
+from ..files.output import Outputs
+from .common import print_notes
+from .models import opened, save_blend
+
+
+def run(args: Namespace) -> None:
+    if args.out.suffix.lower() != ".blend":
+        raise ColorwayError(f"{args.out}: a live stack can be saved only as a .blend")
+    with opened(args) as model, Outputs(model.inputs) as outputs:
+        save_blend(args.out, outputs)
+    print_notes(model.notes)
+    print(args.out)

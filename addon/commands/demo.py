@@ -1,0 +1,43 @@
+"""`colorway demo`: the whole job on the built-in example."""
+
+from argparse import Namespace
+from pathlib import Path
+
+import bpy
+
+from ..blender import properties
+from ..blender.bake.materials import assign, make_images, make_materials
+from ..blender.bake.plan import plan
+from ..blender.bake.run import Bake
+from ..blender.models.export import export_model
+from ..blender.models.loading import quiet
+from ..blender.recipes import read_recipe
+from ..demo.lineup import render_lineup
+from ..demo.scene import add_demo
+from ..files.images import encode_image
+from ..files.output import Outputs
+from ..files.recipes import save_recipe
+from .common import print_paths
+from .models import save_blend
+
+
+def run(args: Namespace) -> None:
+    folder = args.out or Path("colorway-demo")
+    with quiet(), Outputs() as outputs:
+        properties.register()
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        rocket = add_demo(bpy.context)
+        save_blend(folder / "rocket.blend", outputs)
+        save_recipe(read_recipe([rocket.active_material]), folder / "rocket.json", outputs)
+        export_model([rocket], outputs.stage(folder / "rocket.glb"))
+        bake = Bake(plan([rocket], every_colorway=True)).run()
+        for texture in bake.textures:
+            for tile, data in texture.files.items():
+                assert isinstance(data, bytes)
+                outputs.write(folder / texture.file_name(tile), data)
+        baked = make_materials(bake, bake.looks, make_images(bake, bake.looks))
+        copies = [rocket.copy() for _ in baked]
+        for copy, (look, material) in zip(copies, baked.items(), strict=True):
+            assign([copy], look.part.material, material)
+        outputs.write(folder / "colorways.png", encode_image(render_lineup(copies)))
+    print_paths(outputs.paths)

@@ -1,0 +1,43 @@
+"""`colorway export`: writes a shader and its textures for a game engine."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from ..errors import ColorwayError
+from ..files.engines import EngineExport, export_engine
+from ..files.images import read_image
+from ..files.output import Outputs
+from ..methods.recolor import Source
+from .common import print_notes, print_paths, read_look
+
+_MODELS = (".blend", ".glb", ".gltf", ".fbx", ".obj")
+
+
+def run(args: Namespace) -> None:
+    export = _from_model if args.model.suffix.lower() in _MODELS else _from_image
+    inputs = [args.model]
+    exports = export(args, inputs)
+    with Outputs(inputs) as outputs:
+        for name, data in (file for each in exports for file in each.files.items()):
+            outputs.write(args.out / name, data)
+    print_notes(each.summary for each in exports)
+    print_paths(outputs.paths)
+
+
+def _from_image(args: Namespace, inputs: list[Path]) -> list[EngineExport]:
+    recipe = read_look(args, inputs)
+    if recipe is None:
+        raise ColorwayError(f"{args.model}: an image needs --recipe, --swap or --palette")
+    source, name = Source(read_image(args.model)), args.model.stem
+    options = {"pick": args.pick, "pixelated": args.pixelated}
+    return [export_engine(args.engine, name, source, recipe.stacks(), **options)]
+
+
+def _from_model(args: Namespace, inputs: list[Path]) -> list[EngineExport]:
+    from ..blender.engines import engine_exports
+    from ..blender.stack import materials_of
+    from .models import opened
+
+    with opened(args) as model:
+        inputs += model.inputs
+        return engine_exports(materials_of(model.objects), args.engine, args.pick, args.pixelated)

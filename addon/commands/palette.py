@@ -1,0 +1,32 @@
+"""`colorway palette`: prints, extracts and converts palettes."""
+
+from argparse import Namespace
+
+from .. import limits
+from ..color.colors import Palette, to_hexes
+from ..color.paints import main_colors
+from ..color.reducing import reduced
+from ..errors import ColorwayError
+from ..files.images import read_image
+from ..files.output import Outputs
+from ..files.palettes import IMAGE_SUFFIXES, READ_SUFFIXES, encode_palette, read_palette
+
+
+def run(args: Namespace) -> None:
+    palette = _extracted(args) if args.colors else read_palette(args.file)
+    if args.out is None:
+        print(*to_hexes(palette), sep="\n")
+        return
+    with Outputs([args.file]) as outputs:
+        outputs.write(args.out, encode_palette(palette, args.out.suffix, args.file.stem))
+    print(args.out)
+
+
+def _extracted(args: Namespace) -> Palette:
+    if args.colors > limits.PALETTE_COLORS:
+        raise ColorwayError(
+            f"--colors {args.colors} is too many; the limit is {limits.PALETTE_COLORS}"
+        )
+    if args.file.suffix.lower() in set(READ_SUFFIXES) - set(IMAGE_SUFFIXES):
+        return reduced(read_palette(args.file), args.colors, "merge")
+    return main_colors([read_image(args.file)], args.colors)

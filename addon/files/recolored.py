@@ -1,0 +1,32 @@
+"""Writes recolored images to files, for the command line and the Image Editor alike."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ..color.resample import fitted
+from ..methods.cycling import cycle_frames, sprite_sheet
+from ..methods.method import Layer
+from ..methods.recolor import Source
+from .images import FORMATS, encode_animation, encode_image, format_for
+
+CYCLES = ("sheet", "animation")
+
+
+def encode_recolored(
+    source: Source,
+    layers: Sequence[Layer],
+    path: Path,
+    format: str | None = None,
+    size: int | None = None,
+    cycle: str | None = None,
+    fps: float = 8.0,
+) -> bytes:
+    """The file's content. Without a `format`, the path's suffix decides."""
+    if cycle == "animation":
+        frames = [fitted(frame, size) for frame in cycle_frames(source, layers)]
+        return encode_animation(frames, path.suffix.lower(), fps)
+    format = format or format_for(path, source.pixels)
+    if cycle:
+        frames = [fitted(frame, size) for frame in cycle_frames(source, layers)]
+        return encode_image(sprite_sheet(frames), format)
+    return encode_image(fitted(source.recolor(layers, FORMATS[format].kind), size), format)

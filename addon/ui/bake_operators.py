@@ -1,0 +1,186 @@
+"""Baking, with progress and a way out."""
+
+import time
+import zlib
+from collections.abc import Generator
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ..blender.bake import materials
+from ..blender.bake.plan import plan
+from ..blender.bake.run import DEFAULT_PATTERN, Bake, Settings
+from ..blender.stack import has_layers, materials_of
+from ..errors import ColorwayError
+from ..files.images import FORMATS
+from . import context as where
+from .base import Action, PropertyGroup, counted, registered
+from .replacing import REPLACE, ask_to_replace, check_not_in_the_way
+
+_TURN = 0.1  # Seconds of work before the window gets a turn.
+FORMAT_ITEMS = [
+    ("auto", "PNG or EXR", "Lossless, and as deep as the source", 0),
+    *((id, f.label, "", zlib.crc32(id.encode()) & 0xFFFF) for id, f in FORMATS.items()),
+]
+
+
+@registered
+class ColorwayBakeSettings(PropertyGroup):
+    fields = {
+        "to": props.EnumProperty(
+            name="Keep In",
+            items=[
+                ("pack", "This File", "Pack the images into the .blend", 0),
+                ("folder", "Folder", "Save them as files", 1),
+            ],
+        ),
+        "folder": props.StringProperty(
+            name="Folder",
+            description="Where the images are saved",
+            default="//colorways",
+            subtype="DIR_PATH",
+            options={"PATH_SUPPORTS_BLEND_RELATIVE"},
+        ),
+        "pattern": props.StringProperty(
+            name="Names",
+            description="Takes {image}, {material} and {colorway}",
+            default=DEFAULT_PATTERN,
+        ),
+        "format": props.EnumProperty(
+            name="Format", description="The images' file format", items=FORMAT_ITEMS
+        ),
+        "size": props.IntProperty(
+            name="Size",
+            description="Of the longer side. 0 keeps the source's",
+            min=0,
+            max=16384,
+            subtype="PIXEL",
+        ),
+    }
+
+
+def bake_settings(context: Any) -> Settings:
+    chosen, folder = context.scene.colorway_bake, None
+    if chosen.to == "folder":
+        if not chosen.folder or (chosen.folder.startswith("//") and not bpy.data.is_saved):
+            raise ColorwayError("Choose a folder under Output, or save the .blend first")
+        folder = Path(bpy.path.abspath(chosen.folder))
+    format = None if chosen.format == "auto" else chosen.format
+    return Settings(folder, chosen.pattern, format, chosen.size or None)
+
+
+def need_recolored(context: Any) -> list[Any]:
+    objects = where.need_objects(context)
+    if not any(map(has_layers, materials_of(objects))):
+        raise ColorwayError("Press Find Colors or add a layer first")
+    return objects
+
+
+class Baking(Action):
+    bl_options = {"UNDO"}
+    needs = staticmethod(need_recolored)
+    fields = REPLACE
+    every_colorway = False
+
+    def finish(self, bake: Bake) -> str:
+        raise NotImplementedError
+
+    def _start(self, context: Any) -> None:
+        settings = bake_settings(context)
+        self._bake = Bake(plan(need_recolored(context), self.every_colorway), settings)
+        self._in_the_way = [] if self.replace else self._bake.foreign_files()
+
+    def run(self, context: Any) -> str:
+        self._start(context)
+        check_not_in_the_way(self._in_the_way)
+        return self.finish(self._bake.run())
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        if self.attempt(context, lambda: self._start(context)) != {"FINISHED"}:
+            return {"CANCELLED"}
+        if self._in_the_way:
+            return ask_to_replace(self, context, self._in_the_way)
+        self._steps: Generator[float, None, None] = self._bake.steps()
+        manager = context.window_manager
+        self._timer = manager.event_timer_add(0.01, window=context.window)
+        manager.progress_begin(0, 1)
+        manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[str]:
+        # No other event gets through: an edit or an undo would pull the scene from under the bake.
+        if event.type == "ESC":
+            self.cancel(context)
+            self.report({"INFO"}, "Bake canceled; nothing was changed")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"RUNNING_MODAL"}
+        result = {"CANCELLED"}
+        try:
+            result = self._work(context)
+            return result
+        finally:
+            if result != {"RUNNING_MODAL"}:
+                self.cancel(context)
+
+    def _work(self, context: Any) -> set[str]:
+        end = time.monotonic() + _TURN
+        try:
+            for share in self._steps:
+                if time.monotonic() > end:
+                    context.window_manager.progress_update(share)
+                    context.workspace.status_text_set(f"Baking: {share:.0%}. Esc cancels")
+                    return {"RUNNING_MODAL"}
+        except ColorwayError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        return self.attempt(context, lambda: self.finish(self._bake))
+
+    def cancel(self, context: Any) -> None:
+        self._steps.close()
+        context.window_manager.event_timer_remove(self._timer)
+        context.window_manager.progress_end()
+        context.workspace.status_text_set(None)
+
+
+@registered
+class BakeShown(Baking):
+    """Make the recolored textures, and put plain materials that use them on the selected objects"""
+
+    bl_idname, bl_label = "colorway.bake", "Bake"
+
+    def finish(self, bake: Bake) -> str:
+        return f"Baked {counted(len(materials.put_on_model(bake)), 'material')}"
+
+
+@registered
+class BakeAll(Baking):
+    """Make the textures of every colorway. The model keeps its live materials"""
+
+    bl_idname, bl_label = "colorway.bake_all", "Bake All"
+    every_colorway = True
+
+    def finish(self, bake: Bake) -> str:
+        made, folder = counted(len(bake.textures), "image"), bake.settings.folder
+        if folder is None:
+            materials.keep_all(bake)
+        return f"Saved {made} in {folder}" if folder else f"Packed {made} into this file"
+
+
+@registered
+class BackToLive(Action):
+    """Put the live stack back on the selected objects, to edit it"""
+
+    bl_idname, bl_label = "colorway.back_to_live", "Back to Live Stack"
+
+    @staticmethod
+    def needs(context: Any) -> list[Any]:
+        objects = [*where.chosen_objects(context), *filter(None, [context.active_object])]
+        if not any(map(where.is_baked, objects)):
+            raise ColorwayError("Select a baked model first")
+        return objects
+
+    def run(self, context: Any) -> None:
+        materials.back_to_live(self.needs(context))

@@ -1,0 +1,197 @@
+"""Getting results out of Blender: models, game shaders and sprites."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ..blender import engines, images, samples
+from ..blender.colorways import stacks_of
+from ..errors import ColorwayError
+from ..files.engines import ENGINES, PICKS
+from ..files.names import distinct_names
+from ..files.output import Outputs
+from ..files.recolored import encode_recolored
+from . import context as where
+from .bake_operators import need_recolored
+from .base import Action, SaveFile, counted, only, registered
+from .replacing import REPLACE, ask_to_replace, check_not_in_the_way
+
+_PICK_ITEMS = [(id, label, "") for id, label in PICKS.items()]
+
+
+class Exporting(Action):
+    """May write more files than the one that the file browser asked about."""
+
+    bl_options = {"REGISTER"}
+    fields = REPLACE
+
+    def paths(self, context: Any) -> list[Path]:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> set[str]:
+        found: list[Path] = []
+
+        def look() -> None:
+            asked = self.path if isinstance(self, SaveFile) else None
+            found.extend(
+                p for p in self.paths(context) if p.exists() and p != asked and not self.replace
+            )
+            if bpy.app.background:
+                check_not_in_the_way(found)
+
+        if self.attempt(context, look) != {"FINISHED"}:
+            return {"CANCELLED"}
+        return ask_to_replace(self, context, found) if found else super().execute(context)
+
+
+def _write(files: Mapping[Path, bytes]) -> None:
+    with Outputs(images.files_in_use()) as outputs:
+        for path, data in files.items():
+            outputs.write(path, data)
+
+
+@registered
+class ExportModel(Exporting, SaveFile):
+    """Export the selected objects with every colorway baked in, as .glb, .gltf, .fbx or .obj"""
+
+    bl_idname, bl_label = "colorway.export_model", "Export Model"
+    needs = staticmethod(need_recolored)
+    suffixes = (".glb", ".gltf", ".fbx", ".obj")
+    fields = {
+        **only(suffixes),
+        "one_file": props.BoolProperty(
+            name="All Colorways in One File",
+            description="As glTF material variants. Other formats always get a file for each",
+            default=True,
+        ),
+        "apply_modifiers": props.BoolProperty(
+            name="Apply Modifiers", description="Export meshes as their modifiers leave them"
+        ),
+    }
+
+    def file_stem(self, context: Any) -> str:
+        return str(Path(bpy.data.filepath).stem or need_recolored(context)[0].name)
+
+    def _request(self, context: Any) -> tuple[Any, ...]:
+        from ..blender.models.export import ExportSettings
+
+        chosen = context.scene.colorway_bake
+        format = None if chosen.format == "auto" else chosen.format
+        settings = ExportSettings(self.one_file, self.apply_modifiers, format, chosen.size or None)
+        return need_recolored(context), self.path, settings
+
+    def paths(self, context: Any) -> list[Path]:
+        from ..blender.models.export import export_paths
+
+        return list(export_paths(*self._request(context)))
+
+    def run(self, context: Any) -> str:
+        from ..blender.models.export import export_model
+
+        report = export_model(*self._request(context))
+        return ". ".join([f"Wrote {counted(len(report.paths), 'file')}", *report.notes])
+
+
+@registered
+class ExportShader(Exporting):
+    """Write a shader and small lookup textures, so that a game recolors the texture itself"""
+
+    bl_idname, bl_label = "colorway.export_shader", "Export Game Shader"
+    needs = staticmethod(where.need_layers)
+    fields = {
+        "directory": props.StringProperty(subtype="DIR_PATH"),
+        "engine": props.EnumProperty(
+            name="Engine", items=[(id, e.label, "") for id, e in ENGINES.items()]
+        ),
+        "pick": props.EnumProperty(
+            name="Picked By", description="What picks the colorway", items=_PICK_ITEMS
+        ),
+    }
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        context.window_manager.fileselect_add(self)
+        return {"RUNNING_MODAL"}
+
+    def paths(self, context: Any) -> list[Path]:
+        if not self.directory:
+            raise ColorwayError("Choose a folder")
+        exports = engines.engine_exports(where.chosen_materials(context), self.engine, self.pick)
+        folder = Path(bpy.path.abspath(self.directory))
+        self._files = {folder / name: data for each in exports for name, data in each.files.items()}
+        self._summary = ". ".join(each.summary for each in exports)
+        return list(self._files)
+
+    def run(self, context: Any) -> str:
+        _write(self._files)
+        return str(self._summary)
+
+
+@registered
+class WritePicks(Action):
+    """Store each object's colorway and gradient in its mesh, so that a game can batch them"""
+
+    bl_idname, bl_label = "colorway.write_picks", "Store Colorway in Mesh"
+    needs = staticmethod(lambda context: (where.need_object_mode(context), need_recolored(context)))
+    fields = {"pick": props.EnumProperty(name="In", items=_PICK_ITEMS[1:])}
+
+    def run(self, context: Any) -> str:
+        return f"Stored in {counted(engines.write_picks(need_recolored(context), self.pick), 'object')}"
+
+
+def _need_image(context: Any) -> Any:
+    stack = where.need_layers(context)
+    if stack.image is None:
+        raise ColorwayError("The color must come from an image; use Bake instead")
+    return stack
+
+
+@registered
+class SaveImage(Exporting, SaveFile):
+    """Save the recolored image as a new file"""
+
+    bl_idname, bl_label = "colorway.save_image", "Save Image"
+    needs = staticmethod(_need_image)
+    suffixes = (".png", ".jpg", ".jpeg", ".webp", ".tga", ".exr", ".gif")
+    fields = {
+        **only(suffixes),
+        "every_colorway": props.BoolProperty(
+            name="All Colorways", description="A file for each, with its name added"
+        ),
+        "cycle": props.EnumProperty(
+            name="Cycle",
+            items=[
+                ("none", "Still", "One image"),
+                ("sheet", "Sprite Sheet", "The frames of the palette cycle side by side"),
+                ("animation", "Animation", "The palette cycle as a .gif, .png or .webp that plays"),
+            ],
+            options={"SKIP_SAVE"},
+        ),
+        "fps": props.IntProperty(name="Frame Rate", default=8, min=1, max=50),
+    }
+
+    def file_stem(self, context: Any) -> str:
+        return f"{images.stem(_need_image(context).image)}_recolored"
+
+    def _stacks(self, context: Any) -> dict[Path, Any]:
+        stack = _need_image(context)
+        if not self.every_colorway:
+            return {self.path: stack.read()}
+        stacks = stacks_of(stack.material, stack.layers)
+        names = distinct_names([f"{self.path.stem}_{name}" for name in stacks])
+        return dict(zip(map(self.path.with_stem, names), stacks.values(), strict=True))
+
+    def paths(self, context: Any) -> list[Path]:
+        return list(self._stacks(context))
+
+    def run(self, context: Any) -> str:
+        source, stacks = samples.whole_source(_need_image(context)), self._stacks(context)
+        cycle = None if self.cycle == "none" else self.cycle
+        with Outputs(images.files_in_use()) as outputs:
+            for path, layers in stacks.items():
+                outputs.write(
+                    path, encode_recolored(source, layers, path, cycle=cycle, fps=self.fps)
+                )
+        return f"Saved {counted(len(stacks), 'image')}"

@@ -1,0 +1,53 @@
+"""Add Layer: every method and ready look, shown on the user's own texture."""
+
+import textwrap
+from typing import Any
+
+from ..blender.preview import thumbnails
+from ..methods.looks import looks
+from ..methods.registry import METHODS
+from . import context as where
+from .base import Panel, button, registered
+
+
+@registered
+class COLORWAY_PT_gallery(Panel):
+    """Choose a way to recolor"""
+
+    bl_label = "Add Layer"
+    bl_space_type, bl_region_type = "VIEW_3D", "WINDOW"  # Only ever a popover.
+    bl_ui_units_x = 44
+
+    def draw(self, context: Any) -> None:
+        stack = where.current_stack(context)
+        if stack is None:
+            return
+        grid = self._grid()
+        for id, method in METHODS.items():
+            icon = thumbnails.method_icon(stack, method)
+            _card(grid, icon, method.label, method.summary, "add_layer", method=id)
+        self.layout.separator(type="LINE")
+        grid = self._grid()
+        for id, look in looks().items():
+            _card(
+                grid,
+                thumbnails.look_icon(stack, look.layers),
+                look.label,
+                look.summary,
+                "add_look",
+                look=id,
+            )
+
+    def _grid(self) -> Any:
+        return self.layout.grid_flow(row_major=True, columns=4, even_columns=True, even_rows=True)
+
+
+def _card(grid: Any, icon: int, label: str, summary: str, operator: str, **fields: Any) -> None:
+    row = grid.row(align=True)
+    row.template_icon(icon_value=icon, scale=3.6)
+    column = row.column(align=True)
+    button(column, operator, label, **fields)
+    lines = column.column(align=True)
+    lines.scale_y, lines.active = 0.65, False
+    for line in textwrap.wrap(summary, 23):
+        lines.label(text=line)

@@ -1,0 +1,348 @@
+"""The side panel, the same in the 3D Viewport, the Shader Editor and the Image Editor."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ..blender import editing, owned, sync, wiring
+from ..blender.colorways import Colorways
+from ..blender.preview import thumbnails
+from ..blender.sources import Flat
+from ..blender.stack import Stack
+from ..errors import ColorwayError
+from . import context as where
+from .base import Menu, UIList, button, in_all_editors, paragraph, registered
+from .layer_settings import draw_limit, draw_settings
+
+
+def _has(need: Callable[[Any], object], context: Any) -> bool:
+    try:
+        need(context)
+    except ColorwayError:
+        return False
+    return True
+
+
+def _shows_bake(context: Any) -> bool:
+    obj = context.active_object
+    material = where.editor(context) != "IMAGE_EDITOR" and obj and obj.active_material
+    return bool(material and material.colorway.live)
+
+
+def _in_shader_tree(context: Any) -> bool:
+    return (
+        where.editor(context) != "NODE_EDITOR" or context.space_data.tree_type == "ShaderNodeTree"
+    )
+
+
+def _is_editing(context: Any) -> bool:
+    return (
+        _in_shader_tree(context) and not _shows_bake(context) and _has(where.need_layers, context)
+    )
+
+
+@in_all_editors
+class StackPanel:
+    bl_label = "Colorway"
+    layout: Any
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _in_shader_tree(context)
+
+    def draw_header_preset(self, context: Any) -> None:
+        self.layout.emboss = "NONE"
+        self.layout.menu("COLORWAY_MT_stack", text="", icon="COLLAPSEMENU")
+
+    def draw(self, context: Any) -> None:
+        layout = self.layout
+        if _shows_bake(context):
+            paragraph(layout, context, "The model wears its bake.", "CHECKMARK")
+            _large(layout, "back_to_live", "LOOP_BACK")
+            return
+        try:
+            stack = where.need_editable(context)
+        except ColorwayError as error:
+            _draw_empty(layout, context, str(error))
+            return
+        _draw_material(layout, context, stack)
+        _large(layout, "find_colors", "COLOR")
+        if stack.layers:
+            _draw_layers(layout, context, stack)
+        row = layout.row(align=True)
+        row.popover("COLORWAY_PT_gallery", icon="ADD")
+        if stack.layers:
+            button(row, "move_layer", "", "TRIA_UP", steps=-1)
+            button(row, "move_layer", "", "TRIA_DOWN", steps=1)
+            button(row, "remove_layer", "", "X")
+
+
+def _large(layout: Any, operator: str, icon: str) -> None:
+    row = layout.row()
+    row.scale_y = 1.4
+    button(row, operator, icon=icon)
+
+
+def _draw_empty(layout: Any, context: Any, reason: str) -> None:
+    if where.editor(context) == "NODE_EDITOR" and not where.current_material(context):
+        reason = "Add a node with Add > Colorway, and select it"
+    paragraph(layout, context, f"{reason}.", "INFO")
+    material = where.current_material(context)
+    if where.editor(context) == "IMAGE_EDITOR":
+        _large(layout, "recolor_image", "COLOR")
+    elif where.can_have_material(context.active_object) and not (material and material.library):
+        button(layout, "set_up_material", icon="MATERIAL")
+        button(layout, "open_texture", icon="FILE_FOLDER")
+    elif where.editor(context) == "VIEW_3D":
+        button(layout, "load_demo", icon="MONKEY")
+
+
+def _draw_material(layout: Any, context: Any, stack: Stack) -> None:
+    obj = context.active_object
+    if where.editor(context) == "VIEW_3D" and len(obj.material_slots) > 1:
+        layout.template_list(
+            "MATERIAL_UL_matslots",
+            "colorway",
+            obj,
+            "material_slots",
+            obj,
+            "active_material_index",
+            rows=2,
+        )
+    if problem := sync.problems.get(stack.material.session_uid):
+        box = layout.box()
+        box.alert = True
+        paragraph(box, context, problem, "ERROR")
+    if idle := editing.unwired_image(stack):
+        paragraph(layout, context, f"'{idle.image.name}' is not connected.", "INFO")
+        button(layout, "set_up_material", "Connect Image", "IMAGE_DATA")
+    elif (
+        isinstance(stack.source, Flat) and not stack.entry.is_linked and stack.entry.type == "RGBA"
+    ):
+        row = layout.row(align=True)
+        row.prop(stack.entry, "default_value", text="Flat Color")
+        button(row, "open_texture", "", "FILE_FOLDER")
+
+
+def _draw_layers(layout: Any, context: Any, stack: Stack) -> None:
+    column = layout.box().column(align=True)
+    current = where.need_layer(context)[1]
+    for index, layer in enumerate(stack.layers):
+        row = column.row(align=True)
+        row.active = not layer.node.mute
+        icon = "HIDE_ON" if layer.node.mute else "HIDE_OFF"
+        row.prop(layer.node, "mute", text="", icon=icon, emboss=False, icon_only=True)
+        is_current = layer == current
+        name = row.operator(
+            "colorway.select_layer",
+            text=layer.label,
+            emboss=is_current,
+            depress=is_current,
+            translate=False,
+        )
+        name.index = index
+
+
+@registered
+class COLORWAY_MT_stack(Menu):
+    """Recipes, and more for the whole stack"""
+
+    bl_label = "Stack"
+
+    def draw(self, context: Any) -> None:
+        layout = self.layout
+        layout.operator_context = "INVOKE_DEFAULT"
+        for names in (
+            ("load_recipe", "save_recipe"),
+            ("match_example", "copy_stack", "remove_stack"),
+            ("load_demo",),
+        ):
+            for name in names:
+                button(layout, name)
+            layout.separator()
+
+
+@in_all_editors
+class LayerPanel:
+    bl_label = ""
+    layout: Any
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return (
+            _in_shader_tree(context)
+            and not _shows_bake(context)
+            and _has(where.need_layer, context)
+        )
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.label(text=where.need_layer(context)[1].label, translate=False)
+
+    def draw_header_preset(self, context: Any) -> None:
+        if others := sync.siblings(*where.need_layer(context)):
+            button(self.layout, "unshare_layer", str(len(others) + 1), "LINKED")
+
+    def draw(self, context: Any) -> None:
+        layer = where.need_layer(context)[1]
+        self.layout.enabled = not layer.tree.library
+        try:
+            owned.check_format(layer.tree)
+            draw_settings(self.layout.column(), context, layer)
+        except ColorwayError as error:
+            paragraph(self.layout, context, str(error), "ERROR")
+
+
+@in_all_editors
+class LimitPanel:
+    bl_label, bl_options, parent = "Limit", {"DEFAULT_CLOSED"}, LayerPanel
+    layout: Any
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _has(lambda context: where.need_layer(context)[1].method, context)
+
+    def draw(self, context: Any) -> None:
+        draw_limit(self.layout, where.need_layer(context)[1])
+
+
+@in_all_editors
+class ColorwaysPanel:
+    bl_label = "Colorways"
+    layout: Any
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _is_editing(context)
+
+    def draw(self, context: Any) -> None:
+        layout = self.layout
+        colorways = Colorways.of(where.need_layers(context).material)
+        if not colorways or not colorways.entries:
+            row = layout.row(align=True)
+            button(row, "add_colorway", "Add", "ADD")
+            button(row, "generate_colorways")
+            return
+        row = layout.row()
+        row.template_list(
+            "COLORWAY_UL_colorways",
+            "",
+            colorways.data,
+            "colorways",
+            colorways.data,
+            "active",
+            rows=4,
+        )
+        side = row.column(align=True)
+        button(side, "add_colorway", "", "ADD")
+        button(side, "remove_colorway", "", "REMOVE")
+        side.separator()
+        side.menu("COLORWAY_MT_colorways", text="", icon="DOWNARROW_HLT")
+        side.separator()
+        button(side, "move_colorway", "", "TRIA_UP", steps=-1)
+        button(side, "move_colorway", "", "TRIA_DOWN", steps=1)
+        button(layout, "generate_colorways")
+
+
+@registered
+class COLORWAY_UL_colorways(UIList):
+    def draw_item(
+        self, context: Any, layout: Any, data: Any, entry: Any, icon: int, active: Any, name: str
+    ) -> None:
+        stack = where.current_stack(context)
+        layout.template_icon(
+            icon_value=thumbnails.colorway_icon(stack, entry.name) if stack else 0, scale=1.4
+        )
+        name = layout.row()
+        name.scale_y = 1.4
+        name.prop(entry, "name", text="", emboss=False)
+
+
+@registered
+class COLORWAY_MT_colorways(Menu):
+    """More for the list of colorways"""
+
+    bl_label = "Colorways"
+
+    def draw(self, context: Any) -> None:
+        self.layout.operator_context = "INVOKE_DEFAULT"
+        button(self.layout, "add_colorway", "Duplicate", "DUPLICATE", duplicate=True)
+        button(self.layout, "colorways_from_file")
+        button(self.layout, "contact_sheet")
+
+
+@in_all_editors
+class ObjectsPanel:
+    bl_label, bl_options, parent = "Per Object", {"DEFAULT_CLOSED"}, ColorwaysPanel
+    layout: Any
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return where.editor(context) != "IMAGE_EDITOR" and _has(where.need_colorways, context)
+
+    def draw(self, context: Any) -> None:
+        self.layout.prop(where.need_colorways(context).data, "per_object", text="Show")
+        row = self.layout.row(align=True)
+        button(row, "assign_colorway")
+        button(row, "scatter_colorways")
+
+
+@in_all_editors
+class BakePanel:
+    bl_label = "Bake and Export"
+    layout: Any
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _in_shader_tree(context) and _has(where.need_layers, context)
+
+    def draw(self, context: Any) -> None:
+        layout = self.layout
+        if where.editor(context) == "IMAGE_EDITOR":
+            _large(layout, "save_image", "FILE_IMAGE")
+        else:
+            _large(layout, "bake", "RENDER_STILL")
+        column = layout.column(align=True)
+        if where.editor(context) != "IMAGE_EDITOR":
+            button(column, "bake_all", icon="RENDERLAYERS")
+            button(column, "export_model", icon="EXPORT")
+            button(column, "save_image", icon="FILE_IMAGE")
+        button(column, "export_shader", icon="SCRIPT")
+
+
+@in_all_editors
+class OutputPanel:
+    bl_label, bl_options, parent = "Output", {"DEFAULT_CLOSED"}, BakePanel
+    layout: Any
+
+    def draw(self, context: Any) -> None:
+        layout, settings = self.layout, context.scene.colorway_bake
+        layout.row().prop(settings, "to", expand=True)
+        if settings.to == "folder":
+            layout.prop(settings, "folder", text="")
+        layout.prop(settings, "pattern", text="")
+        layout.prop(settings, "format", text="")
+        layout.prop(settings, "size")
+        stack = where.need_layers(context)
+        for lane in wiring.possible_lanes(stack):
+            layout.prop(stack.material.colorway, lane, text=f"Recolor {lane.title()}")
+        layout.operator_menu_enum("colorway.write_picks", "pick", text="Store in Mesh")
+
+
+@in_all_editors
+class PreparePanel:
+    bl_label, bl_options = "Prepare Textures", {"DEFAULT_CLOSED"}
+    layout: Any
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return _in_shader_tree(context) and not _shows_bake(context)
+
+    def draw(self, context: Any) -> None:
+        column = self.layout.column(align=True)
+        for name in ("index_image", "to_grayscale", "split_by_mask", "pack_channels"):
+            button(column, name)
+        column = self.layout.column(align=True)
+        button(column, "convert_regions", "Paints to Hue Zones", form="zones")
+        button(column, "convert_regions", "Paints to Mask Pair", form="masked")
+        column = self.layout.column(align=True)
+        button(column, "import_layered")
+        button(column, "flatten_sprite")

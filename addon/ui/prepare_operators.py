@@ -1,0 +1,170 @@
+"""The encoders, conversions and layered sprites. Each makes new images and changes none."""
+
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ..blender import images, layered, prepared
+from ..blender.stack import Stack
+from ..errors import ColorwayError
+from ..methods import preparing
+from . import context as where
+from .base import Action, Dialog, OpenFile, only, registered
+from .swatch_operators import need_stacked_swatches
+
+
+def _image_field(name: str, tip: str) -> Any:
+    def names(self: Any, context: Any, text: str) -> list[str]:
+        return [image.name for image in bpy.data.images if not image.name.startswith(".")]
+
+    return props.StringProperty(name=name, description=tip, search=names)
+
+
+def _pixels(name: str) -> Any:
+    if name and name not in bpy.data.images:
+        raise ColorwayError(f"There is no image called '{name}'")
+    return images.read_pixels(bpy.data.images[name]) if name else None
+
+
+class Prepare(Action):
+    @staticmethod
+    def needs(context: Any) -> Any:
+        stack = where.need_editable(context)
+        if stack.image is None:
+            raise ColorwayError("The color must come from an image")
+        return stack
+
+    def objects(self, context: Any) -> list[Any]:
+        return where.objects_in_view(context, where.chosen_materials(context))
+
+    def done(self, context: Any, material: Any) -> str:
+        if where.editor(context) == "IMAGE_EDITOR":
+            context.space_data.image = Stack(material).image
+        return f"Made '{material.name}'; the original material is kept"
+
+
+@registered
+class IndexImage(Prepare):
+    """Make an index texture and its palette. The textures of all selected objects share it"""
+
+    bl_idname, bl_label = "colorway.index_image", "Index Image"
+    fields = {
+        "most": props.IntProperty(
+            name="Most Colors", description="Art with more is reduced", default=256, min=1, max=256
+        )
+    }
+
+    def run(self, context: Any) -> str:
+        materials = where.chosen_materials(context)
+        made, message = prepared.index_materials(materials, self.objects(context), self.most)
+        return f"{message}. {self.done(context, made[0])}"
+
+
+@registered
+class ToGrayscale(Prepare):
+    """Make a full-range gray texture, and the ramp that gives it its colors back"""
+
+    bl_idname, bl_label = "colorway.to_grayscale", "To Grayscale"
+
+    def run(self, context: Any) -> str:
+        stack = self.needs(context)
+        made = preparing.to_grayscale(prepared.incoming_pixels(stack))
+        return self.done(context, prepared.prepare(stack, self.objects(context), "Gray", made))
+
+
+@registered
+class SplitByMask(Prepare, Dialog):
+    """Cut a mask's areas out of the texture, as the pair that tints with no fringe"""
+
+    bl_idname, bl_label = "colorway.split_by_mask", "Split by Mask"
+    fields = {"mask": _image_field("Mask", "White, or red, green and blue, where colors will go")}
+
+    def run(self, context: Any) -> str:
+        stack = self.needs(context)
+        if not self.mask:
+            raise ColorwayError("Choose a mask image")
+        made = preparing.split_by_mask(prepared.incoming_pixels(stack), _pixels(self.mask))
+        return self.done(context, prepared.prepare(stack, self.objects(context), "Split", made))
+
+
+_CHANNELS = ("red", "green", "blue", "alpha")
+
+
+@registered
+class PackChannels(Prepare, Dialog):
+    """Pack up to four gray images into one texture, with a Channel Tint layer for it"""
+
+    bl_idname, bl_label = "colorway.pack_channels", "Pack Channels"
+    needs = staticmethod(where.need_editable)
+    fields = {name: _image_field(name.title(), f"The gray image for {name}") for name in _CHANNELS}
+
+    def run(self, context: Any) -> str:
+        made = preparing.pack_channels([_pixels(getattr(self, name)) for name in _CHANNELS])
+        return self.done(
+            context, prepared.prepare(self.needs(context), self.objects(context), "Packed", made)
+        )
+
+
+@registered
+class ConvertRegions(Prepare):
+    """Turn the found colors into a form that simple game shaders use"""
+
+    bl_idname, bl_label = "colorway.convert_regions", "Convert"
+    needs = staticmethod(need_stacked_swatches)
+    fields = {
+        "form": props.EnumProperty(
+            name="To",
+            items=[
+                (
+                    "zones",
+                    "Hue Zones",
+                    "A red, yellow, green, cyan, blue and magenta texture with ramps",
+                ),
+                (
+                    "masked",
+                    "Mask Pair",
+                    "A texture and a premultiplied mask, for up to three paints",
+                ),
+            ],
+        )
+    }
+
+    def run(self, context: Any) -> str:
+        from ..methods import convert
+
+        how = convert.to_zones if self.form == "zones" else convert.to_mask_pair
+        stack, layer = self.needs(context)
+        return self.done(
+            context, prepared.convert(stack, layer, self.objects(context), self.form.title(), how)
+        )
+
+
+@registered
+class ImportLayered(OpenFile):
+    """Import a .psd, a .psb or a folder of layer PNGs as planes, each with its own gradient"""
+
+    bl_idname, bl_label = "colorway.import_layered", "Import Layered Sprite"
+    needs = staticmethod(where.need_object_mode)
+    fields = only((".psd", ".psb", ".png"))
+
+    def run(self, context: Any) -> str:
+        from ..files.layered import read_layered
+
+        path = self.path.parent if self.path.suffix.lower() == ".png" else self.path
+        sprite = read_layered(path)
+        layered.import_sprite(context, sprite, path.stem)
+        return ". ".join([f"Imported {len(sprite.layers)} layers", *sprite.notes])
+
+
+@registered
+class FlattenSprite(Action):
+    """Make one image of the sprite's visible layers, as they are colored"""
+
+    bl_idname, bl_label = "colorway.flatten_sprite", "Flatten Sprite"
+    needs = staticmethod(lambda context: layered.sprite_root(context.active_object))
+
+    def run(self, context: Any) -> str:
+        image = layered.flatten_sprite(layered.sprite_root(context.active_object))
+        where.show_image(context, image)
+        return f"Made image '{image.name}'"

@@ -1,0 +1,222 @@
+"""Tools for a layer's ramps and gradient atlas, and lookup textures as images."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from bpy import props
+
+from .. import limits
+from ..blender import editing, gradient_choice, images
+from ..blender.palettes import new_blender_palette, read_blender_palette
+from ..color.encoders import compact_atlas
+from ..color.palette_tools import ramp_from_textures, ramp_to_palette
+from ..color.pixels import Pixels, convert
+from ..color.ramp import Ramp, ramp_rows
+from ..errors import ColorwayError
+from ..files.images import encode_image, format_for
+from ..files.output import Outputs
+from ..files.palettes import READ_SUFFIXES, parse_hex_codes, read_ramps
+from ..methods import params as kinds
+from ..methods.registry import METHODS
+from . import context as where
+from .base import Dialog, OpenFile, SaveFile, counted, hidden, only, registered
+from .palette_operators import OnParam, blender_palette_field
+
+
+class OnRamp(OnParam):
+    """Works on the ramp that the widget shows."""
+
+    works_on = kinds.Gradient | kinds.Gradients
+
+    def store(self, context: Any) -> Any:
+        _, layer, param = self.target(context)
+        return getattr(layer.settings, param.name)
+
+    def ramps(self, context: Any) -> list[Ramp]:
+        value = self.value(context)
+        return [value] if isinstance(value, Ramp) else list(value)
+
+    def ramp(self, context: Any) -> Ramp:
+        return self.ramps(context)[self.store(context).shown]
+
+    def change_ramps(self, context: Any, ramps: list[Ramp]) -> None:
+        is_one = isinstance(self.target(context)[2], kinds.Gradient)
+        self.change(context, ramps[0] if is_one else tuple(ramps))
+
+    def change_ramp(self, context: Any, ramp: Ramp) -> None:
+        ramps, shown = self.ramps(context), self.store(context).shown
+        ramps[shown] = replace(ramp, name=ramps[shown].name)
+        self.change_ramps(context, ramps)
+
+
+TOOLS = {
+    "reverse": ("Reverse", "Flip the ramp end for end"),
+    "even": ("Space Evenly", "Spread the stops evenly"),
+    "texture": ("From Texture", "Fill the ramp with the texture's own colors, dark to light"),
+    "paste": ("Paste Hex Codes", "Fill the ramp with the hex codes on the clipboard"),
+}
+
+
+@registered
+class EditRamp(OnRamp):
+    """Change the ramp"""
+
+    bl_idname, bl_label = "colorway.edit_ramp", "Edit Ramp"
+    fields = {"tool": props.EnumProperty(name="Tool", items=[(k, *v) for k, v in TOOLS.items()])}
+
+    @classmethod
+    def description(cls, context: Any, fields: Any) -> str:
+        return TOOLS[fields.tool][1]
+
+    def run(self, context: Any) -> None:
+        tools = {
+            "reverse": self.ramp(context).reversed,
+            "even": self.ramp(context).evenly_spaced,
+            "texture": lambda: ramp_from_textures(self.seen(context)),
+            "paste": lambda: Ramp.even(
+                parse_hex_codes(context.window_manager.clipboard)[: limits.RAMP_STOPS]
+            ),
+        }
+        self.change_ramp(context, tools[self.tool]())
+
+
+@registered
+class RampFromPalette(OnRamp, Dialog):
+    """Fill the ramp with the colors of one of Blender's palettes"""
+
+    bl_idname, bl_label = "colorway.ramp_from_palette", "From Blender Palette"
+    fields = {"palette": blender_palette_field()}
+
+    def run(self, context: Any) -> None:
+        self.change_ramp(
+            context, Ramp.even(read_blender_palette(self.palette)[: limits.RAMP_STOPS])
+        )
+
+
+@registered
+class RampToPalette(OnRamp, Dialog):
+    """Make one of Blender's palettes from evenly spaced colors of the ramp"""
+
+    bl_idname, bl_label = "colorway.ramp_to_palette", "To Blender Palette"
+    fields = {"count": props.IntProperty(name="Colors", default=8, min=2, max=256)}
+
+    def run(self, context: Any) -> str:
+        ramp = self.ramp(context)
+        return new_blender_palette(ramp.name or "Ramp", ramp_to_palette(ramp, self.count))
+
+
+@registered
+class LoadRamp(OnRamp, OpenFile):
+    """Load a gradient or palette file. If the layer has no ramp, add a Gradient Map"""
+
+    bl_idname, bl_label = "colorway.load_ramp", "Load Gradient"
+    needs = staticmethod(lambda context: where.current_stack(context) or where.need_layer(context))
+    fields = {
+        **only(READ_SUFFIXES),
+        "whole": props.BoolProperty(
+            name="Replace All",
+            description="Swap the whole atlas for the file's gradients",
+            options={"SKIP_SAVE"},
+        ),
+    }
+
+    def run(self, context: Any) -> str | None:
+        ramps = read_ramps(self.path)
+        try:
+            self.target(context)
+        except ColorwayError:
+            layer = METHODS["gradient"].layer({"ramp": ramps[0]})
+            editing.add_layer([where.need_editable(context).material], layer)
+            return None
+        if self.whole:
+            self.change_ramps(context, list(ramps))
+            return f"Loaded {counted(len(ramps), 'gradient')}"
+        self.change_ramp(context, ramps[0])
+        return None
+
+
+@registered
+class ResizeRamps(OnRamp):
+    """Add a copy of this gradient at the end, or remove it"""
+
+    bl_idname, bl_label = "colorway.resize_ramps", "Add or Remove Gradient"
+    fields = {"by": hidden(props.IntProperty, default=1)}
+
+    def run(self, context: Any) -> None:
+        ramps, store = self.ramps(context), self.store(context)
+        if self.by > 0:
+            ramps.append(replace(ramps[store.shown], name=f"Gradient {len(ramps)}"))
+        else:
+            del ramps[store.shown]
+        self.change_ramps(context, ramps)
+        if self.by > 0:
+            store.active = len(ramps) - 1
+
+
+@registered
+class AssignGradient(OnRamp):
+    """Give this gradient to the selected objects, or to their selected faces in Edit Mode"""
+
+    bl_idname, bl_label = "colorway.assign_gradient", "Assign to Selected"
+    needs = staticmethod(lambda context: (where.need_layer(context), where.need_objects(context)))
+
+    def run(self, context: Any) -> None:
+        layer = self.target(context)[1]
+        if layer.read().values.get("index_from") not in ("object", "face"):
+            raise ColorwayError("Set Index From to Object or Face first")
+        gradient_choice.assign_gradient(
+            where.need_objects(context), layer, self.store(context).shown
+        )
+
+
+class OnLookup(OnParam):
+    works_on = kinds.Gradient | kinds.Gradients | kinds.Swatches
+    fields = {
+        "compact": props.BoolProperty(
+            name="Two Colors Each",
+            description="Only each gradient's ends, side by side: 128 of them fill 16 × 16 texels",
+            options={"SKIP_SAVE"},
+        )
+    }
+
+    def pixels(self, context: Any) -> Pixels:
+        _, layer, param = self.target(context)
+        values = layer.read().values
+        value = values[param.name]
+        if isinstance(param, kinds.Swatches):
+            return convert(np.array([value], np.float32), np.uint8)
+        ramps = [value] if isinstance(value, Ramp) else value
+        return (
+            compact_atlas(ramps)
+            if self.compact
+            else convert(ramp_rows(ramps, values["resolution"]), np.uint8)
+        )
+
+
+@registered
+class MakeLookup(OnLookup):
+    """Make an image of the palette, or with a row for each ramp, to look at in the Image Editor"""
+
+    bl_idname, bl_label = "colorway.make_lookup", "Make Texture"
+
+    def run(self, context: Any) -> str:
+        _, layer, param = self.target(context)
+        image = images.new_image(f"{layer.label} {param.label}", self.pixels(context))
+        where.show_image(context, image)
+        return f"Made image '{image.name}'"
+
+
+@registered
+class SaveLookup(OnLookup, SaveFile):
+    """Save the palette, or a row for each ramp, as an image"""
+
+    bl_idname, bl_label = "colorway.save_lookup", "Save Texture"
+    suffixes = (".png", ".tga", ".webp")
+    fields = only(suffixes)
+
+    def run(self, context: Any) -> str:
+        pixels = self.pixels(context)
+        with Outputs(images.files_in_use()) as outputs:
+            outputs.write(self.path, encode_image(pixels, format_for(self.path, pixels)))
+        return f"Saved {self.path.name}"

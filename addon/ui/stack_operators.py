@@ -1,0 +1,256 @@
+"""Adding, ordering and removing layers."""
+
+from typing import Any
+
+from bpy import props
+
+from ..blender import editing, images, prepared, recipes, swatches
+from ..errors import ColorwayError
+from ..files.output import Outputs
+from ..files.recipes import load_recipe, save_recipe
+from ..methods.looks import SUMMARIES, looks
+from ..methods.registry import METHODS
+from . import context as where
+from .base import Action, OpenFile, SaveFile, counted, hidden, only, registered
+
+METHOD_ITEMS = [(id, method.label, method.summary) for id, method in METHODS.items()]
+
+
+@registered
+class FindColors(Action):
+    """Find the texture's paints, and give each a swatch that recolors it"""
+
+    bl_idname, bl_label = "colorway.find_colors", "Find Colors"
+    needs = staticmethod(where.chosen_materials)
+
+    def run(self, context: Any) -> str:
+        materials = where.chosen_materials(context)
+        layer = swatches.find_colors(materials, where.objects_in_view(context, materials))
+        return f"Found {counted(len(layer.settings.swaps), 'paint')}"
+
+
+@registered
+class AddLayer(Action):
+    """Add a layer to the end of the stack"""
+
+    bl_idname, bl_label = "colorway.add_layer", "Add Layer"
+    needs = staticmethod(where.need_editable)
+    fields = {
+        "method": props.EnumProperty(name="Method", items=METHOD_ITEMS),
+        "all_materials": props.BoolProperty(
+            name="All Materials",
+            description="Add it to every material of the selected objects, to be edited as one",
+            options={"SKIP_SAVE"},
+        ),
+    }
+
+    @classmethod
+    def description(cls, context: Any, fields: Any) -> str:
+        return METHODS[fields.method].summary
+
+    def run(self, context: Any) -> None:
+        materials = where.chosen_materials(context)[: None if self.all_materials else 1]
+        editing.add_method(
+            materials, METHODS[self.method], where.objects_in_view(context, materials)
+        )
+
+
+@registered
+class AddLook(Action):
+    """Add a ready look to the stack"""
+
+    bl_idname, bl_label = "colorway.add_look", "Add Look"
+    needs = staticmethod(where.need_editable)
+    fields = {
+        "look": props.EnumProperty(
+            name="Look",
+            items=[(id, id.replace("_", " ").title(), tip) for id, tip in SUMMARIES.items()],
+        )
+    }
+
+    @classmethod
+    def description(cls, context: Any, fields: Any) -> str:
+        return SUMMARIES[fields.look]
+
+    def run(self, context: Any) -> None:
+        stack, layers = where.need_editable(context), looks()[self.look].layers
+        editing.check_images(stack)
+        editing.check_room(stack, layers)
+        for layer in layers:
+            editing.add_layer([stack.material], layer)
+
+
+@registered
+class SelectLayer(Action):
+    """Show this layer's settings"""
+
+    bl_idname, bl_label = "colorway.select_layer", "Select Layer"
+    bl_options = {"INTERNAL", "UNDO"}
+    needs = staticmethod(where.need_layers)
+    fields = {"index": hidden(props.IntProperty, min=0)}
+
+    def run(self, context: Any) -> None:
+        stack = where.need_layers(context)
+        layer = stack.layers[min(self.index, len(stack.layers) - 1)]
+        editing.select(stack, layer)
+        if where.editor(context) == "NODE_EDITOR":
+            stack.tree.nodes.active = layer.node
+
+
+@registered
+class MoveLayer(Action):
+    """Move the layer. Layers apply from the top down"""
+
+    bl_idname, bl_label = "colorway.move_layer", "Move Layer"
+    needs = staticmethod(where.need_stacked_layer)
+    fields = {"steps": hidden(props.IntProperty, default=1)}
+
+    def run(self, context: Any) -> None:
+        stack, layer = where.need_stacked_layer(context)
+        editing.move_layer(stack.material, layer, self.steps)
+
+
+@registered
+class RemoveLayer(Action):
+    """Remove the layer, also from the materials that share it"""
+
+    bl_idname, bl_label = "colorway.remove_layer", "Remove Layer"
+    needs = staticmethod(where.need_stacked_layer)
+
+    def run(self, context: Any) -> None:
+        stack, layer = where.need_stacked_layer(context)
+        editing.remove_layer(stack.material, layer)
+
+
+@registered
+class RemoveStack(Action):
+    """Remove all layers and colorways, leaving the material as it was before"""
+
+    bl_idname, bl_label = "colorway.remove_stack", "Remove Stack"
+    needs = staticmethod(where.need_layers)
+
+    def run(self, context: Any) -> None:
+        editing.remove_stack(where.need_layers(context).material)
+
+
+@registered
+class UnshareLayer(Action):
+    """This layer is edited as one with those of other materials. Click to give it its own values"""
+
+    bl_idname, bl_label = "colorway.unshare_layer", "Make Single User"
+    needs = staticmethod(where.need_layer)
+
+    def run(self, context: Any) -> None:
+        where.need_layer(context)[1].data.share = ""
+
+
+@registered
+class CopyStack(Action):
+    """Give the other selected objects this stack and its colorways, in place of their own"""
+
+    bl_idname, bl_label = "colorway.copy_stack", "Copy Stack to Selected"
+
+    @staticmethod
+    def needs(context: Any) -> list[Any]:
+        source = where.need_layers(context).material
+        others = [material for material in where.chosen_materials(context) if material != source]
+        if not others:
+            raise ColorwayError("Also select objects that have other materials")
+        return others
+
+    def run(self, context: Any) -> str:
+        recipe = recipes.read_recipe([where.need_layers(context).material])
+        return f"Copied to {counted(len(recipes.attach(self.needs(context), recipe)), 'material')}"
+
+
+@registered
+class LoadRecipe(OpenFile):
+    """Replace the stacks of the selected objects with a recipe's layers and colorways"""
+
+    bl_idname, bl_label = "colorway.load_recipe", "Load Recipe"
+    needs = staticmethod(where.chosen_materials)
+    fields = only((".json",))
+
+    def run(self, context: Any) -> str:
+        changed = recipes.attach(where.chosen_materials(context), load_recipe(self.path))
+        return f"Loaded into {counted(len(changed), 'material')}"
+
+
+@registered
+class SaveRecipe(SaveFile):
+    """Save the layers and colorways of the selected objects, for other files and the command line"""
+
+    bl_idname, bl_label = "colorway.save_recipe", "Save Recipe"
+    needs = staticmethod(where.need_layers)
+    suffixes = (".json",)
+    fields = only(suffixes)
+
+    def file_stem(self, context: Any) -> str:
+        return str(where.need_layers(context).material.name)
+
+    def run(self, context: Any) -> str:
+        with Outputs(images.files_in_use()) as outputs:
+            save_recipe(recipes.read_recipe(where.chosen_materials(context)), self.path, outputs)
+        return f"Saved {self.path.name}"
+
+
+def _need_object(context: Any) -> Any:
+    if not where.can_have_material(context.active_object):
+        raise ColorwayError("Select a model first")
+    return context.active_object
+
+
+@registered
+class SetUpMaterial(Action):
+    """Give the object a material with a shader, and connect an image that lies unused in it"""
+
+    bl_idname, bl_label = "colorway.set_up_material", "Set Up Material"
+    needs = staticmethod(_need_object)
+
+    def run(self, context: Any) -> None:
+        editing.set_up(_need_object(context))
+
+
+@registered
+class OpenTexture(OpenFile):
+    """Open an image and make it the object's color"""
+
+    bl_idname, bl_label = "colorway.open_texture", "Open Texture"
+    needs = staticmethod(_need_object)
+    fields = {
+        name: hidden(props.BoolProperty, default=True) for name in ("filter_image", "filter_folder")
+    }
+
+    def run(self, context: Any) -> None:
+        with images.loaded(self.path) as image:
+            editing.set_up(_need_object(context), image)
+
+
+@registered
+class RecolorImage(Action):
+    """Start a stack for this image. It needs no model"""
+
+    bl_idname, bl_label = "colorway.recolor_image", "Recolor This Image"
+
+    @staticmethod
+    def needs(context: Any) -> Any:
+        image = getattr(context.space_data, "image", None)
+        if image is None or image.type in ("RENDER_RESULT", "COMPOSITING"):
+            raise ColorwayError("Open an image first")
+        return image
+
+    def run(self, context: Any) -> None:
+        prepared.sprite_material(self.needs(context))
+
+
+@registered
+class LoadDemo(Action):
+    """Add an example model that has a stack and colorways"""
+
+    bl_idname, bl_label = "colorway.load_demo", "Add Demo Model"
+    needs = staticmethod(where.need_object_mode)
+
+    def run(self, context: Any) -> None:
+        from ..demo.scene import add_demo
+
+        add_demo(context).location = context.scene.cursor.location

@@ -1,0 +1,232 @@
+"""Steering found colors, picking texels, and limits."""
+
+from typing import Any
+
+import bpy
+from bpy import props
+from bpy_extras import view3d_utils
+
+from ..blender import editing, images, limit_masks, picking, prepared, swatches
+from ..blender.layer_nodes import LayerNode
+from ..blender.stack import Stack
+from ..errors import ColorwayError
+from ..methods import params as kinds
+from . import context as where
+from .base import Action, OpenFile, hidden, redraw, registered
+
+_INDEX = {"index": hidden(props.IntProperty, min=0)}
+
+
+def need_swatches(context: Any) -> tuple[Any, LayerNode]:
+    owner, layer = where.need_layer(context)
+    if "swaps" not in layer.method.params:
+        raise ColorwayError("Select a Paint Regions layer")
+    return owner, layer
+
+
+def need_stacked_swatches(context: Any) -> tuple[Stack, LayerNode]:
+    need_swatches(context)
+    return where.need_stacked_layer(context)
+
+
+@registered
+class ChangeColorCount(Action):
+    """Find one paint more or fewer. The look stays"""
+
+    bl_idname, bl_label = "colorway.change_color_count", "More or Fewer Colors"
+    needs = staticmethod(need_stacked_swatches)
+    fields = {"by": hidden(props.IntProperty, default=1)}
+
+    def run(self, context: Any) -> None:
+        stack, layer = need_stacked_swatches(context)
+        count = len(layer.settings.swaps) + self.by
+        if count < 1:
+            raise ColorwayError("One swatch is the fewest")
+        objects = where.objects_in_view(context, where.chosen_materials(context))
+        swatches.find_again(stack, layer, objects, count)
+
+
+@registered
+class RemoveSwatch(Action):
+    """Remove the swatch. Its paint stays as it is in the texture"""
+
+    bl_idname, bl_label = "colorway.remove_swatch", "Remove"
+    needs = staticmethod(need_swatches)
+    fields = _INDEX
+
+    def run(self, context: Any) -> None:
+        swatches.remove_swatch(*need_swatches(context), self.index)
+
+
+@registered
+class MergeSwatch(Action):
+    """Treat the paint as a shade of this one"""
+
+    bl_idname, bl_label = "colorway.merge_swatch", "Merge"
+    needs = staticmethod(need_swatches)
+    fields = {**_INDEX, "into": hidden(props.IntProperty, min=0)}
+
+    def run(self, context: Any) -> None:
+        if self.index == self.into:
+            raise ColorwayError("A swatch cannot be merged into itself")
+        swatches.merge_swatch(*need_swatches(context), self.index, self.into)
+
+
+@registered
+class ResetSwatch(Action):
+    """Give the paint its own color back, in this colorway"""
+
+    bl_idname, bl_label = "colorway.reset_swatch", "Reset"
+    needs = staticmethod(need_swatches)
+    fields = {"index": hidden(props.IntProperty, default=-1)}  # −1 for all.
+
+    def run(self, context: Any) -> None:
+        owner, layer = need_swatches(context)
+        swaps = enumerate(layer.read().values["swaps"])
+        reset = tuple((old, old if self.index in (k, -1) else new) for k, (old, new) in swaps)
+        editing.set_values(owner, layer, {"swaps": reset})
+
+
+@registered
+class PickColor(Action):
+    """Click on the model or the image to take the texture's own color there, without lighting"""
+
+    bl_idname, bl_label = "colorway.pick_color", "Pick from Texture"
+    needs = staticmethod(where.need_stacked_layer)
+    fields = {
+        "param": hidden(props.StringProperty, default="swaps"),
+        "uv": hidden(props.FloatVectorProperty, size=2),  # For scripts, in place of a click.
+    }
+
+    def run(self, context: Any) -> None:
+        self._stack, self._layer = where.need_stacked_layer(context)
+        self._take(self._stack, tuple(self.uv))
+
+    def invoke(self, context: Any, event: Any) -> set[str]:
+        self._stack, self._layer = where.need_stacked_layer(context)
+        context.window.cursor_modal_set("EYEDROPPER")
+        context.workspace.status_text_set("Click on the model or the image. Esc cancels")
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self, context: Any, event: Any) -> set[str]:
+        if event.type in (
+            "MIDDLEMOUSE",
+            "WHEELUPMOUSE",
+            "WHEELDOWNMOUSE",
+            "TRACKPADPAN",
+            "TRACKPADZOOM",
+        ):
+            return {"PASS_THROUGH"}
+        if event.value != "PRESS" or event.type not in ("LEFTMOUSE", "RIGHTMOUSE", "ESC"):
+            return {"RUNNING_MODAL"}
+        self.cancel(context)
+        if event.type != "LEFTMOUSE":
+            return {"CANCELLED"}
+        return self.attempt(context, lambda: self._take(*self._under(context, event)))
+
+    def cancel(self, context: Any) -> None:
+        context.window.cursor_modal_restore()
+        context.workspace.status_text_set(None)
+        redraw(context)
+
+    def _under(self, context: Any, event: Any) -> tuple[Stack, Any]:
+        for area in context.screen.areas:
+            region = next(each for each in area.regions if each.type == "WINDOW")
+            point = event.mouse_x - region.x, event.mouse_y - region.y
+            if not (0 <= point[0] < region.width and 0 <= point[1] < region.height):
+                continue
+            if area.type == "IMAGE_EDITOR" and area.spaces.active.image == self._stack.image:
+                return self._stack, region.view2d.region_to_view(*point)
+            if area.type == "VIEW_3D":
+                view = region, region.data, point
+                start = view3d_utils.region_2d_to_origin_3d(*view)
+                return picking.surface_hit(
+                    context, start, view3d_utils.region_2d_to_vector_3d(*view)
+                )
+        raise ColorwayError("Click on the model, or on its texture in an Image Editor")
+
+    def _take(self, stack: Stack, place: Any) -> None:
+        layer, material = self._layer, self._stack.material
+        ids = [each.data.id for each in stack.layers]
+        color = picking.texel_color(
+            stack, ids.index(layer.data.id) if layer.data.id in ids else 0, place
+        )
+        param = layer.method.params.get(self.param)
+        if isinstance(param, kinds.Swaps):
+            swatches.add_swatch(material, layer, color)
+        elif isinstance(param, kinds.Paint):
+            editing.set_values(material, layer, {self.param: color})
+        else:
+            raise ColorwayError(f"'{layer.label}' has no color called '{self.param}'")
+
+
+@registered
+class LimitToFaces(Action):
+    """Make the layer act only on the faces that are selected in Edit Mode"""
+
+    bl_idname, bl_label = "colorway.limit_to_faces", "Selected Faces"
+    needs = staticmethod(where.need_stacked_layer)
+
+    def run(self, context: Any) -> str | None:
+        stack, layer = where.need_stacked_layer(context)
+        objects = where.objects_in_view(context, [stack.material])
+        if limit_masks.limit_to_faces(stack, layer, objects):
+            return "Other faces share some of these texels, and change with them"
+        return None
+
+
+@registered
+class PaintLimit(Action):
+    """Paint white where the layer should act"""
+
+    bl_idname, bl_label = "colorway.paint_limit", "Paint"
+    needs = staticmethod(where.need_stacked_layer)
+
+    def run(self, context: Any) -> str:
+        image = limit_masks.paintable_limit(*where.need_stacked_layer(context))
+        if where.editor(context) == "IMAGE_EDITOR":
+            context.space_data.image, context.space_data.ui_mode = image, "PAINT"
+        elif context.active_object and context.active_object.type == "MESH":
+            # A single image: with the material's own slots, a stroke could land on the source.
+            painting = context.tool_settings.image_paint
+            painting.mode, painting.canvas = "IMAGE", image
+            bpy.ops.object.mode_set(mode="TEXTURE_PAINT")
+        return "Paint white where the layer should act"
+
+
+@registered
+class MatchExample(OpenFile):
+    """Choose a recolored copy of this texture, and get the layer that makes the same change"""
+
+    bl_idname, bl_label = "colorway.match_example", "Match Example"
+    needs = staticmethod(where.need_editable)
+    fields = {
+        **{
+            name: hidden(props.BoolProperty, default=True)
+            for name in ("filter_image", "filter_folder")
+        },
+        "before": props.StringProperty(
+            name="Original",
+            description="The image that the example was made from. Empty for this texture",
+            search=lambda self, context, text: [image.name for image in bpy.data.images],
+            options={"SKIP_SAVE"},
+        ),
+    }
+
+    def run(self, context: Any) -> str:
+        from ..files.images import read_image
+        from ..methods.example import match_example
+
+        stack = where.need_editable(context)
+        if self.before and self.before not in bpy.data.images:
+            raise ColorwayError(f"There is no image called '{self.before}'")
+        image = bpy.data.images.get(self.before)
+        before = (
+            images.read_pixels(image)
+            if image
+            else prepared.incoming_pixels(stack, len(stack.layers))
+        )
+        layer = match_example(before, read_image(self.path))
+        editing.add_layer([stack.material], layer)
+        return f"Added a {layer.method.label} layer"
