@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import previews
 import pytest
 import scenes
 from cases import SIDE, cases, disagreement, probe_pixels
@@ -9,15 +10,17 @@ from colorway.addon.blender import editing
 from colorway.addon.methods.recolor import recolor
 
 CASES = cases()
-TOLERANCE = {"cycles": 1, "eevee": 2}
+TOLERANCE = {"glsl": 1, "cycles": 1, "eevee": 2}
 # EEVEE gets its texels through the GPU's own sRGB decoding, which is good to about 3 digits.
-SLACK = {"cycles": 2e-5, "eevee": 2e-3}
+SLACK = {"glsl": 2e-5, "cycles": 2e-5, "eevee": 2e-3}
 
 
 @cache
 def rendered(engine):
     scenes.reset()
     image = scenes.user_image(probe_pixels())
+    if engine == "glsl":
+        return {name: previews.drawn_layers(image, [layer]) for name, layer in CASES.items()}
     materials = [scenes.new_material(image, name) for name in CASES]
     for material, layer in zip(materials, CASES.values(), strict=True):
         editing.add_layer([material], layer)

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ...color.pixels import MemoryPicture, Picture, Pixels
 from ...methods.method import Layer
@@ -69,15 +70,15 @@ def layers_key(layers: Sequence[Layer]) -> Hashable:
     return tuple((k.method, *k.with_pictures(name).values.values()) for k in layers if k.enabled)
 
 
-def recolored(source: Source, layers: Sequence[Layer]) -> Pixels:
-    """8-bit pixels."""
+def recolored(source: Source, layers: Sequence[Layer], kind: DTypeLike = np.uint8) -> Pixels:
+    """Masks are read from small copies too."""
 
     def small(picture: Picture) -> Picture:
         if isinstance(picture, images.BlenderPicture):
             return MemoryPicture(picture.name, _copy_of(picture.image))
         return picture
 
-    return source.recolor([k.with_pictures(small) for k in layers if k.enabled], np.uint8)
+    return source.recolor([k.with_pictures(small) for k in layers if k.enabled], kind)
 
 
 def clear() -> None:

@@ -1,0 +1,71 @@
+"""The preview in the Image Editor."""
+
+from dataclasses import replace
+from typing import Any
+
+from mathutils import Matrix
+
+from ...color.colors import from_encoded
+from ...errors import ColorwayError
+from . import painter, surfaces
+from .looks import Showing, look_of
+from .painter import Shape
+from .shaders import Settings
+
+# Each texel as the bake makes it, wherever the material's nodes lay the image.
+TEXELS: Settings = {
+    "snapped": (1,),
+    "closest": (1,),
+    "uv_x": (1, 0, 0),
+    "uv_y": (0, 1, 0),
+    "mirrored": (0,),
+    "clipped": (0,),
+}
+
+
+def obstacle(space: Any) -> str:
+    is_color = space.display_channels in ("COLOR", "COLOR_ALPHA")
+    return "" if is_color else "Set the editor's Display Channels to Color to see the preview"
+
+
+def draw(
+    context: Any, under_overlays: Any, material: Any, showing: Showing, split: float | None
+) -> None:
+    space, region = context.space_data, context.region
+    # Read anew: Blender does not say when a material that no object wears has changed.
+    surface = None if obstacle(space) else surfaces.of(material, reread=True)
+    if surface is None or surface.start.image != space.image:
+        return
+    shapes, projection = _shapes(space, region)
+    has_alpha = space.display_channels == "COLOR_ALPHA"
+    shared = {**TEXELS, **painter.into_working_space(), "premultiplied": (1,)}
+    shared["opacity"] = (-1 if has_alpha else 1,)
+    try:
+        for before, side in painter.sides(split, region.width):
+            look = look_of(surface, surface.active, replace(showing, before=before))
+            # Under the overlays, this gets the same display transform as the image it replaces.
+            with under_overlays.bind(), painter.state():
+                painter.paint(look, shapes, projection, {**shared, **side})
+            if look.changes_alpha and has_alpha:
+                with painter.state():
+                    painter.paint(look, shapes, projection, {**shared, **side, **_checker(context)})
+    except ColorwayError as error:
+        surfaces.notes[material.session_uid] = str(error)
+
+
+def _shapes(space: Any, region: Any) -> tuple[list[Shape], Any]:
+    left, bottom = region.view2d.region_to_view(0, 0)
+    right, top = region.view2d.region_to_view(region.width, region.height)
+    scale = Matrix.Diagonal((2 / (right - left), 2 / (top - bottom), 1, 1))
+    projection = scale @ Matrix.Translation((-(left + right) / 2, -(bottom + top) / 2, 0))
+    # Tiles leave out for themselves whatever is not theirs.
+    everywhere = space.image.source == "TILED" or space.show_repeat
+    batch = painter.quad(left, bottom, right, top) if everywhere else painter.quad(0, 0, 1, 1)
+    return [Shape(batch, Matrix.Identity(4))], projection
+
+
+def _checker(context: Any) -> Settings:
+    theme = context.preferences.themes[0].user_interface
+    colors = from_encoded([theme.transparent_checker_primary, theme.transparent_checker_secondary])
+    size = theme.transparent_checker_size
+    return {"checker_size": (size,), "checker_0": colors[0], "checker_1": colors[1]}

@@ -1,0 +1,138 @@
+"""Draws the surveyed objects with their stacks, lit as Solid mode lights them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...color.spaces import LUMINANCE
+from ...errors import ColorwayError
+from .. import working_space
+from ..bake.plan import shown_colorway
+from ..bake.scene_values import value_on
+from ..links import origin
+from . import painter, surfaces
+from .cache import Recent
+from .looks import Look, Showing, look_of
+from .painter import Shape
+from .shaders import Settings
+from .surfaces import Surface
+from .survey import Placement
+
+_NO_MATERIAL = (0.8, 0.8, 0.8, 1.0)
+_HEAD_ON = 0.85  # How bright a face toward the viewer is. The key light adds the rest.
+_plain: Recent[Surface] = Recent(256)
+
+
+@dataclass(frozen=True)
+class Camera:
+    view: Any
+    projection: Any
+    light: Any = None  # A studio light; None for flat colors.
+    cull: bool = False
+    # Blender's own picture has the holes already, so what lies behind them need not be drawn.
+    has_holes: bool = False
+
+
+def draw(
+    placements: Sequence[Placement],
+    camera: Camera,
+    showing: Showing,
+    settings: Settings,
+    surface_of: Callable[[Any], Surface | None] = surfaces.of,
+) -> set[Any]:
+    """Returns the materials that were drawn with their stacks."""
+    groups: dict[tuple[Look, Any, Any], list[Shape]] = {}
+    for placement, material, shape in pieces(placements, camera):
+        surface = material and surface_of(material)
+        if surface and showing.before and material.colorway.live:
+            surface = surface_of(material.colorway.live) or surface
+        if surface:
+            look = look_of(surface, _colorway(surface, material, placement), showing)
+            key = look, _fixed(surface, placement), material
+        else:
+            color = working_space.read_color(material.diffuse_color if material else _NO_MATERIAL)
+            plain = _plain.get(color, partial(surfaces.plain, color))
+            key = look_of(plain, "", Showing()), (), None
+        groups.setdefault(key, []).append(shape)
+    ours, theirs = (_lighting(camera.light, true_color) for true_color in (True, False))
+    drawn = set()
+    for (look, fixed, material), shapes in groups.items():
+        cutoff = min(look.surface.cutoff, surfaces.LOW_CUTOFF if camera.has_holes else 1)
+        opacity = bool(material) or not camera.has_holes
+        own = {"cutoff": (cutoff,), "opacity": (opacity,), "brightest": (1,), **dict(fixed)}
+        try:
+            lights = ours if material else theirs
+            painter.paint(look, shapes, camera.projection, {**lights, **own, **settings})
+            drawn.add(material)
+        except ColorwayError as error:
+            surfaces.notes[material.session_uid if material else 0] = str(error)
+    return drawn - {None}
+
+
+def pieces(
+    placements: Sequence[Placement], camera: Camera
+) -> Iterator[tuple[Placement, Any, Shape]]:
+    for placement in placements:
+        model_view = camera.view @ placement.matrix
+        cull = ("FRONT" if placement.matrix.is_negative else "BACK") if camera.cull else "NONE"
+        for slot, batch in placement.mesh.batches.items():
+            yield placement, placement.materials[slot], Shape(batch, model_view, cull)
+
+
+def _colorway(surface: Surface, material: Any, placement: Placement) -> str:
+    names = list(surface.colorways)
+    if len(names) == 1:
+        return names[0]
+    if surface.random and placement.random is not None:
+        return names[min(int(placement.random * len(names)), len(names) - 1)]
+    return shown_colorway(material, placement.obj)
+
+
+def _fixed(surface: Surface, placement: Placement) -> tuple[tuple[str, Any], ...]:
+    """The values of the sockets that the object feeds."""
+
+    def value(socket: Any) -> Any:
+        output = origin(socket)
+        if placement.random is not None and output and output.identifier == "Random":
+            return (placement.random,)
+        return value_on(placement.obj, socket)
+
+    found = ((name, value(socket)) for name, socket in surface.linked.items())
+    return tuple((name, each) for name, each in found if each is not None)
+
+
+def studio_light(name: str = "") -> Any:
+    lights: Any = bpy.context.preferences.studio_lights
+    studios = [light for light in lights if light.type == "STUDIO"]
+    return next((light for light in studios if light.name == name), studios[0])
+
+
+def _lighting(studio: Any, true_color: bool) -> Settings:
+    """The diffuse part of a studio light. That is dim, so `true_color` brightens it."""
+    if studio is None:
+        return {}
+    lamps = [(k, lamp) for k, lamp in enumerate(studio.solid_lights) if lamp.use]
+    ambient = np.array(studio.light_ambient)
+    head_on = ambient.copy()
+    for _, lamp in lamps:
+        share = max(lamp.direction[2] + lamp.smooth, 0) / (1 + lamp.smooth) ** 2
+        head_on += np.array(lamp.diffuse_color) * share
+    gain = _HEAD_ON / max(head_on @ LUMINANCE, 0.1) if true_color else 1.0
+
+    def light(color: Any) -> Any:
+        # A tinted lamp would misstate the colors that the user is choosing.
+        return (np.dot(color, LUMINANCE) * gain,) * 3 if true_color else color[:]
+
+    return {
+        "ambient": light(ambient),
+        **{f"direction_{k}": (*lamp.direction, lamp.smooth) for k, lamp in lamps},
+        **{f"light_{k}": light(lamp.diffuse_color) for k, lamp in lamps},
+    }
+
+
+def clear() -> None:
+    _plain.clear()

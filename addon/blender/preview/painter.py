@@ -1,0 +1,151 @@
+"""Draws looks on triangles."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+import gpu
+import numpy as np
+from numpy.typing import NDArray
+
+from ...color.pixels import Pixels
+from ...methods.program import SOURCE
+from .. import images, working_space
+from ..layer_groups import NO_IMAGE_SIZE
+from . import shaders, textures
+from .looks import Look
+from .shaders import Settings
+
+_WIDTHS = {"position": 3, "normal": 3, "mesh_uv": 2, "extra": 4}
+
+
+class Shape(NamedTuple):
+    batch: Any
+    model_view: Any
+    cull: str = "NONE"
+
+
+def has_gpu() -> bool:
+    try:
+        return gpu.platform.backend_type_get() != "NONE"
+    except SystemError:  # Blender has no window, and nothing has started a GPU context.
+        return False
+
+
+def bound_frame_buffer() -> Any:
+    return gpu.state.active_framebuffer_get()
+
+
+def new_corners(count: int, **values: NDArray[Any]) -> Any:
+    """A vertex buffer. What is not given is 0, except that `extra` is white."""
+    layout: Any = gpu.types.GPUVertFormat()
+    for name, width in _WIDTHS.items():
+        layout.attr_add(id=name, comp_type="F32", len=width, fetch_mode="FLOAT")
+    buffer: Any = gpu.types.GPUVertBuf(layout, count)
+    for name, width in _WIDTHS.items():
+        given = values.get(name, (1, 1, 1, 0) if name == "extra" else 0)
+        buffer.attr_fill(name, np.ascontiguousarray(np.broadcast_to(given, (count, width)), "f4"))
+    return buffer
+
+
+def quad(left: float, bottom: float, right: float, top: float) -> Any:
+    """A rectangle whose UVs are its coordinates."""
+    uv = np.array([(left, bottom), (right, bottom), (left, top), (right, top)])
+    corners = new_corners(4, position=np.column_stack([uv, np.zeros(4)]), mesh_uv=uv)
+    return gpu.types.GPUBatch(type="TRI_STRIP", buf=corners)
+
+
+def paint(look: Look, shapes: Sequence[Shape], projection: Any, settings: Settings) -> None:
+    """`settings` are those of `shaders.SETTINGS`, or replace the look's own uniforms."""
+    made = shaders.stack_shader(look.program.graph, look.surface.by_face)
+    bound = {
+        name: textures.of_image(images.as_image(picture))
+        for name, picture in look.program.images.items()
+    }
+    image = look.surface.start.image
+    for tile in images.tiles(image) if image else [images.FIRST_TILE]:
+        bound[SOURCE] = textures.of_image(image, tile) if image else textures.white()
+        forms = {f"{name}_form": (texture.form,) for name, texture in bound.items()}
+        values = made.values({**_own(look), **forms, **_of_tile(image, tile, bound), **settings})
+        made.shader.bind()
+        made.shader.uniform_block("values", values)
+        for name, texture in bound.items():
+            made.shader.uniform_sampler(name, texture.on_gpu)
+        if look.program.tables:
+            made.shader.uniform_sampler("tables", look.on_gpu["tables"])
+        draw(made.shader, shapes, projection)
+
+
+def draw(shader: Any, shapes: Sequence[Shape], projection: Any) -> None:
+    shader.uniform_float("projection", projection)
+    for shape in shapes:
+        gpu.state.face_culling_set(shape.cull)
+        shader.uniform_float("model_view", shape.model_view)
+        shape.batch.draw(shader)
+    gpu.state.face_culling_set("NONE")
+
+
+def _own(look: Look) -> Settings:
+    if "settings" not in look.on_gpu:
+        start, places = look.surface.start, {}
+        if look.program.tables:
+            look.on_gpu["tables"], places = textures.of_tables(look.program.tables)
+        look.on_gpu["settings"] = {
+            **look.program.uniforms,
+            **places,
+            "factor": start.factor,
+            "uv_x": start.mapping[0],
+            "uv_y": start.mapping[1],
+            "closest": (start.closest,),
+            "edge": (start.extension != "REPEAT",),
+            "mirrored": (start.extension == "MIRROR",),
+            "clipped": (start.extension == "CLIP",),
+        }
+    own: Settings = look.on_gpu["settings"]
+    return own
+
+
+def _of_tile(image: Any, tile: int, bound: dict[str, textures.Texture]) -> Settings:
+    source = bound[SOURCE].on_gpu
+    size = {"size": (*((source.width, source.height) if image else NO_IMAGE_SIZE), 1)}
+    if not image or image.source != "TILED":
+        return size
+    row, column = divmod(tile - images.FIRST_TILE, 10)
+    return {**size, "tile": (column, row, 1), "edge": (1,), "mirrored": (0,)}
+
+
+def into_working_space() -> Settings:
+    matrix = working_space.from_rec709()
+    return (
+        {} if matrix is None else dict(zip(("to_red", "to_green", "to_blue"), matrix, strict=True))
+    )
+
+
+def sides(split: float | None, width: int) -> list[tuple[bool, Settings]]:
+    """For each side of a before/after split: whether it is the before, and its setting."""
+    if split is None:
+        return [(False, {})]
+    column = round(split * width)
+    return [(True, {"columns": (-1e9, column)}), (False, {"columns": (column, 1e9)})]
+
+
+@contextmanager
+def state(depth_test: Any = "NONE", write_depth: bool = False) -> Iterator[None]:
+    """No blending. Other add-ons draw after us, so all is put back."""
+    current: Any = gpu.state
+    before = current.blend_get(), current.depth_test_get(), current.depth_mask_get()
+    setters = current.blend_set, current.depth_test_set, current.depth_mask_set
+    try:
+        for setter, value in zip(setters, ("NONE", depth_test, write_depth), strict=True):
+            setter(value)
+        yield
+    finally:
+        for setter, value in zip(setters, before, strict=True):
+            setter(value)
+
+
+def read_back(width: int, height: int) -> Pixels:
+    """The bound frame buffer, as floats."""
+    buffer: Any = gpu.state.active_framebuffer_get().read_color(0, 0, width, height, 4, 0, "FLOAT")
+    buffer.dimensions = width * height * 4
+    return np.array(buffer, np.float32).reshape(height, width, 4)[::-1].copy()

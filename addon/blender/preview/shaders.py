@@ -1,0 +1,190 @@
+"""Builds the preview's shaders: hand-written stages around the text of a stack's graph."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import gpu
+import numpy as np
+
+from ...color.spaces import from_srgb, to_srgb
+from ...errors import ColorwayError
+from ...formula.graph import FLOAT, VECTOR, Graph
+from ...formula.ops import Sampling
+from ...formula.shader_text import Dialect, Printer, function_name
+from ...methods.program import SOURCE
+from .cache import Recent
+
+TABLE_WIDTH = 1024
+_STAGES = Path(__file__).parents[3] / "shaders" / "preview"
+_DIALECT = Dialect(fetch="table_at(values.{table}_place, float({column}), {row})")
+_CONVERSIONS = {"TO_SRGB": to_srgb.traced(VECTOR), "FROM_SRGB": from_srgb.traced(VECTOR)}
+_ARGUMENTS = ("color", "alpha", "uv")
+
+# What the stages read besides the stack's own values, with what leaves a texel as it is.
+SETTINGS: dict[str, tuple[float, ...]] = {
+    "size": (1, 1, 1),
+    "factor": (1, 1, 1),
+    "uv_x": (1, 0, 0),
+    "uv_y": (0, 1, 0),
+    "tile": (0, 0, 0),  # A UDIM tile's corner, and 1 to draw nothing outside it.
+    "source_form": (0,),
+    "closest": (0,),
+    "snapped": (0,),  # Run the stack at texel centers only, as the bake does.
+    "edge": (0,),
+    "mirrored": (0,),
+    "clipped": (0,),
+    "columns": (-1e9, 1e9),  # The side of a split, in pixels.
+    "cutoff": (0,),
+    "opacity": (-1,),
+    "premultiplied": (0,),
+    "brightest": (65504,),
+    "checker_size": (0,),  # Above 0, only the checkerboard is drawn.
+    "checker_0": (0, 0, 0),
+    "checker_1": (0, 0, 0),
+    "to_red": (1, 0, 0),  # Into the working space.
+    "to_green": (0, 1, 0),
+    "to_blue": (0, 0, 1),
+    "ambient": (1, 1, 1),
+    **{f"{name}_{k}": (0, 0, 0) for name in ("direction", "light") for k in range(4)},
+}
+Settings = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class StackShader:
+    shader: Any
+    fields: dict[str, int]
+    defaults: Any
+
+    def values(self, settings: Settings) -> Any:
+        """The uniform buffer. Settings that this shader does not read are passed over."""
+        block = self.defaults.copy()
+        for name, value in settings.items():
+            if name in self.fields:
+                block[self.fields[name], : len(value)] = value
+        return gpu.types.GPUUniformBuf(block)
+
+
+_shaders: Recent[Any] = Recent(48)
+
+
+def stack_shader(graph: Graph, by_face: tuple[str, ...] = ()) -> StackShader:
+    """`by_face` names the uniforms that come from the mesh's face attribute instead."""
+
+    def make() -> StackShader | None:
+        fields = field_names(graph)
+        samplers = [SOURCE, *sampled(graph), *["tables"] * bool(_tables(graph))]
+        defaults = np.array([(*SETTINGS.get(name, ()), 0, 0, 0, 0)[:4] for name in fields], "f4")
+        shader = _create(_surface_info(fields, samplers, fragment_text(graph, by_face)))
+        return shader and StackShader(shader, {n: k for k, n in enumerate(fields)}, defaults)
+
+    made: StackShader = _usable(_shaders.get((graph.signature, by_face), make))
+    return made
+
+
+def cover_shader() -> Any:
+    def make() -> Any:
+        info = _info(stage("cover.vert"), stage("cover.frag"), ["picture"])
+        info.depth_write("ANY")
+        return _create(info)
+
+    return _usable(_shaders.get("cover", make))
+
+
+def _usable(shader: Any) -> Any:
+    if shader is None:
+        raise ColorwayError(
+            "The graphics driver cannot build this preview; see it in Material Preview"
+        )
+    return shader
+
+
+def _create(info: Any) -> Any:
+    """None where the driver refuses, so that it is not asked again at every redraw."""
+    try:
+        return gpu.shader.create_from_info(info)
+    except Exception:  # Blender raises nothing narrower, and has printed the driver's log.
+        return None
+
+
+def stage(name: str) -> str:
+    return (_STAGES / name).read_text("utf-8")
+
+
+def sampled(graph: Graph) -> list[str]:
+    names = (step.detail.image for step in graph.steps if step.op == "sample")
+    return [name for name in dict.fromkeys(names) if name != SOURCE]
+
+
+def _tables(graph: Graph) -> list[str]:
+    return list(dict.fromkeys(s.detail for s in graph.steps if s.op in ("texel", "nearest")))
+
+
+def field_names(graph: Graph) -> list[str]:
+    uniforms = (name for name in graph.inputs if name not in (*_ARGUMENTS, *SETTINGS))
+    places = (f"{name}_place" for name in _tables(graph))
+    return [*SETTINGS, *uniforms, *places, *(f"{name}_form" for name in sampled(graph))]
+
+
+def fragment_text(graph: Graph, by_face: tuple[str, ...] = ()) -> str:
+    def read(name: str) -> str:
+        if name in _ARGUMENTS or name in by_face:
+            return "by_face" if name in by_face else name
+        return f"values.{name}.{'x' if graph.inputs[name] == FLOAT else 'xyz'}"
+
+    printer = Printer(read, _sample, _DIALECT)
+    body = printer.statements(graph, {"color": "color = {};", "alpha": "alpha = {};"})
+    # The searches among the helpers need the tables, and texels need the conversions.
+    parts = [
+        f"#define TABLE_WIDTH {TABLE_WIDTH}",
+        *(f"#define {name} {function_name(each)}" for name, each in _CONVERSIONS.items()),
+        stage("tables.glsl") if _tables(graph) else "",
+        printer.helpers(graph, *_CONVERSIONS.values()),
+        stage("texels.glsl"),
+        "vec4 recolor(vec3 color, float alpha, vec3 uv, float by_face) {",
+        f"{body}\n    return vec4(color, alpha);\n}}",
+        stage("surface.frag"),
+    ]
+    return "\n".join(parts)
+
+
+def _sample(how: Sampling, uv: str) -> str:
+    function = "closest_at" if how.closest else "blended_at"
+    edge = "values.edge.x" if how.image == SOURCE else "0.0"
+    raw = "true" if how.raw else "false"
+    return f"{function}({how.image}, ({uv}).xy, {edge}, values.{how.image}_form.x, {raw})"
+
+
+def _surface_info(fields: list[str], samplers: list[str], fragment: str) -> Any:
+    info = _info(stage("surface.vert"), fragment, samplers)
+    info.typedef_source(f"struct Values {{\n{''.join(f'  vec4 {n};' for n in fields)}\n}};\n")
+    info.uniform_buf(0, "Values", "values")
+    info.vertex_in(1, "VEC3", "normal")
+    info.vertex_in(2, "VEC2", "mesh_uv")
+    info.vertex_in(3, "VEC4", "extra")
+    passed: Any = gpu.types.GPUStageInterfaceInfo("colorway_surface")
+    passed.smooth("VEC3", "view_normal")
+    passed.smooth("VEC2", "texture_uv")
+    passed.smooth("VEC4", "attributes")
+    info.vertex_out(passed)
+    return info
+
+
+def _info(vertex: str, fragment: str, samplers: list[str]) -> Any:
+    info: Any = gpu.types.GPUShaderCreateInfo()
+    # These fill the 128 bytes that every back end grants.
+    info.push_constant("MAT4", "model_view")
+    info.push_constant("MAT4", "projection")
+    info.vertex_in(0, "VEC3", "position")
+    info.fragment_out(0, "VEC4", "result")
+    for slot, name in enumerate(samplers):
+        info.sampler(slot, "FLOAT_2D", name)
+    info.vertex_source(vertex)
+    info.fragment_source(fragment)
+    return info
+
+
+def clear() -> None:
+    _shaders.clear()

@@ -1,0 +1,130 @@
+"""All colorways of a material side by side, on the model or as textures."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+import blf
+import bpy
+import gpu
+import numpy as np
+from mathutils import Matrix, Quaternion
+from numpy.typing import NDArray
+
+from ...color.contact_sheet import cell_side, contact_sheet, trimmed
+from ...color.pixels import Pixels, convert
+from ...files.images import read_image
+from .. import images, owned
+from ..colorways import stacks_of
+from ..samples import whole_source
+from ..stack import Stack
+from . import model, painter, small, surfaces, survey
+from .looks import Showing, vision_layer
+from .survey import Placement
+
+SHEET = "sheet"  # The kind of image.
+_THREE_QUARTERS = Quaternion((0, 0, 1), 0.6) @ Quaternion((1, 0, 0), 1.25)
+
+
+def of_textures(stack: Stack, vision: str = "") -> Pixels:
+    stacks = stacks_of(stack.material, stack.layers)
+    source = whole_source(stack)
+    source = replace(source, pixels=small.shrunk(source.pixels, 2 * cell_side(len(stacks))))
+    last = [vision_layer(vision)] if vision else []
+    pictures = {name: source.recolor([*each, *last], np.uint8) for name, each in stacks.items()}
+    return contact_sheet(pictures, lettering)
+
+
+def of_model(
+    material: Any, objects: Sequence[Any], rotation: Quaternion | None = None, vision: str = ""
+) -> Pixels | None:
+    """The objects, seen from `rotation`. None if none of them shows the material in Solid mode."""
+    if not painter.has_gpu():
+        return None
+    found = survey.of(bpy.context.evaluated_depsgraph_get()).placements
+    placements = [k for k in found if k.obj in objects and k.mesh.batches]
+    worn = {each for placement in placements for each in placement.materials if each}
+    live = {each: each.colorway.live or each for each in worn if surfaces.of(each)}
+    if material not in live.values():
+        return None
+    every = {each: surfaces.read(source, every_colorway=True) for each, source in live.items()}
+    names = list(stacks_of(material, []))
+    camera = _framing(placements, rotation or _THREE_QUARTERS)
+
+    def pictures() -> Iterator[Pixels]:
+        for name in names:
+            shown = {each: surface and _only(surface, name) for each, surface in every.items()}
+            yield _picture(placements, camera, vision, shown, 2 * cell_side(len(names)))
+
+    return contact_sheet(dict(zip(names, trimmed(list(pictures())), strict=True)), lettering)
+
+
+def _only(surface: surfaces.Surface, name: str) -> surfaces.Surface:
+    layers = surface.colorways.get(name) or surface.colorways.get(surface.active, [])
+    return replace(surface, colorways={name: layers}, looks={})
+
+
+def _framing(placements: Sequence[Placement], rotation: Quaternion) -> model.Camera:
+    view = rotation.inverted().to_matrix().to_4x4()
+    corners = np.concatenate(
+        [
+            np.array([(*corner, 1) for corner in product(*zip(*k.mesh.box, strict=True))])
+            @ np.array(view @ k.matrix).T
+            for k in placements
+        ]
+    )[:, :3]
+    size = np.ptp(corners, axis=0) + 1e-6
+    across = 1.98 / size[:2].max()
+    fit = Matrix.Diagonal((across, across, -1 / size.max(), 1))
+    middle = Matrix.Translation(-(corners.min(axis=0) + size / 2))
+    return model.Camera(middle @ view, fit, model.studio_light())
+
+
+def _picture(
+    placements: Sequence[Placement], camera: model.Camera, vision: str, shown: Any, side: int
+) -> Pixels:
+    canvas: Any = gpu.types.GPUOffScreen(side, side, format="RGBA16F")
+    with canvas.bind(), painter.state("LESS_EQUAL", write_depth=True):
+        gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1.0)
+        model.draw(placements, camera, Showing(vision), {}, shown.get)
+        floats = painter.read_back(side, side)
+    canvas.free()
+    return convert(floats, np.uint8)
+
+
+def lettering(text: str, width: int, height: int) -> NDArray[Any]:
+    """Coverage from 0 to 1 of the text, centered, in Blender's own fonts: they have every script."""
+    import imbuf
+
+    text = " ".join(text.split())
+    for share in (0.5, 0.44, 0.38, 0.32):  # Smaller first, and only then shorter.
+        blf.size(0, height * share)
+        if blf.dimensions(0, text)[0] <= width:
+            break
+    while blf.dimensions(0, text)[0] > width and len(text) > 1:
+        text = text[:-2] + "…"
+    canvas: Any = imbuf.new((width, height))
+    font: Any = blf
+    with font.bind_imbuf(0, canvas):
+        blf.color(0, 1, 1, 1, 1)
+        blf.position(0, (width - blf.dimensions(0, text)[0]) / 2, height * 0.32, 0)
+        font.draw_buffer(0, text)
+    with (
+        tempfile.TemporaryDirectory() as folder
+    ):  # Blender 4.5 gives up the pixels in no other way.
+        path = Path(folder, "label.png")
+        imbuf.write(canvas, filepath=str(path))
+        return np.asarray(read_image(path)[..., 3] / 255)
+
+
+def keep(pixels: Pixels) -> Any:
+    """As a packed image, in place of the sheet before."""
+    image = images.new_image("Contact Sheet", pixels)
+    for old in list(owned.images(SHEET)):
+        old.user_remap(image)
+        bpy.data.images.remove(old)
+    image.name = "Contact Sheet"
+    return owned.mark(image, SHEET)

@@ -1,0 +1,98 @@
+"""The preview in Solid mode.
+
+Blender's picture has no holes where a texture is cut out, so ours is drawn on its own, with its own
+depth, and then copied to where Blender shows the previewed objects.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import gpu
+
+from ...color.colors import from_encoded
+from .. import working_space
+from . import model, painter, shaders, surfaces, survey
+from .cache import Recent
+from .looks import Showing
+from .painter import Shape
+from .survey import Placement
+
+_canvases: Recent[Any] = Recent(4)
+
+
+def obstacle(space: Any) -> str:
+    """What the user would have to change for this viewport to have a preview."""
+    shading = space.shading
+    if shading.type != "SOLID":
+        return "The preview is drawn in Solid mode"
+    if shading.color_type not in ("MATERIAL", "TEXTURE"):
+        return "Set the viewport's Color to Material or Texture to see the preview"
+    if shading.show_xray and shading.xray_alpha < 1:
+        return "Turn off X-Ray to see the preview"
+    return "Clear the clipping region to see the preview" if space.region_3d.use_clip_planes else ""
+
+
+def draw(context: Any, under_overlays: Any, showing: Showing, split: float | None) -> None:
+    space, view = context.space_data, context.region_data
+    placements = [] if obstacle(space) else survey.of(context.view_layer.depsgraph).placements
+    shown = [k for k in placements if k.obj.visible_get(viewport=space) and not _is_painted(k)]
+    if not any(placement.wears for placement in shown):
+        return
+    shading = space.shading
+    camera = model.Camera(
+        view.view_matrix,
+        view.window_matrix,
+        None if shading.light == "FLAT" else model.studio_light(shading.studio_light),
+        shading.show_backface_culling,
+        shading.color_type == "TEXTURE",
+    )
+    size = width, _ = tuple(gpu.state.viewport_get()[2:])
+    canvas = _canvases.get(size, lambda: gpu.types.GPUOffScreen(*size, format="RGBA16F"))
+    # Objects that are set to show in front have a depth of their own.
+    for in_front in sorted({placement.obj.show_in_front for placement in shown}):
+        group = [placement for placement in shown if placement.obj.show_in_front == in_front]
+        with canvas.bind(), painter.state("LESS_EQUAL", write_depth=True):
+            clear = (0, 0, 0, 0) if camera.has_holes else _background(context)
+            gpu.state.active_framebuffer_get().clear(color=clear, depth=1.0)
+            for before, side in painter.sides(split, width):
+                settings = {**side, **painter.into_working_space()}
+                drawn = model.draw(group, camera, replace(showing, before=before), settings)
+        with under_overlays.bind(), painter.state("NONE" if in_front else "LESS_EQUAL"):
+            shapes = [shape for _, each, shape in model.pieces(group, camera) if each in drawn]
+            if shapes:
+                _cover(shapes, camera.projection, canvas.texture_color)
+
+
+def _cover(shapes: Sequence[Shape], projection: Any, picture: Any) -> None:
+    shader = shaders.cover_shader()
+    shader.bind()
+    shader.uniform_sampler("picture", picture)
+    painter.draw(shader, shapes, projection)
+
+
+def _is_painted(placement: Placement) -> bool:
+    """Whether the user is painting a map that the preview does not show, such as the roughness."""
+    obj = placement.obj
+    if obj.mode != "TEXTURE_PAINT" or not obj.active_material:
+        return False
+    material, paint = obj.active_material, bpy.context.tool_settings.image_paint
+    slots = material.texture_paint_images[:]
+    canvas = slots[material.paint_active_slot] if slots else None
+    canvas = paint.canvas if paint.mode == "IMAGE" else canvas
+    return bool(canvas) and canvas.session_uid not in surfaces.images_in_use()
+
+
+def _background(context: Any) -> tuple[float, ...]:
+    shading, world = context.space_data.shading, context.scene.world
+    if shading.background_type == "VIEWPORT":
+        return (*shading.background_color, 1)
+    if shading.background_type == "WORLD" and world:
+        return (*world.color, 1)
+    theme = context.preferences.themes[0].view_3d.space.gradients.high_gradient
+    return working_space.scene_color(from_encoded([theme[:3]])[0])
+
+
+def clear() -> None:
+    _canvases.clear()

@@ -1,0 +1,87 @@
+"""Images and tables on the GPU."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import gpu
+import numpy as np
+from numpy.typing import NDArray
+
+from ...color.pixels import Pixels, opaque_value
+from .. import images, working_space
+from . import image_versions, surfaces
+from .cache import Recent
+from .shaders import TABLE_WIDTH
+
+LINEAR, STORED, DECODED = 0, 1, 2  # What a texture holds: see texels.glsl.
+
+
+class Texture(NamedTuple):
+    on_gpu: Any
+    form: int
+
+
+_uploads: dict[tuple[int, int], tuple[Any, Texture]] = {}
+_plain: Recent[Texture] = Recent(1)
+
+
+def of_image(image: Any, tile: int = images.FIRST_TILE) -> Texture:
+    """Blender's own texture wherever that holds the bytes: it is free, and follows the brush."""
+    images.check_loaded(image)
+    if (form := _blenders_form(image)) is not None:
+        texture = gpu.texture.from_image(image)
+        if (texture.width, texture.height) == image.size[:]:  # The preferences can shrink it.
+            return Texture(texture, form)
+    key, version = (image.session_uid, tile), image_versions.version(image)
+    if key not in _uploads or _uploads[key][0] != version:
+        _drop_unused()
+        _uploads[key] = version, of_pixels(images.read_pixels(image, tile))
+    return _uploads[key][1]
+
+
+def _blenders_form(image: Any) -> int | None:
+    if image.is_float or image.source == "TILED" or image.alpha_mode == "PREMUL":
+        return None
+    if image.colorspace_settings.is_data:
+        return STORED
+    return DECODED if images.is_srgb(image) and working_space.from_rec709() is None else None
+
+
+def of_pixels(pixels: Pixels) -> Texture:
+    floats = np.divide(pixels[::-1], np.float32(opaque_value(pixels)), dtype=np.float32, order="C")
+    if pixels.dtype.kind == "f":
+        return Texture(upload(np.nan_to_num(floats, False, 0, 65504, -65504)), LINEAR)
+    return Texture(upload(floats, "RGBA8" if pixels.dtype == np.uint8 else "RGBA32F"), STORED)
+
+
+def white() -> Texture:
+    return _plain.get("white", lambda: of_pixels(np.ones((1, 1, 4), np.float32)))
+
+
+def of_tables(tables: Mapping[str, NDArray[np.float32]]) -> tuple[Any, dict[str, tuple[int, int]]]:
+    """One texture, and the settings that say where each table lies in it."""
+    places, count = {}, 0
+    for name, table in tables.items():
+        places[f"{name}_place"] = count, table.shape[1]
+        count += table.size // 4
+    # Zeros after the last table, since a lookup's two sides are both read.
+    texels = np.zeros((count // TABLE_WIDTH + 1, TABLE_WIDTH, 4), np.float32)
+    texels.reshape(-1, 4)[:count] = np.concatenate([t.reshape(-1, 4) for t in tables.values()])
+    return upload(texels), places
+
+
+def upload(floats: NDArray[np.float32], format: Any = "RGBA32F") -> Any:
+    values: Any = floats.reshape(-1)
+    data = gpu.types.Buffer("FLOAT", len(values), values)
+    return gpu.types.GPUTexture((floats.shape[1], floats.shape[0]), format=format, data=data)
+
+
+def _drop_unused() -> None:
+    in_use = surfaces.images_in_use()
+    for key in [key for key in _uploads if key[0] not in in_use]:
+        del _uploads[key]
+
+
+def clear() -> None:
+    _uploads.clear()
+    _plain.clear()

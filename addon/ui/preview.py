@@ -1,0 +1,211 @@
+"""The previews' settings and panel, and the draw handlers that show them."""
+
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ..blender.colorways import Colorways
+from ..blender.preview import confusions, image_view, painter, solid_view, surfaces, survey, watch
+from ..blender.preview.looks import Showing
+from ..errors import ColorwayError
+from . import context as where
+from . import preview_highlight, preview_sheet, preview_split
+from .base import PropertyGroup, button, in_all_editors, paragraph, redraw, registered
+
+_VISIONS = [
+    ("normal", "Normal Vision", "Show colors as they are"),
+    ("protan", "Protan", "As seen without red cones: reds darken, and look like greens"),
+    (
+        "deutan",
+        "Deutan",
+        "As seen without green cones: reds and greens look alike. The most common",
+    ),
+    ("tritan", "Tritan", "As seen without blue cones: blues and greens look alike"),
+]
+_MOST_PAIRS = 6
+_handlers: list[tuple[Any, Any]] = []
+_frame_buffers: list[Any] = []
+
+
+def _setting(make: Any, name: str, tip: str, **more: Any) -> Any:
+    more.setdefault("update", lambda self, context: redraw(context))
+    return make(name=name, description=tip, options=set(), **more)
+
+
+@registered
+class ColorwayPreviewSettings(PropertyGroup):
+    fields = {
+        "show": _setting(
+            props.BoolProperty,
+            "Preview",
+            "Show stacks in Solid mode and in the Image Editor",
+            default=True,
+        ),
+        "use_split": _setting(
+            props.BoolProperty,
+            "Before/After",
+            "Show the original to the left of a line that you drag",
+        ),
+        "split": _setting(
+            props.FloatProperty,
+            "Split",
+            "Where the line between before and after lies",
+            default=0.5,
+            min=0,
+            max=1,
+            subtype="FACTOR",
+        ),
+        "guide": _setting(
+            props.BoolProperty,
+            "Layer's Mask",
+            "Show what the selected layer goes by: its mask, paints, zones or indices",
+        ),
+        "vision": _setting(
+            props.EnumProperty,
+            "Vision",
+            "See the result as a color-blind viewer does",
+            items=_VISIONS,
+        ),
+        "highlight": _setting(
+            props.IntProperty,
+            "Highlight",
+            "The swatch of the selected layer whose paint is marked; -1 for none",
+            default=-1,
+            min=-1,
+            update=preview_highlight.follow,
+        ),
+    }
+
+
+@in_all_editors
+class PreviewPanel:
+    bl_label, bl_options = "Preview", {"DEFAULT_CLOSED"}
+    layout: Any
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        stack = where.editor(context) != "NODE_EDITOR" and where.current_stack(context)
+        return bool(stack and stack.layers)
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.prop(context.window_manager.colorway_preview, "show", text="")
+
+    def draw_header_preset(self, context: Any) -> None:
+        settings = context.window_manager.colorway_preview
+        row = self.layout.row()
+        if settings.show and _problem(context):
+            row.label(icon="INFO")
+        row.prop(settings, "use_split", text="", icon="MOD_MIRROR")
+
+    def draw(self, context: Any) -> None:
+        layout, settings = self.layout, context.window_manager.colorway_preview
+        if settings.show and (problem := _problem(context)):
+            paragraph(layout, context, f"{problem}.", "INFO")
+        column = layout.column()
+        column.active = settings.show
+        column.prop(settings, "use_split")
+        if settings.use_split:
+            column.prop(settings, "split")
+        column.prop(settings, "guide")
+        column.prop(settings, "vision", text="")
+        button(layout, "contact_sheet", icon="IMGDISPLAY")
+
+
+@in_all_editors
+class ConfusionsPanel:
+    bl_label = "Hard to Tell Apart"
+    layout: Any
+
+    @classmethod
+    def poll(cls, context: Any) -> bool:
+        return bool(_confusions(context))
+
+    def draw_header(self, context: Any) -> None:
+        self.layout.label(icon="ERROR")
+
+    def draw(self, context: Any) -> None:
+        found = _confusions(context)
+        for first, second, visions in found[:_MOST_PAIRS]:
+            text = f"{first} and {second}, to {' and '.join(visions)} viewers"
+            paragraph(self.layout, context, text)
+        if len(found) > _MOST_PAIRS:
+            self.layout.label(text=f"And {len(found) - _MOST_PAIRS} more")
+        self.layout.prop(context.window_manager.colorway_preview, "vision", text="")
+
+
+def _confusions(context: Any) -> list[Any]:
+    material = where.current_material(context)
+    colorways = material and Colorways.of(material)
+    try:
+        return confusions.among(colorways) if colorways else []
+    except ColorwayError:  # The stack's panel says what is wrong.
+        return []
+
+
+def _problem(context: Any) -> str:
+    """Why this editor has no preview, or only a rough one."""
+    if not painter.has_gpu():
+        return "Previews need a GPU, and Blender has none here"
+    in_image = where.editor(context) == "IMAGE_EDITOR"
+    material = (
+        where.current_material(context) if in_image else context.active_object.active_material
+    )
+    surfaces.of(material)
+    many = f"Only {survey.MOST_OBJECTS:,} objects are previewed"
+    return (
+        (image_view if in_image else solid_view).obstacle(context.space_data)
+        or surfaces.notes.get(material.session_uid, "")
+        or ("" if in_image or survey.is_complete() else many)
+    )
+
+
+def _showing(context: Any) -> Showing:
+    settings = context.window_manager.colorway_preview
+    vision = "" if settings.vision == "normal" else settings.vision
+    if settings.highlight >= 0 and (mark := preview_highlight.mark()):
+        return Showing(vision, layer=mark, highlight=settings.highlight)
+    try:
+        layer = where.need_layer(context)[1] if settings.guide else None
+    except ColorwayError:
+        layer = None
+    return Showing(vision, layer=surfaces.mark_of(layer), guide=True) if layer else Showing(vision)
+
+
+def _before_overlays() -> None:
+    # Only now is the editor's own picture bound. Drawn into it, ours lies under all overlays.
+    _frame_buffers[:] = [painter.bound_frame_buffer()]
+
+
+def _draw() -> None:
+    context: Any = bpy.context
+    settings = context.window_manager.colorway_preview
+    target = _frame_buffers.pop() if _frame_buffers else None
+    if target is None or not settings.show or not surfaces.any_stack():
+        return
+    split = settings.split if settings.use_split else None
+    if where.editor(context) == "VIEW_3D":
+        solid_view.draw(context, target, _showing(context), split)
+    elif material := where.current_material(context):
+        image_view.draw(context, target, material, _showing(context), split)
+
+
+def register() -> None:
+    types: Any = bpy.types
+    types.WindowManager.colorway_preview = props.PointerProperty(type=ColorwayPreviewSettings)
+    for space in (types.SpaceView3D, types.SpaceImageEditor):
+        for function, when in ((_before_overlays, "PRE_VIEW"), (_draw, "POST_VIEW")):
+            _handlers.append((space, space.draw_handler_add(function, (), "WINDOW", when)))
+    for module in (watch, preview_highlight, preview_sheet, preview_split):
+        module.register()
+
+
+def unregister() -> None:
+    types: Any = bpy.types
+    for module in (watch, preview_highlight, preview_sheet, preview_split):
+        module.unregister()
+    while _handlers:
+        space, handler = _handlers.pop()
+        space.draw_handler_remove(handler, "WINDOW")
+    _frame_buffers.clear()
+    del types.WindowManager.colorway_preview

@@ -1,0 +1,75 @@
+// A stack on a mesh, or on the quad of an image. `recolor` is generated from the stack.
+
+vec3 wrapped_light(vec3 facing, vec4 direction, vec4 strength) {
+    float wrap = direction.w;
+    float share = (dot(facing, direction.xyz) + wrap) / ((1.0 + wrap) * (1.0 + wrap));
+    return strength.rgb * clamp(share, 0.0, 1.0);
+}
+
+vec3 lighting() {
+    vec3 facing = view_normal / max(length(view_normal), 1e-30) * (gl_FrontFacing ? 1.0 : -1.0);
+    return values.ambient.rgb
+        + wrapped_light(facing, values.direction_0, values.light_0)
+        + wrapped_light(facing, values.direction_1, values.light_1)
+        + wrapped_light(facing, values.direction_2, values.light_2)
+        + wrapped_light(facing, values.direction_3, values.light_3);
+}
+
+vec4 source_at(vec2 uv, vec2 across, vec2 up) {
+    float form = values.source_form.x;
+    if (values.closest.x > 0.5) {
+        return closest_at(source, uv, values.edge.x, form, false);
+    }
+    if (max(length(across * values.size.xy), length(up * values.size.xy)) < 1.0) {
+        return blended_at(source, uv, values.edge.x, form, false);
+    }
+    vec4 texel = textureGrad(source, fract(uv), across, up);
+    return abs(form - 1.0) < 0.5 ? vec4(FROM_SRGB(texel.rgb), texel.a) : texel;
+}
+
+vec3 checkerboard() {
+    vec2 square = floor(gl_FragCoord.xy / values.checker_size.x);
+    return fract((square.x + square.y) * 0.5) < 0.25 ? values.checker_0.rgb : values.checker_1.rgb;
+}
+
+void main() {
+    // Before any branch, where derivatives are still defined.
+    vec2 across = dFdx(texture_uv);
+    vec2 up = dFdy(texture_uv);
+    vec2 uv = texture_uv - values.tile.xy;
+    bool outside = min(uv.x, uv.y) < 0.0 || max(uv.x, uv.y) > 1.0;
+    if (gl_FragCoord.x < values.columns.x || gl_FragCoord.x >= values.columns.y
+        || (outside && values.tile.z > 0.5)) {
+        discard;
+    }
+    if (values.mirrored.x > 0.5) {
+        uv = 1.0 - abs(1.0 - fract(uv * 0.5) * 2.0);
+    }
+    if (values.snapped.x > 0.5) {
+        uv = (floor(fract(uv) * values.size.xy) + 0.5) / values.size.xy;
+    }
+    if (values.edge.x > 0.5) {
+        uv = clamp(uv, 0.5 / values.size.xy, 1.0 - 0.5 / values.size.xy);
+    }
+    vec4 before = outside && values.clipped.x > 0.5 ? vec4(0.0) : source_at(uv, across, up);
+    vec3 start = before.rgb * values.factor.rgb * attributes.rgb;
+    vec4 after = recolor(start, before.a, vec3(uv, 0.0), attributes.a);
+    float alpha = clamp(after.a, 0.0, 1.0);
+    if (alpha < values.cutoff.x) {
+        discard;
+    }
+    if (values.checker_size.x > 0.5) {
+        // Blender has drawn its checkerboard for the alpha of the source. This adds the right one.
+        if (abs(alpha - before.a) < 0.001) {
+            discard;
+        }
+        result = vec4(checkerboard() * (1.0 - alpha), 0.0);
+        return;
+    }
+    vec3 color = clamp(after.rgb, vec3(0.0), vec3(values.brightest.x)) * lighting();
+    color = vec3(dot(values.to_red.xyz, color), dot(values.to_green.xyz, color),
+                 dot(values.to_blue.xyz, color));
+    // An opacity that is given replaces the stack's alpha.
+    alpha = values.opacity.x < 0.0 ? alpha : values.opacity.x;
+    result = vec4(values.premultiplied.x > 0.5 ? color * alpha : color, alpha);
+}

@@ -1,0 +1,12 @@
+void main() {
+    gl_Position = projection * (model_view * vec4(position, 1.0));
+    // Cross products keep normals right under uneven scale, with no matrix inverse.
+    vec3 x = model_view[0].xyz;
+    vec3 y = model_view[1].xyz;
+    vec3 z = model_view[2].xyz;
+    view_normal = cross(y, z) * normal.x + cross(z, x) * normal.y + cross(x, y) * normal.z;
+    vec3 point = vec3(mesh_uv, 1.0);
+    texture_uv = vec2(dot(values.uv_x.xyz, point), dot(values.uv_y.xyz, point));
+    // The vertex color, and a face attribute.
+    attributes = extra;
+}
