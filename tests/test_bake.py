@@ -217,7 +217,7 @@ def test_a_folder_bake_never_replaces_a_source(tmp_path):
     obj = scenes.new_quad(scenes.new_material(bpy.data.images.load(str(source))))
     editing.add_layer([obj.active_material], RED)
     before = scenes.census()
-    with pytest.raises(ColorwayError, match="texture.png"):
+    with pytest.raises(ColorwayError, match=r"texture\.png"):
         bake([obj], folder=tmp_path, pattern="{image}")
     assert np.array_equal(read_image(source), probe_pixels()) and scenes.census() == before
 

@@ -83,7 +83,6 @@ def keep_wired(
         unwire(stack)
         plan.wire()
         stack.material["colorway_wiring"] = plan.key()
-        owned.sweep()
 
 
 def wire_for(stack: Stack, layers: Sequence[Layer]) -> None:

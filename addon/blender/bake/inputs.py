@@ -8,14 +8,14 @@ import numpy as np
 
 from ...color.pixels import Pixels, convert, opaque_value
 from ...methods.method import Layer
-from ...methods.program import compile_stack, prefix
+from ...methods.program import Program, compile_stack, prefix
 from ...methods.recolor import Source
 from .. import images, wiring
 from ..layer_groups import NO_IMAGE_SIZE
-from ..layer_nodes import LayerNode
-from ..links import origin
 from ..sources import Flat, Texture, trace
 from ..stack import Stack
+from .dependence import Placement, placement_of
+from .rendering import Rendering
 from .scene_values import value_on
 
 
@@ -25,18 +25,26 @@ class Input:
 
     lane: str
     name: str  # The stem for what is made from it.
-    tiles: dict[int, Source]  # By UDIM number; an ordinary image has only the first.
+    # By UDIM number; an ordinary image has only the first. With `rendering`, only stand-ins.
+    tiles: dict[int, Source]
     is_flat: bool = False
-    # The result is laid on the model as this Image Texture node of the material lays its image,
-    like: str = ""
-    # or else by this UV map, the one that renders if the name is empty.
-    uv_map: str = ""
+    like: Any = None  # The live Image Texture node whose way of sampling the result takes over.
+    place: Placement | None = None  # How the result lies, unless that is as `like` does.
+    alpha_of: tuple[str, str] | None = None  # The node and output that its alpha stands in for.
     format: str | None = None  # What to write by default, if not the pixels' own precision.
+    rendering: Rendering | None = None
+
+    def source(self, tile: int, size: int | None, program: Program) -> Source:
+        if self.rendering is None:
+            return self.tiles[tile]
+        source, fixed = self.rendering.source(tile, size, program), self.tiles[tile].fixed
+        return replace(source, fixed=fixed) if fixed else source
 
     def with_fixed(self, fixed: dict[str, tuple[float, ...]]) -> "Input":
         if not fixed:
             return self
-        return replace(self, tiles={n: replace(s, fixed=fixed) for n, s in self.tiles.items()})
+        tiles = {n: replace(s, fixed={**s.fixed, **fixed}) for n, s in self.tiles.items()}
+        return replace(self, tiles=tiles)
 
 
 @dataclass
@@ -50,14 +58,14 @@ class Reader:
     ) -> Input | None:
         """None where the result depends on more than texels. `layers`: those of all colorways."""
         source = trace(wiring.entry_of(stack, lane))
-        if varying_sockets(stack, objects) or _masks_lie_elsewhere(stack, source):
+        if varying_sockets(stack, objects) or _masks_lie_elsewhere(stack, source, objects, layers):
             return None
         alpha = wiring.foreign_alpha(stack, layers) if lane == "color" else None
         if alpha and alpha.is_linked:
             return None
         opacity = alpha.default_value if alpha else None
         if isinstance(source, Flat):
-            return _flat(
+            return flat_input(
                 stack, lane, (*source.color[:3], 1.0 if opacity is None else opacity), layers
             )
         if not isinstance(source, Texture):
@@ -69,7 +77,9 @@ class Reader:
                 tile: Source(_with_alpha(images.read_pixels(image, tile), opacity), source.factor)
                 for tile in images.tiles(image)
             }
-        return Input(lane, images.stem(image), self._sources[key], like=source.node.name)
+        alpha_of = (source.node.name, "Alpha") if opacity is None else None
+        tiles = self._sources[key]
+        return Input(lane, images.stem(image), tiles, like=source.node, alpha_of=alpha_of)
 
 
 def linked_sockets(stack: Stack) -> dict[str, Any]:
@@ -97,13 +107,19 @@ def reads_place(layer: Layer) -> bool:
     return probe.depends_on_place(compile_stack([layer]))
 
 
-def _masks_lie_elsewhere(stack: Stack, source: Any) -> bool:
-    own = origin(source.node.inputs["Vector"]) if isinstance(source, Texture) else None
+def place_sockets(stack: Stack, layers: Sequence[Layer]) -> dict[int, Any]:
+    """The Vector input of each layer that `reads_place` in some colorway, by its position."""
+    count = len(stack.layers)
+    placed = {k % count for k, layer in enumerate(layers) if layer.enabled and reads_place(layer)}
+    return {position: stack.layers[position].input("uv") for position in sorted(placed)}
 
-    def elsewhere(layer: LayerNode) -> bool:
-        return origin(layer.input("uv")) != own and reads_place(layer.read())
 
-    return any(map(elsewhere, stack.enabled))
+def _masks_lie_elsewhere(
+    stack: Stack, source: Any, objects: Sequence[Any], layers: Sequence[Layer]
+) -> bool:
+    own = placement_of(source.node.inputs["Vector"]) if isinstance(source, Texture) else Placement()
+    places = map(placement_of, place_sockets(stack, layers).values())
+    return any(not (each and own) or each.on(objects) != own.on(objects) for each in places)
 
 
 def _with_alpha(pixels: Pixels, opacity: float | None) -> Pixels:
@@ -112,7 +128,7 @@ def _with_alpha(pixels: Pixels, opacity: float | None) -> Pixels:
     return pixels
 
 
-def _flat(stack: Stack, lane: str, color: tuple[float, ...], layers: Sequence[Layer]) -> Input:
+def flat_input(stack: Stack, lane: str, color: tuple[float, ...], layers: Sequence[Layer]) -> Input:
     name = stack.material.name if lane == "color" else f"{stack.material.name}_{lane}"
     texel = np.array([[color]], np.float32)
     placed = [layer for layer in layers if reads_place(layer)]

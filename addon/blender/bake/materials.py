@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,15 @@ from .. import images, owned, wiring, working_space
 from ..colorways import UNNAMED
 from ..layer_nodes import layer_nodes
 from ..links import consumers, feed, plug, remove_unused, upstream
-from ..sources import Texture as ImageSource
 from ..stack import Stack
 from ..uv_faces import slot_numbers
+from .dependence import Placement
 from .inputs import Input
 from .plan import Look
+from .rendering import OnMesh
 from .run import Bake, Texture
+from .temporary import object_mode
+from .uv_layout import Layout
 
 
 def put_on_model(bake: Bake) -> list[Any]:
@@ -25,12 +29,24 @@ def put_on_model(bake: Bake) -> list[Any]:
     looks = [look for look in bake.looks if look.shown_on]
     for obj in (obj for look in looks for obj in look.shown_on):
         owned.check_editable(obj)
+    layouts = new_layouts(looks)
+    for mesh, _ in layouts:
+        owned.check_editable(mesh)
+    with object_mode() if layouts else nullcontext():
+        for mesh, layout in layouts:
+            layout.write(mesh)
     made = make_materials(bake, looks, keep_images(bake, looks))
     for look, material in made.items():
         _replace_earlier(bpy.data.materials, material, look, "")
         assign(look.shown_on, look.part.material, material)
     _remove_unworn({look.part.material for look in looks})
     return list(made.values())
+
+
+def new_layouts(looks: Sequence[Look]) -> list[tuple[Any, Layout]]:
+    """The UVs that the looks' meshes need before they can wear them."""
+    made = dict.fromkeys(input.rendering for look in looks for input in look.part.inputs)
+    return [(k.obj.data, k.layout) for k in made if isinstance(k, OnMesh) and k.layout]
 
 
 def keep_images(bake: Bake, looks: Sequence[Look]) -> dict[Texture, Any]:
@@ -128,6 +144,7 @@ def _plain_material(bake: Bake, look: Look, made: dict[Texture, Any]) -> Any:
     wiring.wire_for(stack, look.layers)
     outlets = {i.lane: wiring.lane_outlets(stack, i.lane) for i in look.part.inputs[1:]}
     outlets |= {"color": stack.outlets, "alpha": wiring.lane_outlets(stack, "alpha")}
+    outlets["same_alpha"] = _alpha_users(stack, look.part.inputs[0])
     replaced = list(upstream([socket for sockets in outlets.values() for socket in sockets]))
     for input in reversed(look.part.inputs):  # The color comes last, to be the active image.
         result = bake.results[look, input.lane]
@@ -143,7 +160,7 @@ def _plain_material(bake: Bake, look: Look, made: dict[Texture, Any]) -> Any:
 
 
 def _own_action(tree: Any) -> Any:
-    """Removing a node removes its keyframes, and a copied material shares them with the original."""
+    """Removing a node removes its keyframes, which a copied material shares with the original."""
     animation = tree.animation_data
     if animation and animation.action:
         animation.action = animation.action.copy()
@@ -188,17 +205,28 @@ def _plug_image(
         return
     stack.tree.nodes.active = node
     first = next((layer for layer in look.layers if layer.enabled), None)
-    if first and first.method.reads_codes:
+    if first and first.method.reads_codes and input.like:
         node.interpolation = "Linear" if first.values.get("smooth") else "Closest"
-    source = stack.source
-    # The alpha is the source's own, and exporters write one texture only if it comes from here.
-    if (
-        isinstance(source, ImageSource)
-        and input.like == source.node.name
-        and texture.format != "jpeg"
-    ):
-        plug(node.outputs["Alpha"], consumers(source.node.outputs["Alpha"]))
+    # Exporters write one texture only if the alpha comes from it too.
+    if texture.format != "jpeg":
+        plug(node.outputs["Alpha"], outlets["same_alpha"])
     plug(node.outputs["Alpha"], outlets["alpha"])
+
+
+def _alpha_users(stack: Stack, input: Input) -> list[Any]:
+    """The inputs that can read the baked image's alpha in place of what they read now."""
+    if input.alpha_of is None:
+        return []
+    output = _output(stack, input.alpha_of)
+    alpha = stack.shader.inputs.get("Alpha")
+    if output.node.type == "TEX_IMAGE" and output.name == "Alpha":
+        return consumers(output)
+    before = set(upstream([alpha])) if alpha else set()
+    return [socket for socket in consumers(output) if socket == alpha or socket.node in before]
+
+
+def _output(stack: Stack, name: tuple[str, str]) -> Any:
+    return next(k for k in stack.tree.nodes[name[0]].outputs if k.identifier == name[1])
 
 
 def _image_node(stack: Stack, input: Input) -> Any:
@@ -209,15 +237,34 @@ def _image_node(stack: Stack, input: Input) -> Any:
         stack.shader.location_absolute.y,
     )
     if input.like:
-        like = nodes[input.like]
-        wiring.copy_sampling(like, node)
+        wiring.copy_sampling(input.like, node)
+    elif input.place:
+        node.extension = "EXTEND"  # An island at one border must not blend with the opposite one.
+    if input.place:
+        _lay(stack, node, input.place)
+    elif input.like:
+        like = nodes[input.like.name]
         node.label, node.parent, node.location = like.label, like.parent, like.location
         plug(feed(like.inputs["Vector"]), [node.inputs["Vector"]])
-    elif input.uv_map:
-        uv = nodes.new("ShaderNodeUVMap")
-        uv.uv_map, uv.location = input.uv_map, (node.location.x - 200, node.location.y)
-        plug(uv.outputs[0], [node.inputs["Vector"]])
     return node
+
+
+def _lay(stack: Stack, node: Any, place: Placement) -> None:
+    def before(later: Any, kind: str) -> Any:
+        new = stack.tree.nodes.new(kind)
+        new.location = later.location.x - 200, later.location.y
+        plug(new.outputs[0], [later.inputs["Vector"]])
+        return new
+
+    for vector_type, *vectors in reversed(place.mappings):
+        node = before(node, "ShaderNodeMapping")
+        node.vector_type = vector_type
+        for socket, vector in zip(node.inputs[1:], vectors, strict=True):
+            socket.default_value = vector
+    if place.start:
+        plug(_output(stack, place.start), [node.inputs["Vector"]])
+    elif place.uv_map or place.mappings:
+        before(node, "ShaderNodeUVMap").uv_map = place.uv_map
 
 
 def assign(objects: Sequence[Any], live: Any, material: Any) -> None:

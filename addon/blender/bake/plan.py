@@ -11,8 +11,9 @@ from ...methods.recolor import completed
 from .. import editing, owned, sync, wiring
 from ..colorways import OBJECT_PROPERTY, UNNAMED, Colorways, stacks_of
 from ..stack import Stack, has_layers, materials_of
+from .cycles_inputs import render_inputs
 from .inputs import Input, Reader, linked_sockets
-from .scene_values import object_random, value_on
+from .scene_values import random_of, value_on
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,31 +42,41 @@ class Look:
         return changed or bool(alpha and alpha.is_linked)
 
     def program(self, input: Input) -> Program:
-        layers = completed(self.layers, list(self.part.inputs[0].tiles.values()))
+        color = self.part.inputs[0]
+        layers = self.layers if color.rendering else completed(self.layers, [*color.tiles.values()])
         return compile_stack(layers, Options(glow=input.lane == "emission"))
 
 
 def plan(objects: Sequence[Any], every_colorway: bool) -> list[Look]:
     """For the materials that have an enabled layer. Without `every_colorway`, only what shows."""
-    reader = Reader()
-    users: dict[Any, list[Any]] = {}
-    for obj in objects:
-        for material in filter(has_layers, materials_of([obj])):
-            users.setdefault(material, []).append(obj)
-    looks = [k for m, each in users.items() for k in _looks(m, each, every_colorway, reader)]
+    reader, looks = Reader(), []
+    for material, users in users_of(objects).items():
+        if has_layers(material):
+            owned.check_editable(material)
+            looks += looks_of(material, users, every_colorway, reader)
     if not looks:
         raise ColorwayError("Nothing to bake: no material of these objects has an enabled layer")
     return looks
 
 
-def _looks(material: Any, objects: list[Any], every_colorway: bool, reader: Reader) -> list[Look]:
-    owned.check_editable(material)
+def users_of(objects: Sequence[Any]) -> dict[Any, list[Any]]:
+    users: dict[Any, list[Any]] = {}
+    for obj in objects:
+        for material in materials_of([obj]):
+            users.setdefault(material, []).append(obj)
+    return users
+
+
+def looks_of(
+    material: Any, objects: list[Any], every_colorway: bool, reader: Reader, always: bool = False
+) -> list[Look]:
+    """With `always`, also where no layer is enabled: exporters stumble even over a muted one."""
     sync.sync([material])
     stack = Stack(material)
     shown = {obj: shown_colorway(material, obj) for obj in objects}
     stacks = stacks_of(material, stack.layers)
     stacks = {name: k for name, k in stacks.items() if every_colorway or name in shown.values()}
-    if not any(layer.enabled for layers in stacks.values() for layer in layers):
+    if not always and not any(layer.enabled for layers in stacks.values() for layer in layers):
         return []
     editing.check_images(stack)
     return [
@@ -82,7 +93,7 @@ def shown_colorway(material: Any, obj: Any) -> str:
         return UNNAMED
     names = colorways.names
     if colorways.data.per_object == "random":
-        return names[min(int(object_random(obj.name) * len(names)), len(names) - 1)]
+        return names[min(int(random_of(obj) * len(names)), len(names) - 1)]
     number = obj.get(OBJECT_PROPERTY) if colorways.data.per_object == "assigned" else None
     return next((e.name for e in colorways.entries if e.number == number), colorways.active_name)
 
@@ -96,8 +107,6 @@ def _parts(
     missing = [lane for lane, input in direct.items() if input is None]
     groups: list[tuple[list[Any], dict[str, Input]]] = [(objects, {})]
     if missing:
-        from .cycles_inputs import render_inputs
-
         groups = render_inputs(stack, missing, objects, layers)
     parts = [
         Part(stack.material, tuple(group), tuple(direct[lane] or rendered[lane] for lane in lanes))

@@ -1,4 +1,4 @@
-"""Makes a bake's images, a step at a time. The scene is not touched until `materials` takes over."""
+"""Makes a bake's images, a step at a time. The scene is not touched before `materials`."""
 
 import json
 import zlib
@@ -123,7 +123,7 @@ class Bake:
 
         `remember` notes the files in the scene, so that they are not foreign to the next bake.
         """
-        jobs = [(texture, tile) for texture in self.textures for tile in texture.input.tiles]
+        jobs = self._jobs()
         written: dict[str, int] = {}
         with Outputs([*protected, *images.files_in_use(), *self._source_files()]) as outputs:
             for path in self.paths:  # So that a file in the way is reported before the work.
@@ -131,12 +131,23 @@ class Bake:
             for number, (texture, tile) in enumerate(jobs):
                 yield number / len(jobs)
                 texture.files[tile] = data = self._encoded(texture, tile)
+                rendering, later = texture.input.rendering, jobs[number + 1 : number + 2]
+                if rendering and not any(each.input.rendering is rendering for each, _ in later):
+                    rendering.release()
                 if self.settings.folder:
                     texture.files[tile] = path = self.settings.folder / texture.file_name(tile)
                     outputs.write(path, data)
                     written[_path_key(path)] = zlib.crc32(data)
         if written and remember:
             bpy.context.scene["colorway_written"] = json.dumps(_ledger() | written)
+
+    def _jobs(self) -> list[tuple[Texture, int]]:
+        """All colorways of a tile come in a row, so that Cycles bakes it once."""
+        rows: dict[Any, list[tuple[Texture, int]]] = {}
+        for texture in self.textures:
+            for tile in texture.input.tiles:
+                rows.setdefault((texture.input.rendering, tile), []).append((texture, tile))
+        return [job for row in rows.values() for job in row]
 
     def run(self, remember: bool = True) -> "Bake":
         for _ in self.steps(remember=remember):
@@ -151,8 +162,9 @@ class Bake:
         return [images.file_path(image, tile) for image in on_disk for tile in images.tiles(image)]
 
     def _encoded(self, texture: Texture, tile: int) -> bytes:
-        source = texture.input.tiles[tile]
-        pixels = source.run(texture.look.program(texture.input), FORMATS[texture.format].kind)
+        program = texture.look.program(texture.input)
+        source = texture.input.source(tile, self.settings.size, program)
+        pixels = source.run(program, FORMATS[texture.format].kind)
         height, width = pixels.shape[:2]
         if (size := self.settings.size) and size != max(width, height):
             scale = size / max(width, height)

@@ -61,6 +61,8 @@ def dress(
     temporary: Temporary, objects: Sequence[Any], bake: Bake, worn: dict[Look, Sequence[Any]]
 ) -> dict[Look, Any]:
     """Each look goes on its objects. Returns the materials."""
+    for mesh, layout in materials.new_layouts(list(worn)):
+        layout.lend(temporary, mesh)
     made = plain_materials(temporary, bake, list(worn))
     outfit: dict[Any, dict[Any, Any]] = {}
     for look, wearers in worn.items():

@@ -12,11 +12,12 @@ from ...files.images import FORMATS
 from ...files.names import distinct_names
 from ...files.output import Outputs
 from .. import images, sync
-from ..bake.plan import plan
+from ..bake.inputs import Reader
+from ..bake.plan import Look, looks_of, users_of
 from ..bake.temporary import Temporary, object_mode
 from ..colorways import Colorways
 from ..stack import has_layers, materials_of
-from . import dressing, fbx_obj, gltf
+from . import dressing, fbx_obj, gltf, instances
 from .gltf_file import texture_folder
 
 _GLTF = (".glb", ".gltf")
@@ -42,7 +43,7 @@ def export_paths(
     objects: Sequence[Any], path: Path, settings: ExportSettings = ExportSettings()
 ) -> list[Path]:
     """The model files and their companions, and what their texture folders already hold."""
-    paths = list(_files(_colorways(objects), path, settings))
+    paths = list(_files(_colorways(objects, settings), path, settings))
     if suffix := _COMPANIONS.get(path.suffix.lower()):
         textures = [k for each in paths for k in sorted(texture_folder(each).glob("*"))]
         paths += [each.with_suffix(suffix) for each in paths] + textures
@@ -56,20 +57,24 @@ def export_model(
     protected: Sequence[Path] = (),
 ) -> Report:
     """Writes all files or none, and leaves the scene as it was."""
-    names, is_gltf = _colorways(objects), path.suffix.lower() in _GLTF
+    names, is_gltf = _colorways(objects, settings), path.suffix.lower() in _GLTF
     files = _files(names, path, settings)
     _check(objects, path, settings)
-    sync.sync(materials_of(objects))
+    sync.sync(_layered(objects, settings))
     with Outputs([*protected, *images.files_in_use()]) as outputs, Temporary() as temporary:
         for each in files:  # So that a file in the way is reported before the work.
             outputs.stage(each)
         temporary.enter_context(object_mode())
         objects = _with_relatives(objects)
         _keep_pose(temporary, objects)
-        looks = plan(objects, every_colorway=True)
-        bake = dressing.scratch_bake(looks, temporary.folder(), settings.format, settings.size)
         collection = temporary.collection(objects)
-        notes = _variant_notes(objects, names)
+        notes = _variant_notes(objects, names) + _modifier_notes(objects, settings)
+        for obj in instances.make_real(temporary, objects, settings.apply_modifiers):
+            collection.objects.link(obj)
+        objects = list(collection.objects)
+        objects += instances.instanced(objects)
+        looks = _looks(objects, is_gltf)
+        bake = dressing.scratch_bake(looks, temporary.folder(), settings.format, settings.size)
         for each, colorway in files.items():
             if is_gltf:
                 writer = gltf.Writer(collection, bake, settings.apply_modifiers, each)
@@ -81,9 +86,25 @@ def export_model(
     return Report(outputs.paths, list(dict.fromkeys(notes)))
 
 
-def _colorways(objects: Sequence[Any]) -> list[str]:
-    lists = filter(None, map(Colorways.of, filter(has_layers, materials_of(objects))))
+def _layered(objects: Sequence[Any], settings: ExportSettings) -> list[Any]:
+    showing = [obj for obj in objects if settings.apply_modifiers or obj.instance_type != "NONE"]
+    shown = [each.colorway.live or each for each in instances.shown_materials(showing)]
+    return list(filter(has_layers, dict.fromkeys([*materials_of(objects), *shown])))
+
+
+def _colorways(objects: Sequence[Any], settings: ExportSettings) -> list[str]:
+    lists = filter(None, map(Colorways.of, _layered(objects, settings)))
     return list(dict.fromkeys(name for each in lists for name in each.names))
+
+
+def _looks(objects: Sequence[Any], is_gltf: bool) -> list[Look]:
+    reader = Reader()
+    return [
+        look
+        for material, users in users_of(objects).items()
+        if has_layers(material) or (not is_gltf and fbx_obj.has_color_factor(material))
+        for look in looks_of(material, users, True, reader, always=True)
+    ]
 
 
 def _files(names: Sequence[str], path: Path, settings: ExportSettings) -> dict[Path, str | None]:
@@ -99,6 +120,8 @@ def _files(names: Sequence[str], path: Path, settings: ExportSettings) -> dict[P
 def _check(objects: Sequence[Any], path: Path, settings: ExportSettings) -> None:
     if not objects:
         raise ColorwayError("Nothing to export: select the objects first")
+    if not _layered(objects, settings):
+        raise ColorwayError("Nothing to export: no material of these objects has a layer")
     format = settings.format
     if format and path.suffix.lower() in _GLTF and format not in dressing.PORTABLE_FORMATS:
         raise ColorwayError(
@@ -141,3 +164,13 @@ def _variant_notes(objects: Sequence[Any], names: Sequence[str]) -> list[str]:
     listed = ", ".join(variant.name for variant in own)
     fate = "were replaced by the colorways" if names else "were left out"
     return [f"The variants that the model came with ({listed}) {fate}"]
+
+
+def _modifier_notes(objects: Sequence[Any], settings: ExportSettings) -> list[str]:
+    with_nodes = [obj for obj in objects if instances.has_nodes(obj)]
+    if not settings.apply_modifiers:
+        return [f"The geometry nodes of '{k.name}' need Apply Modifiers" for k in with_nodes]
+    others = (obj for obj in with_nodes if obj.type != "MESH")
+    return [
+        f"What the geometry nodes of '{k.name}' make is not baked: it is no mesh" for k in others
+    ]

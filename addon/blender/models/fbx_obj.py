@@ -1,5 +1,6 @@
 """Export to .fbx and .obj, which know only image files that are plugged straight into a shader."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +13,7 @@ from ...files.images import FORMATS, encode_image
 from ...files.names import distinct_names
 from ...files.output import Outputs
 from .. import images
+from ..bake.operators import run_operator
 from ..bake.run import Bake
 from ..bake.temporary import Temporary
 from ..links import feed, plug, upstream
@@ -20,7 +22,6 @@ from ..stack import Stack
 from ..uv_faces import array_of, mapping_of, uv_layer
 from . import dressing
 from .gltf_file import texture_folder
-from .loading import run_operator
 
 _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 
@@ -47,9 +48,18 @@ def write(
         options = {"filepath": str(staged), "collection": collection.name}
         operator, more = (_fbx if is_fbx else _obj)(apply_modifiers)
         run_operator(operator, f"{path}: cannot be exported", **options, **more)
-    if not staged.is_file():
-        raise ColorwayError(f"{path}: cannot be exported")
+        if not is_fbx:
+            _check_room(staged)
     return notes
+
+
+def _check_room(file: Path) -> None:
+    """On a full disk the OBJ exporter stops short and reports success. So try to write more."""
+    with file.open("r+b", buffering=0) as stream:
+        end = stream.seek(0, os.SEEK_END)
+        for _ in range(4):
+            stream.write(os.urandom(4096))
+        stream.truncate(end)
 
 
 def _fbx(apply_modifiers: bool) -> tuple[Any, dict[str, Any]]:
@@ -65,12 +75,23 @@ def _obj(apply_modifiers: bool) -> tuple[Any, dict[str, Any]]:
     return bpy.ops.wm.obj_export, {"apply_modifiers": apply_modifiers, "path_mode": "RELATIVE"}
 
 
-def _color_node(material: Any) -> Any:
+def _color_texture(material: Any) -> Texture | None:
     try:
         source = Stack(material).source if material else None
     except ColorwayError:
         return None
-    return source.node if isinstance(source, Texture) else None
+    return source if isinstance(source, Texture) and source.node.image else None
+
+
+def has_color_factor(material: Any) -> bool:
+    """Such a material needs a bake even with no layer, or it would lose its texture or its tint."""
+    texture = _color_texture(material)
+    return bool(texture and texture.factor != (1, 1, 1) and texture.node.image.size[0])
+
+
+def _color_node(material: Any) -> Any:
+    texture = _color_texture(material)
+    return texture and texture.node
 
 
 def _uv_name(node: Any) -> str:

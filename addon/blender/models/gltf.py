@@ -11,12 +11,12 @@ import numpy as np
 from ...files.output import Outputs
 from .. import images
 from ..bake.materials import material_name
+from ..bake.operators import run_operator
 from ..bake.plan import Look
 from ..bake.run import Bake
 from ..bake.temporary import Temporary
 from . import dressing
 from .gltf_file import Document, Json
-from .loading import run_operator
 
 _BATCH = 16  # Materials at a time: the exporter loads the images of all that it writes.
 _CODE = "colorway-look-"

@@ -1,11 +1,7 @@
 """Opening a model file in place of the open one."""
 
-import ctypes
-import io
 import os
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,51 +10,21 @@ import bpy
 from ...errors import ColorwayError
 from ...files.reading import opened
 from .. import images
+from ..bake.operators import quiet, run_operator
 from . import gltf_file
 
-
-@contextmanager
-def quiet() -> Iterator[None]:
-    """Drops all that Python and Blender's own code print."""
-    with ExitStack() as undo:
-        _flush()
-        nowhere = undo.enter_context(Path(os.devnull).open("wb"))
-        for number in (1, 2):
-            saved = os.dup(number)
-            undo.callback(os.close, saved)
-            undo.callback(os.dup2, saved, number)
-            os.dup2(nowhere.fileno(), number)
-        undo.callback(_flush)
-        undo.enter_context(redirect_stdout(io.StringIO()))
-        undo.enter_context(redirect_stderr(io.StringIO()))
-        yield
+__all__ = ["MODEL_SUFFIXES", "load_model", "model_files", "quiet"]
 
 
-def _flush() -> None:
-    sys.stdout.flush()
-    sys.stderr.flush()
-    ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
-
-
-def run_operator(operator: Any, failure: str, **options: Any) -> None:
-    """Quietly. If it fails, the error is `failure` and Blender's reason."""
-    try:
-        with quiet():
-            finished = operator(**options) == {"FINISHED"}
-    except RuntimeError as error:
-        # The message may be a whole traceback, which ends with the cause and its location.
-        lines = [k for k in str(error).splitlines() if k.strip() and not k.startswith("Location")]
-        raise ColorwayError(f"{failure}: {lines[-1].removeprefix('Error: ')[:200]}") from error
-    if not finished:
-        raise ColorwayError(failure)
+def _gltf(ops: Any) -> tuple[Any, dict[str, Any]]:
+    return ops.import_scene.gltf, {"disable_bone_shape": True}
 
 
 # Each gives an operator and its options. A .blend's own scripts never run.
-_GLTF = lambda ops: (ops.import_scene.gltf, {"disable_bone_shape": True})  # noqa: E731
 _OPENERS: dict[str, Callable[[Any], tuple[Any, dict[str, Any]]]] = {
     ".blend": lambda ops: (ops.wm.open_mainfile, {"load_ui": False, "use_scripts": False}),
-    ".glb": _GLTF,
-    ".gltf": _GLTF,
+    ".glb": _gltf,
+    ".gltf": _gltf,
     ".fbx": lambda ops: (ops.wm.fbx_import, {}),
     ".obj": lambda ops: (ops.wm.obj_import, {}),
 }

@@ -1,0 +1,208 @@
+"""The pixels of an input that Cycles makes: in texture space, or on a mesh's UV map."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ...color.pixels import Pixels, opaque_value
+from ...color.resample import resized, sample
+from ...formula.ops import Sampling
+from ...methods.program import Program, compile_stack, prefix
+from ...methods.recolor import Source
+from ...parallel import in_parts
+from .. import images, owned
+from ..layer_groups import NO_IMAGE_SIZE
+from ..sources import Flat, trace
+from ..stack import Stack
+from .cycles import Oven, Tap
+from .dependence import placement_of, resolve
+from .temporary import Temporary
+from .uv_layout import NEW_MAP, Layout, faces_with, unwrap, usable_map
+
+_SIDE = 1024
+_DENSE_FACES = 20_000  # A mesh with more gets twice the side.
+_MOST_SIDE = 4096  # Unless a source or the user asks for more.
+
+
+@dataclass(frozen=True)
+class Taps:
+    color: Tap
+    alpha: Any  # A tap, a number, or the Image Texture node whose own alpha it is.
+    varying: dict[str, Tap]  # By the name of the uniform.
+    places: dict[int, Tap]  # The Vector of each layer that has a mask, dithering or grain.
+
+
+class Rendering:
+    """Keeps the last tile that it baked, which is all that one colorway after another needs."""
+
+    def __init__(self, material: Any, obj: Any, taps: Taps, used: Sequence[Any]) -> None:
+        self.material, self.obj, self.taps, self.used = material, obj, taps, used
+        self._kept: dict[tuple[int, int | None], Source] = {}
+
+    def stand_ins(self) -> dict[int, Source]:
+        """A texel for each tile, to plan with."""
+        texel = np.ones((1, 1, 4), np.float32)
+        source = Source(texel, varying=dict.fromkeys(self.taps.varying, texel))
+        return dict.fromkeys(self._tiles(), source)
+
+    def source(self, tile: int, size: int | None, program: Program) -> Source:
+        if (tile, size) not in self._kept:
+            self.release()
+            with Temporary() as temporary:
+                temporary.callback(owned.sweep)
+                oven = Oven(temporary, self.material, self.obj)
+                self._kept[tile, size] = self._render(oven, tile, size)
+        return self._kept[tile, size]
+
+    def release(self) -> None:
+        self._kept.clear()
+
+    def _tiles(self) -> list[int]:
+        return [images.FIRST_TILE]
+
+    def _render(self, oven: Oven, tile: int, size: int | None) -> Source:
+        raise NotImplementedError
+
+    def _baked(self, oven: Oven, size: tuple[int, int]) -> Source:
+        color = trace(self.taps.color.socket(self.material))
+        if isinstance(color, Flat):
+            pixels = np.tile(np.array(color.color, np.float32), (size[1], size[0], 1))
+        else:
+            pixels = oven.bake(self.taps.color)
+        alpha = self.taps.alpha
+        if isinstance(alpha, Tap | float):
+            pixels[..., 3] = (
+                oven.bake(alpha)[..., 0].clip(0, 1) if isinstance(alpha, Tap) else alpha
+            )
+        return Source(pixels, varying={k: oven.bake(tap) for k, tap in self.taps.varying.items()})
+
+
+class OnSquare(Rendering):
+    """For colors that depend only on texels. The result has its source's size, tiles and UVs."""
+
+    def constants(self) -> tuple[tuple[float, ...], dict[str, tuple[float, ...]]]:
+        """The color and the parameters, where no image has a part in them."""
+        source = self.source(images.FIRST_TILE, None, compile_stack([]))
+        sockets = {name: tap.socket(self.material) for name, tap in self.taps.varying.items()}
+        fixed = {
+            name: tuple(source.varying[name][0, 0, : 3 if socket.type == "RGBA" else 1].tolist())
+            for name, socket in sockets.items()
+        }
+        return tuple(source.pixels[0, 0].tolist()), fixed
+
+    def _tiles(self) -> list[int]:
+        tiled = (image for image in self.used if image.source == "TILED")
+        return sorted({k for image in tiled for k in images.tiles(image)}) or super()._tiles()
+
+    def _render(self, oven: Oven, tile: int, size: int | None) -> Source:
+        sizes = {image: _tile_size(image, tile) for image in self.used}
+        width, height = np.max([(1, 1), *sizes.values()], axis=0).tolist()
+        fitting = {image for image, each in sizes.items() if each == (width, height)}
+        oven.on_square(tile, set(sizes) - fitting, (width, height))
+        own, plain = self.taps.alpha, self._plain_image()
+        if plain in fitting and getattr(own, "image", None) == plain and not self.taps.varying:
+            return Source(_tile_pixels(plain, tile))
+        source = self._baked(oven, (width, height))
+        if not isinstance(own, Tap | float) and sizes[own.image] != (0, 0):
+            alpha = _tile_pixels(own.image, tile)
+            if own.image not in fitting:
+                alpha = resized(alpha, width, height)
+            source.pixels[..., 3] = alpha[..., 3] / opaque_value(alpha)
+        return source
+
+    def _plain_image(self) -> Any:
+        """The image, if it only passes through groups, and is read as its texels say."""
+        end = resolve(self.taps.color.socket(self.material), kind="RGBA").socket
+        if not end.is_output or end.node.type != "TEX_IMAGE" or end.name != "Color":
+            return None
+        return end.node.image if end.node.image.is_float or images.is_srgb(end.node.image) else None
+
+
+def _tile_size(image: Any, tile: int) -> tuple[int, int]:
+    holder = image.tiles.get(tile) if image.source == "TILED" else image
+    return (holder.size[0], holder.size[1]) if holder else (0, 0)
+
+
+def _tile_pixels(image: Any, tile: int) -> Pixels:
+    return images.read_pixels(image, tile if image.source == "TILED" else images.FIRST_TILE)
+
+
+class OnMesh(Rendering):
+    """For colors that depend on the mesh."""
+
+    def __init__(
+        self, material: Any, obj: Any, taps: Taps, used: Sequence[Any], maps: Sequence[str]
+    ) -> None:
+        super().__init__(material, obj, taps, used)
+        own = usable_map(obj, material, maps)
+        self.uv_map, self.needs_layout = own or NEW_MAP, own is None
+        self.layout: Layout | None = None
+        self._places: dict[int, Pixels] = {}
+        self._masks: dict[Any, Pixels] = {}
+
+    def release(self) -> None:
+        super().release()
+        self._places, self._masks = {}, {}
+
+    def _size(self, wanted: int | None) -> tuple[int, int]:
+        layers = Stack(self.material).read()
+        pictures = [k.image for n in self.taps.places for k in layers[n].pictures.values()]
+        sizes = [tuple(image.size) for image in (*self.used, *pictures)]
+        width, height = max(sizes, key=np.prod, default=(_SIDE, _SIDE))
+        least = _SIDE * (2 if faces_with(self.obj, self.material).sum() > _DENSE_FACES else 1)
+        if self.needs_layout or self.uv_map == NEW_MAP:  # Islands fill about half of a new layout.
+            longest = max(width, height)
+            width = height = max(least, longest, min(longest * 2 if sizes else 0, _MOST_SIDE))
+        # Whole multiples keep an image's texels lined up with the bake's.
+        scale: float = -(-least // max(width, height))
+        if wanted:  # A small bake is reduced from a larger one, so that no face is missed.
+            scale = wanted * -(-512 // wanted) / max(width, height)
+        return max(round(width * scale), 1), max(round(height * scale), 1)
+
+    def _render(self, oven: Oven, tile: int, size: int | None) -> Source:
+        shape = self._size(size)
+        if self.needs_layout:
+            self.layout = unwrap(self.obj, self.material, size or max(shape))
+        oven.on_mesh(self.uv_map, self.layout, shape)
+        source = self._baked(oven, shape)
+        self._places = self._baked_places(oven)
+        if not self._places:
+            return source
+        # Dithering and grain stay where, and as fine as, the live layers have them.
+        image = Stack(self.material).image
+        live = np.array([*(image.size if image else NO_IMAGE_SIZE), 1, 1], np.float32)
+        more = {
+            "uv": next(iter(self._places.values())),
+            "size": np.broadcast_to(live, source.pixels.shape),
+        }
+        return replace(source, varying={**source.varying, **more})
+
+    def _baked_places(self, oven: Oven) -> dict[int, Pixels]:
+        taps = self.taps.places
+        keys = {k: placement_of(tap.socket(self.material)) or tap for k, tap in taps.items()}
+        baked = {key: oven.bake(taps[k]) for key, k in {key: k for k, key in keys.items()}.items()}
+        return {k: baked[key] for k, key in keys.items()}
+
+    def source(self, tile: int, size: int | None, program: Program) -> Source:
+        """With the program's masks, as they lie on the mesh."""
+        source, masks = super().source(tile, size, program), {}
+        samplings = {step.detail for step in program.graph.steps if step.op == "sample"}
+        kept, self._masks = self._masks, {}
+        for position, uv in self._places.items():
+            for how in (how for how in samplings if how.image.startswith(prefix(position))):
+                key = how, program.images[how.image]
+                mask = kept[key] if key in kept else _laid(key[1].pixels(), uv, how)
+                masks[how.image] = self._masks[key] = mask
+        return replace(source, varying={**source.varying, **masks})
+
+
+def _laid(pixels: Pixels, uv: Pixels, how: Sampling) -> Pixels:
+    points, result = uv.reshape(-1, 4), np.empty_like(uv).reshape(-1, 4)
+
+    def work(part: slice) -> None:
+        result[part] = sample(pixels, points[part].T, how.raw, how.closest).T
+
+    in_parts(work, len(points))
+    return result.reshape(uv.shape)

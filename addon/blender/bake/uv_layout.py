@@ -1,0 +1,126 @@
+"""Room on a UV map for colors that depend on the mesh."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+from numpy.typing import NDArray
+
+from ...errors import ColorwayError
+from ..uv_faces import Mapping, array_of, faces_of, slot_numbers, uv_layer
+from .temporary import Temporary
+from .texels import holds_a_bake, overlaps
+
+NEW_MAP = "Colorway"  # One for all of a mesh's materials, each of which has the whole of 0..1.
+_MOST_MAPS = 8
+
+
+def usable_map(obj: Any, material: Any, preferred: Sequence[str]) -> str | None:
+    """The name of a UV map on which the material's faces can be baked, if there is one."""
+    layers = (uv_layer(obj.data, name) for name in (*preferred, "", NEW_MAP))
+    for name in dict.fromkeys(layer.name for layer in layers if layer):
+        faces = faces_of([obj], material, Mapping(name, Matrix.Identity(4)))
+        if faces and holds_a_bake(faces.uv, faces.area):
+            return str(name)
+    if len(obj.data.uv_layers) >= _MOST_MAPS and NEW_MAP not in obj.data.uv_layers:
+        raise ColorwayError(f"'{obj.name}' needs a new UV map for this bake; remove one of its 8")
+    return None
+
+
+def faces_with(obj: Any, material: Any) -> NDArray[np.bool_]:
+    if obj.mode == "EDIT":
+        obj.update_from_editmode()
+    numbers = array_of(obj.data.polygons, "material_index", "i4")
+    return np.isin(numbers.clip(0, len(obj.material_slots) - 1), slot_numbers(obj, material))
+
+
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """New UVs for some of a mesh's corners, which are not on the mesh yet."""
+
+    corners: NDArray[np.bool_]
+    uv: NDArray[Any]
+
+    def write(self, mesh: Any) -> None:
+        if len(mesh.loops) != len(self.corners):
+            raise ColorwayError(f"Mesh '{mesh.name}' changed during the bake; bake again")
+        layers = mesh.uv_layers
+        if NEW_MAP not in layers:
+            active = max(layers.active_index, 0)
+            layers.new(name=NEW_MAP, do_init=False).uv.foreach_set(
+                "vector", np.zeros(len(mesh.loops) * 2, "f4")
+            )
+            layers.active_index = active
+        uv = array_of(layers[NEW_MAP].uv, "vector", "f4", 2)
+        uv[self.corners] = self.uv
+        layers[NEW_MAP].uv.foreach_set("vector", uv.ravel())
+        mesh.update()
+
+    def lend(self, temporary: Temporary, mesh: Any) -> None:
+        layers = mesh.uv_layers
+        if NEW_MAP in layers:
+            before = array_of(layers[NEW_MAP].uv, "vector", "f4", 2)
+            temporary.callback(Layout(self.corners, before[self.corners]).write, mesh)
+            self.write(mesh)
+        else:
+            self.write(mesh)
+            temporary.callback(lambda: layers.remove(layers[NEW_MAP]))
+
+
+def unwrap(obj: Any, material: Any, side: int) -> Layout:
+    faces = faces_with(obj, material)
+    corners = np.repeat(faces, array_of(obj.data.polygons, "loop_total", "i4"))
+    # Two texels around each island, unless there are so many that none would be left inside.
+    margin = min(max(2 / side, 0.003), 0.15 / math.sqrt(faces.sum()))
+    with Temporary() as temporary:
+        mesh = temporary.block(_part_of(obj, faces))
+        copy = temporary.block(bpy.data.objects.new("Colorway", mesh))
+        temporary.scene(copy)
+        for degrees in (
+            66,
+            20,
+            1,
+        ):  # A spiral overlaps itself unless it is cut into smaller pieces.
+            uv = _projected(copy, degrees, margin)
+            if not overlaps(uv[array_of(mesh.loop_triangles, "loops", "i4", 3)]):
+                break
+    return Layout(corners, uv)
+
+
+def _part_of(obj: Any, faces: NDArray[np.bool_]) -> Any:
+    """A new mesh of just these faces, at the object's proportions, with corners in their order."""
+    source, mesh = obj.data, bpy.data.meshes.new("Colorway")
+    sizes = array_of(source.polygons, "loop_total", "i4")
+    points = array_of(source.vertices, "co", "f4", 3) * np.abs(obj.matrix_world.to_scale())
+    points /= np.ptp(points, axis=0).max() or 1  # Unwrapping takes tiny faces for empty ones.
+    corners = array_of(source.loops, "vertex_index", "i4")[np.repeat(faces, sizes)]
+    mesh.vertices.add(len(points))
+    mesh.vertices.foreach_set("co", (points * 100).ravel())
+    mesh.loops.add(len(corners))
+    mesh.loops.foreach_set("vertex_index", corners)
+    mesh.polygons.add(int(faces.sum()))
+    mesh.polygons.foreach_set("loop_start", (np.cumsum(sizes[faces]) - sizes[faces]).astype("i4"))
+    mesh.update(calc_edges=True)
+    mesh.uv_layers.new()
+    return mesh
+
+
+def _projected(obj: Any, degrees: float, margin: float) -> NDArray[Any]:
+    context: Any = bpy.context
+    bpy.ops.object.mode_set(mode="EDIT")
+    try:
+        with context.temp_override(edit_object=obj):
+            bpy.ops.mesh.select_all(action="SELECT")
+            bpy.ops.uv.smart_project(
+                angle_limit=math.radians(degrees),
+                margin_method="FRACTION",
+                island_margin=margin,
+                correct_aspect=False,
+            )
+    finally:
+        bpy.ops.object.mode_set(mode="OBJECT")
+    return array_of(obj.data.uv_layers[0].uv, "vector", "f4", 2)
