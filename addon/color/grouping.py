@@ -5,17 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from .blends import OFF_LINE, PROMINENT, is_between, locate, prominence
-from .quantize import Array, best_in_groups, group_means
+from .quantize import Array, best_in_groups, group_means, squared_distances
 from .tones import Tones
 
-SAME_PAINT = 0.25  # Groups that are nearer than this, by `kinship_place`, are one paint.
+SAME_PAINT = 0.23  # Groups that are nearer than this, by `kinship_place`, are one paint.
 # Groups that run into each other count as this much nearer: most in lightness, which is shading.
 _FLOWING = (0.4, 0.25, 0.25, 0.4)
 # Palette art shades in large steps. Its colors count as this much nearer where they are interwoven,
-_RAMP = 0.55
+_RAMP = 0.59
 _INTERWOVEN = 0.25  # which takes this share of one's neighbors,
 _OUTLINE = 0.06  # unless they are within this lightness of the darkest: outlines touch everything.
 _BLACK, _WHITE = np.zeros(3), np.ones(3)
+_DEEP = 0.3  # In sRGB values.
 _MINOR = 0.02  # A group that is no larger may be just a highlight.
 
 
@@ -37,7 +38,17 @@ def group_tones(tones: Tones) -> Grouping:
     ends = [
         _gradient_end(tones, paints == paints[tone], tone, typical[kept]) for tone in typical[kept]
     ]
-    return Grouping(paints, np.array(ends))
+    return Grouping(_with_deep_shadows(tones, paints, ends), np.array(ends))
+
+
+def _with_deep_shadows(tones: Tones, paints: Array, typical: list[int]) -> Array:
+    """The deep shadows of all paints look alike. Gives them back to the paint of their hue."""
+    rays = tones.encoded + 1e-2
+    rays /= np.linalg.norm(rays, axis=1, keepdims=True)
+    angles = np.sqrt(squared_distances(rays, rays[typical]))
+    own = angles[np.arange(len(paints)), paints]
+    is_deep = (tones.encoded.max(axis=1) < _DEEP) & ~tones.flat
+    return np.where(is_deep & (own > 2 * angles.min(axis=1) + 0.1), angles.argmin(axis=1), paints)
 
 
 def _joined(tones: Tones) -> Array:
@@ -53,9 +64,9 @@ def _joined(tones: Tones) -> Array:
         ramp = _RAMP * woven.clip(0, 1) * (np.minimum(middles[:, 0], middles[k, 0]) > outline)
         gaps = (middles - middles[k]) * (1 - np.maximum(flowing, ramp[:, None]))
         is_other = (groups == np.arange(len(groups))) & (groups != k)
-        return np.where(is_other, np.linalg.norm(gaps, axis=1), np.inf)
+        return np.asarray(np.where(is_other, np.linalg.norm(gaps, axis=1), np.inf))
 
-    apart = np.array([apart_from(k) for k in groups])
+    apart = np.array([apart_from(k) for k in range(len(groups))])
     while apart.min() <= SAME_PAINT:
         kept, gone = both = sorted(divmod(int(apart.argmin()), len(shares)))
         middles[kept] = shares[both] @ middles[both] / shares[both].sum()

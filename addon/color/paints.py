@@ -57,7 +57,9 @@ def analyze(textures: Textures, count: int | None = None) -> Paints:
     while len(chosen) > (count or usual):
         paints, chosen = _one_fewer(tones, paints, chosen)
     while len(chosen) < min(count or usual, len(paints)):
-        chosen = np.append(chosen, (tones.shares * tones.gaps[chosen].min(axis=0)).argmax())
+        missed = tones.shares * tones.gaps[chosen].min(axis=0)
+        missed[chosen] = -1
+        chosen = np.append(chosen, missed.argmax())
     chosen = _by_size(tones, paints, chosen)
     return _completed(tones, Grouping(paints, typical), _palette(tones, chosen), paints[chosen])
 
@@ -82,7 +84,7 @@ def _by_size(tones: Tones, paints: Array, chosen: Array) -> Array:
     sizes = np.bincount(
         gaps.argmin(axis=0), tones.shares * np.isfinite(gaps.min(axis=0)), len(chosen)
     )
-    return chosen[np.argsort(-sizes, kind="stable")]
+    return np.asarray(chosen[np.argsort(-sizes, kind="stable")])
 
 
 def _one_fewer(tones: Tones, paints: Array, chosen: Array) -> tuple[Array, Array]:

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from .blends import PROMINENT, is_between, prominence, soft_edges
+from .blends import BYTE, OFF_LINE, PROMINENT, is_between, off_shadow, prominence, soft_edges
 from .quantize import Array, squared_distances
 from .spaces import stored
 from .tones import Tones
@@ -14,8 +14,9 @@ from .unmix import Unmixing, paint_place
 MOST_KEYS = 24  # Shades are added up to this many colors in all.
 _MOST_FLAT_KEYS = 40  # Palette art has no soft edges, and so needs fewer pairs for each key.
 _LEAST_SHARE = 0.001
+_SURE = 64.0  # The prominence that clears a likely blend: the foot of a soft edge has some too.
 _FLAT_SHARE = 0.03
-_LEAST_HARM = 1e-4  # The share of the texture that a shade must win back for its paint.
+_LEAST_HARM = 3e-5  # The share of the texture that a shade must win back for its paint.
 
 
 def find_shades(tones: Tones, keys: Array, is_own: Array, typical: Array) -> list[tuple[int, int]]:
@@ -24,18 +25,16 @@ def find_shades(tones: Tones, keys: Array, is_own: Array, typical: Array) -> lis
     `keys` are linear colors, and `is_own` says which (columns) are of each tone's (rows) paint.
     """
     encoded = stored.on(keys)
-    is_key = squared_distances(tones.encoded, encoded).min(axis=1) < 1e-6
+    is_key = squared_distances(tones.encoded, encoded).min(axis=1) < (3 * BYTE) ** 2
     untried = is_own.any(axis=1) & ~is_key & ~soft_edges(tones) & (tones.shares > _LEAST_SHARE)
     owners = np.zeros_like(is_own)
-    for tone in np.flatnonzero(untried):
+    for tone in np.flatnonzero(untried).tolist():
         owners[tone, _owners(tones, tone, keys, is_own[tone])] = True
 
     @cache
     def is_shade(tone: int, rival: int) -> bool:
-        # A color that looks just like a blend, or the rival's shadow, needs stronger proof.
-        ends = np.vstack([encoded[owners[tone]], np.zeros(3)])
-        suspect = is_between(tones.encoded[tone], ends, encoded[rival]).any()
-        return prominence(tones, tone, encoded[rival]) > PROMINENT ** (3 if suspect else 1)
+        needed = _proof_needed(tones.encoded[tone], encoded[owners[tone]], encoded[rival])
+        return prominence(tones, tone, encoded[rival]) > needed
 
     # Soft edges start from a paint's flat color, even where the pick is a little off.
     chosen = [
@@ -64,6 +63,14 @@ def _owners(tones: Tones, tone: int, keys: Array, is_own: Array) -> list[int]:
     if len(around) < 2:
         return around
     return [k for k in around if prominence(tones, tone, stored.on(keys[k])) < PROMINENT] or around
+
+
+def _proof_needed(color: Array, own: Array, rival: Array) -> float:
+    """How prominent a color must be to count as its own keys' shade, rather than the rival's."""
+    off = float(off_shadow(color, own))
+    if is_between(color, np.vstack([own, np.zeros(3)]), rival, min(OFF_LINE, off + BYTE)).any():
+        return _SURE
+    return 0.0 if off < BYTE else PROMINENT
 
 
 def _worst_served(tones: Tones, stolen: Array, is_shade: Callable[[int, int], bool]) -> int | None:

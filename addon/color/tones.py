@@ -1,5 +1,6 @@
 """Boils textures down to a few dozen of their own colors, and notes which lie side by side."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -75,18 +76,7 @@ class Tones:
 
 
 def find_tones(textures: Textures) -> Tones:
-    """Of the texels that are at least half opaque, or of all if there are none."""
-    shown = [(pixels, places) for pixels in textures if len(places := _visible(pixels))]
-    shown = shown or [(pixels, spread_indices(pixels.size // 4, _SAMPLES)) for pixels in textures]
-    most = max(_SAMPLES // len(shown), 1024)
-    parts = [
-        _with_neighbors(pixels, places[spread_indices(len(places), most)])
-        for pixels, places in shown
-    ]
-    # A small texture or a flat color may cover much of a model, so it gets a say.
-    least = max(part.shape[1] for part in parts) / 8
-    weights = np.concatenate([np.full(p.shape[1], max(least / p.shape[1], 1.0)) for p in parts])
-    texels = np.concatenate(parts, axis=1)
+    texels, weights = _samples(textures)
     on_edge = _on_edge(texels)
 
     words, index = np.unique(as_words(texels[0]) & 0xFFFFFF, return_inverse=True)
@@ -111,6 +101,33 @@ def find_tones(textures: Textures) -> Tones:
     return Tones(
         colors[typical], tone_shares, shares[typical] > tone_shares / 2, soft, contacts, *fine
     )
+
+
+def in_context(texels: Pixels, around: Sequence[Pixels]) -> Pixels:
+    """A texture made of loose texels (n, 4) and the ones left of, right of, above and below them.
+
+    Those are all but transparent, so they only show which texels lie in soft edges or in ramps.
+    """
+    patches = np.zeros((3, len(texels), 3, 4), texels.dtype)
+    patches[1, :, 0], patches[1, :, 2], patches[0, :, 1], patches[2, :, 1] = around
+    patches[..., 3] = np.minimum(patches[..., 3], opaque_value(texels) / 255)
+    patches[1, :, 1] = texels
+    return patches.reshape(3, -1, 4)
+
+
+def _samples(textures: Textures) -> tuple[Pixels, Array]:
+    """Texels with their neighbors, and their weights. Hidden ones count only if none is visible."""
+    shown = [(pixels, places) for pixels in textures if len(places := _visible(pixels))]
+    shown = shown or [(pixels, spread_indices(pixels.size // 4, _SAMPLES)) for pixels in textures]
+    most = max(_SAMPLES // len(shown), 1024)
+    # A small texture or a flat color may cover much of a model, so it gets a say.
+    least = max(len(places) for _, places in shown) / 16
+    texels, weights = [], []
+    for pixels, places in shown:
+        some = places[spread_indices(len(places), most)]
+        texels.append(_with_neighbors(pixels, some))
+        weights.append(np.full(len(some), max(len(places), least) / len(some)))
+    return np.concatenate(texels, axis=1), np.concatenate(weights)
 
 
 def _linear(texels: Pixels) -> Array:
@@ -141,7 +158,7 @@ def _with_neighbors(pixels: Pixels, places: Array) -> Pixels:
     rows = (places // width + reach * np.array([[0], [0], [0], [-1], [1]])).clip(0, height - 1)
     columns = (places % width + reach * np.array([[0], [-1], [1], [0], [0]])).clip(0, width - 1)
     texels = convert(pixels.reshape(-1, 4).take(rows * width + columns, axis=0), np.uint8)
-    return np.where(texels[..., 3:] >= 128, texels, texels[0])
+    return np.where(texels[..., 3:] > 0, texels, texels[0])
 
 
 def _on_edge(texels: Pixels) -> Array:
@@ -158,7 +175,9 @@ def _on_edge(texels: Pixels) -> Array:
 
 def _contacts(texels: Pixels, words: Array) -> Array:
     """For each of a few sorted colors, the share of its neighbors that each has."""
-    numbers = np.searchsorted(words, as_words(texels) & 0xFFFFFF).reshape(5, -1)
-    pairs = numbers[0] * len(words) + numbers[1:].clip(0, len(words) - 1)
-    counts = np.bincount(pairs.ravel(), minlength=len(words) ** 2).reshape(len(words), -1)
+    seen = (as_words(texels) & 0xFFFFFF).reshape(5, -1)
+    numbers = np.searchsorted(words, seen).clip(0, len(words) - 1)
+    numbers = np.where(words[numbers] == seen, numbers, numbers[0])
+    counts = np.bincount((numbers[0] * len(words) + numbers[1:]).ravel(), minlength=len(words) ** 2)
+    counts = counts.reshape(len(words), -1)
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))

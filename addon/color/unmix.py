@@ -70,7 +70,8 @@ class Unmixing(NamedTuple):
         keys, owned = _distinct_keys(paints, shades)
         places = paint_place.on(keys)
         levels = paint_place.on(paints)[:, 0]
-        owners, between, splits = [], [], []
+        between: list[tuple[int, int]] = []
+        owners, splits = [], []
         for place, (first, *others) in zip(places, owned, strict=True):
             owners.append(len(paints) + len(between) if others else first)
             if others:
@@ -81,7 +82,8 @@ class Unmixing(NamedTuple):
         ends = np.array(_likely_pairs(places, is_paint))
         pairs = tuple((owners[first], owners[second]) for first, second in ends)
         parts = np.array(splits).reshape(-1, 3)
-        return cls(pairs, *_constants(places[ends]), tuple(between), parts, len(paints))
+        constants = _constants(places[ends], np.array([a != b for a, b in pairs]))
+        return cls(pairs, *constants, tuple(between), parts, len(paints))
 
     def shares(self, colors: Array) -> Array:
         """Of each paint (columns) in linear `colors` (rows)."""
@@ -95,7 +97,11 @@ class Unmixing(NamedTuple):
 def paint_shares(color: Value, p: Any) -> list[Value]:
     """Each paint's share of a color, times some factor. `p` is an `Unmixing` as formulas get it."""
     place = paint_place(color)
-    offers = (unmix(place, *rows) for rows in zip(p.starts, p.gaps, p.fits, p.scales, strict=True))
+    offers = []
+    for rows in zip(p.starts, p.gaps, p.fits, p.scales, strict=True):
+        offers.append(unmix(place, *rows))
+        # Z is 0. Waiting for it keeps Cycles from starting all pairs at once and filling its stack.
+        place = place + offers[-1].z
     splits = [(split.x, split.y) for split in p.splits]
     return _collected(p, ((offer.x, offer.y) for offer in offers), splits, lift(0.0))
 
@@ -129,11 +135,12 @@ def _distinct_keys(
     return colors[list(owned)], list(owned.values())
 
 
-def _constants(ends: Array) -> tuple[Array, Array, Array, Array]:
+def _constants(ends: Array, of_two_paints: Array) -> tuple[Array, Array, Array, Array]:
     """The arguments of `unmix`, from the places (pairs, 2, 3) of the keys."""
     gaps = ends[:, 1] - ends[:, 0]
     lengths = (gaps**2).sum(axis=1) + 1e-12
-    doubts = lengths * (_LEAST_DOUBT + _BRIGHTNESS_DOUBT * (gaps[:, 0] ** 2 / lengths) ** 2)
+    like_shading = (gaps[:, 0] ** 2 / lengths) ** 2
+    doubts = lengths * (_LEAST_DOUBT + _BRIGHTNESS_DOUBT * like_shading * of_two_paints)
     spans = lengths - doubts
     fits = np.column_stack([1 / spans, doubts / spans / 2, doubts])
     # Dividing by brightness moved each blend toward its brighter key. This undoes it.

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from ..color.colors import Color, Palette, to_hexes
+from ..color.colors import Color, Palette, to_encoded, to_hexes
 from ..color.histogram import Textures
 from ..color.paints import Paints, analyze, analyze_around
 from ..color.repaint import repaint
@@ -16,15 +16,22 @@ from ..color.spaces import from_srgb, largest, to_srgb
 from ..color.unmix import Unmixing, paint_shares
 from ..errors import ColorwayError
 from ..formula.graph import Value
-from ..formula.ops import clamp, length, maximum, mix, shared, spread
+from ..formula.ops import clamp, length, maximum, minimum, mix, shared, spread
 from .method import Method, Pixel
 from .params import Swaps, Swatches, Values
 
 
 @shared
-def add_paint(total: Value, share: Value, paint: Value) -> Value:
-    """Adds a share of a paint to a blend, in sRGB values, as paint programs blend."""
-    return total + share * to_srgb(maximum(paint, 0.0))
+def add_share(blend: Value, share: Value, encoded: Value) -> Value:
+    """Adds a share of a paint to a blend of sRGB values, which is how paint programs blend."""
+    return blend + share * encoded
+
+
+@shared
+def add_swatch(blend: Value, share: Value, swatch: Value) -> Value:
+    """Adds a share of a swatch's color to a blend of sRGB values."""
+    zero = minimum(blend, 0.0)  # Waiting for it keeps Cycles from filling its stack with swatches.
+    return add_share(blend, share, to_srgb(maximum(swatch, zero)))
 
 
 @shared
@@ -32,31 +39,27 @@ def change_paint(color: Value, old_blend: Value, new_blend: Value) -> Value:
     """Repaints a color. Where the two blends are alike, it stays exactly as it is."""
     changed = clamp(length(new_blend - old_blend) * 2000 - 0.1)
     peak = maximum(largest(color), 1.0)  # A color past white is repainted as a dimmer one.
-    return mix(
-        color, repaint(color / peak, from_srgb(old_blend), from_srgb(new_blend)) * peak, changed
-    )
+    result = repaint(color / peak, from_srgb(old_blend), from_srgb(new_blend)) * peak
+    return mix(color, result, changed)
 
 
 def regions(pixel: Pixel, p: Any) -> Pixel:
     if not p.swaps:
         return pixel
     shares = paint_shares(pixel.color, p)
-    total = reduce(add, shares)
     count = len(p.swaps)
-    staying = _blend(spread(0.0), shares[count:], p.paints[count:])
-    old, new = (
-        _blend(staying, shares[:count], paints) / total for paints in (p.paints[:count], p.swaps)
-    )
-    return pixel.painted(change_paint(pixel.color, old, new))
-
-
-def _blend(start: Value, shares: Sequence[Value], paints: Sequence[Value]) -> Value:
-    for share, paint in zip(shares, paints, strict=True):
-        start = add_paint(start, share, paint)
-    return start
+    staying = spread(0.0)
+    for share, anchor in zip(shares[count:], p.paints[count:], strict=True):
+        staying = add_share(staying, share, anchor)
+    old = new = staying
+    for share, pick, swatch in zip(shares, p.paints, p.swaps, strict=False):
+        old, new = add_share(old, share, pick), add_swatch(new, share, swatch)
+    total = reduce(add, shares)
+    return pixel.painted(change_paint(pixel.color, old / total, new / total))
 
 
 def guide_color(swatch: int) -> tuple[float, float, float]:
+    """Steps of the golden angle keep any number of hues apart."""
     return colorsys.hsv_to_rgb(swatch * 0.381966 % 1, 1.0, 1.0)
 
 
@@ -95,7 +98,8 @@ def unmixing(values: Values) -> Unmixing:
 def prepare(values: Values) -> Values:
     if not values["swaps"]:
         return {}
-    return {**unmixing(values)._asdict(), "paints": np.array(_paints(values))[:, :3]}
+    paints = to_encoded(_paints(values))[:, :3].clip(0)
+    return {**unmixing(values)._asdict(), "paints": paints}
 
 
 def _findings(paints: Paints) -> Values:

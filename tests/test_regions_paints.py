@@ -1,0 +1,131 @@
+"""Finding a texture's paints and its main colors."""
+
+import numpy as np
+import pytest
+from colorway.addon.color.colors import to_bytes, to_hexes
+from colorway.addon.color.paints import analyze, find_paints, main_colors
+from colorway.addon.color.pixels import convert
+from colorway.addon.color.tones import in_context
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from made_art import (
+    BLUE,
+    DARK,
+    GREEN,
+    RED,
+    WHITE,
+    YELLOW,
+    discs,
+    image,
+    nearest_name,
+    oklab,
+    read,
+    rgb,
+    stripes,
+)
+
+SMALL = arrays(np.uint8, st.tuples(st.integers(1, 6), st.integers(1, 6), st.just(4)))
+FIVE = (WHITE, RED, BLUE, YELLOW, DARK)
+
+
+def names(paints, known):
+    return [nearest_name(paint, known) for paint in paints]
+
+
+def test_each_paint_is_one_swatch_whatever_its_shades_and_edges():
+    found = names(find_paints([discs(*FIVE)[0]]), FIVE)
+    assert found[0] == WHITE and sorted(found) == sorted(FIVE)
+
+
+@pytest.mark.parametrize("kind", [np.uint8, np.uint16, np.float32])
+def test_flat_paints_come_exactly_and_largest_first(kind):
+    pixels = convert(stripes(RED, BLUE, BLUE, BLUE, GREEN, GREEN), kind)
+    assert to_hexes(find_paints([pixels])) == [BLUE, GREEN, RED]
+
+
+def test_a_pixel_art_ramp_is_one_paint_and_its_outline_another():
+    ramp = [rgb(color) for color in ("#000000", "#99423c", "#cc7a5a", "#e4a47c", "#edc5a8")]
+    rings = np.abs(np.mgrid[:45, :45] % 9 - 4).max(axis=0)
+    found = to_hexes(find_paints([image(np.array(ramp)[4 - rings])]))
+    assert len(found) == 2 and "#000000" in found
+
+
+def test_only_visible_texels_count_however_few():
+    pixels = np.zeros((1024, 1024, 4), np.uint8)
+    pixels[..., 1] = 200
+    pixels[100:300, 501], pixels[100:200, 777] = (*rgb(RED), 255), (*rgb(BLUE), 255)
+    assert to_hexes(find_paints([pixels])) == [RED, BLUE]
+
+
+def test_a_strip_is_a_list_of_colors_and_not_a_picture():
+    assert len(find_paints([stripes(*["#ef6545", "#cc7854", DARK] * 9, width=1)[:1]])) == 3
+
+
+def test_loose_texels_in_context_give_the_paints_of_the_image():
+    edge = "#7a3c78"  # Midway between the two.
+    row = stripes(*[RED] * 3, edge, *[BLUE] * 3, GREEN, width=1)[0]
+    texels, around = row[:-1], [row[[0, *range(6)]], row[1:], row[:-1], row[:-1]]
+    assert len(find_paints([texels[None]])) == 3
+    assert sorted(to_hexes(find_paints([in_context(texels, around)]))) == [BLUE, RED]
+
+
+def test_a_flat_color_gets_a_swatch_beside_a_large_texture():
+    found = find_paints([stripes(RED, BLUE, width=2048), image(rgb(GREEN)[None, None])])
+    assert sorted(to_hexes(found)) == sorted([RED, BLUE, GREEN])
+
+
+def test_more_and_fewer_add_and_drop_one_swatch_at_a_time():
+    pixels = discs(*FIVE, side=48)[0]
+    found = [set(find_paints([pixels], count)) for count in range(1, 9)]
+    assert [len(paints) for paints in found] == list(range(1, 9))
+    assert all(found[k] < found[k + 1] for k in range(7))
+
+
+def test_a_paint_that_loses_its_swatch_becomes_an_anchor():
+    paints = analyze([stripes(RED, RED, BLUE)], 1)
+    assert (to_hexes(paints.swatches), to_hexes(paints.anchors)) == ([RED], [BLUE])
+
+
+@given(SMALL, st.one_of(st.none(), st.integers(1, 16)))
+def test_paints_are_distinct_colors_that_occur(pixels, count):
+    visible = pixels[pixels[..., 3] >= 128]
+    colors = {bytes(texel[:3]) for texel in (visible if len(visible) else pixels.reshape(-1, 4))}
+    found = [bytes(row[:3]) for row in to_bytes(find_paints([pixels], count))]
+    assert found and len(set(found)) == len(found) and set(found) <= colors
+    assert count is None or len(found) == min(count, len(colors))
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("sprites/pairs/shoe/midnight.jpg", ["#2a2a2a", "#156892", "#e0e0e0"]),
+        (
+            "sprites/pairs/kenney_ship/blue.png",
+            ["#36bbf5", "#d3e1e7", "#f2f2f2", "#ffcc00", "#4a3c55"],
+        ),
+        ("sprites/pairs/lpc_body/bronze.png", ["#603429", "#000000"]),
+    ],
+)
+def test_real_art_has_the_paints_that_one_sees(assets, path, expected):
+    assert sorted(names(find_paints([read(assets / path)]), expected)) == sorted(expected)
+
+
+def test_main_colors_are_exact_where_there_are_few():
+    assert to_hexes(main_colors([stripes(RED, BLUE, BLUE)], 8)) == [BLUE, RED]
+
+
+@pytest.mark.parametrize("count", [1, 16, 256])
+def test_main_colors_beat_a_median_cut(count):
+    from PIL import Image
+
+    pixels = discs(*FIVE)[0]
+    theirs = np.array(Image.fromarray(pixels[..., :3]).quantize(count).getpalette()).reshape(
+        1, -1, 3
+    )
+    ours = to_bytes(main_colors([pixels], count))
+
+    def error(palette):
+        return ((oklab(pixels)[:, None] - oklab(palette)) ** 2).sum(axis=2).min(axis=1).mean()
+
+    assert len(ours) == count and error(ours) < error(image(theirs))
