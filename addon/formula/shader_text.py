@@ -52,8 +52,8 @@ class Printer:
         texts: list[str] = []
         lines: list[str] = []
         for number, step in enumerate(graph.steps):
-            text = self._expression(step, [(texts[a], graph.steps[a].width) for a in step.args])
-            trivial = step.op in ("constant", "input", "component", "color", "alpha")
+            text = self._expression(step, [(texts[a], graph.steps[a]) for a in step.args])
+            trivial = step.op in ("constant", "input") or "(" not in text
             # Outputs get names too, so that assigning one cannot change another.
             output = number in graph.outputs.values() and len(graph.outputs) > 1
             if output or (not trivial and (uses[number] > 1 or len(text) > _LONGEST_INLINE)):
@@ -94,11 +94,15 @@ float nearest_{table}({self.dialect.fetch_parameter}{vector} wanted, float row, 
     return best;
 }}"""
 
-    def _expression(self, step: Step, args: list[tuple[str, int]]) -> str:
-        plain = [text for text, _ in args]
-        wide = [t if w >= step.width else self.dialect.spread.format(t) for t, w in args]
+    def _expression(self, step: Step, args: list[tuple[str, Step]]) -> str:
+        closed = [text for text, _ in args]
+        plain = [_bare(arg, text) for text, arg in args]
+        wide = [
+            text if arg.width >= step.width else self.dialect.spread.format(text)
+            for text, (_, arg) in zip(plain, args, strict=True)
+        ]
         if step.op in _INFIX:
-            return f"({f' {_INFIX[step.op]} '.join(plain)})"
+            return f"({f' {_INFIX[step.op]} '.join(closed)})"
         if step.op in _BUILT_IN:
             return _call(_BUILT_IN[step.op], wide)
         match step.op:
@@ -109,9 +113,9 @@ float nearest_{table}({self.dialect.fetch_parameter}{vector} wanted, float row, 
             case "input":
                 return self.read(step.detail)
             case "component":
-                return f"{plain[0]}.{'xyz'[step.detail]}"
+                return f"{closed[0].removesuffix('.rgb')}.{'xyz'[step.detail]}"
             case "color" | "alpha":
-                return f"{plain[0]}.{'rgb' if step.op == 'color' else 'a'}"
+                return f"{closed[0]}.{'rgb' if step.op == 'color' else 'a'}"
             case "vector":
                 return _call(self.dialect.vector, plain)
             case "less":
@@ -124,7 +128,7 @@ float nearest_{table}({self.dialect.fetch_parameter}{vector} wanted, float row, 
                 return self.dialect.fetch.format(table=step.detail, column=plain[0], row=plain[1])
             case "nearest":
                 return f"nearest_{step.detail}({self.dialect.fetch_argument}{', '.join(plain)})"
-        return self.sample(step.detail, plain[0])
+        return self.sample(step.detail, closed[0])
 
 
 def function_name(function: Function) -> str:
@@ -143,7 +147,8 @@ def _call(name: str, args: list[str]) -> str:
 
 
 def _bare(step: Step, text: str) -> str:
-    return text[1:-1] if step.op in _INFIX or step.op == "less" else text
+    """Without the parentheses around it, unless it has been given a name."""
+    return text[1:-1] if (step.op in _INFIX or step.op == "less") and text[0] == "(" else text
 
 
 def _called(graph: Graph) -> Iterator[Function]:

@@ -1,8 +1,6 @@
 // The formulas that this material's three shaders share. Made by Colorway. The colorways:
 $colorways
 
-instance uniform int colorway : hint_enum($names) = 0;
-$feed_uniforms
 $uniforms
 
 // Ramps, palettes and what differs by colorway, as exact floats.

@@ -1,4 +1,4 @@
-// Recolors all that lies behind a ColorRect. Set the instance shader parameter `colorway` on it.
+// Recolors all that lies behind a ColorRect. Made by Colorway.
 shader_type canvas_item;
 render_mode unshaded;
 
@@ -6,8 +6,9 @@ render_mode unshaded;
 #define CW_REPEAT false
 #include "$stem.gdshaderinc"
 
+$numbers
 uniform sampler2D screen : hint_screen_texture, filter_nearest, repeat_disable;
-// Turn this on with the project setting HDR 2D, which makes the canvas linear.
+// Turn this on where the project setting HDR 2D makes the canvas linear.
 uniform bool hdr_2d = false;
 
 void fragment() {

@@ -44,7 +44,7 @@ def export_engine(
 ) -> EngineExport:
     """One material in all its colorways, which the game numbers from 0 in the order of `stacks`.
 
-    `pick` is a key of `PICKS`: where Godot's materials look for that number. `pixelated` turns
+    `pick` is a key of `PICKS`: where Godot's shaders look for that number. `pixelated` turns
     off the source's filtering. `opaque` says that the material ignores alpha.
     """
     for what, value, known in (("engine", engine, ENGINES), ("pick", pick, PICKS)):

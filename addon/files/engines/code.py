@@ -27,8 +27,16 @@ class Language:
     dialect: Dialect = _GLSL
     # What is not global in this language, and so is handed down: each as a type and a name.
     handed: tuple[tuple[str, str], ...] = ()
-    source: str = "cw_source({uv}.xy)"
-    image: str = "texture({image}, cw_flipped({uv}.xy))"
+    source: str = SOURCE  # The source's sampler.
+    source_texel: str = "cw_source({uv})"
+    incoming: str = "cw_incoming({})"  # A sample of the source as the first layer gets it.
+    sample: str = "texture({image}, cw_flipped({uv}))"
+    sample_top: str = "textureLod({image}, cw_flipped({uv}), 0.0)"
+    size: str = "vec2(textureSize({image}, 0))"
+
+    @property
+    def arguments(self) -> str:
+        return "".join(f"{name}, " for _, name in self.handed)
 
     def type(self, value: Floats) -> str:
         return "float" if len(value) == 1 else self.dialect.vector
@@ -56,6 +64,15 @@ def uniform_list(plan: Plan, language: Language) -> str:
     )
 
 
+def source_read(plan: Plan, language: Language, uv: str) -> str:
+    """The color that the first layer gets."""
+    if SOURCE in plan.blended:
+        return f"cw_source_blended({language.arguments}{uv})"
+    if plan.source.filtered:
+        return language.incoming.format(language.sample.format(image=language.source, uv=uv))
+    return language.source_texel.format(uv=uv)
+
+
 def each_feed(plan: Plan, pattern: str) -> str:
     return "".join(pattern.format(name=name, default=value) for name, value in plan.feeds.items())
 
@@ -78,7 +95,7 @@ def common_parts(plan: Plan, language: Language) -> dict[str, object]:
         # In quotes and ASCII, so that no name can end the comment or trouble a compiler.
         "colorways": "\n".join(f"//   {k}: {json.dumps(n)}" for k, n in enumerate(plan.colorways)),
         "helpers": "\n\n".join([*tables, helpers]),
-        "recolor": "\n\n".join(looks),
+        "recolor": "\n\n".join([*(_blended(name, language) for name in plan.blended), *looks]),
         "lookup_place": f"index & {width - 1}, index >> {width.bit_length() - 1}",
         "encoded": flag(plan.source.encoded),
         "factor": language.constant(plan.factor),
@@ -86,16 +103,40 @@ def common_parts(plan: Plan, language: Language) -> dict[str, object]:
 
 
 def _printer(plan: Plan, language: Language) -> Printer:
-    encoded = {texture.name for texture in plan.images if texture.encoded}
+    images = {texture.name: texture for texture in plan.images}
 
     def sample(how: Sampling, uv: str) -> str:
         if how.image == SOURCE:
-            return language.source.format(uv=uv)
-        texel = language.image.format(image=how.image, uv=uv)
-        return f"cw_decoded({texel})" if how.image in encoded and not how.raw else texel
+            return language.source_texel.format(uv=f"{uv}.xy")
+        texel = language.sample.format(image=how.image, uv=f"{uv}.xy")
+        if how.raw or not images[how.image].encoded:
+            return texel
+        if how.image in plan.blended:
+            return f"cw_{how.image}_blended({language.arguments}{uv}.xy)"
+        return f"cw_decoded({texel})"
 
     names = {"color": "texel.rgb", "alpha": "texel.a", COLORWAY: "float(number)"}
     return Printer(lambda name: names.get(name, name), sample, language.dialect)
+
+
+def _blended(name: str, language: Language) -> str:
+    dialect = language.dialect
+    pair = dialect.vector.replace("3", "2")
+    image = language.source if name == SOURCE else name
+    decoded = language.incoming if name == SOURCE else "cw_decoded({})"
+    corners = ("low", f"{pair}(high.x, low.y)", f"{pair}(low.x, high.y)", "high")
+    texels = (decoded.format(language.sample_top.format(image=image, uv=uv)) for uv in corners)
+    return filled(
+        "blended.txt",
+        name=f"cw_{name}_blended",
+        parameters="".join(f"{kind} {each}, " for kind, each in language.handed),
+        vec2=pair,
+        vec4=dialect.texel,
+        mix=dialect.mix,
+        size=language.size.format(image=image),
+        far=decoded.format(language.sample.format(image=image, uv="uv")),
+        **dict(zip("abcd", texels, strict=True)),
+    ).decode()
 
 
 def _table(name: str, start: int, columns: int, language: Language) -> str:

@@ -1,11 +1,10 @@
 """Plain GLSL: functions to paste into a fragment shader of OpenGL 3.3 or OpenGL ES 3.0."""
 
-from .code import Language, common_parts, each_feed, filled
+from .code import Language, common_parts, each_feed, filled, source_read
 from .plan import Plan
 from .textures import Texture
 
 _LANGUAGE = Language()
-_FILTERED = "cw_incoming(texture(source, uv))"
 
 
 def files(plan: Plan) -> dict[str, bytes]:
@@ -29,7 +28,7 @@ def files(plan: Plan) -> dict[str, bytes]:
             f"  // {tip}"
             for name, value, tip in plan.uniforms
         ),
-        "read": _FILTERED if plan.source.filtered else "cw_source(place.xy)",
+        "read": source_read(plan, _LANGUAGE, "place.xy"),
         "feed_parameters": each_feed(plan, ", int {name}"),
         "feeds": each_feed(plan, ", {name}"),
     }

@@ -1,18 +1,27 @@
 """Godot 4: an include with the formulas, and a shader and a material for 3D, 2D and the screen."""
 
 import re
+from dataclasses import replace
 
-from .code import Language, common_parts, each_feed, filled, flag, uniform_list
+from .code import Language, common_parts, each_feed, filled, flag, source_read, uniform_list
 from .picking import PICKS
 from .plan import Plan
 from .textures import Texture, plain_exr
 
-_LANGUAGE = Language(
-    handed=(("sampler2D", "image"), ("bool", "encoded")),
-    source="cw_source(image, encoded, {uv}.xy)",
-)
-_FILTERED = "cw_incoming(texture({image}, UV), {encoded})"
-_EXACT = "cw_source({image}, {encoded}, uv.xy)"
+
+def _naming(image: str, encoded: str) -> Language:
+    """The shaders each have their own source, so they hand it to the include."""
+    return Language(
+        handed=(("sampler2D", image), ("bool", encoded)),
+        source=image,
+        source_texel=f"cw_source({image}, {encoded}, {{uv}})",
+        incoming=f"cw_incoming({{}}, {encoded})",
+    )
+
+
+_LANGUAGE = _naming("image", "encoded")
+# The mipmap goes by UV as it was, before its whole part was taken off.
+_SPRITE = "textureGrad({image}, place, dFdx(UV), dFdy(UV))"
 _USES = ("3d", "2d", "screen")
 
 
@@ -42,20 +51,25 @@ def files(plan: Plan) -> dict[str, bytes]:
 def _parts(plan: Plan) -> dict[str, object]:
     # The inspector splits its list at commas and colons.
     labels = (re.sub(r"[^\w .()+-]", "_", name) for name in plan.colorways)
-    read = _FILTERED if plan.source.filtered else _EXACT
+    names = ", ".join(f'"{k} {label}"' for k, label in enumerate(labels))
+    numbers = f"uniform int colorway : hint_enum({names}) = 0;\n"
+    numbers += each_feed(plan, "uniform int {name}_number = {default};\n")
     return common_parts(plan, _LANGUAGE) | {
         "stem": plan.stem,
-        "names": ", ".join(f'"{k} {label}"' for k, label in enumerate(labels)),
+        "numbers": numbers,
+        "instance_uniforms": re.sub(r"(?m)^uniform", "instance uniform", numbers),
         "pick": list(PICKS).index(plan.pick),
-        "pick_2d": int(plan.pick == "vertex_color"),  # The canvas has no second UV map.
         "uniforms": uniform_list(plan, _LANGUAGE),
         "images": "\n".join(map(_sampler, plan.images)),
         "source_sampler": _sampler(plan.source),
-        "read_3d": read.format(image="source", encoded=flag(plan.source.encoded)),
-        "read_2d": read.format(image="TEXTURE", encoded="encoded"),
-        "feed_uniforms": each_feed(plan, "instance uniform int {name}_number = {default};\n"),
+        "read_3d": source_read(plan, _naming("source", flag(plan.source.encoded)), "uv.xy"),
+        "read_2d": source_read(
+            plan, replace(_naming("TEXTURE", "encoded"), sample=_SPRITE), "uv.xy"
+        ),
+        "feed_variables": each_feed(plan, "\n    int {name}_number = int(numbers.y);"),
+        "feed_varyings": each_feed(plan, "varying flat int {name}_number;\n"),
         "feeds": each_feed(plan, ", {name}_number"),
-        "mesh_feeds": each_feed(plan, ", pick == 0 ? {name}_number : from_mesh.y"),
+        "feeds_from_mesh": each_feed(plan, "\n    {name}_number = int(numbers.y);"),
         "render_mode": "render_mode depth_prepass_alpha;" * plan.transparent,
         "alpha": "\n    ALPHA = clamp(result.a, 0.0, 1.0);" * plan.transparent,
     }

@@ -1,6 +1,6 @@
 """What an export holds, whatever the engine."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from ...color.pixels import Picture, is_opaque
 from ...errors import ColorwayError
 from ...formula.graph import Graph, Step
 from ...methods.method import Layer
-from ...methods.params import Param, socket_values
+from ...methods.params import socket_values
 from ...methods.program import SOURCE, Options, Program, compile_colorways, prefix
 from ...methods.recolor import Source, completed
 from ..names import safe_name
@@ -58,6 +58,14 @@ class Plan:
     def textures(self) -> list[Texture]:
         return [self.source, *self.images]
 
+    @property
+    def blended(self) -> list[str]:
+        """The textures that the shader must filter itself: colors that are combined with colors."""
+        steps = (step for look in self.looks for step in look.graph.steps if step.op == "sample")
+        colors = {step.detail.image for step in steps if not step.detail.raw} - {SOURCE}
+        names = colors | {SOURCE} if colors else colors
+        return [t.name for t in self.textures if t.name in names and t.encoded and t.filtered]
+
 
 def make_plan(
     name: str, source: Source, named: Mapping[str, Stack], pick: str, pixelated: bool, opaque: bool
@@ -80,16 +88,18 @@ def make_plan(
     if len(looks) > 1:
         tables[LOOKS] = _look_table(groups)
     filtered = not (pixelated or any(layer.method.reads_codes for layer in used))
+    images = {name: picture.pixels() for picture, name in pictures.items()}
     changes_alpha = any(layer.changes_alpha for layer in used)
     return Plan(
         safe_name(name),
         list(named),
         looks,
-        _uniforms(looks, stacks[0]),
+        _uniforms(looks, stacks),
         {name: _default(look, name) for look in reversed(looks) for name in look.feeds},
         Texture(SOURCE, source.pixels, filtered),
         source.factor,
-        [Texture(name, picture.pixels(), True) for picture, name in pictures.items()],
+        # One that matches the source texel for texel is as crisp as that.
+        [Texture(n, p, filtered or p.shape != source.pixels.shape) for n, p in images.items()],
         Lookup.of(tables),
         changes_alpha or not (opaque or is_opaque(source.pixels)),
         pick,
@@ -110,8 +120,8 @@ def _groups(stacks: Sequence[Stack]) -> list[list[int]]:
 def _fit(a: Stack, b: Stack) -> bool:
     if [layer.method for layer in a] != [layer.method for layer in b]:
         return False
-    try:
-        compile_colorways([a, b])
+    try:  # A layer that is off in both may be on in a third.
+        compile_colorways([[layer.changed({"enabled": True}) for layer in each] for each in (a, b)])
     except ColorwayError:
         return False
     return True
@@ -168,23 +178,19 @@ def _default(look: Look, feed: str) -> int:
     return 0 if look.feeds[feed] == "random" else round(float(look.constants[feed][0]))
 
 
-def _uniforms(looks: Sequence[Look], stack: Stack) -> list[Uniform]:
-    def is_common(name: str) -> bool:
-        return all(
-            name in look.constants
-            and name not in look.feeds
-            and np.array_equal(look.constants[name], looks[0].constants[name])
-            for look in looks
-        )
-
-    sockets: dict[str, tuple[Layer, Param]] = {
-        prefix(position) + socket: (layer, param)
-        for position, layer in enumerate(stack)
-        for param in layer.method.params.values()
-        for socket in socket_values(param, layer.values[param.name])
-    }
+def _uniforms(looks: Sequence[Look], stacks: Sequence[Stack]) -> list[Uniform]:
+    found: dict[str, set[tuple[str, Hashable]]] = {}
+    for stack in stacks:
+        for position, layer in enumerate(stack):
+            values = {**layer.values, "strength": layer.values["strength"] * layer.enabled}
+            for param in layer.method.params.values():
+                tip = f"{layer.method.label}: {param.label}"
+                for socket, value in socket_values(param, values[param.name]).items():
+                    found.setdefault(prefix(position) + socket, set()).add((tip, value))
+    read = {name: value for look in looks for name, value in look.constants.items()}
+    fed = {name for look in looks for name in look.feeds}
     return [
-        Uniform(name, looks[0].constants[name], f"{layer.method.label}: {param.label}")
-        for name, (layer, param) in sockets.items()
-        if is_common(name)
+        Uniform(name, read[name], tip)
+        for name, ((tip, _), *others) in found.items()
+        if not others and name in read and name not in fed
     ]

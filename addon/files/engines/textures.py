@@ -60,22 +60,20 @@ class Lookup:
 
     @classmethod
     def of(cls, tables: Mapping[str, NDArray[np.float32]]) -> "Lookup":
-        starts: dict[bytes, int] = {}
+        if (count := sum(table.size // 4 for table in tables.values())) > _LOOKUP_SIDE**2:
+            raise ColorwayError(
+                f"The colorways' ramps and palettes need {count:,} texels, and a lookup texture "
+                f"holds {_LOOKUP_SIDE**2:,}; export fewer colorways or lower the resolution"
+            )
+        starts: dict[bytes, int] = {}  # Looks often have equal tables, which are stored once.
         places, count = {}, 0
         for name, table in tables.items():
             start = starts.setdefault(table.tobytes(), count)
             count += table.size // 4 if start == count else 0
             places[name] = start, table.shape[1]
-        if count > _LOOKUP_SIDE**2:
-            raise ColorwayError(
-                f"The colorways' ramps and palettes need {count:,} texels, and a lookup texture "
-                f"holds {_LOOKUP_SIDE**2:,}; export fewer colorways or lower the resolution"
-            )
         # A power of two, so that the shader needs no division.
-        width = max(
-            min(1 << (count - 1).bit_length(), 256), 1 << (count // _LOOKUP_SIDE).bit_length()
-        )
-        width = min(width, _LOOKUP_SIDE)
+        wanted = max(min(count, 256), -(-count // _LOOKUP_SIDE), 1)
+        width = 1 << (wanted - 1).bit_length()
         height = max(-(-count // width), 1)
         data = b"".join(starts).ljust(height * width * 16, b"\0")
         return cls(np.frombuffer(data, np.float32).reshape(height, width, 4), places)

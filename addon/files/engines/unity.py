@@ -7,7 +7,7 @@ import numpy as np
 
 from ...formula.shader_text import Dialect
 from ..images import encode_image
-from .code import Language, common_parts, each_feed, filled
+from .code import Language, common_parts, each_feed, filled, source_read
 from .plan import Plan
 
 _HLSL = Dialect(
@@ -19,7 +19,6 @@ _HLSL = Dialect(
     fetch_parameter="UnityTexture2D lookup, ",
     fetch_argument="lookup, ",
 )
-_FILTERED = "incoming(source.tex.Sample(source.samplerstate, uv))"
 
 
 def files(plan: Plan) -> dict[str, bytes]:
@@ -50,16 +49,17 @@ def _parts(plan: Plan, function: str) -> dict[str, object]:
     language = Language(
         _HLSL,
         (*textures, *values),
-        source="cw_source(source, {uv}.xy)",
-        image="{image}.tex.Sample({image}.samplerstate, {uv}.xy)",
+        source_texel="cw_source(source, {uv})",
+        sample="{image}.tex.Sample({image}.samplerstate, {uv})",
+        sample_top="{image}.tex.SampleLevel({image}.samplerstate, {uv}, 0.0)",
+        size="cw_size({image})",
     )
-    parts = common_parts(plan, language)
+    parts = common_parts(plan, language) | {"read": source_read(plan, language, "uv")}
     # One graph may hold several exports, so each has its own names.
-    for key in ("helpers", "recolor"):
+    for key in ("helpers", "recolor", "read"):
         parts[key] = str(parts[key]).replace("cw_", f"{function}_")
     return parts | {
         "name": function,
-        "read": f"{function}_{_FILTERED if plan.source.filtered else 'source(source, uv)'}",
         "texture_parameters": ", ".join(map(" ".join, textures)),
         "textures": ", ".join(name for _, name in textures),
         "value_parameters": "".join(f", {kind} {name}" for kind, name in values),
