@@ -1,0 +1,220 @@
+"""The GLSL and HLSL exports, drawn by OpenGL. That has a process of its own, apart from bpy."""
+
+import pickle
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from colorway.addon.files.engines import as_uv, as_vertex_color
+from colorway.addon.files.images import read_image
+from colorway.addon.files.names import safe_name
+from engine_cases import AWKWARD, TOLERANCE, fringe_test, gap, materials, two_codes
+
+ALL = materials()
+NO_CONTEXT = 3
+
+GLSL_MAIN = """
+uniform vec4 given;
+in vec2 place;
+out vec4 fragment;
+void main() {
+    ivec2 numbers = %s;
+    fragment = colorway_encoded(colorway_color(vec2(place.x, 1.0 - place.y), numbers.x%s));
+}
+"""
+# The members of Shader Graph's type that the export uses.
+HLSL_START = """
+#define UNITY_COLORSPACE_GAMMA
+struct UnityTexture2D { Texture2D tex; SamplerState samplerstate; };
+"""
+HLSL_TEXTURE = "Texture2D {0}_texture; SamplerState {0}_sampler;\n"
+HLSL_BUILD = "UnityTexture2D {0}; {0}.tex = {0}_texture; {0}.samplerstate = {0}_sampler;\n"
+HLSL_MAIN = """
+float4 given;
+float4 main(float2 uv : TEXCOORD0) : SV_Target {{
+    {built}
+    float number = given.x, gradient = given.y, alpha;
+    float3 color;
+    {decode}
+    {name}_float({textures}, uv, number{feeds}, color, alpha);
+    return float4(color, alpha);
+}}
+"""
+FED = ("object", "random")
+GIVEN = {
+    "number": lambda k, n: (k, n, 0, 0),
+    "vertex_color": as_vertex_color,
+    "uv": lambda k, n: (*as_uv(k, n), 0, 0),
+}
+
+
+def tool(name):
+    return shutil.which(name) or pytest.skip(f"{name} is not installed")
+
+
+def run(*command):
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def written(material, engine, folder):
+    for name, content in material.export(engine).files.items():
+        (folder / name).write_bytes(content)
+    return (folder / f"{safe_name(material.name)}_readme.txt").read_text("utf-8")
+
+
+def glsl_job(material, folder, pick="number", version="330 core"):
+    """Loads the textures as the export's own instructions say."""
+    rows = re.findall(
+        r"(\w+): (.+), (\d+) x (\d+), GL_(\w+), GL_(\w+)", written(material, "glsl", folder)
+    )
+    textures = {}
+    for sampler, file, width, height, kind, filter in rows:
+        if kind == "RGBA8":
+            pixels = read_image(folder / file)
+        else:
+            pixels = np.fromfile(folder / file, {"RGBA16F": "<f2", "RGBA32F": "<f4"}[kind])
+        textures[sampler] = pixels.reshape(int(height), int(width), 4), filter != "NEAREST"
+    numbers = {
+        "number": "ivec2(given.xy)",
+        "vertex_color": "colorway_from_vertex_color(given)",
+        "uv": "colorway_from_uv(given.xy)",
+    }
+    code = (folder / f"{safe_name(material.name)}.glsl").read_text("ascii")
+    main = GLSL_MAIN % (numbers[pick], ", numbers.y" * (material.name in FED))
+    return {"shader": f"#version {version}\n{code}{main}", "textures": textures}
+
+
+def compiled_hlsl(material, folder, pick="number"):
+    """A pixel shader that calls the node as the export's own instructions say."""
+    readme = written(material, "unity", folder)
+    name = re.search(r"Name to (\w+)", readme)[1]
+    files = dict(re.findall(r"(\w+) \(Texture 2D\): (.+)", readme))
+    decode = {
+        "number": "",
+        "vertex_color": f"{name}FromVertexColor_float(given, number, gradient);",
+        "uv": f"{name}FromUV_float(given.xy, number, gradient);",
+    }
+    main = HLSL_MAIN.format(
+        built="".join(map(HLSL_BUILD.format, files)),
+        decode=decode[pick],
+        name=name,
+        textures=", ".join(files),
+        feeds=", gradient" * (material.name in FED),
+    )
+    code = (folder / f"{safe_name(material.name)}.hlsl").read_text("ascii")
+    declared = "".join(map(HLSL_TEXTURE.format, files))
+    (folder / "main.hlsl").write_text(HLSL_START + code + declared + main)
+    options = ["-D", "-V", "-S", "frag", "-e", "main", "--auto-map-bindings"]
+    run(tool("glslangValidator"), *options, "-o", folder / "main.spv", folder / "main.hlsl")
+    return folder / "main.spv", files
+
+
+def hlsl_job(material, folder, pick="number"):
+    binary, files = compiled_hlsl(material, folder, pick)
+    options = ["--version", "330", "--no-420pack-extension", "--glsl-emit-ubo-as-plain-uniforms"]
+    options += ["--rename-interface-variable", "in", "0", "place"]
+    textures = {}
+    for input, file in files.items():
+        filtered = "filterMode: 1" in (folder / f"{file}.meta").read_text()
+        # Unity puts the bottom row first.
+        textures[f"{input}_texture"] = unity_pixels(folder / file)[::-1], filtered
+    return {"shader": run(tool("spirv-cross"), binary, *options), "textures": textures}
+
+
+def unity_pixels(path):
+    if path.suffix == ".png":
+        return read_image(path)
+    pixels = read_image(path)  # This divides by alpha, which an engine does not.
+    pixels[..., :3] *= np.where(pixels[..., 3:] > 0, pixels[..., 3:], 1)
+    return pixels
+
+
+def draw(jobs, folder):
+    pytest.importorskip("moderngl")
+    (folder / "jobs").write_bytes(pickle.dumps(jobs))
+    command = [sys.executable, Path(__file__).with_name("engine_draw.py"), folder / "jobs"]
+    done = subprocess.run(command, capture_output=True)
+    if done.returncode == NO_CONTEXT:
+        pytest.skip("no OpenGL context through EGL")
+    assert done.returncode == 0, done.stderr.decode()
+    return pickle.loads(done.stdout)
+
+
+def drawn_by(job_of, folder):
+    def job(material, given, pick="number", **more):
+        size = material.source.pixels.shape[1::-1]
+        return {**job_of(material, folder, pick), "size": size, "given": given, **more}
+
+    jobs = {
+        name: job(material, [(k, 0, 0, 0) for k in range(len(material.stacks))])
+        for name, material in ALL.items()
+    }
+    jobs |= {pick: job(ALL["object"], [GIVEN[pick](1, 3)], pick) for pick in GIVEN}
+    for material in (fringe_test(), two_codes(True), two_codes(False)):
+        jobs[material.name] = job(material, [(0, 0, 0, 0)], size=(17, 2))
+    jobs["outside"] = job(ALL["stack"], [(-4, 0, 0, 0), (99, 0, 0, 0)])
+    return draw(jobs, folder)
+
+
+@pytest.fixture(scope="module", params=[glsl_job, hlsl_job], ids=["glsl", "hlsl"])
+def drawn(request, tmp_path_factory):
+    return drawn_by(request.param, tmp_path_factory.mktemp("gl"))
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_every_colorway_matches_the_bake(drawn, name):
+    assert len(drawn[name]) == len(ALL[name].stacks)
+    for k, picture in enumerate(drawn[name]):
+        assert gap(picture, ALL[name].baked(k)) <= TOLERANCE, list(ALL[name].stacks)[k]
+
+
+@pytest.mark.parametrize("pick", GIVEN)
+def test_the_numbers_of_an_instance_or_a_mesh(drawn, pick):
+    assert gap(drawn[pick][0], ALL["object"].baked(1, layer1_index=3)) <= TOLERANCE
+
+
+def test_a_number_out_of_range_takes_the_nearest_colorway(drawn):
+    for picture, k in zip(drawn["outside"], (0, -1), strict=True):
+        assert gap(picture, ALL["stack"].baked(k)) <= TOLERANCE
+
+
+@pytest.mark.parametrize("name", ["fringe", "codes True"])
+def test_red_and_blue_texels_blend_in_linear_light_with_no_third_color(drawn, name):
+    assert gap(drawn[name][0][0, 8], np.array([188, 0, 188, 255])) <= TOLERANCE
+
+
+def test_codes_are_not_filtered(drawn):
+    assert set(map(tuple, drawn["codes False"][0][0])) == {(255, 0, 0, 255), (0, 0, 255, 255)}
+
+
+def test_a_game_can_set_the_offset(tmp_path):
+    material = ALL["cycling"]
+    job = glsl_job(material, tmp_path) | {"size": (24, 24), "given": [(1, 0, 0, 0)]}
+    pictures = draw({"": job | {"uniforms": {"layer1_offset": 4.0}}}, tmp_path)[""]
+    assert gap(pictures[0], material.baked(1, layer1_offset=4)) <= TOLERANCE
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_the_glsl_compiles_for_opengl_es(name, tmp_path):
+    (tmp_path / "main.frag").write_text(glsl_job(ALL[name], tmp_path, version="300 es")["shader"])
+    assert "WARNING" not in run(tool("glslangValidator"), tmp_path / "main.frag")
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_the_hlsl_compiles(name, tmp_path):
+    assert compiled_hlsl(ALL[name], tmp_path)[0].stat().st_size
+
+
+def test_one_graph_can_hold_several_exports(tmp_path):
+    names = ("tint", "stack", AWKWARD)
+    texts = [ALL[name].export("unity").files[f"{safe_name(name)}.hlsl"].decode() for name in names]
+    main = "float4 main() : SV_Target { return 0; }"
+    (tmp_path / "main.hlsl").write_text(HLSL_START + "".join(texts * 2) + main)
+    options = ["-D", "-V", "-S", "frag", "-e", "main", "-o", tmp_path / "main.spv"]
+    assert "ERROR" not in run(tool("glslangValidator"), *options, tmp_path / "main.hlsl")
