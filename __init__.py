@@ -3,6 +3,30 @@
 Nothing is imported here until it is needed, so that the command line starts without bpy.
 """
 
+from importlib import import_module
+from typing import Any
+
+# What scripts may use, and the module that each name comes from.
+_PUBLIC = {
+    "ColorwayError": "errors",
+    "METHODS": "methods.registry",
+    "Source": "methods.recolor",
+    "recolor": "methods.recolor",
+    "load_recipe": "files.recipes",
+    "parse_recipe": "files.recipes",
+    "read_image": "files.images",
+    "encode_image": "files.images",
+    "read_palette": "files.palettes",
+    "attach": "blender.recipes",
+    "read_recipe": "blender.recipes",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f".addon.{_PUBLIC[name]}", __name__), name)
+
 
 def register() -> None:
     from .addon import ui

@@ -1,4 +1,4 @@
-"""Every method in every mode, with values that do something. All of it follows from the registry."""
+"""Every method in every mode, with values that do something, derived from the registry."""
 
 import zlib
 
@@ -99,8 +99,8 @@ def cases():
 def disagreement(got, pixels, layers, slack=2e-4):
     """The largest difference from numpy in bytes, leaving aside texels that sit on a tie.
 
-    A texel is on a tie if numpy gives `got` too once its input moves by `slack` (relative), which is
-    far less than one byte.
+    A texel is on a tie if numpy gives `got` too once its input moves by `slack` (relative),
+    which is far less than one byte.
     """
     from colorway.addon.color.pixels import convert
 

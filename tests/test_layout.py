@@ -67,7 +67,7 @@ def test_the_core_and_the_command_line_load_without_blender(tmp_path):
     script = f"""
 import importlib, runpy, sys
 sys.modules.update(dict.fromkeys({sorted(BLENDER_MODULES)}))  # importing any of them now fails
-runpy.run_path({str(ROOT / "tests" / "conftest.py")!r})
+runpy.run_path({str(ROOT / "tests" / "checkout.py")!r})
 for name in {light}:
     importlib.import_module(name)
 """

@@ -157,7 +157,6 @@ def remove_layers(stack: Stack, layers: Sequence[LayerNode]) -> None:
         material.property_unset("colorway")
         owned.unmark(material)
     sync.sync([material])
-    owned.sweep()
 
 
 def set_values(owner: Any, layer: LayerNode, values: Values) -> None:

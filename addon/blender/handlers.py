@@ -16,13 +16,15 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
     updated = depsgraph.id_type_updated
     if properties.is_quiet():
         return
-    if updated("IMAGE"):
-        _note_images(depsgraph)
+    owners = []
     if updated("MATERIAL") or updated("NODETREE") or updated("WORLD"):
-        sync.sync(_changed_owners(depsgraph))
+        owners = _changed_owners(depsgraph)
     elif not (updated("OBJECT") or updated("SCENE")):
         # A ramp edit may list no update at all, nor does any edit to a material that nothing uses.
-        sync.sync(_in_view())
+        owners = _in_view()
+    if updated("IMAGE"):
+        _note_images(depsgraph)
+    sync.follow(owners)
 
 
 def _changed_owners(depsgraph: Any) -> list[Any]:
@@ -62,13 +64,15 @@ def _follow_images() -> None:
     changed = {image for image in bpy.data.images if image.name in _painted}
     _painted.clear()
     twins.refresh(changed)
-    sync.sync_all()
+    sync.follow(sync.owners())
+    if not bpy.app.background:  # There, this runs inside the handler.
+        owned.sweep()
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _after_undo(*_: Any) -> None:
     tables.reload_all()
-    sync.sync_all()
+    sync.follow(sync.owners())
 
 
 @persistent  # type: ignore[untyped-decorator]

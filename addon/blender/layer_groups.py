@@ -12,7 +12,7 @@ from ..formula.graph import Graph
 from ..formula.ops import Sampling
 from ..methods.method import Layer
 from ..methods.program import SOURCE, Options, Program, compile_colorways, prefix
-from . import owned, ramp_widgets, tables, twins, working_space
+from . import ramp_widgets, tables, twins, working_space
 from .images import as_image
 from .layer_nodes import LANES, LayerNode, assign, socket_key
 from .node_backend import Builder, Wire
@@ -47,7 +47,6 @@ def refresh(layer: LayerNode, around: Surroundings = Surroundings()) -> None:
     if layer.tree.get("colorway_signature") != plan.signature():
         plan.build()
         layer.tree["colorway_signature"] = plan.signature()
-        owned.sweep()
     _hide_unused(layer, program)
 
 

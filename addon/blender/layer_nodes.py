@@ -102,6 +102,15 @@ class LayerNode:
         """The input of a parameter."""
         return self.input(socket_key(name))
 
+    def allow_fractions(self, name: str) -> None:
+        """Blender 4.5 cuts a number that is plugged into a whole-number socket."""
+        socket = self.socket(name)
+        if socket.type == "INT":
+            items = self.tree.interface.items_tree
+            item = next(each for each in items if each.identifier == socket.identifier)
+            value, item.socket_type = socket.default_value, "NodeSocketFloat"
+            self.socket(name).default_value = value
+
     def parameter_sockets(self) -> Iterator[tuple[str, Any]]:
         for key in _numbers(self.tree["colorway_sockets"]):
             if key == "strength" or key not in _FIXED:

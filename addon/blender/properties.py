@@ -128,9 +128,20 @@ def _settings_by_method() -> dict[str, Any]:
     return {id: _method_group(method, swatch, ramps) for id, method in METHODS.items()}
 
 
-def register() -> None:
+@contextmanager
+def available() -> Iterator[None]:
+    """For commands, which need no more of the add-on. Blender 4.5 crashes at exit if these stay."""
     if _classes:
+        yield
         return
+    register()
+    try:
+        yield
+    finally:
+        unregister()
+
+
+def register() -> None:
     image = _group("Image", image=props.PointerProperty(type=bpy.types.Image))
     saved = _group(
         "SavedValues",
@@ -142,7 +153,7 @@ def register() -> None:
         "Layer",
         method=props.StringProperty(),
         id=props.StringProperty(),
-        share=props.StringProperty(),  # Equal in layers of several materials that are edited as one.
+        share=props.StringProperty(),  # Equal in layers that are edited as one.
         tables=props.CollectionProperty(type=image),
         saved=props.CollectionProperty(type=saved),  # Its values in each colorway.
         settings=props.PointerProperty(type=_group("Settings", **_settings_by_method())),
@@ -183,8 +194,6 @@ _PER_OBJECT = [
 
 
 def unregister() -> None:
-    if not _classes:
-        return
     types: Any = bpy.types
     del types.NodeTree.colorway, types.NodeTree.colorway_list, types.Material.colorway
     while _classes:

@@ -39,7 +39,16 @@ def sync_all() -> None:
 
 
 def sync(changed: Iterable[Any]) -> None:
-    """Does nothing, quickly, where all is in step already. Never raises for a user's mistake."""
+    """`follow`, and then removes what that has left unused."""
+    follow(changed)
+    owned.sweep()
+
+
+def follow(changed: Iterable[Any]) -> None:
+    """Does nothing, quickly, where all is in step already. Never raises for a user's mistake.
+
+    It frees no data-block, so it is safe in a handler, where the depsgraph still lists them.
+    """
     with quietly():
         pending = list(dict.fromkeys(changed))
         for owner in pending:
@@ -186,11 +195,11 @@ def edited(block: Any) -> None:
     if owned.kind(block) == owned.RECORD:
         colorways = Colorways(block)
         colorways.follow_edits()
-        sync(colorways.materials)
+        follow(colorways.materials)
     elif isinstance(block, bpy.types.Material):
-        sync([block] if has_layers(block) else [])
+        follow([block] if has_layers(block) else [])
     else:
-        sync(users_of({block}))
+        follow(users_of({block}))
 
 
 def users_of(trees: set[Any]) -> list[Any]:

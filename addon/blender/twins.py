@@ -6,7 +6,6 @@ the bake does, nodes sample a twin instead, which is kept in step with it.
 
 from typing import Any
 
-import bpy
 import numpy as np
 from bpy.types import Image
 
@@ -56,8 +55,10 @@ def readable(image: Image, raw: bool = False) -> Image:
     if not needs_twin(image, raw):
         return image
     for twin in owned.images(owned.TWIN):
-        if twin["colorway_of"] == image and twin["colorway_raw"] == raw:
-            return twin if twin["colorway_stamp"] == _stamp(image) else _renew(twin)
+        if twin.get("colorway_of") == image and twin["colorway_raw"] == raw:
+            if twin["colorway_stamp"] == _stamp(image):
+                return twin  # type: ignore[no-any-return]
+            _retire(twin)
     return _make(image, raw)
 
 
@@ -78,23 +79,19 @@ def _make(image: Any, raw: bool) -> Image:
     return owned.mark(twin, owned.TWIN)
 
 
-def _renew(old: Any) -> Image:
-    new = _make(old["colorway_of"], bool(old["colorway_raw"]))
-    name = old.name
-    old.user_remap(new)
-    bpy.data.images.remove(old)
-    new.name = name
-    return new
+def _retire(twin: Any) -> None:
+    """The next sync makes a new one in its place."""
+    del twin["colorway_of"]
 
 
 def refresh(changed: set[Image] | None = None) -> None:
-    """Renews the twins of images that were painted on, reloaded or replaced."""
+    """Retires the twins of images that were painted on, reloaded or replaced."""
     for twin in list(owned.images(owned.TWIN)):
         image = twin.get("colorway_of")
         if image is None or not twin.users or not (changed is None or image in changed):
             continue
         if twin["colorway_stamp"] != _stamp(image) or (image.has_data and not _same(image, twin)):
-            _renew(twin)
+            _retire(twin)
     for image in changed or ():
         _see_through.pop(image.session_uid, None)
 

@@ -114,7 +114,7 @@ class _Plan:
             (
                 [layer.node.name for layer in self.layers],
                 [self._reading(texture) for texture in textures],
-                [node.name for node in nodes if "colorway_helper" in node],
+                [any(k.is_linked for k in n.outputs) for n in nodes if "colorway_helper" in n],
                 (self.feeds, self.changes_alpha, self.reads_alpha, self.lanes, self.per_object),
             )
         )
@@ -186,6 +186,8 @@ class _Plan:
             plug(uv, [layer.input("uv")])
             layer.node["colorway_uv"] = f"{uv.node.name}/{uv.identifier}"
         for name, (kind, attribute) in feeds.items():
+            if kind == "random":
+                layer.allow_fractions(name)
             plug(self._scene_value(kind, attribute, layer.node), [layer.socket(name)])
         mode, count = self.per_object
         if mode == "assigned":

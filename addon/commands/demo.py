@@ -23,8 +23,7 @@ from .models import save_blend
 
 def run(args: Namespace) -> None:
     folder = args.out or Path("colorway-demo")
-    with quiet(), Outputs() as outputs:
-        properties.register()
+    with quiet(), properties.available(), Outputs() as outputs:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         rocket = add_demo(bpy.context)
         save_blend(folder / "rocket.blend", outputs)

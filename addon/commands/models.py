@@ -32,8 +32,7 @@ def opened(args: Namespace) -> Iterator[Model]:
     """The model with the look on it. Blender's own printing is kept quiet meanwhile."""
     inputs: list[Path] = []
     recipe = read_look(args, inputs)
-    with quiet():
-        properties.register()
+    with quiet(), properties.available():
         model = Model(load_model(args.model), [*inputs, *model_files(args.model)])
         try:
             _dress(model, args, recipe)

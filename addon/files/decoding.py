@@ -33,7 +33,8 @@ _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 _TIFF_BITS = 258
 
 
-def read_image(path: Path) -> Pixels:
+def read_image(path: Path | str) -> Pixels:
+    path = Path(path)
     with opened(path) as stream:
         if _deep_suffix(stream):
             return oiio.read(path, str(path))

@@ -94,7 +94,7 @@ def strongest(colors: Palette) -> Color:
 
 
 def painted(target: Color, which: str) -> Change:
-    """Gives one paint the color. A ramp or palette is turned so that its strongest color matches."""
+    """Gives one paint the color. A ramp or palette is turned until its strongest matches."""
 
     def change(colors: Palette, name: str) -> Palette:
         if name != which or len(colors) == 1:

@@ -1,11 +1,13 @@
 """Panels, menus and thin operators."""
 
+import atexit
 from importlib import import_module
 from typing import Any
 
 import bpy
 
 from ..blender import handlers, properties
+from ..blender.models import gltf_hook
 from ..cli import main
 from . import base
 
@@ -23,6 +25,7 @@ _MODULES = (
     "node_menu",
     "gallery",
     "panels",
+    "preview",
 )
 _commands: list[Any] = []
 
@@ -39,14 +42,20 @@ def register() -> None:
     types.Scene.colorway_bake = bpy.props.PointerProperty(type=settings)
     types.NODE_MT_shader_node_add_all.append(modules["node_menu"].draw_entry)
     handlers.register()
+    gltf_hook.register()
+    modules["preview"].register()
     _commands.append(bpy.utils.register_cli_command("colorway", main))
+    atexit.register(unregister)  # As a Python module, Blender 4.5 hangs at exit otherwise.
 
 
 def unregister() -> None:
     if not _commands:
         return
     types: Any = bpy.types
+    atexit.unregister(unregister)
     bpy.utils.unregister_cli_command(_commands.pop())
+    import_module(".preview", __package__).unregister()
+    gltf_hook.unregister()
     handlers.unregister()
     types.NODE_MT_shader_node_add_all.remove(import_module(".node_menu", __package__).draw_entry)
     del types.Scene.colorway_bake

@@ -101,7 +101,7 @@ class Baking(Action):
         if self.attempt(context, lambda: self._start(context)) != {"FINISHED"}:
             return {"CANCELLED"}
         if self._in_the_way:
-            return ask_to_replace(self, context, self._in_the_way)
+            return ask_to_replace(self, context, self._in_the_way, "INVOKE_DEFAULT")
         self._steps: Generator[float, None, None] = self._bake.steps()
         manager = context.window_manager
         self._timer = manager.event_timer_add(0.01, window=context.window)

@@ -128,7 +128,7 @@ def _need_wearers(context: Any) -> list[Any]:
 
 @registered
 class AssignColorway(Action):
-    """The selected objects keep this colorway, whichever is active. They still share the material"""
+    """The selected objects keep this colorway whichever is active, in the same material"""
 
     bl_idname, bl_label = "colorway.assign_colorway", "Assign"
     needs = staticmethod(_need_wearers)

@@ -44,7 +44,9 @@ class Exporting(Action):
 
         if self.attempt(context, look) != {"FINISHED"}:
             return {"CANCELLED"}
-        return ask_to_replace(self, context, found) if found else super().execute(context)
+        if found:
+            return ask_to_replace(self, context, found, "EXEC_DEFAULT")
+        return super().execute(context)
 
 
 def _write(files: Mapping[Path, bytes]) -> None:
@@ -138,7 +140,8 @@ class WritePicks(Action):
     fields = {"pick": props.EnumProperty(name="In", items=_PICK_ITEMS[1:])}
 
     def run(self, context: Any) -> str:
-        return f"Stored in {counted(engines.write_picks(need_recolored(context), self.pick), 'object')}"
+        count = engines.write_picks(need_recolored(context), self.pick)
+        return f"Stored in {counted(count, 'object')}"
 
 
 def _need_image(context: Any) -> Any:

@@ -44,10 +44,11 @@ class COLORWAY_PT_gallery(Panel):
 
 def _card(grid: Any, icon: int, label: str, summary: str, operator: str, **fields: Any) -> None:
     row = grid.row(align=True)
+    row = row.split(factor=0.33)
     row.template_icon(icon_value=icon, scale=3.6)
     column = row.column(align=True)
     button(column, operator, label, **fields)
     lines = column.column(align=True)
-    lines.scale_y, lines.active = 0.65, False
-    for line in textwrap.wrap(summary, 23):
+    lines.scale_y = 0.65
+    for line in textwrap.wrap(summary, 25):
         lines.label(text=line)

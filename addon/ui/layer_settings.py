@@ -60,7 +60,7 @@ def _draw_param(layout: Any, context: Any, layer: LayerNode, param: Param, value
     elif isinstance(param, kinds.Choices):
         _labeled(layout, param.label).column(align=True).prop(settings, name)
     elif isinstance(param, kinds.Toggle):
-        layout.prop(settings, name)
+        _labeled(layout, "").prop(settings, name)
     else:
         row = _labeled(layout, param.label)
         if is_optional:
@@ -181,7 +181,9 @@ def _draw_ramps(layout: Any, layer: LayerNode, param: Param, values: Values) -> 
         side = row.column(align=True)
         button(side, "resize_ramps", "", "ADD", param=param.name, by=1)
         button(side, "resize_ramps", "", "REMOVE", param=param.name, by=-1)
-        if values.get("index_from") in ("object", "face"):
+        if values.get("index_from") == "layer":
+            button(layout, "assign_gradient", "Use This Gradient", param=param.name)
+        elif values.get("index_from") in ("object", "face"):
             button(layout, "assign_gradient", param=param.name)
     if widget and store.shown < len(store.entries):
         layout.template_color_ramp(widget, "color_ramp", expand=True)

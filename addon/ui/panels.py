@@ -13,6 +13,8 @@ from . import context as where
 from .base import Menu, UIList, button, in_all_editors, paragraph, registered
 from .layer_settings import draw_limit, draw_settings
 
+_ROW_HEIGHT = 1.5  # In the list of colorways, so that its thumbnails can be made out.
+
 
 def _has(need: Callable[[Any], object], context: Any) -> bool:
     try:
@@ -222,7 +224,9 @@ class ColorwaysPanel:
             button(row, "generate_colorways")
             return
         row = layout.row()
-        row.template_list(
+        tall = row.column()
+        tall.scale_y = _ROW_HEIGHT
+        tall.template_list(
             "COLORWAY_UL_colorways",
             "",
             colorways.data,
@@ -248,12 +252,10 @@ class COLORWAY_UL_colorways(UIList):
         self, context: Any, layout: Any, data: Any, entry: Any, icon: int, active: Any, name: str
     ) -> None:
         stack = where.current_stack(context)
-        layout.template_icon(
-            icon_value=thumbnails.colorway_icon(stack, entry.name) if stack else 0, scale=1.4
-        )
-        name = layout.row()
-        name.scale_y = 1.4
-        name.prop(entry, "name", text="", emboss=False)
+        icon = layout.row()
+        icon.scale_x = _ROW_HEIGHT
+        icon.template_icon(icon_value=thumbnails.colorway_icon(stack, entry.name) if stack else 0)
+        layout.prop(entry, "name", text="", emboss=False)
 
 
 @registered

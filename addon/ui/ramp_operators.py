@@ -159,15 +159,16 @@ class AssignGradient(OnRamp):
     """Give this gradient to the selected objects, or to their selected faces in Edit Mode"""
 
     bl_idname, bl_label = "colorway.assign_gradient", "Assign to Selected"
-    needs = staticmethod(lambda context: (where.need_layer(context), where.need_objects(context)))
 
     def run(self, context: Any) -> None:
-        layer = self.target(context)[1]
-        if layer.read().values.get("index_from") not in ("object", "face"):
-            raise ColorwayError("Set Index From to Object or Face first")
-        gradient_choice.assign_gradient(
-            where.need_objects(context), layer, self.store(context).shown
-        )
+        (owner, layer, _), index = self.target(context), self.store(context).shown
+        source = layer.read().values.get("index_from")
+        if source == "layer":
+            editing.set_values(owner, layer, {"index": index})
+        elif source in ("object", "face"):
+            gradient_choice.assign_gradient(where.need_objects(context), layer, index)
+        else:
+            raise ColorwayError("Set Index From to Layer, Object or Face first")
 
 
 class OnLookup(OnParam):

@@ -23,18 +23,13 @@ def check_not_in_the_way(paths: Sequence[Path]) -> None:
         raise ColorwayError(f"{_describe(paths)} would be replaced; allow that with replace=True")
 
 
-def ask_to_replace(operator: Any, context: Any, paths: Sequence[Path]) -> set[str]:
-    """Ends the operator, and offers to run it again with leave to replace."""
-    known = operator.properties.bl_rna.properties.keys()
-    fields = {
-        name: getattr(operator, name) for name in known if operator.properties.is_property_set(name)
-    }
-    idname = operator.bl_rna.identifier
+def ask_to_replace(operator: Any, context: Any, paths: Sequence[Path], how: str) -> set[str]:
+    """Ends the operator, and offers to call it again, as `how` says, with leave to replace."""
 
     def draw(menu: Any, context: Any) -> None:
-        menu.layout.operator_context = "EXEC_DEFAULT" if fields else "INVOKE_DEFAULT"
-        again = menu.layout.operator(idname, text=f"Replace {_describe(paths)}")
-        for name, value in {**fields, "replace": True}.items():
+        menu.layout.operator_context = how
+        again = menu.layout.operator(operator.bl_idname, text=f"Replace {_describe(paths)}")
+        for name, value in (operator.as_keywords() | {"replace": True}).items():
             setattr(again, name, value)
 
     context.window_manager.popup_menu(draw, title="Already in the Folder", icon="ERROR")

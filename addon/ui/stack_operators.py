@@ -178,7 +178,7 @@ class LoadRecipe(OpenFile):
 
 @registered
 class SaveRecipe(SaveFile):
-    """Save the layers and colorways of the selected objects, for other files and the command line"""
+    """Save the layers and colorways, for other files and the command line"""
 
     bl_idname, bl_label = "colorway.save_recipe", "Save Recipe"
     needs = staticmethod(where.need_layers)

@@ -46,8 +46,9 @@ READ_SUFFIXES = (*_READERS, *_GRADIENT_READERS, *IMAGE_SUFFIXES)
 WRITE_SUFFIXES = tuple(_WRITERS)
 
 
-def read_palette(path: Path) -> Palette:
+def read_palette(path: Path | str) -> Palette:
     """The colors as stored, duplicates too. Of a gradient, colors from its start to its end."""
+    path = Path(path)
     suffix = _suffix(path)
     if suffix in _GRADIENT_READERS:
         ramp = read_ramps(path)[0]
