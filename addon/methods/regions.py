@@ -6,11 +6,10 @@ from functools import reduce
 from operator import add
 from typing import Any
 
-import numpy as np
-
 from ..color.colors import Color, Palette, to_encoded, to_hexes
 from ..color.histogram import Textures
 from ..color.paints import Paints, analyze, analyze_around
+from ..color.quantize import Array
 from ..color.repaint import repaint
 from ..color.spaces import from_srgb, largest, to_srgb
 from ..color.unmix import Unmixing, paint_shares
@@ -19,6 +18,8 @@ from ..formula.graph import Value
 from ..formula.ops import clamp, length, maximum, minimum, mix, shared, spread
 from .method import Method, Pixel
 from .params import Swaps, Swatches, Values
+
+_STEPS = 255 * 256
 
 
 @shared
@@ -80,6 +81,11 @@ def _names(colors: Sequence[Color]) -> list[str]:
     return [name[:7] for name in to_hexes(colors)]
 
 
+def _rgb(colors: Sequence[Color]) -> Array:
+    """Rounded to a 256th of a byte, so that colorways share constants however each is stored."""
+    return from_srgb.on((to_encoded(colors)[:, :3] * _STEPS).round() / _STEPS)
+
+
 def _paints(values: Values) -> Palette:
     return (*_picks(values), *(values["anchors"] or ()))
 
@@ -88,17 +94,17 @@ def unmixing(values: Values) -> Unmixing:
     """For a layer's paints: its swaps, then its anchors."""
     names = _names(_paints(values))
     shades = [
-        (np.array(shade[:3]), names.index(owner))
+        (_rgb([shade])[0], names.index(owner))
         for shade, owner in zip(values["shades"], _names(values["shade_of"]), strict=True)
         if owner in names
     ]
-    return Unmixing.of(np.array(_paints(values))[:, :3], shades)
+    return Unmixing.of(_rgb(_paints(values)), shades)
 
 
 def prepare(values: Values) -> Values:
     if not values["swaps"]:
         return {}
-    paints = to_encoded(_paints(values))[:, :3].clip(0)
+    paints = to_encoded(_rgb(_paints(values)))[:, :3].clip(0)
     return {**unmixing(values)._asdict(), "paints": paints}
 
 
