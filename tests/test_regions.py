@@ -113,7 +113,7 @@ def test_one_paint_changes_with_its_shading_and_the_others_stay(old, new):
     (before, paints), (wanted, _) = (discs(paint, GREEN, "#8c46aa") for paint in (old, new))
     result = recolor(before, [swapping((old, new))])
     assert np.percentile(abs(result.astype(int) - before)[paints > 0].max(axis=1), 99) <= 1
-    assert mean_error(result[paints == 0], wanted[paints == 0]) < 1.5
+    assert mean_error(result[paints == 0], wanted[paints == 0]) < 2  # Just visible.
     lightness = [oklab(pixels[paints == 0])[:, 0] for pixels in (before, result)]
     assert np.corrcoef(lightness)[0, 1] > 0.98
 

@@ -178,6 +178,6 @@ def _contacts(texels: Pixels, words: Array) -> Array:
     seen = (as_words(texels) & 0xFFFFFF).reshape(5, -1)
     numbers = np.searchsorted(words, seen).clip(0, len(words) - 1)
     numbers = np.where(words[numbers] == seen, numbers, numbers[0])
-    counts = np.bincount((numbers[0] * len(words) + numbers[1:]).ravel(), minlength=len(words) ** 2)
-    counts = counts.reshape(len(words), -1)
+    pairs = (numbers[0] * len(words) + numbers[1:]).ravel()
+    counts = np.bincount(pairs, minlength=len(words) ** 2).reshape(len(words), -1)
     return np.asarray(counts / counts.sum(axis=1, keepdims=True))
