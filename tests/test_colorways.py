@@ -1,6 +1,7 @@
 """The list of colorways, and colors per object."""
 
 import subprocess
+from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -253,7 +254,8 @@ def test_a_thousand_objects_show_128_gradients_without_the_addon(tmp_path):
 import bpy, numpy, test_colorways
 bpy.ops.wm.open_mainfile(filepath={str(tmp_path / "crowd.blend")!r})
 assert not hasattr(bpy.types.Material, "colorway")
-numpy.save({str(tmp_path / "seen.npy")!r}, [test_colorways.cell_colors(40, 25, e) for e in ("cycles", "eevee")])
+seen = [test_colorways.cell_colors(40, 25, engine) for engine in ("cycles", "eevee")]
+numpy.save({str(tmp_path / "seen.npy")!r}, seen)
 """
     subprocess.run(python(code), check=True, capture_output=True)
     for seen in np.load(tmp_path / "seen.npy"):
@@ -285,7 +287,7 @@ def test_atlas_index_from_faces_and_instances(source):
             "gradient",
             2,
         )
-        for before, after in zip(nodes, nodes[1:], strict=False):
+        for before, after in pairwise(nodes):
             tree.links.new(before.outputs[0], after.inputs[0])
         obj.modifiers.new("Instances", "NODES").node_group = tree
     with scenes.Showing([material]):

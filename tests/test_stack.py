@@ -122,7 +122,7 @@ def test_shader_two_groups_deep_beside_an_empty_slot(exposed):
     node.node_tree = _wrapped("ShaderNodeGroup", _wrapped("ShaderNodeBsdfPrincipled"), exposed)
     plug(node.outputs[0], [material.node_tree.get_output_node("ALL").inputs["Surface"]])
     if not exposed:
-        with pytest.raises(ColorwayError, match="inside node group 'Shader.*color input"):
+        with pytest.raises(ColorwayError, match=r"inside node group 'Shader.*color input"):
             editing.add_layer([material], tint(RED))
         return
     plug(scenes.image_node(material).outputs[0], [node.inputs[0]])
@@ -322,7 +322,7 @@ def test_a_linked_material_is_refused(tmp_path):
         wanted.materials = ["Paint"]
     scenes.new_quad(wanted.materials[0])
     before = scenes.census()
-    with pytest.raises(RuntimeError, match="linked from library.blend; make it local"):
+    with pytest.raises(RuntimeError, match=r"linked from library\.blend; make it local"):
         bpy.ops.colorway.add_layer(method="tint")
     assert scenes.census() == before
 

@@ -68,7 +68,8 @@ class Colorways:
 
     @property
     def materials(self) -> list[Any]:
-        return [m for m in bpy.data.materials if m.colorway.record == self.record and not m.library]
+        materials: Any = bpy.data.materials
+        return [m for m in materials if m.colorway.record == self.record and not m.library]
 
     def layers(self) -> Iterator[LayerNode]:
         return (layer for material in self.materials for layer in layer_nodes(material.node_tree))

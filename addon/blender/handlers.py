@@ -29,7 +29,9 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
 
 def _changed_owners(depsgraph: Any) -> list[Any]:
     kinds = bpy.types.Material, bpy.types.World, bpy.types.Light, bpy.types.ShaderNodeTree
-    blocks = [update.id.original for update in depsgraph.updates if isinstance(update.id, kinds)]
+    blocks: list[Any] = [
+        update.id.original for update in depsgraph.updates if isinstance(update.id, kinds)
+    ]
     own = [block for block in blocks if not block.is_embedded_data and not owned.kind(block)]
     return own or sync.users_of({block for block in blocks if owned.kind(block) == owned.LAYER})
 

@@ -9,13 +9,15 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Image
 
 from ..color.pixels import Picture, Pixels, check_size
 from ..errors import ColorwayError
 from ..files.images import FORMATS, decode_image, encode_image, read_image
 from ..parallel import in_parts
-from . import working_space
+from . import owned, working_space
+
+# The type stubs know neither its arrays nor its custom properties.
+Image = Any
 
 FIRST_TILE = 1001
 _SUFFIX = r"(?i)([._]?<UDIM>)?\.(png|jpe?g|webp|tga|exr|tiff?|bmp|hdr|psd|dds)(\.\d{3})?$"
@@ -27,7 +29,7 @@ class BlenderPicture:
 
     @property
     def name(self) -> str:
-        return self.image.name
+        return str(self.image.name)
 
     def pixels(self) -> Pixels:
         return read_pixels(self.image)
@@ -45,7 +47,7 @@ def tiles(image: Image) -> list[int]:
 
 def files_in_use() -> list[Path]:
     """The files of the user's own images, which no output may replace."""
-    mine = (i for i in bpy.data.images if i.filepath_raw and "colorway_kind" not in i)
+    mine = (i for i in bpy.data.images if i.filepath_raw and not owned.kind(i))
     return [file_path(image, tile) for image in mine for tile in tiles(image)]
 
 
@@ -55,7 +57,7 @@ def stem(image: Image) -> str:
 
 
 def is_srgb(image: Image) -> bool:
-    return image.colorspace_settings.name == working_space.srgb_name()
+    return bool(image.colorspace_settings.name == working_space.srgb_name())
 
 
 def check_loaded(image: Image) -> None:
@@ -110,7 +112,7 @@ def _floats_of(image: Any) -> Pixels:
 
 def _bytes_of(image: Image) -> Pixels:
     floats = _floats_of(image)[::-1]
-    pixels = np.empty(floats.shape, np.uint8)
+    pixels: Pixels = np.empty(floats.shape, np.uint8)
 
     def convert(rows: slice) -> None:
         # A little over 255 stands in for adding a half: the values are whole 255ths already.

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from bpy.types import Image
 
 from ..formula.graph import Graph
 from ..formula.ops import Sampling
 from ..methods.method import Layer
 from ..methods.program import SOURCE, Options, Program, compile_colorways, prefix
 from . import ramp_widgets, tables, twins, working_space
-from .images import as_image
+from .images import Image, as_image
 from .layer_nodes import LANES, LayerNode, assign, socket_key
 from .node_backend import Builder, Wire
 

@@ -45,7 +45,7 @@ def check_format(block: ID) -> None:
         raise ColorwayError(f"'{block.name}' was made by a newer Colorway; update the add-on")
 
 
-def check_editable(block: ID) -> None:
+def check_editable(block: Any) -> None:
     library = block.library or (block.override_library and block.override_library.reference.library)
     if library:
         raise ColorwayError(f"'{block.name}' is linked from {library.name}; make it local first")

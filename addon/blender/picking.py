@@ -51,4 +51,4 @@ def _texture_place(stack: Stack, mesh: Any, face: Any, point: Any) -> tuple[floa
 def texel_color(stack: Stack, position: int, place: tuple[float, float]) -> Color:
     """The color that reaches the layer at `position`."""
     texel = colors_at(stack, stack.read()[:position], np.array([place]))
-    return as_palette(convert(texel, np.float32)[0, 0, :3])[0]
+    return as_palette(convert(texel, np.float32)[1, 1, :3])[0]

@@ -6,7 +6,6 @@ from functools import cache
 from glob import escape
 from typing import Any
 
-from ..color.pixels import Picture
 from ..errors import ColorwayError
 from ..files.recipes import free_id
 from ..methods.method import Layer
@@ -117,9 +116,7 @@ def _completed(
 def _in_blender(stacks: dict[str, list[Layer]]) -> dict[str, list[Layer]]:
     """With each image file made a data-block once, however many colorways use it."""
 
-    @cache
-    def imported(picture: Picture) -> Picture:
-        return BlenderPicture(as_image(picture))
+    imported: Any = cache(lambda picture: BlenderPicture(as_image(picture)))
 
     return {
         name: [layer.with_pictures(imported) for layer in each] for name, each in stacks.items()

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..color.pixels import Pixels
+from ..color.tones import in_context
 from ..color.triangles import surface_points, texels_at
 from ..methods.method import Layer
 from ..methods.recolor import Source
@@ -15,7 +16,7 @@ from .sources import Flat, Texture
 from .stack import Stack
 from .uv_faces import faces_of, mapping_of
 
-_SURFACE_POINTS = 1 << 17
+_SURFACE_POINTS = 1 << 16
 STAND_IN = np.linspace((0, 0, 0, 1), (1, 1, 1, 1), 64, dtype=np.float32)[None] ** 2
 
 
@@ -58,10 +59,19 @@ def _faces(stack: Stack, objects: Sequence[Any]) -> Any:
 
 
 def colors_at(stack: Stack, layers: Sequence[Layer], points: Any) -> Pixels:
+    """The texels at the points, with their neighbors: see `in_context`."""
     source, image = whole_source(stack), stack.image
     if image is None or image.source != "TILED":
-        return texels_at(source.incoming(layers), points)[None]
+        return _around(source.incoming(layers), points)
     tile_of = images.FIRST_TILE + np.floor(points) @ (1, 10)
-    tiles = {t: Source(images.read_pixels(image, t), source.factor) for t in images.tiles(image)}
-    parts = [texels_at(s.incoming(layers), points[tile_of == t]) for t, s in tiles.items()]
-    return np.concatenate(parts)[None] if sum(map(len, parts)) else source.pixels
+    parts = [
+        _around(Source(images.read_pixels(image, tile), source.factor).incoming(layers), on_tile)
+        for tile in images.tiles(image)
+        if len(on_tile := points[tile_of == tile])
+    ]
+    return np.hstack(parts) if parts else _around(source.incoming(layers), points)
+
+
+def _around(pixels: Pixels, points: Any) -> Pixels:
+    steps = np.array([(-1, 0), (1, 0), (0, 1), (0, -1)]) / pixels.shape[1::-1]
+    return in_context(texels_at(pixels, points), [texels_at(pixels, points + k) for k in steps])

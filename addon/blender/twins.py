@@ -7,11 +7,11 @@ the bake does, nodes sample a twin instead, which is kept in step with it.
 from typing import Any
 
 import numpy as np
-from bpy.types import Image
 
 from ..color.pixels import is_opaque
 from ..errors import ColorwayError
 from . import images, owned, working_space
+from .images import Image
 
 _see_through: dict[int, tuple[str, bool]] = {}
 
@@ -57,7 +57,7 @@ def readable(image: Image, raw: bool = False) -> Image:
     for twin in owned.images(owned.TWIN):
         if twin.get("colorway_of") == image and twin["colorway_raw"] == raw:
             if twin["colorway_stamp"] == _stamp(image):
-                return twin  # type: ignore[no-any-return]
+                return twin
             _retire(twin)
     return _make(image, raw)
 

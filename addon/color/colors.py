@@ -51,7 +51,7 @@ def to_bytes(colors: ArrayLike) -> NDArray[np.uint8]:
     """Rows of RGBA bytes."""
     rows: NDArray[Any] = _rgba(colors)
     rows[:, :3] = stored.on(rows[:, :3])
-    return np.floor(rows.clip(0, 1) * 255 + 0.5).astype(np.uint8)
+    return np.asarray(np.floor(rows.clip(0, 1) * 255 + 0.5), np.uint8)
 
 
 def from_hex(text: str) -> Color:

@@ -16,7 +16,7 @@ _SORTED_UP_TO = 1 << 16  # Texels. Sorting so few is quicker than clearing a tab
 
 class Distinct(NamedTuple):
     texels: Pixels  # Shape (n, 4).
-    index: NDArray[Any]  # For each texel of the image, its row in `texels`.
+    rows: NDArray[Any]  # For each texel of the image, its row in `texels`.
 
 
 def find_distinct(pixels: Pixels) -> Distinct | None:

@@ -176,7 +176,7 @@ def _on_edge(texels: Pixels) -> Array:
 def _contacts(texels: Pixels, words: Array) -> Array:
     """For each of a few sorted colors, the share of its neighbors that each has."""
     seen = (as_words(texels) & 0xFFFFFF).reshape(5, -1)
-    numbers = np.searchsorted(words, seen).clip(0, len(words) - 1)
+    numbers: Array = np.searchsorted(words, seen).clip(0, len(words) - 1)
     numbers = np.where(words[numbers] == seen, numbers, numbers[0])
     pairs = (numbers[0] * len(words) + numbers[1:]).ravel()
     counts = np.bincount(pairs, minlength=len(words) ** 2).reshape(len(words), -1)

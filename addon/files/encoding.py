@@ -60,7 +60,7 @@ def _indexed_png(pixels: Pixels) -> bytes:
             f"An indexed PNG holds at most {_INDEXED_COLORS} colors and this image has more; "
             "add a Palettize layer or use plain PNG"
         )
-    indices = distinct.index.astype(np.uint8).reshape(pixels.shape[:2])
+    indices = distinct.rows.astype(np.uint8).reshape(pixels.shape[:2])
     return png.encode_indexed(indices, distinct.texels)
 
 

@@ -94,7 +94,7 @@ def _vector(*parts: Any) -> Array:
 
 
 def _less(a: Any, b: Any) -> Array:
-    return np.less(_array(a), b).astype(np.float32)
+    return np.asarray(np.less(_array(a), b), np.float32)
 
 
 def _power(base: Array, exponent: Any) -> Array:
@@ -111,7 +111,7 @@ def _mix(a: Any, b: Any, share: Any) -> Any:
 
 def _texel(table: Array, column: Any, row: Any) -> Array:
     index = (_array(row) * table.shape[1] + column).astype(np.intp)
-    return np.take(table.reshape(-1, 4).T, index, axis=1, mode="clip")
+    return np.asarray(np.take(table.reshape(-1, 4).T, index, axis=1, mode="clip"))
 
 
 def _nearest(table: Array, points: Array, row: Any, columns: Any) -> Array:

@@ -5,7 +5,7 @@ from ..color.histogram import Textures
 from ..color.palette_tools import accent, shades, turned
 from ..color.ramp import Ramp, ramp_rows
 from ..color.spaces import from_hsv, from_srgb, largest, smallest, stored, to_hsv
-from ..formula.graph import Value
+from ..formula.graph import Value, lift
 from ..formula.ops import clamp, rounded, select, vector, wrap
 from .adjust import CONTRAST, with_contrast
 from .lookups import RESOLUTION, SMOOTH, ramp_at
@@ -28,8 +28,8 @@ def _zone(v: Value, count: Value) -> Value:
     return wrap(rounded(to_hsv(v).x * count + 1e-4), count)  # The nudge settles exact halves.
 
 
-def _is_gray(v: Value, p: Any) -> Value:
-    return largest(v) - smallest(v) < p.gray_threshold
+def _is_gray(v: Value, threshold: Value) -> Value:
+    return largest(v) - smallest(v) < threshold
 
 
 def hue_zones(pixel: Pixel, p: Any) -> Pixel:
@@ -41,17 +41,17 @@ def hue_zones(pixel: Pixel, p: Any) -> Pixel:
         return clamp(with_contrast(encoded, p.contrast) + p.brightness)
 
     if p.grays is None:
-        gray, gray_alpha = from_srgb(adjusted(v)), 1.0
+        gray, gray_alpha = from_srgb(adjusted(v)), lift(1.0)
     else:
         gray, gray_alpha = ramp_at(p.grays, adjusted(lightness), 0.0, p.smooth)
-    is_gray = _is_gray(v, p)
+    is_gray = _is_gray(v, p.gray_threshold)
     return pixel.painted(select(is_gray, gray, color), select(is_gray, gray_alpha, alpha))
 
 
 def guide(pixel: Pixel, p: Any) -> Value:
     v = stored(pixel.color)
     hue = _zone(v, p.zones.rows) / p.zones.rows
-    return select(_is_gray(v, p), 0.2, from_hsv(vector(hue, 1.0, 1.0)))
+    return select(_is_gray(v, p.gray_threshold), 0.2, from_hsv(vector(hue, 1.0, 1.0)))
 
 
 def prepare(values: Values) -> Values:

@@ -72,4 +72,4 @@ def tiled(table: Table, place: Value) -> Value:
 
 def dither_threshold(pixel: Pixel, p: Any) -> Value:
     """Between 0 and 1 by the pattern, and 0.5 everywhere at amount 0."""
-    return (tiled(p.pattern, pixel.position) - 0.5) * p.dither_amount + 0.5
+    return mix(0.5, tiled(p.pattern, pixel.position), p.dither_amount)

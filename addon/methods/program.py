@@ -206,7 +206,12 @@ def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Grap
         if options.guide and position == len(shapes) - 1:
             guide = method.guide(pixel, p) if method.guide else spread(1.0)
             pixel = pixel.painted(spread(guide) * _share(pixel, p))
-        elif options.filtered and position == 0 and method.reads_codes and getattr(p, "smooth", 0):
+        elif (
+            options.filtered
+            and position == 0
+            and method.reads_codes
+            and getattr(p, "smooth", False)
+        ):
             pixel = _filtered(method, pixel, p)
         elif options.glow:
             pixel = _mixed(pixel, _run_layer(method, pixel, p), clamp(largest(pixel.color) * 100))

@@ -131,7 +131,7 @@ class _Job:
         texels = self.source.pixels.reshape(-1, 4)
         distinct = self.source.distinct
         if distinct and not self.plan.by_place:
-            return gather(self._each(distinct.texels, None), distinct.index)
+            return gather(self._each(distinct.texels, None), distinct.rows)
         return self._each(texels, distinct)
 
     def _each(self, texels: Pixels, distinct: Distinct | None) -> Pixels:
@@ -140,7 +140,7 @@ class _Job:
 
         def work(part: slice) -> None:
             if distinct:
-                index = distinct.index[part].astype(np.intp)
+                index = distinct.rows[part].astype(np.intp)
                 values = {n: table[n].take(index, -1, mode="wrap") for n in self.plan.handed_on}
             else:
                 values = self._by_color(texels[part])

@@ -18,7 +18,17 @@ if TYPE_CHECKING:
         def __getattr__(self, name: str) -> Any: ...
         def __setattr__(self, name: str, value: Any) -> None: ...
 
-    Operator = Panel = Menu = UIList = FileHandler = PropertyGroup = _Struct
+    class FileHandler(_Struct): ...
+
+    class Menu(_Struct): ...
+
+    class Operator(_Struct): ...
+
+    class Panel(_Struct): ...
+
+    class PropertyGroup(_Struct, bpy.types.PropertyGroup): ...
+
+    class UIList(_Struct): ...
 else:
     from bpy.types import FileHandler, Menu, Operator, Panel, PropertyGroup, UIList
 
@@ -57,7 +67,7 @@ class Action(Operator):
     bl_options: ClassVar[set[str]] = {"REGISTER", "UNDO"}
     fields: ClassVar[dict[str, Any]] = {}
     # Raises ColorwayError while the operator cannot run: the tooltip of its gray button.
-    needs: ClassVar[Callable[[Any], object]] = staticmethod(lambda context: None)
+    needs: ClassVar[Any] = staticmethod(lambda context: None)
 
     def run(self, context: Any) -> str | None:
         """Does the work, and returns what to tell the user."""

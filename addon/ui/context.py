@@ -36,7 +36,7 @@ def _material_of_image(context: Any, image: Any) -> Any:
     if image is None:
         return None
     worn = materials_of([context.active_object]) if context.active_object else []
-    others = (m for m in bpy.data.materials if has_layers(m) or "sprite_of_colorway" in m)
+    others = (m for m in bpy.data.materials if has_layers(m) or m.get("sprite_of_colorway"))
     for material in (*worn, *others):
         with suppress(ColorwayError):
             if Stack(material).image == image:
@@ -123,7 +123,8 @@ def chosen_materials(context: Any) -> list[Any]:
     found = [current_material(context)]
     if editor(context) != "IMAGE_EDITOR":
         found += materials_of(chosen_objects(context))
-    stacks, first_error = [], ColorwayError("Select a model first")
+    stacks: list[Stack] = []
+    first_error = ColorwayError("Select a model first")
     for material in reversed(dict.fromkeys(filter(None, found))):
         try:
             owned.check_editable(material)

@@ -136,8 +136,12 @@ class WritePicks(Action):
     """Store each object's colorway and gradient in its mesh, so that a game can batch them"""
 
     bl_idname, bl_label = "colorway.write_picks", "Store Colorway in Mesh"
-    needs = staticmethod(lambda context: (where.need_object_mode(context), need_recolored(context)))
     fields = {"pick": props.EnumProperty(name="In", items=_PICK_ITEMS[1:])}
+
+    @staticmethod
+    def needs(context: Any) -> None:
+        where.need_object_mode(context)
+        need_recolored(context)
 
     def run(self, context: Any) -> str:
         count = engines.write_picks(need_recolored(context), self.pick)

@@ -1,6 +1,6 @@
 """Tools for a layer's palettes."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import bpy
 from bpy import props
@@ -37,7 +37,7 @@ class OnParam(Action):
     """Works on one parameter of the current layer: `param`, or else the last of the right kind."""
 
     works_on: Any = kinds.Swatches
-    needs = staticmethod(where.need_layer)
+    needs: ClassVar[Any] = staticmethod(where.need_layer)
     fields = {"param": hidden(props.StringProperty)}
 
     def target(self, context: Any) -> tuple[Any, LayerNode, Any]:

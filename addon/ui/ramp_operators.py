@@ -1,5 +1,6 @@
 """Tools for a layer's ramps and gradient atlas, and lookup textures as images."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -38,7 +39,7 @@ class OnRamp(OnParam):
         return [value] if isinstance(value, Ramp) else list(value)
 
     def ramp(self, context: Any) -> Ramp:
-        return self.ramps(context)[self.store(context).shown]
+        return self.ramps(context)[int(self.store(context).shown)]
 
     def change_ramps(self, context: Any, ramps: list[Ramp]) -> None:
         is_one = isinstance(self.target(context)[2], kinds.Gradient)
@@ -70,7 +71,7 @@ class EditRamp(OnRamp):
         return TOOLS[fields.tool][1]
 
     def run(self, context: Any) -> None:
-        tools = {
+        tools: dict[str, Callable[[], Ramp]] = {
             "reverse": self.ramp(context).reversed,
             "even": self.ramp(context).evenly_spaced,
             "texture": lambda: ramp_from_textures(self.seen(context)),

@@ -58,8 +58,9 @@ def install_blender_libraries() -> None:
 
 def validators() -> dict[str, str]:
     """Installs those that it can, and returns the variables that lead tests to them."""
-    if shutil.which("apt-get") and not shutil.which("glslangValidator"):
-        apt_install("glslang-tools")
+    for program, package in (("glslangValidator", "glslang-tools"), ("spirv-cross", "spirv-cross")):
+        if shutil.which("apt-get") and not shutil.which(program):
+            apt_install(package)
     npm = shutil.which("npm")
     if not npm:
         return {}
