@@ -18,11 +18,12 @@ from colorway.addon.blender.bake.plan import plan
 from colorway.addon.blender.bake.run import Bake, Settings
 from colorway.addon.blender.links import plug
 from colorway.addon.blender.stack import materials_of
+from colorway.addon.blender.uv_faces import array_of
 from colorway.addon.color.pixels import convert
 from colorway.addon.files.images import decode_image, read_image
 from colorway.addon.methods.recipe import Recipe
 from colorway.addon.methods.registry import METHODS
-from mathutils import Euler, Matrix, Vector
+from mathutils import Euler, Matrix
 
 PRIMARIES = {"Red": (1, 0, 0), "Green": (0, 1, 0), "Blue": (0, 0, 1)}
 _VALIDATE = """
@@ -84,12 +85,12 @@ def new_cube(material, uvs=True, at=(0, 0, 0)):
 def picture(socket="Base Color", side=96, turn=(-1.0, 0.5, 0.3)):
     """Bytes of what reaches an input of the shader, all over the scene, seen at an angle."""
     scene, rotation = bpy.context.scene, Euler(turn).to_matrix().to_4x4()
-    points = np.array(
+    points = np.concatenate(
         [
-            rotation @ each.matrix_world @ Vector(corner)
+            (array_of(each.object.data.vertices, "co", "f4", 3) @ matrix[:3, :3].T + matrix[:3, 3])
             for each in bpy.context.evaluated_depsgraph_get().object_instances
-            if each.object.type == "MESH" and each.object.data.polygons
-            for corner in [vertex.co for vertex in each.object.data.vertices]
+            if each.object.type == "MESH"
+            for matrix in [np.array(rotation @ each.matrix_world)]
         ]
     )
     low, span = points.min(axis=0), np.ptp(points, axis=0).max()
@@ -144,7 +145,11 @@ def state():
         "objects": {obj.name: of_object(obj) for obj in context.scene.objects},
         "trees": {m.name: scenes.tree_summary(m) for m in data.materials},
         "active": context.view_layer.objects.active,
-        "scene": (context.scene, context.scene.frame_current, list(context.scene.keys())),
+        "scene": (
+            context.scene,
+            context.scene.frame_current,
+            context.scene.get("colorway_written"),
+        ),
         "render": (context.scene.render.engine, context.scene.cycles.samples),
         "variants": context.preferences.addons[
             "io_scene_gltf2"

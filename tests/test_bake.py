@@ -1,5 +1,8 @@
 """Baking in texture space, onto the model."""
 
+import subprocess
+import sys
+
 import bpy
 import numpy as np
 import pytest
@@ -17,6 +20,7 @@ from colorway.addon.errors import ColorwayError
 from colorway.addon.files.images import encode_image, read_image
 from colorway.addon.methods.recolor import recolor
 from colorway.addon.methods.registry import METHODS
+from models import bake, new_cube, node, paint
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -24,10 +28,6 @@ NEUTRAL = METHODS["tint"].layer()
 RED = METHODS["tint"].layer({"color": (1.0, 0.0, 0.0, 1.0)})
 HALF = METHODS["tint"].layer({"color": (0.5, 0.5, 0.5, 1.0)})
 SUNSET = METHODS["gradient"].layer({"ramp": Ramp.even([from_hex("#201040"), from_hex("#ffc040")])})
-
-
-def bake(objects, **settings):
-    return materials.put_on_model(Bake(plan(objects, False), Settings(**settings)).run())
 
 
 def baked_with(pixels, layer, **image_settings):
@@ -209,6 +209,67 @@ def test_every_udim_tile_is_recolored(tmp_path, packed):
     with scenes.Showing([baked]):
         shown = scenes.render(2, 1, columns=2)
     assert shown[0, :, :3] == pytest.approx(np.array([[1, 0, 0], [0.21586, 0, 0]]), abs=1e-3)
+
+
+def test_a_shader_two_groups_deep_bakes_beside_an_empty_slot():
+    def wrapped(inner):
+        tree = bpy.data.node_groups.new("Group", "ShaderNodeTree")
+        tree.interface.new_socket("Paint", socket_type="NodeSocketColor")
+        tree.interface.new_socket("Shader", in_out="OUTPUT", socket_type="NodeSocketShader")
+        color = tree.nodes.new("NodeGroupInput").outputs[0]
+        shader = (
+            node(tree, "Group", color, node_tree=inner)
+            if inner
+            else node(tree, "BsdfPrincipled", color)
+        )
+        plug(shader.outputs[0], [tree.nodes.new("NodeGroupOutput").inputs[0]])
+        return tree
+
+    obj, live = scenes.textured_quad(scenes.solid((255, 255, 255)))
+    live.node_tree.nodes.remove(scenes.principled(live))
+    group = node(
+        live, "Group", scenes.image_node(live).outputs[0], node_tree=wrapped(wrapped(None))
+    )
+    plug(group.outputs[0], [live.node_tree.get_output_node("ALL").inputs["Surface"]])
+    obj.data.materials.append(None)
+    editing.add_layer([live], RED)
+    (baked,) = bake([obj])
+    assert np.array_equal(images.read_pixels(Stack(baked).image), scenes.solid((255, 0, 0)))
+    assert [slot.material for slot in obj.material_slots] == [baked, None]
+
+
+_WITHOUT_THE_ADD_ON = """
+import sys, bpy
+bpy.ops.wm.open_mainfile(filepath=sys.argv[1])
+for name in ("Quad", "Cube"):
+    shader = bpy.data.objects[name].active_material.node_tree.nodes["Principled BSDF"]
+    image = shader.inputs["Base Color"].links[0].from_node.image
+    print("texel", *(round(part * 255) for part in image.pixels[:4]))
+"""
+
+
+def test_a_saved_bake_opens_without_the_add_on(tmp_path):
+    baked_with(scenes.solid((255, 255, 255)), HALF)
+    live = scenes.new_material(name="Procedural")
+    white = (1, 1, 1, 1)
+    paint(live, node(live, "TexChecker", None, white, white).outputs[0])
+    editing.add_layer([live], RED)
+    bake([new_cube(live, uvs=False)], size=16)
+    bpy.ops.wm.save_mainfile(filepath=str(tmp_path / "baked.blend"))
+    command = [sys.executable, "-c", _WITHOUT_THE_ADD_ON, tmp_path / "baked.blend"]
+    lines = subprocess.run(command, check=True, capture_output=True, text=True).stdout.splitlines()
+    texels = [line for line in lines if line.startswith("texel")]
+    assert texels == ["texel 188 188 188 255", "texel 255 0 0 255"]
+
+
+@pytest.mark.parametrize("tag", ["sRGB", "Non-Color"])
+def test_a_baked_index_texture_never_shows_an_index_in_between(tag):
+    palette = tuple({80: (1, 0, 0, 1), 250: (0, 0, 1, 1)}.get(k, (0, 1, 0, 1)) for k in range(256))
+    pixels = np.array([[[80, 80, 80, 255], [250, 250, 250, 255]]], np.uint8)
+    layer = METHODS["indexed"].layer({"palette": palette})
+    _, _, baked = baked_with(pixels, layer, color_space=tag)
+    assert scenes.baked_pixels(baked).tolist() == [[[255, 0, 0, 255], [0, 0, 255, 255]]]
+    assert not scenes.rendered_texels([baked], (4, 16))[0][..., 1].any()
 
 
 def test_a_folder_bake_never_replaces_a_source(tmp_path):

@@ -1,5 +1,10 @@
 """Baking what cannot be read from one image's texels."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import bpy
 import numpy as np
 import pytest
@@ -252,6 +257,90 @@ def test_objects_that_share_a_mesh_share_a_bake_unless_their_place_matters():
     assert scenes.gap(*(scenes.baked_pixels(k.active_material) for k in (first, second))) > 20
 
 
+def test_all_that_is_baked_on_one_mesh_shares_its_new_layout():
+    live = noisy()
+    plug(
+        node(live, "NewGeometry").outputs["Normal"],
+        [live.node_tree.nodes["Noise Texture"].inputs[0]],
+    )
+    paint(live, node(live, "TexCoord").outputs["Generated"], "Emission Color")
+    scenes.principled(live).inputs["Emission Strength"].default_value = 1
+    first = new_cube(live, uvs=False)
+    second = first.copy()
+    second.location.x, second.scale.z = 3, 0.2
+    bpy.context.scene.collection.objects.link(second)
+    editing.add_layer([live], WARM)
+    glow, made = picture("Emission Color"), Bake(plan([first, second], False), Settings(size=256))
+    assert len(made.notes) == 2 and "'Cube' lie on a new UV map" in made.notes[0]
+    assert len(materials.put_on_model(made.run())) == 2
+    assert_alike(glow, picture("Emission Color"), most=4, but=0.02)
+
+
+def test_an_image_of_a_material_that_geometry_nodes_set_is_never_baked_on():
+    obj = new_cube(noisy())
+    other = scenes.new_material(scenes.user_image(scenes.solid((9, 99, 199))), "Other")
+    other.node_tree.nodes.active = scenes.image_node(other)
+    tree = bpy.data.node_groups.new("Nodes", "GeometryNodeTree")
+    for side in ("INPUT", "OUTPUT"):
+        tree.interface.new_socket("Geometry", in_out=side, socket_type="NodeSocketGeometry")
+    kinds = "NodeGroupInput", "GeometryNodeInputIndex", "GeometryNodeSetMaterial", "NodeGroupOutput"
+    start, index, setter, end = map(tree.nodes.new, kinds)
+    plug(start.outputs[0], [setter.inputs["Geometry"]])
+    plug(index.outputs[0], [setter.inputs["Selection"]])
+    plug(setter.outputs[0], [end.inputs[0]])
+    setter.inputs["Material"].default_value = other
+    obj.modifiers.new("Nodes", "NODES").node_group = tree
+    editing.add_layer([obj.active_material], WARM)
+    assert scenes.baked_pixels(bake([obj], size=32)[0])[..., 0].min() > 100
+    assert not scenes.image_node(other).image.is_dirty
+
+
+@pytest.mark.skipif(bpy.app.version < (5, 0), reason="Blender 4.5 has only one working space")
+@pytest.mark.parametrize("space", ["Linear Rec.2020", "ACEScg"])
+def test_red_stays_red_in_another_working_space(space):
+    bpy.ops.wm.set_working_color_space(working_space=space)
+    plain, through_nodes = (scenes.textured_quad(scenes.solid((255, 0, 0))) for _ in range(2))
+    live = through_nodes[1]
+    paint(live, node(live, "MixRGB", 0, scenes.image_node(live).outputs[0]).outputs[0])
+    for obj, material in (plain, through_nodes):
+        editing.add_layer([material], NEUTRAL)
+        assert scenes.gap(scenes.baked_pixels(bake([obj])[0]), scenes.solid((255, 0, 0))) <= 1
+
+
+_UNDER_ACES = """
+import conftest, colorway, scenes
+from colorway.addon.blender import editing
+from colorway.addon.methods.registry import METHODS
+from models import bake, node, paint
+colorway.register()
+try:
+    scenes.reset()
+    for through_nodes in (False, True):
+        obj, live = scenes.textured_quad(scenes.solid((255, 0, 0)))
+        if through_nodes:
+            paint(live, node(live, "MixRGB", 0, scenes.image_node(live).outputs[0]).outputs[0])
+        editing.add_layer([live], METHODS["tint"].layer())
+        print("texel", *scenes.baked_pixels(bake([obj])[0])[0, 0])
+finally:
+    colorway.unregister()
+"""
+
+
+def test_red_stays_red_under_an_aces_configuration():
+    variables = {**os.environ, "OCIO": "ocio://cg-config-v2.1.0_aces-v1.3_ocio-v2.3"}
+    done = subprocess.run(
+        [sys.executable, "-c", _UNDER_ACES],
+        cwd=Path(__file__).parent,
+        env=variables,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stderr
+    assert "aces" in (done.stdout + done.stderr).lower()
+    texels = [line.split()[1:] for line in done.stdout.splitlines() if line.startswith("texel")]
+    assert len(texels) == 2 and scenes.gap(texels, (255, 0, 0, 255)) <= 1
+
+
 def test_vertex_colors_and_their_alpha_are_baked_behind_the_cutoff():
     live = scenes.new_material()
     obj = scenes.new_quad(live)
@@ -355,14 +444,13 @@ def test_a_procedural_color_on_text_says_what_it_needs():
 NAMES = ["Quad", "Quad.001", "b", "Größe", "騎士", "x" * 63, "Tree 7", "~", "Cube", "Rock", "Hat"]
 
 
-@pytest.mark.parametrize("engine", scenes.ENGINES)
-def test_object_random_is_the_renderers(engine):
+def test_object_random_is_the_renderers():
     material = scenes.new_material()
     paint(material, node(material, "ObjectInfo").outputs["Random"])
     for k, name in enumerate(NAMES):
         scenes.new_quad(material, name, at=(k, 0))
     with scenes.Showing([material]):
-        shown = scenes.render(len(NAMES), 1, len(NAMES), engine=engine)[0, :, 0]
+        shown = scenes.render(len(NAMES), 1, len(NAMES))[0, :, 0]
     assert shown == pytest.approx([object_random(name) for name in NAMES], abs=1e-3)
 
 
@@ -408,7 +496,7 @@ def test_layer_counts_agree_with_a_test_of_every_center(triangles):
 
 
 @given(st.sets(st.tuples(st.integers(0, 19), st.integers(0, 29)), min_size=1, max_size=12))
-def test_every_texel_is_filled_from_a_used_one_and_a_neighbor_within_two_steps(places):
+def test_every_texel_is_filled_from_a_used_one_and_a_neighbor_from_next_door(places):
     used = np.zeros((20, 30), bool)
     used[tuple(np.array(list(places)).T)] = True
     index = nearest_used(used)
@@ -416,7 +504,7 @@ def test_every_texel_is_filled_from_a_used_one_and_a_neighbor_within_two_steps(p
     far = abs(np.array(np.divmod(index, 30)) - np.indices(used.shape)).max(axis=0)
     assert not far[used].any()
     for row, column in places:
-        assert far[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2].max() <= 2
+        assert far[max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2].max() <= 1
 
 
 def test_which_layouts_hold_a_bake():

@@ -164,6 +164,40 @@ def test_a_model_that_is_baked_exports_its_colorways_and_shares_its_geometry(qua
     assert len({k["attributes"]["POSITION"] for k in file.primitives("")}) == 1
 
 
+def test_each_copy_of_an_array_gets_its_own_procedural_color(tmp_path):
+    live = scenes.new_material()
+    place = node(
+        live,
+        "VectorMath",
+        node(live, "TexCoord").outputs["Object"],
+        (0.25,) * 3,
+        operation="MULTIPLY",
+    )
+    paint(live, place.outputs[0])
+    obj = scenes.new_quad(live)
+    obj.modifiers.new("Array", "ARRAY").count = 3
+    tints([obj], {"Warm": (1, 0.8, 0.5)})
+    shown = picture()
+    exported([obj], tmp_path / "out.glb", ExportSettings(apply_modifiers=True, size=256))
+    load_model(tmp_path / "out.glb")
+    assert_alike(shown, picture(), most=4, but=0.02)
+
+
+def test_a_linked_model_exports_both_ways(quad, tmp_path):
+    Colorways.of(quad.active_material).data.per_object = "assigned"
+    linked_copy(quad, "Other")["colorway"] = 2
+    bpy.ops.wm.save_mainfile(filepath=str(tmp_path / "library.blend"))
+    scenes.reset()
+    with bpy.data.libraries.load(str(tmp_path / "library.blend"), link=True) as (_, wanted):
+        wanted.objects = ["Quad", "Other"]
+    for obj in wanted.objects:
+        bpy.context.scene.collection.objects.link(obj)
+    file = Gltf(exported(wanted.objects, tmp_path / "out.glb").paths[0])
+    assert file.colors(variant="Blue") == [BLUE] * 2
+    for each in (file, plain_export(tmp_path / "plain.glb")):
+        assert (each.colors("Quad"), each.colors("Other")) == ([RED], [GREEN])
+
+
 def test_a_material_that_lacks_a_colorway_keeps_what_it_shows(quad, tmp_path):
     other = scenes.new_quad(scenes.new_material(scenes.user_image(WHITE), "Other"), "Other")
     tints([other], {"Yellow": (1, 1, 0), "Blue": (0, 0, 1)})
@@ -223,6 +257,10 @@ def test_parents_and_rigs_come_along_and_the_pose_and_mode_stay(quad, tmp_path):
     assert {k["name"] for k in file.json["nodes"]} == {"Quad", "Armature", "Bone", "Holder"}
     assert len(file.json["skins"]) == len(file.json["animations"]) == 1
     assert "WEIGHTS_0" in file.primitives("Quad")[0]["attributes"]
+    load_model(exported([quad], tmp_path / "out.fbx", APPLY).paths[2])
+    loaded = bpy.data.objects["Quad"]
+    assert loaded.find_armature() and bpy.data.actions and len(loaded.data.polygons) == 2
+    assert color_of(loaded) == BLUE
     validate(file.path)
 
 
@@ -483,9 +521,12 @@ def test_plain_export_has_the_recolored_texture_and_not_the_ramp(tmp_path):
 
 def test_plain_export_leaves_a_baked_material_as_it_is(quad, tmp_path):
     live = quad.active_material
+    # The bake then goes on the object, where the exporter does not look once it applies modifiers.
+    linked_copy(quad, "Other").select_set(False)
+    quad.modifiers.new("Fine", "SUBSURF")
     bake([quad])
     Colorways.of(live).data.active = 2
-    assert plain_export(tmp_path / "out.glb").colors() == [RED]
+    assert plain_export(tmp_path / "o.glb", use_selection=True, export_apply=True).colors() == [RED]
 
 
 def test_a_failed_plain_export_leaves_the_live_materials_also_in_a_saved_file(quad, tmp_path):
@@ -508,6 +549,13 @@ def test_plain_export_warns_of_a_material_that_cannot_be_baked(quad, tmp_path, c
     editing.add_layer([rim], METHODS["tint"].layer())
     assert plain_export(tmp_path / "out.glb").colors("Quad") == [RED]
     assert "'Rim' is exported without its layers" in "".join(capfd.readouterr())
+
+
+def test_plain_export_warns_that_instances_share_one_colorway(quad, tmp_path, capfd):
+    Colorways.of(quad.active_material).data.per_object = "random"
+    scatter(quad)
+    plain_export(tmp_path / "out.glb", export_apply=True)
+    assert "use Colorway's Export Model" in "".join(capfd.readouterr())
 
 
 def test_plain_export_works_after_the_factory_settings_were_loaded(tmp_path):

@@ -95,7 +95,7 @@ class Oven:
     def on_mesh(self, uv_map: str, layout: Layout | None, size: tuple[int, int]) -> None:
         mesh = self.temporary.block(self.obj.data.copy())
         copy = self.temporary.block(self.obj.copy())
-        copy.data, self.uv_map = mesh, uv_map
+        copy.data, copy.is_holdout, self.uv_map = mesh, False, uv_map
         if not mesh.uv_layers:  # Nodes that read UVs must go on reading zero.
             mesh.uv_layers.new().uv.foreach_set("vector", np.zeros(len(mesh.loops) * 2, "f4"))
         if layout:
@@ -187,5 +187,5 @@ class Oven:
 
 
 def check_cycles(material: Any) -> None:
-    if not hasattr(material, "cycles"):
+    if "cycles" not in material.bl_rna.properties:
         raise ColorwayError(f"Baking '{material.name}' needs Cycles; enable it under Add-ons")

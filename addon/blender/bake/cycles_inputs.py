@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from ...errors import ColorwayError
@@ -16,13 +17,17 @@ from .dependence import Dependence, End, Placement, dependence_of, placement_of
 from .inputs import Input, flat_input, place_sockets, varying_sockets
 from .rendering import OnMesh, OnSquare, Taps
 from .scene_values import output_value
-from .uv_layout import faces_with
+from .uv_layout import Layouts, faces_with, surface_of
 
 _CUTOFF = ("ROUND", "LESS_THAN", "GREATER_THAN", "SUBTRACT")  # As glTF's alpha mask is built.
 
 
 def render_inputs(
-    stack: Stack, lanes: Sequence[str], objects: Sequence[Any], layers: Sequence[Layer]
+    stack: Stack,
+    lanes: Sequence[str],
+    objects: Sequence[Any],
+    layers: Sequence[Layer],
+    layouts: Layouts,
 ) -> list[tuple[list[Any], dict[str, Input]]]:
     """For each group of objects that can share them. `layers`: those of all colorways.
 
@@ -34,7 +39,10 @@ def render_inputs(
     for obj in objects:
         if all(need.shows_on(obj) for need in needs):
             groups.setdefault(tuple(need.key(obj) for need in needs), []).append(obj)
-    return [(group, {need.lane: need.input(group) for need in needs}) for group in groups.values()]
+    return [
+        (group, {need.lane: need.input(group, layouts) for need in needs})
+        for group in groups.values()
+    ]
 
 
 @dataclass(frozen=True)
@@ -143,7 +151,11 @@ class _Lane:
         is_own = self.whole.on_object or obj.modifiers
         return values, obj if is_own else obj.data, tuple(slot_numbers(obj, self.stack.material))
 
-    def input(self, group: Sequence[Any]) -> Input:
+    @cached_property
+    def _surfaces(self) -> dict[Any, float]:
+        return {obj: surface_of(obj, self.stack.material) for obj in self.objects}
+
+    def input(self, group: Sequence[Any], layouts: Layouts) -> Input:
         material, main, alpha = self.stack.material, self._main_image(), self.alpha
         taps = Taps(
             Tap.at(self.entry),
@@ -156,8 +168,8 @@ class _Lane:
         common: dict[str, Any] = {"lane": self.lane, "format": _format(used)}
         common["alpha_of"] = self._alpha_of()
         if not self.on_square:
-            maps = [each.uv_map for each in self.found.placements if each]
-            on_mesh = OnMesh(material, group[0], taps, used, maps)
+            share = max(self._surfaces[obj] for obj in group) / (max(self._surfaces.values()) or 1)
+            on_mesh = OnMesh(material, group[0], taps, self.whole, share, layouts)
             place = Placement(on_mesh.uv_map)
             return Input(
                 name=name, tiles=on_mesh.stand_ins(), place=place, rendering=on_mesh, **common

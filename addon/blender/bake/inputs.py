@@ -17,6 +17,7 @@ from ..stack import Stack
 from .dependence import Placement, placement_of
 from .rendering import Rendering
 from .scene_values import value_on
+from .uv_layout import Layouts
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,7 @@ class Reader:
     """Reads each image once, however many materials use it."""
 
     _sources: dict[Any, dict[int, Source]] = field(default_factory=dict)
+    layouts: Layouts = field(default_factory=Layouts)
 
     def read(
         self, stack: Stack, lane: str, objects: Sequence[Any], layers: Sequence[Layer]

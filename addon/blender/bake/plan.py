@@ -107,7 +107,7 @@ def _parts(
     missing = [lane for lane, input in direct.items() if input is None]
     groups: list[tuple[list[Any], dict[str, Input]]] = [(objects, {})]
     if missing:
-        groups = render_inputs(stack, missing, objects, layers)
+        groups = render_inputs(stack, missing, objects, layers, reader.layouts)
     parts = [
         Part(stack.material, tuple(group), tuple(direct[lane] or rendered[lane] for lane in lanes))
         for group, rendered in groups

@@ -1,5 +1,6 @@
 """The pixels of an input that Cycles makes: in texture space, or on a mesh's UV map."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,15 +14,19 @@ from ...methods.program import Program, compile_stack, prefix
 from ...methods.recolor import Source
 from ...parallel import in_parts
 from .. import images, owned
+from ..images import as_image
 from ..layer_groups import NO_IMAGE_SIZE
 from ..sources import Flat, trace
 from ..stack import Stack
+from ..uv_faces import faces_of, mapping_of
 from .cycles import Oven, Tap
-from .dependence import placement_of, resolve
+from .dependence import Dependence, placement_of, resolve
 from .temporary import Temporary
-from .uv_layout import NEW_MAP, Layout, faces_with, unwrap, usable_map
+from .texels import uv_areas
+from .uv_layout import NEW_MAP, Layout, Layouts, faces_with, usable_map
 
 _SIDE = 1024
+_LEAST_SIDE = 256  # For the small parts of a model.
 _DENSE_FACES = 20_000  # A mesh with more gets twice the side.
 _MOST_SIDE = 4096  # Unless a source or the user asks for more.
 
@@ -133,10 +138,14 @@ class OnMesh(Rendering):
     """For colors that depend on the mesh."""
 
     def __init__(
-        self, material: Any, obj: Any, taps: Taps, used: Sequence[Any], maps: Sequence[str]
+        self, material: Any, obj: Any, taps: Taps, found: Dependence, share: float, layouts: Layouts
     ) -> None:
-        super().__init__(material, obj, taps, used)
-        own = usable_map(obj, material, maps)
+        """`share` is the object's surface, as a share of the largest that is baked with it."""
+        nodes = [end.socket.node for end in found.images]
+        super().__init__(material, obj, taps, [node.image for node in nodes])
+        self.share, self.layouts = share, layouts
+        self.shown = max((_times_shown(obj, material, node) for node in nodes), default=1.0)
+        own = usable_map(obj, material, [each.uv_map for each in found.placements if each])
         self.uv_map, self.needs_layout = own or NEW_MAP, own is None
         self.layout: Layout | None = None
         self._places: dict[int, Pixels] = {}
@@ -148,23 +157,26 @@ class OnMesh(Rendering):
 
     def _size(self, wanted: int | None) -> tuple[int, int]:
         layers = Stack(self.material).read()
-        pictures = [k.image for n in self.taps.places for k in layers[n].pictures.values()]
-        sizes = [tuple(image.size) for image in (*self.used, *pictures)]
-        width, height = max(sizes, key=np.prod, default=(_SIDE, _SIDE))
-        least = _SIDE * (2 if faces_with(self.obj, self.material).sum() > _DENSE_FACES else 1)
-        if self.needs_layout or self.uv_map == NEW_MAP:  # Islands fill about half of a new layout.
+        masks = [as_image(k) for n in self.taps.places for k in layers[n].pictures.values()]
+        sizes = [(image.size[0], image.size[1]) for image in (*self.used, *masks)]
+        width, height = max(sizes, key=math.prod, default=(1, 1))
+        is_dense = faces_with(self.obj, self.material).sum() > _DENSE_FACES
+        least = _SIDE * 2 if is_dense else max(_whole_side(self.share * _SIDE**2), _LEAST_SIDE)
+        if self.uv_map == NEW_MAP:
+            # Room for the texels that the faces show now. Islands fill about half of a layout.
             longest = max(width, height)
-            width = height = max(least, longest, min(longest * 2 if sizes else 0, _MOST_SIDE))
+            side = min(_whole_side(self.shown * width * height * 2), longest * 2)
+            width = height = max(least, min(side, max(longest, _MOST_SIDE)))
         # Whole multiples keep an image's texels lined up with the bake's.
         scale: float = -(-least // max(width, height))
         if wanted:  # A small bake is reduced from a larger one, so that no face is missed.
-            scale = wanted * -(-512 // wanted) / max(width, height)
+            scale = wanted * -(-_LEAST_SIDE * 2 // wanted) / max(width, height)
         return max(round(width * scale), 1), max(round(height * scale), 1)
 
     def _render(self, oven: Oven, tile: int, size: int | None) -> Source:
         shape = self._size(size)
         if self.needs_layout:
-            self.layout = unwrap(self.obj, self.material, size or max(shape))
+            self.layout = self.layouts.of(self.obj, self.material, size or max(shape))
         oven.on_mesh(self.uv_map, self.layout, shape)
         source = self._baked(oven, shape)
         self._places = self._baked_places(oven)
@@ -206,3 +218,15 @@ def _laid(pixels: Pixels, uv: Pixels, how: Sampling) -> Pixels:
 
     in_parts(work, len(points))
     return result.reshape(uv.shape)
+
+
+def _whole_side(texels: float) -> int:
+    """Of the smallest square with a power of two for its side that has as many."""
+    return 1 << math.ceil(math.log2(max(texels, 1)) / 2 - 1e-3)
+
+
+def _times_shown(obj: Any, material: Any, image_node: Any) -> float:
+    """How many times over the faces show the image; far less than once for a palette."""
+    mapping = mapping_of(image_node.inputs["Vector"])
+    faces = mapping and faces_of([obj], material, mapping)
+    return float(uv_areas(faces.uv).sum()) if faces else 1.0

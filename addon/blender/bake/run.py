@@ -22,6 +22,7 @@ from .. import images
 from ..links import within
 from .inputs import Input
 from .plan import Look
+from .rendering import OnMesh
 
 DEFAULT_PATTERN = "{image}_{colorway}"
 
@@ -110,6 +111,16 @@ class Bake:
             else []
         )
 
+    @property
+    def notes(self) -> list[str]:
+        """For whoever takes the images without `put_on_model`."""
+        made = (texture.input.rendering for texture in self.textures)
+        new = (each for each in made if isinstance(each, OnMesh) and each.needs_layout)
+        return [
+            f"The images for '{name}' lie on a new UV map, which only a baked model has"
+            for name in dict.fromkeys(each.obj.name for each in new)
+        ]
+
     def foreign_files(self) -> list[Path]:
         """Files that are in the way, and that no bake of this .blend wrote as they now are."""
         ledger = _ledger()
@@ -139,7 +150,7 @@ class Bake:
                     outputs.write(path, data)
                     written[_path_key(path)] = zlib.crc32(data)
         if written and remember:
-            bpy.context.scene["colorway_written"] = json.dumps(_ledger() | written)
+            _scene()["colorway_written"] = json.dumps(_ledger() | written)
 
     def _jobs(self) -> list[tuple[Texture, int]]:
         """All colorways of a tile come in a row, so that Cycles bakes it once."""
@@ -177,8 +188,12 @@ def _flat_color(look: Look, input: Input) -> Color:
     return as_palette(texel[0].clip(0))[0]
 
 
+def _scene() -> Any:
+    return bpy.context.scene
+
+
 def _ledger() -> dict[str, Any]:
-    return dict(json.loads(bpy.context.scene.get("colorway_written", "{}")))
+    return dict(json.loads(_scene().get("colorway_written", "{}")))
 
 
 def _path_key(path: Path) -> str:

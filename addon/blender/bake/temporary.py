@@ -44,15 +44,15 @@ class Temporary(ExitStack):
 
     def scene(self, *objects: Any) -> Any:
         """Operators now see a new scene, with just these objects, selected."""
+        context: Any = bpy.context
         scene = self.block(bpy.data.scenes.new("Colorway"))
-        scene.frame_current = bpy.context.scene.frame_current
+        scene.frame_current = context.scene.frame_current
         layer = scene.view_layers[0]
         for obj in objects:
             scene.collection.objects.link(obj)
             obj.hide_viewport = obj.hide_render = obj.hide_select = False
             obj.select_set(True, view_layer=layer)
         active = layer.objects.active = objects[0]
-        context: Any = bpy.context
         self.enter_context(
             context.temp_override(
                 scene=scene,

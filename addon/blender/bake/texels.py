@@ -10,12 +10,16 @@ _LEAST_USED = 0.02  # Of the image. Less would leave the bake too few texels.
 _SQUEEZED = 1e-3  # A face with this little of its fair share of the image has no room.
 
 
+def uv_areas(uv: NDArray[Any]) -> NDArray[Any]:
+    (ax, ay), (bx, by) = (uv[:, 1] - uv[:, 0]).T, (uv[:, 2] - uv[:, 0]).T
+    return np.asarray(abs(ax * by - ay * bx) / 2)
+
+
 def holds_a_bake(uv: NDArray[Any], area: NDArray[Any]) -> bool:
     """Whether every point of these triangles (n, 3, 2) has a place of its own in 0..1."""
     if uv.min() < -1e-4 or uv.max() > 1 + 1e-4:
         return False
-    (ax, ay), (bx, by) = (uv[:, 1] - uv[:, 0]).T, (uv[:, 2] - uv[:, 0]).T
-    room = abs(ax * by - ay * bx) / 2
+    room = uv_areas(uv)
     if not _LEAST_USED <= room.sum() <= 1.001:
         return False
     squeezed = room / room.sum() < area / (area.sum() or 1) * _SQUEEZED
@@ -57,23 +61,18 @@ def nearest_used(used: NDArray[np.bool_]) -> NDArray[Any]:
     Filling the whole image, and not just a margin, keeps seams clean in every mipmap. Copying, and
     not averaging, keeps indices valid.
     """
-    index = np.where(used, np.arange(used.size, dtype=np.int32).reshape(used.shape), -1)
-    # Short reaches come first, or an island's corner would be filled from another far down the row.
-    for reach in (1, 1, 3, 3, 12, 12, used.size, used.size):
-        if index.min() >= 0:
-            break
-        across, across_gap = _along_rows(index)
-        down, down_gap = (each.T for each in _along_rows(np.ascontiguousarray(index.T)))
-        nearest = np.where(across_gap <= down_gap, across, down)
-        index = np.where(np.minimum(across_gap, down_gap) <= reach, nearest, -1)
-    return index
+    return _filled(np.where(used, np.arange(used.size, dtype=np.int32).reshape(used.shape), -1))
 
 
-def _along_rows(index: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The nearest entry of the same row that is not negative, and how far it is."""
-    width, far = index.shape[1], np.int32(1 << 30)
-    here = np.arange(width, dtype=np.int32)
-    left = np.maximum.accumulate(np.where(index >= 0, here, -far), axis=1)
-    right = np.minimum.accumulate(np.where(index >= 0, here, far)[:, ::-1], axis=1)[:, ::-1]
-    nearest = np.where(here - left <= right - here, left, right)
-    return np.take_along_axis(index, nearest.clip(0, width - 1), 1), abs(nearest - here)
+def _filled(index: NDArray[Any]) -> NDArray[Any]:
+    """Two texels around each island exactly, and the rest from the same at half the size."""
+    if index.min() >= 0 or index.size == 1:
+        return index
+    for _ in range(2):
+        for rows in (index, index.T):
+            before = rows.copy(order="K")
+            np.copyto(rows[1:], before[:-1], where=rows[1:] < 0)
+            np.copyto(rows[:-1], before[1:], where=rows[:-1] < 0)
+    height, width = index.shape
+    coarse = _filled(index[::2, ::2].copy()).repeat(2, axis=0).repeat(2, axis=1)
+    return np.where(index < 0, coarse[:height, :width], index)

@@ -38,6 +38,12 @@ def faces_with(obj: Any, material: Any) -> NDArray[np.bool_]:
     return np.isin(numbers.clip(0, len(obj.material_slots) - 1), slot_numbers(obj, material))
 
 
+def surface_of(obj: Any, material: Any) -> float:
+    faces = faces_with(obj, material)
+    scale = abs(obj.matrix_world.to_3x3().determinant()) ** (2 / 3)
+    return float(array_of(obj.data.polygons, "area", "f4")[faces].sum() * scale)
+
+
 @dataclass(frozen=True, eq=False)
 class Layout:
     """New UVs for some of a mesh's corners, which are not on the mesh yet."""
@@ -71,8 +77,21 @@ class Layout:
             temporary.callback(lambda: layers.remove(layers[NEW_MAP]))
 
 
-def unwrap(obj: Any, material: Any, side: int) -> Layout:
-    faces = faces_with(obj, material)
+class Layouts:
+    """One for the same faces of a mesh, whichever object, material or lane is baked on them."""
+
+    def __init__(self) -> None:
+        self._made: dict[Any, Layout] = {}
+
+    def of(self, obj: Any, material: Any, side: int) -> Layout:
+        faces = faces_with(obj, material)
+        key = obj.data, faces.tobytes()
+        if key not in self._made:
+            self._made[key] = _unwrapped(obj, faces, side)
+        return self._made[key]
+
+
+def _unwrapped(obj: Any, faces: NDArray[np.bool_], side: int) -> Layout:
     corners = np.repeat(faces, array_of(obj.data.polygons, "loop_total", "i4"))
     # Two texels around each island, unless there are so many that none would be left inside.
     margin = min(max(2 / side, 0.003), 0.15 / math.sqrt(faces.sum()))

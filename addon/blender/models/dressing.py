@@ -48,13 +48,19 @@ def wear(temporary: Temporary, objects: Sequence[Any], outfit: dict[Any, dict[An
         for live, material in outfit.get(obj, {}).items():
             for number in slot_numbers(obj, live):
                 wanted[number] = material
-        # With modifiers applied, exporters see only the materials of the mesh itself.
-        if obj.modifiers and taken.get(obj.data, wanted) != wanted:
+        # With modifiers applied, exporters see only the materials of the mesh itself. And a linked
+        # object's own slots are read-only.
+        needs_mesh = obj.modifiers or obj.library or obj.override_library
+        if needs_mesh and taken.get(obj.data, wanted) != wanted:
             temporary.set(obj, "data", temporary.block(obj.data.copy()))
-        on_mesh = taken.setdefault(obj.data, wanted)
-        for slot, material, shared in zip(obj.material_slots, wanted, on_mesh, strict=True):
-            temporary.set(slot, "link", "DATA" if material == shared else "OBJECT")
-            temporary.set(slot, "material", material)
+        shared, on_mesh = taken.setdefault(obj.data, wanted), obj.data.materials
+        for number, (slot, material) in enumerate(zip(obj.material_slots, wanted, strict=True)):
+            temporary.set(slot, "link", "DATA" if material == shared[number] else "OBJECT")
+            if slot.link == "OBJECT":
+                temporary.set(slot, "material", material)
+            elif on_mesh[number] != material:
+                temporary.callback(on_mesh.__setitem__, number, on_mesh[number])
+                on_mesh[number] = material
 
 
 def dress(

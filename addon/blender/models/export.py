@@ -131,8 +131,8 @@ def _check(objects: Sequence[Any], path: Path, settings: ExportSettings) -> None
 
 def _with_relatives(objects: Sequence[Any]) -> list[Any]:
     """With their parents and armatures. Not the meshes that are only the shapes of bones."""
-    rigs = (obj for obj in bpy.data.objects if obj.pose)
-    shapes = {bone.custom_shape for rig in rigs for bone in rig.pose.bones}
+    poses = (obj.pose for obj in bpy.data.objects if obj.pose)
+    shapes = {bone.custom_shape for pose in poses for bone in pose.bones}
     found = [obj for obj in dict.fromkeys(objects) if obj not in shapes]
     for obj in found:
         rigs = (modifier.object for modifier in obj.modifiers if modifier.type == "ARMATURE")

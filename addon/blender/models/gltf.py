@@ -18,7 +18,7 @@ from ..bake.temporary import Temporary
 from . import dressing
 from .gltf_file import Document, Json
 
-_BATCH = 16  # Materials at a time: the exporter loads the images of all that it writes.
+_BATCH = 8  # Materials at a time: the exporter loads the images of all that it writes.
 _CODE = "colorway-look-"
 _exporting = False
 

@@ -18,7 +18,7 @@ from ..bake.inputs import Reader
 from ..bake.plan import Look, looks_of
 from ..bake.rendering import OnMesh
 from ..bake.temporary import Temporary
-from ..stack import has_layers, materials_of
+from ..stack import has_layers
 from . import dressing, gltf, instances
 
 _TOP = __name__.rsplit(".", 4)[0]
@@ -31,7 +31,8 @@ def before_export(settings: dict[str, Any]) -> None:
     if gltf.is_exporting() or settings["gltf_materials"] != "EXPORT":
         return
     objects = _exported(settings)
-    if not any(map(has_layers, [*_worn(objects), *instances.shown_materials(objects)])):
+    on_meshes = (k for obj in objects for k in getattr(obj.data, "materials", ()) if k)
+    if not any(map(has_layers, [*_worn(objects), *on_meshes, *instances.shown_materials(objects)])):
         return
     sync.sync(_worn(objects))
     with Temporary() as temporary:
@@ -79,7 +80,10 @@ def _dress(temporary: Temporary, objects: Sequence[Any], settings: dict[str, Any
         except ColorwayError as error:
             warnings.append(f"'{material.name}' is exported without its layers: {error}")
             failed.add(material)
-    bake = dressing.scratch_bake(looks, temporary.folder())
+    try:
+        bake = dressing.scratch_bake(looks, temporary.folder())
+    except ColorwayError as error:
+        return [f"All materials are exported without their layers: {error}"]
     dressing.dress(temporary, objects, bake, dressing.worn_in(looks, None))
     _follow_in_variants(temporary, objects)
     on_mesh = any(isinstance(k.rendering, OnMesh) for look in looks for k in look.part.inputs)
@@ -99,9 +103,9 @@ def _follow_in_variants(temporary: Temporary, objects: Sequence[Any]) -> None:
 
 
 def _instance_warnings(objects: Sequence[Any], failed: set[Any], applied: bool) -> list[str]:
-    sources = instances.instanced([obj for obj in objects if obj.instance_type != "NONE"])
-    sources += instances.instanced([k for k in objects if applied and instances.has_nodes(k)])
-    differing = filter(instances.differs_by_object, materials_of(sources))
+    instancers = [k for k in objects if k.instance_type != "NONE" or applied]
+    shown = (k.colorway.live or k for k in instances.shown_materials(instancers, True))
+    differing = filter(instances.differs_by_object, dict.fromkeys(shown))
     live = filter(has_layers, instances.shown_materials(objects) if applied else ())
     advice = "use Colorway's Export Model"
     return [f"All instances get the same colorway of '{k.name}'; {advice}" for k in differing] + [

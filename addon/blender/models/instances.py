@@ -26,9 +26,10 @@ def _shown_by(objects: Sequence[Any]) -> Iterator[Any]:
     return (k for k in _depsgraph().object_instances if (k.parent or k.object).original in chosen)
 
 
-def shown_materials(objects: Sequence[Any]) -> list[Any]:
+def shown_materials(objects: Sequence[Any], only_instances: bool = False) -> list[Any]:
     """Those that the objects render with, whether or not they are in a slot."""
-    slots = (slot for each in _shown_by(objects) for slot in each.object.material_slots)
+    shown = (each for each in _shown_by(objects) if each.is_instance or not only_instances)
+    slots = (slot for each in shown for slot in each.object.material_slots)
     return list(dict.fromkeys(slot.material.original for slot in slots if slot.material))
 
 
@@ -127,7 +128,7 @@ def _freeze(temporary: Temporary, obj: Any) -> None:
         )
     temporary.block(mesh)
     for slot in obj.material_slots:  # A mesh with fewer slots would drop the object's own.
-        if slot.link == "OBJECT":
+        if slot.link == "OBJECT" and not obj.library:
             temporary.set(slot, "material", None)
             temporary.set(slot, "link", "DATA")
     temporary.set(obj, "data", mesh)
