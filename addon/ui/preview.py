@@ -5,13 +5,13 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..blender.colorways import Colorways
-from ..blender.preview import confusions, image_view, painter, solid_view, surfaces, survey, watch
+from ..blender.preview import image_view, painter, solid_view, surfaces, survey, watch
 from ..blender.preview.looks import Showing
 from ..errors import ColorwayError
 from . import context as where
-from . import preview_highlight, preview_sheet, preview_split
+from . import preview_confusions, preview_highlight, preview_sheet, preview_split
 from .base import PropertyGroup, button, in_all_editors, paragraph, redraw, registered
+from .panels import StackPanel
 
 _VISIONS = [
     ("normal", "Normal Vision", "Show colors as they are"),
@@ -23,7 +23,7 @@ _VISIONS = [
     ),
     ("tritan", "Tritan", "As seen without blue cones: blues and greens look alike"),
 ]
-_MOST_PAIRS = 6
+_PARTS = (watch, preview_highlight, preview_sheet, preview_split)
 _handlers: list[tuple[Any, Any]] = []
 _frame_buffers: list[Any] = []
 
@@ -80,7 +80,7 @@ class ColorwayPreviewSettings(PropertyGroup):
 
 @in_all_editors
 class PreviewPanel:
-    bl_label, bl_options = "Preview", {"DEFAULT_CLOSED"}
+    bl_label, bl_options, parent = "Preview", {"DEFAULT_CLOSED"}, StackPanel
     layout: Any
 
     @classmethod
@@ -110,37 +110,6 @@ class PreviewPanel:
         column.prop(settings, "guide")
         column.prop(settings, "vision", text="")
         button(layout, "contact_sheet", icon="IMGDISPLAY")
-
-
-@in_all_editors
-class ConfusionsPanel:
-    bl_label = "Hard to Tell Apart"
-    layout: Any
-
-    @classmethod
-    def poll(cls, context: Any) -> bool:
-        return bool(_confusions(context))
-
-    def draw_header(self, context: Any) -> None:
-        self.layout.label(icon="ERROR")
-
-    def draw(self, context: Any) -> None:
-        found = _confusions(context)
-        for first, second, visions in found[:_MOST_PAIRS]:
-            text = f"{first} and {second}, to {' and '.join(visions)} viewers"
-            paragraph(self.layout, context, text)
-        if len(found) > _MOST_PAIRS:
-            self.layout.label(text=f"And {len(found) - _MOST_PAIRS} more")
-        self.layout.prop(context.window_manager.colorway_preview, "vision", text="")
-
-
-def _confusions(context: Any) -> list[Any]:
-    material = where.current_material(context)
-    colorways = material and Colorways.of(material)
-    try:
-        return confusions.among(colorways) if colorways else []
-    except ColorwayError:  # The stack's panel says what is wrong.
-        return []
 
 
 def _problem(context: Any) -> str:
@@ -196,16 +165,17 @@ def register() -> None:
     for space in (types.SpaceView3D, types.SpaceImageEditor):
         for function, when in ((_before_overlays, "PRE_VIEW"), (_draw, "POST_VIEW")):
             _handlers.append((space, space.draw_handler_add(function, (), "WINDOW", when)))
-    for module in (watch, preview_highlight, preview_sheet, preview_split):
+    for module in _PARTS:
         module.register()
 
 
 def unregister() -> None:
     types: Any = bpy.types
-    for module in (watch, preview_highlight, preview_sheet, preview_split):
+    for module in _PARTS:
         module.unregister()
     while _handlers:
         space, handler = _handlers.pop()
         space.draw_handler_remove(handler, "WINDOW")
     _frame_buffers.clear()
+    preview_confusions.stop()
     del types.WindowManager.colorway_preview

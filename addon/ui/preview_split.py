@@ -16,7 +16,8 @@ _GizmoGroup: Any = bpy.types.GizmoGroup
 
 
 def _column(context: Any) -> int:
-    return int(round(context.window_manager.colorway_preview.split * context.region.width))
+    split: float = context.window_manager.colorway_preview.split
+    return round(split * int(context.region.width))
 
 
 class COLORWAY_GT_split(_Gizmo):  # type: ignore[misc]

@@ -59,8 +59,12 @@ void main() {
         discard;
     }
     if (values.checker_size.x > 0.5) {
-        // Blender has drawn its checkerboard for the alpha of the source. This adds the right one.
-        if (abs(alpha - before.a) < 0.001) {
+        // Blender has drawn its checkerboard for the alpha of the source. This puts it right
+        // where that is not ours, be it read at the pixel's corner or half a pixel further.
+        vec2 further = texture_uv - values.tile.xy + (across + up) * 0.5;
+        bool on_border = max(further.x, further.y) > 1.0;
+        float beside = on_border ? alpha : closest_at(source, further, 0.0, 0.0, true).a;
+        if (max(abs(alpha - before.a), abs(alpha - beside)) < 0.001) {
             discard;
         }
         result = vec4(checkerboard() * (1.0 - alpha), 0.0);

@@ -21,6 +21,7 @@ TEXELS: Settings = {
     "mirrored": (0,),
     "clipped": (0,),
 }
+_DEPTHS_WITH_ALPHA = (16, 32, 64, 128)
 
 
 def obstacle(space: Any) -> str:
@@ -46,7 +47,7 @@ def draw(
             # Under the overlays, this gets the same display transform as the image it replaces.
             with under_overlays.bind(), painter.state():
                 painter.paint(look, shapes, projection, {**shared, **side})
-            if look.changes_alpha and has_alpha:
+            if has_alpha and (look.changes_alpha or space.image.depth in _DEPTHS_WITH_ALPHA):
                 with painter.state():
                     painter.paint(look, shapes, projection, {**shared, **side, **_checker(context)})
     except ColorwayError as error:
@@ -54,8 +55,9 @@ def draw(
 
 
 def _shapes(space: Any, region: Any) -> tuple[list[Shape], Any]:
-    left, bottom = region.view2d.region_to_view(0, 0)
-    right, top = region.view2d.region_to_view(region.width, region.height)
+    # Blender 5 reads the image at each pixel's corner, and our texels must lie on its own.
+    left, bottom = region.view2d.region_to_view(-0.5, -0.5)
+    right, top = region.view2d.region_to_view(region.width - 0.5, region.height - 0.5)
     scale = Matrix.Diagonal((2 / (right - left), 2 / (top - bottom), 1, 1))
     projection = scale @ Matrix.Translation((-(left + right) / 2, -(bottom + top) / 2, 0))
     # Tiles leave out for themselves whatever is not theirs.

@@ -13,7 +13,7 @@ from ...methods.method import Layer, Method, Pixel
 from ...methods.params import Choice, Map, Toggle
 from ...methods.program import Options, Program, compile_stack
 from ..images import BlenderPicture
-from .surfaces import Surface
+from .surfaces import Start, Surface
 
 SIGNAL = from_hex("#ff00c8")
 _DIMMED = 0.3
@@ -32,7 +32,10 @@ class Showing:
 
 @dataclass(eq=False)
 class Look:
-    surface: Surface
+    # Not the surface, which holds this: a cycle would keep GPU objects until the GPU is gone.
+    start: Start
+    by_face: tuple[str, ...]
+    cutoff: float
     program: Program
     changes_alpha: bool = False
     on_gpu: dict[str, Any] = field(default_factory=dict)  # A cache for `painter`.
@@ -64,7 +67,8 @@ def _look(surface: Surface, layers: Sequence[Layer], showing: Showing) -> Look:
         layers = [*layers, vision_layer(showing.vision)]
     options = Options(filtered=surface.start.image is not None, guide=is_guide)
     changes_alpha = any(layer.enabled and layer.changes_alpha for layer in layers)
-    return Look(surface, compile_stack(layers, options), changes_alpha)
+    program = compile_stack(layers, options)
+    return Look(surface.start, surface.by_face, surface.cutoff, program, changes_alpha)
 
 
 def highlighted(layer: Layer, swap: int) -> Layer:

@@ -33,8 +33,6 @@ class Camera:
     projection: Any
     light: Any = None  # A studio light; None for flat colors.
     cull: bool = False
-    # Blender's own picture has the holes already, so what lies behind them need not be drawn.
-    has_holes: bool = False
 
 
 def draw(
@@ -43,8 +41,8 @@ def draw(
     showing: Showing,
     settings: Settings,
     surface_of: Callable[[Any], Surface | None] = surfaces.of,
-) -> set[Any]:
-    """Returns the materials that were drawn with their stacks."""
+) -> dict[Any, Look]:
+    """Returns the materials that were drawn with their stacks, and a look of each."""
     groups: dict[tuple[Look, Any, Any], list[Shape]] = {}
     for placement, material, shape in pieces(placements, camera):
         surface = material and surface_of(material)
@@ -59,18 +57,17 @@ def draw(
             key = look_of(plain, "", Showing()), (), None
         groups.setdefault(key, []).append(shape)
     ours, theirs = (_lighting(camera.light, true_color) for true_color in (True, False))
-    drawn = set()
+    drawn = {}
     for (look, fixed, material), shapes in groups.items():
-        cutoff = min(look.surface.cutoff, surfaces.LOW_CUTOFF if camera.has_holes else 1)
-        opacity = bool(material) or not camera.has_holes
-        own = {"cutoff": (cutoff,), "opacity": (opacity,), "brightest": (1,), **dict(fixed)}
+        own = {"cutoff": (look.cutoff,), "opacity": (1,), "brightest": (1,), **dict(fixed)}
         try:
             lights = ours if material else theirs
             painter.paint(look, shapes, camera.projection, {**lights, **own, **settings})
-            drawn.add(material)
+            drawn[material] = look
         except ColorwayError as error:
             surfaces.notes[material.session_uid if material else 0] = str(error)
-    return drawn - {None}
+    drawn.pop(None, None)
+    return drawn
 
 
 def pieces(
@@ -106,8 +103,8 @@ def _fixed(surface: Surface, placement: Placement) -> tuple[tuple[str, Any], ...
 
 
 def studio_light(name: str = "") -> Any:
-    lights: Any = bpy.context.preferences.studio_lights
-    studios = [light for light in lights if light.type == "STUDIO"]
+    preferences: Any = bpy.context.preferences
+    studios = [light for light in preferences.studio_lights if light.type == "STUDIO"]
     return next((light for light in studios if light.name == name), studios[0])
 
 

@@ -22,7 +22,7 @@ _WIDTHS = {"position": 3, "normal": 3, "mesh_uv": 2, "extra": 4}
 class Shape(NamedTuple):
     batch: Any
     model_view: Any
-    cull: str = "NONE"
+    cull: Any = "NONE"
 
 
 def has_gpu() -> bool:
@@ -57,12 +57,12 @@ def quad(left: float, bottom: float, right: float, top: float) -> Any:
 
 def paint(look: Look, shapes: Sequence[Shape], projection: Any, settings: Settings) -> None:
     """`settings` are those of `shaders.SETTINGS`, or replace the look's own uniforms."""
-    made = shaders.stack_shader(look.program.graph, look.surface.by_face)
+    made = shaders.stack_shader(look.program.graph, look.by_face)
     bound = {
         name: textures.of_image(images.as_image(picture))
         for name, picture in look.program.images.items()
     }
-    image = look.surface.start.image
+    image = look.start.image
     for tile in images.tiles(image) if image else [images.FIRST_TILE]:
         bound[SOURCE] = textures.of_image(image, tile) if image else textures.white()
         forms = {f"{name}_form": (texture.form,) for name, texture in bound.items()}
@@ -87,7 +87,8 @@ def draw(shader: Any, shapes: Sequence[Shape], projection: Any) -> None:
 
 def _own(look: Look) -> Settings:
     if "settings" not in look.on_gpu:
-        start, places = look.surface.start, {}
+        start = look.start
+        places: Settings = {}
         if look.program.tables:
             look.on_gpu["tables"], places = textures.of_tables(look.program.tables)
         look.on_gpu["settings"] = {

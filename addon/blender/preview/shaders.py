@@ -84,13 +84,14 @@ def stack_shader(graph: Graph, by_face: tuple[str, ...] = ()) -> StackShader:
     return made
 
 
-def cover_shader() -> Any:
+def cover_shader(only_holes: bool) -> Any:
     def make() -> Any:
-        info = _info(stage("cover.vert"), stage("cover.frag"), ["picture"])
+        fragment = f"#define ONLY_HOLES {only_holes:d}\n{stage('cover.frag')}"
+        info = _info(stage("cover.vert"), fragment, ["picture"])
         info.depth_write("ANY")
         return _create(info)
 
-    return _usable(_shaders.get("cover", make))
+    return _usable(_shaders.get(("cover", only_holes), make))
 
 
 def _usable(shader: Any) -> Any:

@@ -96,15 +96,15 @@ def _picture(
 
 
 def lettering(text: str, width: int, height: int) -> NDArray[Any]:
-    """Coverage from 0 to 1 of the text, centered, in Blender's own fonts: they have every script."""
+    """The text's coverage, centered, in Blender's own fonts: they have every script."""
     import imbuf
 
-    text = " ".join(text.split())
+    text, room = " ".join(text.split()), width - 8
     for share in (0.5, 0.44, 0.38, 0.32):  # Smaller first, and only then shorter.
         blf.size(0, height * share)
-        if blf.dimensions(0, text)[0] <= width:
+        if blf.dimensions(0, text)[0] <= room:
             break
-    while blf.dimensions(0, text)[0] > width and len(text) > 1:
+    while blf.dimensions(0, text)[0] > room and len(text) > 1:
         text = text[:-2] + "…"
     canvas: Any = imbuf.new((width, height))
     font: Any = blf

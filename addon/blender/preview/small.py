@@ -63,7 +63,7 @@ def source_of(stack: Stack) -> Source:
 def layers_key(layers: Sequence[Layer]) -> Hashable:
     """Equal for layers that give the same result."""
 
-    def name(picture: Picture) -> Hashable:
+    def name(picture: Picture) -> object:
         is_live = isinstance(picture, images.BlenderPicture)
         return image_versions.version(images.as_image(picture)) if is_live else picture
 

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-import bpy
 import gpu
 
 from ...color.colors import from_encoded
@@ -37,7 +36,10 @@ def obstacle(space: Any) -> str:
 def draw(context: Any, under_overlays: Any, showing: Showing, split: float | None) -> None:
     space, view = context.space_data, context.region_data
     placements = [] if obstacle(space) else survey.of(context.view_layer.depsgraph).placements
-    shown = [k for k in placements if k.obj.visible_get(viewport=space) and not _is_painted(k)]
+    paint = context.tool_settings.image_paint
+    shown = [
+        k for k in placements if k.obj.visible_get(viewport=space) and not _is_painted(k, paint)
+    ]
     if not any(placement.wears for placement in shown):
         return
     shading = space.shading
@@ -46,7 +48,6 @@ def draw(context: Any, under_overlays: Any, showing: Showing, split: float | Non
         view.window_matrix,
         None if shading.light == "FLAT" else model.studio_light(shading.studio_light),
         shading.show_backface_culling,
-        shading.color_type == "TEXTURE",
     )
     size = width, _ = tuple(gpu.state.viewport_get()[2:])
     canvas = _canvases.get(size, lambda: gpu.types.GPUOffScreen(*size, format="RGBA16F"))
@@ -54,44 +55,45 @@ def draw(context: Any, under_overlays: Any, showing: Showing, split: float | Non
     for in_front in sorted({placement.obj.show_in_front for placement in shown}):
         group = [placement for placement in shown if placement.obj.show_in_front == in_front]
         with canvas.bind(), painter.state("LESS_EQUAL", write_depth=True):
-            clear = (0, 0, 0, 0) if camera.has_holes else _background(context)
-            gpu.state.active_framebuffer_get().clear(color=clear, depth=1.0)
+            painter.bound_frame_buffer().clear(color=(*_background(context), 0), depth=1.0)
             for before, side in painter.sides(split, width):
                 settings = {**side, **painter.into_working_space()}
                 drawn = model.draw(group, camera, replace(showing, before=before), settings)
         with under_overlays.bind(), painter.state("NONE" if in_front else "LESS_EQUAL"):
-            shapes = [shape for _, each, shape in model.pieces(group, camera) if each in drawn]
-            if shapes:
-                _cover(shapes, camera.projection, canvas.texture_color)
+            pieces = [(m, shape) for _, m, shape in model.pieces(group, camera) if m in drawn]
+            cut = [shape for material, shape in pieces if drawn[material].cutoff]
+            for only_holes, shapes in ((False, [shape for _, shape in pieces]), (True, cut)):
+                _cover(shapes, camera.projection, canvas.texture_color, only_holes)
 
 
-def _cover(shapes: Sequence[Shape], projection: Any, picture: Any) -> None:
-    shader = shaders.cover_shader()
-    shader.bind()
-    shader.uniform_sampler("picture", picture)
-    painter.draw(shader, shapes, projection)
+def _cover(shapes: Sequence[Shape], projection: Any, picture: Any, only_holes: bool) -> None:
+    if shapes:
+        shader = shaders.cover_shader(only_holes)
+        shader.bind()
+        shader.uniform_sampler("picture", picture)
+        painter.draw(shader, shapes, projection)
 
 
-def _is_painted(placement: Placement) -> bool:
+def _is_painted(placement: Placement, paint: Any) -> bool:
     """Whether the user is painting a map that the preview does not show, such as the roughness."""
     obj = placement.obj
     if obj.mode != "TEXTURE_PAINT" or not obj.active_material:
         return False
-    material, paint = obj.active_material, bpy.context.tool_settings.image_paint
+    material = obj.active_material
     slots = material.texture_paint_images[:]
     canvas = slots[material.paint_active_slot] if slots else None
     canvas = paint.canvas if paint.mode == "IMAGE" else canvas
-    return bool(canvas) and canvas.session_uid not in surfaces.images_in_use()
+    return canvas is not None and canvas.session_uid not in surfaces.images_in_use()
 
 
 def _background(context: Any) -> tuple[float, ...]:
     shading, world = context.space_data.shading, context.scene.world
     if shading.background_type == "VIEWPORT":
-        return (*shading.background_color, 1)
+        return tuple(shading.background_color)
     if shading.background_type == "WORLD" and world:
-        return (*world.color, 1)
+        return tuple(world.color)
     theme = context.preferences.themes[0].view_3d.space.gradients.high_gradient
-    return working_space.scene_color(from_encoded([theme[:3]])[0])
+    return working_space.scene_color(from_encoded([theme[:3]])[0])[:3]
 
 
 def clear() -> None:

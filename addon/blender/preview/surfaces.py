@@ -18,7 +18,7 @@ from ..sources import Flat, Nodes, Texture
 from ..stack import Stack, has_layers
 from ..uv_faces import mapping_of
 
-LOW_CUTOFF = 0.1  # Solid mode's own.
+_LOW_CUTOFF = 0.1  # Solid mode's own.
 _NO_MAPPING = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))
 _ROUGH = "The preview leaves out some of this material's nodes; Material Preview shows them all"
 _UNSEEN = "This color is made by nodes; see it in Material Preview"
@@ -41,7 +41,7 @@ class Start:
     mapping: tuple[tuple[float, ...], ...] = _NO_MAPPING  # Two rows, times (u, v, 1).
     closest: bool = False
     extension: str = "REPEAT"
-    layout: Layout = Layout()
+    layout: Layout = field(default_factory=Layout)
     note: str = ""  # Where this is only roughly what a render shows.
 
 
@@ -63,6 +63,7 @@ _known: dict[int, Surface | None] = {}
 _lists: dict[int, int] = {}  # The list of colorways that each of those is in, or 0.
 # Why a material has no preview, or only a rough one. By `session_uid`.
 notes: dict[int, str] = {}
+edits = 0  # Counts the times that some material changed.
 
 
 def of(material: Any, reread: bool = False) -> Surface | None:
@@ -167,16 +168,15 @@ def _holes(
     socket, source = stack.shader.inputs.get("Alpha"), stack.source
     if socket is None:  # An unlit material mixes in a transparent shader.
         used = isinstance(source, Texture) and source.node.outputs["Alpha"].is_linked
-        return LOW_CUTOFF * used, None
+        return _LOW_CUTOFF * used, None
     feeding = list(upstream([wiring.lane_entry(stack, "alpha") or socket]))
     node = next((each for each in feeding if each.type == "TEX_IMAGE" and each.image), None)
     if not socket.is_linked or not (node or changes_alpha):
         return 0.0, None
-    in_alpha = bool(node) and node.outputs["Alpha"].is_linked
-    is_own = node is None or (in_alpha and node.image == start.image)
+    opacity = node and (node.image, node.outputs["Alpha"].is_linked)
     # A Math node on the way is how glTF files clip their alpha.
     clips = any(each.type == "MATH" for each in upstream([socket]))
-    return 0.5 if clips else LOW_CUTOFF, None if is_own else (node.image, in_alpha)
+    return 0.5 if clips else _LOW_CUTOFF, None if opacity == (start.image, True) else opacity
 
 
 def images_in_use() -> set[int]:
@@ -195,6 +195,8 @@ def _list_of(material: Any) -> int:
 
 def forget(materials: Sequence[Any] | None = None) -> set[int]:
     """These, with all that share their edits; by default all. Returns their `session_uid`s."""
+    global edits
+    edits += 1
     keys = set(_known)
     if materials is not None:
         lists = set(map(_list_of, materials)) - {0}

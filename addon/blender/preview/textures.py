@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...color.pixels import Pixels, opaque_value
+from ...errors import ColorwayError
 from .. import images, working_space
 from . import image_versions, surfaces
 from .cache import Recent
@@ -28,6 +29,8 @@ _plain: Recent[Texture] = Recent(1)
 def of_image(image: Any, tile: int = images.FIRST_TILE) -> Texture:
     """Blender's own texture wherever that holds the bytes: it is free, and follows the brush."""
     images.check_loaded(image)
+    if max(image.size) > gpu.capabilities.max_texture_size_get():
+        raise ColorwayError(f"Image '{image.name}' is too large for this GPU to preview")
     if (form := _blenders_form(image)) is not None:
         texture = gpu.texture.from_image(image)
         if (texture.width, texture.height) == image.size[:]:  # The preferences can shrink it.

@@ -74,10 +74,10 @@ def ramp_icon(ramp: Ramp) -> int:
 
 def method_picture(stack: Stack, method: Method) -> Pixels:
     source = small.source_of(stack)
-    return small.recolored(source, [_showy(method, source)])
+    return small.recolored(source, [showy(method, source)])
 
 
-def _showy(method: Method, source: Source) -> Layer:
+def showy(method: Method, source: Source) -> Layer:
     """The method's starting layer. Where that would change nothing yet, with a first edit made."""
     layer = method.layer(method.start([source.incoming([])]))
     for name, param in method.params.items():
@@ -86,7 +86,7 @@ def _showy(method: Method, source: Source) -> Layer:
             layer = layer.changed({name: tuple((old, turned(old, 0.4)) for old, _ in value)})
         elif isinstance(param, Map) and param.required:
             stripes = np.zeros((1, 64, 4), np.uint8)
-            stripes[:, np.arange(64) // 13 % 2 == 1] = 255
+            stripes[:, np.arange(64) // 16 % 2 == 1] = 255
             layer = layer.changed({name: MemoryPicture(name, stripes)})
         elif name == "to" and value == layer.values["from"] and np.ndim(value) == 2:
             layer = layer.changed({name: tuple(turned(color, 0.6) for color in value)})
@@ -116,14 +116,15 @@ def _new_preview(pixels: Pixels) -> str:
 
 def squared(pixels: Pixels, side: int) -> Pixels:
     """Centered in a clear square, with crisp texels. Of a long strip, only the start shows."""
-    longest = min(pixels.shape[:2]) * 2
-    pixels = pixels[:longest, :longest]
+    shortest = min(pixels.shape[:2])
+    if max(pixels.shape[:2]) > 2 * shortest:
+        pixels = pixels[:shortest, :shortest]
     height, width = pixels.shape[:2]
     size = max(height, width)
     square = np.zeros((size, size, 4), np.uint8)
     square[(size - height) // 2 :, (size - width) // 2 :][:height, :width] = pixels
     picks = (np.arange(side) * 2 + 1) * size // (2 * side)
-    return square[picks[:, None], picks]
+    return np.asarray(square[picks[:, None], picks])
 
 
 def clear() -> None:
