@@ -302,6 +302,22 @@ def test_the_longest_stack_does_not_overflow_cycles():
     assert scenes.gap(shown(material, (16, 24)), recolor(pixels, layers)) <= 1
 
 
+def test_the_most_paints_render_and_one_more_is_refused():
+    pixels = probe_pixels()[:16].copy()
+    _, material = scenes.textured_quad(pixels)
+    dice = np.random.RandomState(1)
+    paints, targets = (
+        from_bytes(dice.randint(0, 256, (limits.NODE_PAINTS + 1, 3))) for _ in range(2)
+    )
+    swaps, anchors = tuple(zip(paints, targets, strict=True)), paints[limits.SWATCHES :]
+    layer = METHODS["regions"].layer({"swaps": swaps[: limits.SWATCHES], "anchors": anchors})
+    with pytest.raises(ColorwayError, match="65 colors in all"):
+        editing.add_layer([material], layer)
+    layer = layer.changed({"anchors": anchors[1:]})
+    editing.add_layer([material], layer)
+    assert scenes.gap(shown(material, (16, 24)), recolor(pixels, [layer])) <= 1
+
+
 def test_a_layer_from_a_newer_version_is_refused_and_left_alone():
     _, material = scenes.textured_quad(WHITE_TEXELS)
     (layer,) = editing.add_layer([material], gradient(RED, BLUE))

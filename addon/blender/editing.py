@@ -47,6 +47,8 @@ def check_room(stack: Stack, layers: Sequence[Layer], replacing: bool = False) -
     name, kept = stack.material.name, [] if replacing else stack.layers
     if len(kept) + len(layers) > limits.LAYERS:
         raise ColorwayError(f"'{name}' would have more than {limits.LAYERS} layers, the limit")
+    for layer in layers:
+        layer.method.check_nodes(layer.values)
     program = compile_stack([layer.changed({"enabled": True}) for layer in layers])
     leaving = {layer.node for layer in stack.layers if layer not in kept}
     nodes = [node for node in stack.tree.nodes if node not in leaving]

@@ -16,7 +16,7 @@ from ..errors import ColorwayError
 from ..files.layered import Sprite, SpriteLayer, flatten
 from ..methods.registry import METHODS
 from . import editing, images
-from .bake.plan import plan
+from .bake.plan import Look, plan
 from .links import plug
 
 _ATTRIBUTE = "gradient"
@@ -117,6 +117,17 @@ def sprite_root(obj: Any) -> Any:
     return root
 
 
+def _colored(plane: Any, look: Look) -> Pixels:
+    input = look.part.inputs[0]
+    program = look.program(input)
+    source = input.source(images.FIRST_TILE, None, program)
+    x, y, width, height = plane["colorway_cell"]
+    cell = np.s_[y : y + height, x : x + width]
+    if source.depends_on_place(program):  # Grain and masks lie on the whole sheet.
+        return source.run(program)[cell]
+    return replace(source, pixels=source.pixels[cell]).run(program)
+
+
 def flatten_sprite(root: Any) -> Any:
     """One image of the visible planes as they are colored, ordered and moved now."""
     planes = [each for each in root.children if "colorway_cell" in each and each.visible_get()]
@@ -126,21 +137,9 @@ def flatten_sprite(root: Any) -> Any:
     width, height = root["colorway_canvas"]
     layers = []
     for plane in sorted(looks, key=lambda each: -each.location.y):
-        look = looks[plane]
-        source = look.part.inputs[0].tiles[images.FIRST_TILE]
-        x, y, across, down = plane["colorway_cell"]
-        whole = source.depends_on_place(program := look.program(look.part.inputs[0]))
-        cell = np.s_[y : y + down, x : x + across]
-        pixels = (
-            source.run(program)[cell]
-            if whole
-            else replace(source, pixels=source.pixels[cell]).run(program)
-        )
-        left, up = (
-            round(k / _scale(root) + shift)
-            for k, shift in ((plane.location.x, width / 2), (plane.location.z, 0))
-        )
-        layers.append(SpriteLayer(plane.name, left, height - up, pixels))
+        right, _, up = plane.location / _scale(root)
+        place = round(right + width / 2), round(height - up)
+        layers.append(SpriteLayer(plane.name, *place, _colored(plane, looks[plane])))
     image = images.new_image(f"{root.name} Flat", flatten(Sprite(width, height, tuple(layers))))
     image.use_fake_user = True
     return image

@@ -75,7 +75,10 @@ def attach(materials: Sequence[Any], recipe: Recipe, by_name: bool = True) -> li
     for material, stack in stacks.items():
         editing.check_images(stack)
         editing.check_room(stack, recipe.for_material(material.name).layers, replacing=True)
-    colorways = _in_blender(_completed(recipe, users, stacks))
+    completed = _completed(recipe, users, stacks)
+    for layer in (layer for layers in completed.values() for layer in layers):
+        layer.method.check_nodes(layer.values)
+    colorways = _in_blender(completed)
     for material in chosen:
         editing.remove_stack(material)
     for layer, materials_of_layer in zip(next(iter(colorways.values())), users, strict=True):

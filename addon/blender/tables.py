@@ -34,4 +34,5 @@ def update(image: Any, table: NDArray[np.float32], name: str) -> Any:
 def reload_all() -> None:
     """Undo restores the packed bytes, but keeps the pixels that were in memory."""
     for image in owned.images(owned.TABLE):
-        image.reload()
+        image.buffers_free()
+        image.gl_free()

@@ -39,6 +39,7 @@ def _bake(model: Model, out: Path, settings: Settings) -> list[Path]:
         show_progress(share)
     show_progress(1)
     if settings.folder:
+        model.notes += bake.notes
         return bake.paths
     keep_all(bake)
     put_on_model(bake)

@@ -66,7 +66,8 @@ def to_zones(pixels: Pixels, layer: Layer) -> tuple[Pixels, Layer]:
     if count > _MOST_ZONES:
         raise ColorwayError(f"The layer has {count} paints; a zone texture holds {_MOST_ZONES}")
     zones = colors.shares.argmax(axis=1)
-    levels = gray.on(colors.before).clip(_DARKEST, 1 - _DARKEST)[:, None]
+    # Whole bytes, so that a flat paint's stop lies on a texel of its ramp.
+    levels = (gray.on(colors.before).clip(_DARKEST, 1 - _DARKEST)[:, None] * 255).round() / 255
     hues = from_hsv.on([(zone / count, 1, 1) for zone in range(count)])[zones]
     texels = colors.texels.copy()
     texels[:, :3] = (levels + (2 * hues - 1) * np.minimum(levels, 1 - levels)) * 255 + 0.5

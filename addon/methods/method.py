@@ -61,6 +61,8 @@ class Method:
     complete: Callable[[Values, Callable[[], Textures]], Values] = lambda values, textures: {}
     # Raises ColorwayError where values that are each allowed do not fit together.
     check: Callable[[Values], None] = lambda values: None
+    # Raises ColorwayError where the layer's nodes would overflow Cycles, which then renders black.
+    check_nodes: Callable[[Values], None] = lambda values: None
     # The nearest values that do fit, for a panel in the middle of being edited.
     mend: Callable[[Values], Values] = lambda values: values
     # Whether alpha changes, other than through a ramp's or a palette's own alpha.

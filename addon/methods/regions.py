@@ -6,6 +6,7 @@ from functools import reduce
 from operator import add
 from typing import Any
 
+from .. import limits
 from ..color.colors import Color, Palette, to_encoded, to_hexes
 from ..color.histogram import Textures
 from ..color.paints import Paints, analyze, analyze_around
@@ -149,6 +150,16 @@ def check(values: Values) -> None:
         )
 
 
+def check_nodes(values: Values) -> None:
+    swaps = len(values["swaps"])
+    colors = swaps + len(values["anchors"] or ()) + len(values["shades"])
+    if swaps > limits.SWATCHES or colors > limits.NODE_PAINTS:
+        raise ColorwayError(
+            f"Paint Regions has {swaps} swaps and {colors} colors in all; a material holds "
+            f"{limits.SWATCHES} and {limits.NODE_PAINTS}"
+        )
+
+
 def _hidden(name: str, tip: str) -> Swatches:
     return Swatches(name, tip, (), fewest=0, shown=lambda values: False)
 
@@ -168,5 +179,6 @@ METHOD = Method(
     start=find_colors,
     complete=complete,
     check=check,
+    check_nodes=check_nodes,
     guide=guide,
 )

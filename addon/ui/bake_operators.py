@@ -166,7 +166,8 @@ class BakeAll(Baking):
         made, folder = counted(len(bake.textures), "image"), bake.settings.folder
         if folder is None:
             materials.keep_all(bake)
-        return f"Saved {made} in {folder}" if folder else f"Packed {made} into this file"
+        done = f"Saved {made} in {folder}" if folder else f"Packed {made} into this file"
+        return ". ".join([done, *bake.notes])
 
 
 @registered

@@ -9,7 +9,7 @@ from typing import Any
 import bpy
 
 from ...color.colors import Color
-from .. import images, owned, wiring, working_space
+from .. import editing, images, owned, wiring, working_space
 from ..colorways import UNNAMED
 from ..layer_nodes import layer_nodes
 from ..links import consumers, feed, plug, remove_unused, upstream
@@ -140,7 +140,7 @@ def _plain_material(bake: Bake, look: Look, made: dict[Texture, Any]) -> Any:
     material.name, material.use_fake_user = material_name(look), False
     material.colorway.record, material.colorway.live = None, live
     stack = Stack(material)
-    action = _own_action(stack.tree)
+    action = editing.own_action(stack.tree)
     wiring.wire_for(stack, look.layers)
     outlets = {i.lane: wiring.lane_outlets(stack, i.lane) for i in look.part.inputs[1:]}
     outlets |= {"color": stack.outlets, "alpha": wiring.lane_outlets(stack, "alpha")}
@@ -157,15 +157,6 @@ def _plain_material(bake: Bake, look: Look, made: dict[Texture, Any]) -> Any:
         bpy.data.actions.remove(action)
     owned.sweep()
     return material
-
-
-def _own_action(tree: Any) -> Any:
-    """Removing a node removes its keyframes, which a copied material shares with the original."""
-    animation = tree.animation_data
-    if animation and animation.action:
-        animation.action = animation.action.copy()
-        return animation.action
-    return None
 
 
 def _has_curves(action: Any) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 
 from ...color.colors import Color, as_palette
 from ...color.pixels import check_size
-from ...color.resample import resized
+from ...color.resample import fitted
 from ...files.images import FORMATS, encode_image
 from ...files.name_patterns import fill_pattern
 from ...files.names import distinct_names
@@ -89,15 +89,11 @@ class Bake:
             return fill_pattern(self.settings.pattern, words)
 
         plain = [name(texture) for texture in self.textures]
-        owners = Counter(
-            n
-            for n, _ in {
-                (n, t.look.part.material) for n, t in zip(plain, self.textures, strict=True)
-            }
-        )
+        materials = [texture.look.part.material for texture in self.textures]
+        owners = Counter(each for each, _ in set(zip(plain, materials, strict=True)))
         wanted = [
-            f"{texture.look.part.material.name}_{each}" if owners[each] > 1 else each
-            for each, texture in zip(plain, self.textures, strict=True)
+            f"{material.name}_{each}" if owners[each] > 1 else each
+            for each, material in zip(plain, materials, strict=True)
         ]
         for texture, each in zip(self.textures, distinct_names(wanted), strict=True):
             texture.name = each
@@ -176,11 +172,7 @@ class Bake:
         program = texture.look.program(texture.input)
         source = texture.input.source(tile, self.settings.size, program)
         pixels = source.run(program, FORMATS[texture.format].kind)
-        height, width = pixels.shape[:2]
-        if (size := self.settings.size) and size != max(width, height):
-            scale = size / max(width, height)
-            pixels = resized(pixels, max(round(width * scale), 1), max(round(height * scale), 1))
-        return encode_image(pixels, texture.format)
+        return encode_image(fitted(pixels, self.settings.size), texture.format)
 
 
 def _flat_color(look: Look, input: Input) -> Color:

@@ -1,6 +1,7 @@
 """A cache that cannot grow without end."""
 
 from collections.abc import Callable, Hashable
+from types import GenericAlias
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -8,6 +9,10 @@ T = TypeVar("T")
 
 class Recent(Generic[T]):
     """Keeps the `most` values that were asked for last, and tells `drop` of each that goes."""
+
+    # Not Generic's own, which caches each `Recent[X]` for good. That keeps X's module, and so bpy,
+    # alive past Python's exit, and Blender 4.5 as a module then hangs.
+    __class_getitem__ = classmethod(GenericAlias)  # type: ignore[var-annotated]
 
     def __init__(self, most: int, drop: Callable[[T], None] = lambda value: None) -> None:
         self.most, self.drop = most, drop

@@ -41,8 +41,7 @@ def _change_swatch(ui):
     yield 0.5
     # The picker opens with its wheel under the swatch.
     yield from ui.drag((x - 20, y - 110), (x - 70, y - 90))
-    for step in range(1, 6):  # Leaving the picker confirms it.
-        yield from ui.move((x - 70 - 60 * step, y - 90))
+    yield from ui.click((x, y + 200))  # A click outside confirms it.
 
 
 def _drag_stop(ui, ramp):
@@ -52,8 +51,8 @@ def _drag_stop(ui, ramp):
         yield from ui.move((x, y))
     sidebar = ui.region(kind="UI")
     left, width = sidebar.x + 16, sidebar.width - 55
-    start = left + width * ramp.elements[1].position
-    yield from ui.drag((start, y - 4), (start + width * 0.25, y - 4))
+    start = left + width * ramp.elements[-2].position
+    yield from ui.drag((start, y - 4), (start - width * 0.15, y - 4))
 
 
 def whole_job(ui):
