@@ -96,6 +96,11 @@ class PreviewPanel:
         row = self.layout.row()
         if settings.show and _problem(context):
             row.label(icon="INFO")
+        # These change the colors, so they must show while the panel is closed.
+        if settings.vision != "normal":
+            row.label(text=settings.vision.title())
+        if settings.guide:
+            row.prop(settings, "guide", text="", icon="MOD_MASK")
         row.prop(settings, "use_split", text="", icon="MOD_MIRROR")
 
     def draw(self, context: Any) -> None:
