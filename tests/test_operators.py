@@ -113,6 +113,17 @@ def test_find_colors_counts_only_the_texels_in_use():
     assert picks() == ["#1e3cdc"] and len(Stack(material()).layers) == 1
 
 
+def test_selecting_a_rig_or_an_empty_is_enough():
+    obj, paint = scenes.textured_quad(FLAG)
+    obj.select_set(False)
+    bpy.ops.object.empty_add()
+    obj.parent = bpy.context.object
+    ops.find_colors()
+    ops.add_colorway()
+    ops.bake()
+    assert obj.active_material.colorway.live == paint
+
+
 def test_steering_swatches_keeps_edits():
     scenes.textured_quad(FLAG)
     ops.find_colors()
@@ -162,12 +173,17 @@ def test_one_pick_and_one_limit_turn_three_reds_blue_in_one_half(in_edit_mode):
     assert (made[:, :16, 2] > 2 * made[:, :16, 0]).all() and len(np.unique(made[:, 0, 2])) == 3
 
 
-def test_painting_a_limit_cannot_land_on_the_source():
+def test_painting_a_limit_cannot_land_on_the_source_and_is_saved(tmp_path):
     scenes.textured_quad(FLAG)
     ops.add_layer(method="tint")
     ops.paint_limit()
     assert bpy.context.tool_settings.image_paint.canvas == layer().settings.limit
     assert np.array_equal(result(), FLAG)
+    layer().settings.limit.pixels = [1.0] * FLAG.size
+    painted = result()
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "painted.blend"))
+    bpy.ops.wm.open_mainfile(filepath=str(tmp_path / "painted.blend"))
+    assert np.array_equal(result(), painted) and not np.array_equal(painted, FLAG)
 
 
 def test_palette_tools(tmp_path):

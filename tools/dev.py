@@ -39,6 +39,12 @@ def bench(options: argparse.Namespace, rest: list[str]) -> int:
     return subprocess.call(command, env=checkout_importable(ROOT / "tools"))
 
 
+def pictures(options: argparse.Namespace, rest: list[str]) -> int:
+    """Render the manual's before-and-after pictures."""
+    command = [environments.with_blender(options.blender), ROOT / "tools" / "pictures.py"]
+    return subprocess.call(command, env=checkout_importable())
+
+
 def build(options: argparse.Namespace, rest: list[str]) -> int:
     """Write the extension's zips, one per platform."""
     python = environments.with_blender(options.blender)
@@ -65,7 +71,7 @@ def lint(options: argparse.Namespace, rest: list[str]) -> int:
 def parse() -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for run in (demo, test, window, lint, build, bench):
+    for run in (demo, test, window, lint, build, bench, pictures):
         command = commands.add_parser(
             run.__name__, help=run.__doc__, description=run.__doc__, allow_abbrev=False
         )

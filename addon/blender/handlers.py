@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from . import owned, properties, sync, tables, twins
+from . import images, owned, properties, sync, tables, twins
 
 _PAINT_PAUSE = 0.3  # Seconds. Copying a painted image at every dab would stall the brush.
 _painted: set[str] = set()
@@ -50,8 +50,10 @@ def _in_view() -> list[Any]:
 
 
 def _note_images(depsgraph: Any) -> None:
-    images = (update.id for update in depsgraph.updates if isinstance(update.id, bpy.types.Image))
-    names = {image.name for image in images if owned.kind(image) in (None, owned.BAKED)}
+    updated = (update.id for update in depsgraph.updates if isinstance(update.id, bpy.types.Image))
+    names = {
+        image.name for image in updated if owned.kind(image) in (None, owned.BAKED, owned.MASK)
+    }
     if names and any(owned.groups(owned.LAYER)):
         _painted.update(names)
         if bpy.app.background:
@@ -86,6 +88,7 @@ def _after_load(*_: Any) -> None:
 
 @persistent  # type: ignore[untyped-decorator]
 def _before_save(*_: Any) -> None:
+    images.pack_painted_masks()
     twins.refresh()
     sync.sync_all()
 

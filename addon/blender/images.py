@@ -47,7 +47,9 @@ def tiles(image: Image) -> list[int]:
 
 def files_in_use() -> list[Path]:
     """The files of the user's own images, which no output may replace."""
-    mine = (i for i in bpy.data.images if i.filepath_raw and not owned.kind(i))
+    all_images: Any = bpy.data.images
+    mine = (i for i in all_images if i.filepath_raw and owned.kind(i) in (None, owned.MASK))
+    mine = (image for image in mine if not (owned.kind(image) and image.packed_file))
     return [file_path(image, tile) for image in mine for tile in tiles(image)]
 
 
@@ -168,10 +170,17 @@ def tag(image: Any, format: str, raw: bool = False) -> None:
     image.alpha_mode = "PREMUL" if format == "exr" and not raw else "CHANNEL_PACKED"
 
 
+def pack_painted_masks() -> None:
+    """Blender would save the file without the strokes on a mask that we made."""
+    for image in owned.images(owned.MASK):
+        if image.is_dirty and image.packed_file:
+            image.pack()
+
+
 def as_image(picture: Picture) -> Image:
     if isinstance(picture, BlenderPicture):
         return picture.image
-    return new_image(picture.name, picture.pixels())
+    return owned.mark(new_image(picture.name, picture.pixels()), owned.MASK)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..color.triangles import covered, grown
 from ..errors import ColorwayError
-from . import editing, images
+from . import editing, images, owned
 from .layer_groups import NO_IMAGE_SIZE
 from .layer_nodes import LayerNode
 from .sources import Texture
@@ -26,7 +26,7 @@ def _set_limit(stack: Stack, layer: LayerNode, mask: Any) -> Any:
     pixels = np.full((*mask.shape, 4), 255, np.uint8)
     pixels[..., :3] *= mask[..., None]
     image = images.new_image(f"{stack.material.name} Limit", pixels, raw=True)
-    limit = images.BlenderPicture(image)
+    limit = images.BlenderPicture(owned.mark(image, owned.MASK))
     editing.change_everywhere(stack.material, layer, lambda old: {"limit": limit}, shared=False)
     return image
 

@@ -16,7 +16,7 @@ LAYER, MATH, SEARCH, ADAPTER, RECORD = "layer", "math", "search", "adapter", "re
 # Images that are derived data.
 TABLE, TWIN = "table", "twin"
 # The user's results: never swept away.
-BAKED = "baked"
+BAKED, MASK = "baked", "mask"
 
 _SWEPT = {LAYER, MATH, SEARCH, ADAPTER, RECORD, TABLE, TWIN}
 

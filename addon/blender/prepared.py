@@ -44,6 +44,7 @@ def _copy_with(
     _start_from(Stack(material), images.new_image(f"{name}_{word.lower()}", pixels))
     original.use_fake_user = True  # Nothing may wear it now, and Blender would drop it on saving.
     assign(objects, original, material)
+    material.use_fake_user = not material.users  # As a sprite's is, which no object wears.
     return material
 
 

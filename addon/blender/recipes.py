@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from glob import escape
 from typing import Any
 
@@ -62,10 +62,8 @@ def _merge(entries: list[_Entry], material: Any) -> None:
         place = found + 1
 
 
-def attach(materials: Sequence[Any], recipe: Recipe, by_name: bool = True) -> list[Any]:
+def attach(materials: Sequence[Any], recipe: Recipe) -> list[Any]:
     """Replaces the stacks of the materials that the recipe names, and returns those."""
-    if not by_name:
-        recipe = replace(recipe, layers=tuple(replace(k, materials=("*",)) for k in recipe.layers))
     users = [[m for m in materials if applies_to(layer, m.name)] for layer in recipe.layers]
     chosen = [m for m in materials if any(m in each for each in users)]
     if recipe.layers and not chosen:
@@ -81,19 +79,21 @@ def attach(materials: Sequence[Any], recipe: Recipe, by_name: bool = True) -> li
     colorways = _in_blender(completed)
     for material in chosen:
         editing.remove_stack(material)
-    for layer, materials_of_layer in zip(next(iter(colorways.values())), users, strict=True):
-        if materials_of_layer:
-            editing.add_layer(materials_of_layer, layer)
+    places = {}  # By the id that the layer got: a loose node may have taken the recipe's.
+    for place, layer in enumerate(next(iter(colorways.values()))):
+        if users[place]:
+            places[editing.add_layer(users[place], layer)[0].data.id] = place
     if recipe.colorways and chosen:
-        _add_colorways(Colorways.shared_by(chosen), colorways)
+        target = Colorways.shared_by(chosen)
+        for name, layers in colorways.items():
+            target.add(name, partial(_values_in, layers, places))
     sync.sync(chosen)
     return chosen
 
 
-def _add_colorways(target: Colorways, stacks: dict[str, list[Layer]]) -> None:
-    for name, layers in stacks.items():
-        values = {layer.id: layer.values for layer in layers}
-        target.add(name, lambda layer, values=values: values.get(layer.id, {}))  # type: ignore[misc]
+def _values_in(layers: list[Layer], places: dict[str, int], layer: Layer) -> Values:
+    own = layers[places[layer.id]] if layer.id in places else layer
+    return own.values if own.method is layer.method else {}
 
 
 def _completed(

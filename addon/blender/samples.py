@@ -1,6 +1,7 @@
 """What a layer gets to look at when it takes values from the texture."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -34,13 +35,13 @@ def whole_source(stack: Stack) -> Source:
 
 
 def seen_textures(
-    stacks: Sequence[Stack], objects: Sequence[Any], position: int | None = None
+    stacks: Sequence[Stack], objects: Sequence[Any], positions: Sequence[int] = ()
 ) -> list[Pixels]:
     """The colors that reach a place in each stack (its end by default) and show on the objects."""
     placed = [(stack, _faces(stack, objects)) for stack in stacks]
     total = sum(float(faces.area.sum()) for _, faces in placed if faces) or 1.0
     seen = []
-    for stack, faces in placed:
+    for (stack, faces), position in zip_longest(placed, positions):
         layers = stack.read()[:position]
         if faces is None:
             seen.append(whole_source(stack).incoming(layers))

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import bpy
+
 from ..color.colors import Color
 from ..errors import ColorwayError
 from . import owned, working_space
@@ -37,6 +39,8 @@ ColorSource = Flat | Texture | Nodes
 
 def surface_input(material: Any) -> Any:
     tree = material.node_tree
+    if bpy.app.version < (5, 0) and not material.use_nodes:
+        tree = None
     output = tree and (tree.get_output_node("EEVEE") or tree.get_output_node("CYCLES"))
     if not output or not output.inputs["Surface"].is_linked:
         raise ColorwayError(f"Material '{material.name}' has no shader; press Set Up Material")

@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import limits
 from ..color.colors import Color, Palette, as_palette, to_hexes
+from ..color.pixels import Pixels
 from ..errors import ColorwayError
 from ..methods import regions
 from ..methods.method import Layer
@@ -33,13 +34,7 @@ def find_colors(materials: Sequence[Any], objects: Sequence[Any]) -> LayerNode:
 def find_again(stack: Stack, layer: LayerNode, objects: Sequence[Any], count: int | None) -> None:
     if count and count > limits.SWATCHES:
         raise ColorwayError(f"A layer has at most {limits.SWATCHES} swatches")
-    textures = []
-    for material, each in [(stack.material, layer), *sync.siblings(stack.material, layer)]:
-        other = Stack(material)
-        editing.check_images(other)
-        if each in other.layers:
-            textures += seen_textures([other], objects, other.layers.index(each))
-    found = regions.find_colors(textures, count)
+    found = regions.find_colors(_textures(stack, layer, objects), count)
     picks = tuple(old for old, _ in found["swaps"])
     if count and len(picks) < count:
         raise ColorwayError("The texture has no further paint")
@@ -50,6 +45,15 @@ def find_again(stack: Stack, layer: LayerNode, objects: Sequence[Any], count: in
     )
 
 
+def _textures(stack: Stack, layer: LayerNode, objects: Sequence[Any]) -> list[Pixels]:
+    """What reaches the layer, in every material that shares it."""
+    uses = [(stack.material, layer), *sync.siblings(stack.material, layer)]
+    places = {s: s.layers.index(k) for m, k in uses if k in (s := Stack(m)).layers}
+    for each in places:
+        editing.check_images(each)
+    return seen_textures(list(places), objects, list(places.values()))
+
+
 def _results(layer: Layer, colors: Palette) -> Palette:
     """What the layer makes of these colors now, so that new swatches carry on its look."""
     full = layer.changed({"enabled": True, "strength": 1.0, "limit": None})
@@ -58,17 +62,20 @@ def _results(layer: Layer, colors: Palette) -> Palette:
     return tuple(old if before == after else new for old, new, before, after in pairs)
 
 
-def add_swatch(material: Any, layer: LayerNode, color: Color) -> None:
+def add_swatch(stack: Stack, layer: LayerNode, objects: Sequence[Any], color: Color) -> None:
     picks = [old for old, _ in layer.read().values["swaps"]]
     if to_hexes([color])[0] in to_hexes(picks):
         raise ColorwayError("That color has a swatch already")
     if len(picks) >= limits.SWATCHES:
         raise ColorwayError(f"A layer has at most {limits.SWATCHES} swatches")
-    editing.change_everywhere(
-        material,
-        layer,
-        lambda old: {"swaps": (*old.values["swaps"], (color, _results(old, (color,))[0]))},
-    )
+    # The new pick takes its shades from whichever paints had them.
+    plain = {"swaps": tuple((pick, pick) for pick in (*picks, color))}
+    found = regions.refitted(_textures(stack, layer, objects), plain)
+
+    def change(old: Layer) -> Values:
+        return {**found, "swaps": (*old.values["swaps"], (color, _results(old, (color,))[0]))}
+
+    editing.change_everywhere(stack.material, layer, change)
 
 
 def remove_swatch(material: Any, layer: LayerNode, index: int) -> None:

@@ -12,7 +12,7 @@ _HUES = {
     "Lime": 95,
     "Green": 155,
     "Teal": 190,
-    "Blue": 252,
+    "Blue": 258,
     "Purple": 290,
     "Pink": 340,
 }

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import limits
 from .blends import soft_edges
 from .colors import Palette, from_bytes, to_bytes
 from .grouping import SAME_PAINT, Grouping, group_tones
@@ -14,7 +15,7 @@ from .spaces import from_oklab, to_oklab
 from .tones import Tones, find_tones, kinship_place
 
 _SWATCH_SHARE = 0.004  # A smaller paint gets no swatch, unless more are asked for.
-_USUAL_MOST = 12
+_USUAL_MOST = 8  # More than a person would name. The least missed are merged.
 _FEWEST_ANCHORS = 4  # There is room for these, however many swatches there are.
 _LEAST_SHARE = 1e-4
 _SPECK_SHARE = 0.002
@@ -52,8 +53,8 @@ def analyze(textures: Textures, count: int | None = None) -> Paints:
     paints, typical = group_tones(tones)
     chosen = _by_size(tones, paints, typical)
     sizes = np.bincount(paints, tones.shares)
-    usual = min(int((sizes >= _SWATCH_SHARE).sum()), _USUAL_MOST) or 1
-    chosen = chosen[:usual]
+    large = min(int((sizes >= _SWATCH_SHARE).sum()), limits.SWATCHES) or 1
+    chosen, usual = chosen[:large], min(large, _USUAL_MOST)
     while len(chosen) > (count or usual):
         paints, chosen = _one_fewer(tones, paints, chosen)
     while len(chosen) < min(count or usual, len(paints)):

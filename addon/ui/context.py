@@ -20,12 +20,27 @@ def can_have_material(obj: Any) -> bool:
     return obj is not None and obj.type in ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 
+def current_object(context: Any) -> Any:
+    """The active object or, where that is a rig or an empty, the largest of the chosen ones."""
+    if can_have_material(context.active_object):
+        return context.active_object
+    chosen = chosen_objects(context)
+    return max(
+        chosen,
+        key=lambda obj: (
+            bool(obj.active_material),
+            obj.dimensions.x * obj.dimensions.y * obj.dimensions.z,
+        ),
+        default=None,
+    )
+
+
 def current_material(context: Any) -> Any:
     """The live material, also while its bake is on the model."""
     if editor(context) == "IMAGE_EDITOR":
         return _material_of_image(context, context.space_data.image)
-    obj = context.active_object
-    material = obj.active_material if can_have_material(obj) else None
+    obj = current_object(context)
+    material = obj and obj.active_material
     if editor(context) == "NODE_EDITOR":
         shown = context.space_data.id
         material = shown if isinstance(shown, bpy.types.Material) else None
@@ -35,7 +50,7 @@ def current_material(context: Any) -> Any:
 def _material_of_image(context: Any, image: Any) -> Any:
     if image is None:
         return None
-    worn = materials_of([context.active_object]) if context.active_object else []
+    worn = materials_of([obj]) if (obj := current_object(context)) else []
     others = (m for m in bpy.data.materials if has_layers(m) or m.get("sprite_of_colorway"))
     for material in (*worn, *others):
         with suppress(ColorwayError):
@@ -72,10 +87,8 @@ def need_stack(context: Any) -> Stack:
         return Stack(material)
     if editor(context) == "IMAGE_EDITOR":
         raise ColorwayError("Open an image and press Recolor This Image")
-    if can_have_material(context.active_object):
-        raise ColorwayError(
-            f"'{context.active_object.name}' has no material; press Set Up Material"
-        )
+    if obj := current_object(context):
+        raise ColorwayError(f"'{obj.name}' has no material; press Set Up Material")
     raise ColorwayError("Select a model first")
 
 

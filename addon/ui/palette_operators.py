@@ -68,7 +68,7 @@ class OnParam(Action):
         """The texture as it reaches the layer."""
         stack, layer = where.need_stacked_layer(context)
         objects = where.objects_in_view(context, [stack.material])
-        return samples.seen_textures([stack], objects, stack.layers.index(layer))
+        return samples.seen_textures([stack], objects, [stack.layers.index(layer)])
 
     def take(self, context: Any, palette: Palette, way: str = "merge") -> str:
         fitted = reduced(palette, self.target(context)[2].most, way)

@@ -25,7 +25,7 @@ def _has(need: Callable[[Any], object], context: Any) -> bool:
 
 
 def _shows_bake(context: Any) -> bool:
-    obj = context.active_object
+    obj = where.current_object(context)
     material = where.editor(context) != "IMAGE_EDITOR" and obj and obj.active_material
     return bool(material and material.colorway.live)
 
@@ -91,7 +91,7 @@ def _draw_empty(layout: Any, context: Any, reason: str) -> None:
     material = where.current_material(context)
     if where.editor(context) == "IMAGE_EDITOR":
         _large(layout, "recolor_image", "COLOR")
-    elif where.can_have_material(context.active_object) and not (material and material.library):
+    elif where.current_object(context) and not (material and material.library):
         button(layout, "set_up_material", icon="MATERIAL")
         button(layout, "open_texture", icon="FILE_FOLDER")
     elif where.editor(context) == "VIEW_3D":
@@ -99,7 +99,7 @@ def _draw_empty(layout: Any, context: Any, reason: str) -> None:
 
 
 def _draw_material(layout: Any, context: Any, stack: Stack) -> None:
-    obj = context.active_object
+    obj = where.current_object(context)
     if where.editor(context) == "VIEW_3D" and len(obj.material_slots) > 1:
         layout.template_list(
             "MATERIAL_UL_matslots",

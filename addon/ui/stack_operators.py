@@ -195,9 +195,7 @@ class SaveRecipe(SaveFile):
 
 
 def _need_object(context: Any) -> Any:
-    if not where.can_have_material(context.active_object):
-        raise ColorwayError("Select a model first")
-    return context.active_object
+    return where.current_object(context) or where.need_objects(context)[0]
 
 
 @registered

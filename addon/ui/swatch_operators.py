@@ -6,7 +6,7 @@ import bpy
 from bpy import props
 from bpy_extras import view3d_utils
 
-from ..blender import editing, images, limit_masks, picking, prepared, swatches
+from ..blender import editing, images, limit_masks, picking, prepared, swatches, sync
 from ..blender.layer_nodes import LayerNode
 from ..blender.stack import Stack
 from ..errors import ColorwayError
@@ -154,7 +154,10 @@ class PickColor(Action):
         )
         param = layer.method.params.get(self.param)
         if isinstance(param, kinds.Swaps):
-            swatches.add_swatch(material, layer, color)
+            objects = where.wearers(
+                bpy.context, [each for each, _ in sync.siblings(material, layer)] + [material]
+            )
+            swatches.add_swatch(self._stack, layer, objects, color)
         elif isinstance(param, kinds.Paint):
             editing.set_values(material, layer, {self.param: color})
         else:

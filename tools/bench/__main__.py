@@ -1,0 +1,41 @@
+"""python tools/dev.py bench [SUITE...] [--sizes 64 2048] [--art flat photo] [--methods tint]"""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from . import art, commands, editing, methods, tools
+
+SUITES = {
+    "methods": methods.every_method,
+    "colorways": methods.further_colorways,
+    "scaling": methods.scaling,
+    "tools": tools.every_tool,
+    "commands": commands.against_image_tools,
+    "sprites": commands.many_sprites,
+    "models": commands.model_commands,
+    "editing": editing.edits_and_idle,
+    "enabling": editing.enabling,
+}
+
+
+def main() -> None:
+    import colorway
+
+    parser = argparse.ArgumentParser(prog="bench", description="Time Colorway beside its peers.")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
+    parser.add_argument("--sizes", nargs="+", type=int, default=[64, 2048, 8192])
+    parser.add_argument("--art", nargs="+", choices=art.KINDS, default=art.KINDS)
+    parser.add_argument("--methods", nargs="+", help="ids; all by default")
+    parser.add_argument("--photo", type=Path, default=art.SHOE, help="the real texture to use")
+    options = parser.parse_args()
+    if unknown := set(options.suites) - set(SUITES):
+        parser.error(f"unknown suite {unknown.pop()!r}")
+    colorway.register()
+    for name in options.suites or SUITES:
+        print(f"\n## {name}\n", flush=True)
+        with tempfile.TemporaryDirectory() as folder:
+            SUITES[name](options, Path(folder))
+
+
+main()

@@ -1,0 +1,111 @@
+"""Baking each method, against a Cycles bake of the same nodes."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from colorway.addon.blender import editing
+from colorway.addon.blender.bake.plan import plan
+from colorway.addon.blender.stack import Stack
+from colorway.addon.color.colors import from_hex
+from colorway.addon.color.pixels import MemoryPicture, Pixels
+from colorway.addon.methods.method import Layer
+from colorway.addon.methods.registry import METHODS
+
+from .art import texture
+from .measure import (
+    best,
+    context,
+    cycles_bake,
+    cycles_time,
+    extra_memory,
+    head,
+    ms,
+    ops,
+    row,
+    textured_plane,
+    versus,
+)
+
+_COLORWAYS = 16
+
+
+def working_layers(pixels: Pixels, photo: Path) -> dict[str, Layer]:
+    """Each method with the panel's starting values, changed where those do nothing."""
+    layers = {id: method.layer(method.start([pixels])) for id, method in METHODS.items()}
+    mask = MemoryPicture("mask", texture("photo", len(pixels), photo)[::-1].copy())
+    swaps = tuple((old, from_hex("#c83232")) for old, _ in layers["regions"].values["swaps"])
+    return layers | {
+        "regions": layers["regions"].changed({"swaps": swaps}),
+        "mask_tint": layers["mask_tint"].changed({"mask": mask}),
+        "palettize+dither": layers["palettize"].changed({"dither": "blue_noise"}),
+        "gradient+limit": layers["gradient"].changed({"limit": mask}),
+    }
+
+
+def recolor_without_encoding() -> None:
+    """All that Bake does before it encodes: reading the material and its pixels, and the maths."""
+    for look in plan([context.object], every_colorway=False):
+        for input in look.part.inputs:
+            for source in input.tiles.values():
+                source.run(look.program(input))
+
+
+def every_method(options: Namespace, folder: Path) -> None:
+    head("Texture", "Method", "Cycles", "Without encoding", "Bake operator")
+    for side, kind in ((side, kind) for side in options.sizes for kind in options.art):
+        pixels = texture(kind, side, options.photo)
+        material = textured_plane(pixels)
+        for name, layer in working_layers(pixels, options.photo).items():
+            if options.methods and name not in options.methods:
+                continue
+            editing.add_layer([material], layer)
+            cycles = cycles_time(material)
+            ours = best(recolor_without_encoding), best(ops.colorway.bake)
+            row(f"{kind} {side}²", name, ms(cycles), *(versus(each, cycles) for each in ours))
+            ops.colorway.back_to_live()
+            editing.remove_stack(material)
+
+
+def _with_colorways(side: int, photo: Path, folder: Path, count: int) -> Any:
+    material = textured_plane(texture("photo", side, photo))
+    editing.add_method([material], METHODS["gradient"])
+    ops.colorway.generate_colorways(count=count - 1)
+    context.scene.colorway_bake.to, context.scene.colorway_bake.folder = "folder", str(folder)
+    return material
+
+
+def further_colorways(options: Namespace, folder: Path) -> None:
+    head(
+        "Texture",
+        "Cycles bake and save",
+        f"Each of {_COLORWAYS} colorways",
+        "PNG size over Blender's",
+        "Extra memory, 2 and 16",
+    )
+    few = _with_colorways(2048, options.photo, folder / "few", 2) and extra_memory(
+        ops.colorway.bake_all
+    )
+    material = _with_colorways(2048, options.photo, folder / "many", _COLORWAYS)
+    many = extra_memory(ops.colorway.bake_all)
+    ours = best(ops.colorway.bake_all) / _COLORWAYS
+    with cycles_bake(material) as (bake, image):
+        cycles = best(lambda: (bake(), image.save(filepath=str(folder / "cycles.png"))), enough=10)
+    size = (
+        next(folder.glob("many/*Original.png")).stat().st_size
+        / (folder / "cycles.png").stat().st_size
+    )
+    row("photo 2048²", ms(cycles), versus(ours, cycles), f"{size:.2f}", f"{few} MB, {many} MB")
+
+
+def scaling(options: Namespace, folder: Path) -> None:
+    head("Texture", "Bake at 2048²", "Bake at 8192²", "Growth", "Extra memory at 8192²")
+    for kind in ("flat", "photo", "noise"):
+        times = []
+        for side in (2048, 8192):
+            material = textured_plane(texture(kind, side, options.photo))
+            editing.add_layer([material], METHODS["gradient"].layer())
+            assert Stack(material).image.size[0] == side  # Loaded, as it is once it shows.
+            memory = extra_memory(ops.colorway.bake)
+            times.append(best(ops.colorway.bake))
+        row(kind, *map(ms, times), f"{times[1] / times[0]:.1f}x", f"{memory:,} MB")

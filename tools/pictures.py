@@ -1,0 +1,79 @@
+"""Makes the manual's pictures with the add-on itself: `python tools/dev.py pictures`."""
+
+from pathlib import Path
+from typing import Any
+
+import bpy
+import colorway
+import numpy as np
+from colorway.addon.blender import editing, images
+from colorway.addon.color.colors import from_hex
+from colorway.addon.color.pixels import Pixels
+from colorway.addon.color.resample import fitted
+from colorway.addon.demo.lineup import render_lineup
+from colorway.addon.demo.model import add_model
+from colorway.addon.demo.texture import PAINTS, paint
+from colorway.addon.files.images import encode_image
+from colorway.addon.methods import convert, preparing
+from colorway.addon.methods.looks import looks
+from colorway.addon.methods.method import Layer
+from colorway.addon.methods.recolor import Source, completed
+from colorway.addon.methods.registry import METHODS
+from colorway.addon.methods.variations import hue_turn, varied
+
+FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
+TEAL, NAVY = from_hex("#12a594"), from_hex("#2b3252")
+
+
+def examples() -> dict[str, tuple[Pixels, Layer]]:
+    """For each method, the kind of texture that it is for, and a layer that shows what it does."""
+    art = paint()
+    fins = from_hex(PAINTS["fins"])
+    swaps = ((fins, TEAL), (from_hex(PAINTS["hull"]), NAVY))
+    (paints,) = completed([METHODS["regions"].layer({"swaps": swaps})], [Source(art)])
+    gray = preparing.to_grayscale(art)[0]
+    (codes,), indexed, _ = preparing.index_images([art], most=12)
+    flat = colorway.recolor(codes, [indexed])
+
+    def started(id: str, texture: Pixels = art, **values: Any) -> tuple[Pixels, Layer]:
+        return texture, METHODS[id].layer({**METHODS[id].start([texture]), **values})
+
+    swap = started("palette_swap", flat)[1]
+    return {id: started(id) for id in METHODS} | {
+        "regions": (art, paints),
+        "tint": started("tint", gray, color=from_hex("#7fe3d5")),
+        "lerp": (art, looks()["duotone"].layers[0]),
+        "gradient": (art, looks()["fire"].layers[0]),
+        "adjust": started("adjust", hue=0.4),
+        "blend": started("blend", color=from_hex("#4a6cf0"), mode="color"),
+        "channel_tint": started("channel_tint", convert.to_zones(art, paints)[0]),
+        "mask_tint": convert.to_mask_pair(art, paints),
+        "hue_zones": convert.to_zones(art, paints),
+        "gradient_atlas": started("gradient_atlas", gray, index=3),
+        "palette_swap": (flat, swap.changed(varied(swap, hue_turn(0.6)))),
+        "indexed": (codes, indexed),
+        "palettize": started(
+            "palettize", palette=looks()["retro_handheld"].layers[1].values["palette"]
+        ),
+        "posterize": started("posterize", levels=3),
+    }
+
+
+def rocket(pixels: Pixels) -> Any:
+    model = add_model(bpy.context)
+    editing.set_up(model, images.new_image("texture", np.ascontiguousarray(pixels)))
+    return model
+
+
+def main() -> None:
+    colorway.register()
+    FOLDER.mkdir(exist_ok=True)
+    for id, (texture, layer) in examples().items():
+        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+        before, after = rocket(texture), rocket(texture)
+        editing.add_layer([after.active_material], layer)
+        picture = fitted(render_lineup([before, after]), 320)
+        (FOLDER / f"{id}.jpg").write_bytes(encode_image(picture, "jpeg"))
+
+
+main()
