@@ -9,10 +9,10 @@ import pytest
 import scenes
 from cases import probe_pixels
 from colorway.addon.blender import editing, images
-from colorway.addon.blender.bake import materials
 from colorway.addon.blender.bake.plan import plan
 from colorway.addon.blender.bake.run import Bake, Settings
 from colorway.addon.blender.links import feed, plug
+from colorway.addon.blender.slots import back_to_live
 from colorway.addon.blender.stack import Stack
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.ramp import Ramp
@@ -91,7 +91,7 @@ def test_baking_again_replaces_the_bake_and_live_comes_back():
     assert scenes.census() == before
     assert obj.active_material == baked
     assert np.array_equal(scenes.baked_pixels(baked), recolor(probe_pixels(), [HALF]))
-    materials.back_to_live([obj])
+    back_to_live([obj])
     assert obj.active_material == live
 
 
@@ -130,7 +130,7 @@ def test_objects_that_were_not_chosen_keep_the_live_material():
     editing.add_layer([live], RED)
     (baked,) = bake([obj])
     assert (obj.active_material, twin.active_material) == (baked, live)
-    materials.back_to_live([obj])
+    back_to_live([obj])
     assert obj.material_slots[0].link == "DATA" and obj.active_material == live
 
 

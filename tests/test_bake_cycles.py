@@ -12,12 +12,13 @@ import scenes
 from cases import probe_pixels
 from colorway.addon.blender import editing, images, sync
 from colorway.addon.blender.bake import cycles, materials
-from colorway.addon.blender.bake.plan import plan, shown_colorway
+from colorway.addon.blender.bake.plan import plan
 from colorway.addon.blender.bake.run import Bake, Settings
-from colorway.addon.blender.bake.scene_values import object_random
 from colorway.addon.blender.bake.texels import holds_a_bake, layer_counts, nearest_used
-from colorway.addon.blender.colorways import Colorways
+from colorway.addon.blender.colorways import Colorways, shown_colorway
 from colorway.addon.blender.links import feed, plug
+from colorway.addon.blender.scene_values import object_random
+from colorway.addon.blender.slots import back_to_live
 from colorway.addon.color.pixels import MemoryPicture, convert
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.errors import ColorwayError
@@ -412,7 +413,7 @@ def test_it_works_from_edit_mode_and_on_a_hidden_object():
     bpy.ops.object.mode_set(mode="OBJECT")
     hidden.hide_viewport = hidden.hide_render = False
     baked = picture()
-    assert materials.back_to_live([obj, hidden]) == 2
+    assert back_to_live([obj, hidden]) == 2
     assert_alike(picture(), baked)
 
 

@@ -18,6 +18,7 @@ from ..methods.params import Values
 from . import owned
 from .layer_nodes import LayerNode, layer_nodes
 from .properties import quietly
+from .scene_values import random_of
 from .stack import materials_of
 
 OBJECT_PROPERTY = "colorway"  # On an object or instance: the number of the colorway it shows.
@@ -200,3 +201,14 @@ def stacks_of(material: Any, layers: Sequence[LayerNode]) -> dict[str, list[Laye
         return {UNNAMED: [layer.read() for layer in layers]}
     variants = [colorways.variants(layer) for layer in layers]
     return {name: [each[name] for each in variants] for name in colorways.names}
+
+
+def shown_colorway(material: Any, obj: Any) -> str:
+    colorways = Colorways.of(material)
+    if not colorways or not colorways.entries:
+        return UNNAMED
+    names = colorways.names
+    if colorways.data.per_object == "random":
+        return names[min(int(random_of(obj) * len(names)), len(names) - 1)]
+    number = obj.get(OBJECT_PROPERTY) if colorways.data.per_object == "assigned" else None
+    return next((e.name for e in colorways.entries if e.number == number), colorways.active_name)

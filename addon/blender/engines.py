@@ -9,8 +9,7 @@ from ..errors import ColorwayError
 from ..files.engines import EngineExport, as_uv, as_vertex_color, export_engine
 from ..files.names import distinct_names
 from . import editing, images, owned
-from .bake.plan import shown_colorway
-from .colorways import stacks_of
+from .colorways import shown_colorway, stacks_of
 from .gradient_choice import face_gradients
 from .links import upstream
 from .samples import whole_source

@@ -8,8 +8,8 @@ import numpy as np
 
 from ..errors import ColorwayError
 from . import owned
-from .bake.scene_values import object_random
 from .layer_nodes import LayerNode
+from .scene_values import object_random
 from .stack import Stack
 from .uv_faces import array_of
 

@@ -29,10 +29,10 @@ class Surroundings:
     colorways: Sequence[Layer] = ()
 
 
-def refresh(layer: LayerNode, around: Surroundings = Surroundings()) -> None:
+def refresh(layer: LayerNode, values: Layer, around: Surroundings = Surroundings()) -> None:
     """Cheap when nothing changed. A new ramp or palette rewrites a texture and no node."""
     # Muting is Blender's job, so the group is built as if the layer were on.
-    values = layer.read().changed({"enabled": True})
+    values = values.changed({"enabled": True})
     options = Options(filtered=around.is_first and around.source is not None, live=True)
     stacks = [[each] for each in (values, *around.colorways)]
     program = compile_colorways(stacks, options)
@@ -81,15 +81,12 @@ class _Plan:
     ) -> None:
         self.layer, self.graphs = layer, graphs
         self.tables = _table_images(layer, program)
-        self.images = {
-            step.detail: self._image(step.detail, program, around)
-            for step in program.graph.steps
-            if step.op == "sample"
-        }
+        self.images = {how: self._image(how, program, around) for how in program.graph.samplings}
+        sockets = {prefix(0) + name for name in layer.parameter_names()}
         self.constants: dict[str, Any] = {
             name: value[:, None] if len(value) > 1 else value
             for name, value in program.uniforms.items()
-            if layer.socket_number(self._key(name)) is None
+            if name not in sockets
         }
         if "size" in program.graph.inputs:
             size = around.source.size[:] if around.source else (0, 0)
@@ -113,7 +110,7 @@ class _Plan:
         matrix = working_space.from_rec709()
         parts = (
             {lane: graph.signature for lane, graph in self.graphs.items()},
-            {name: value.tolist() for name, value in self.constants.items()},
+            b"".join(value.tobytes() for value in self.constants.values()).hex(),
             [image.name for image in (*self.tables.values(), *self.images.values())],
             self.own_uv,
             None if matrix is None else matrix.round(4).tolist(),

@@ -111,10 +111,12 @@ class LayerNode:
             value, item.socket_type = socket.default_value, "NodeSocketFloat"
             self.socket(name).default_value = value
 
+    def parameter_names(self) -> list[str]:
+        keys = _numbers(self.tree["colorway_sockets"])
+        return [key.removeprefix(".") for key in keys if key == "strength" or key not in _FIXED]
+
     def parameter_sockets(self) -> Iterator[tuple[str, Any]]:
-        for key in _numbers(self.tree["colorway_sockets"]):
-            if key == "strength" or key not in _FIXED:
-                yield key.removeprefix("."), self.input(key)
+        return ((name, self.socket(name)) for name in self.parameter_names())
 
     def read(self) -> Layer:
         method = self.method

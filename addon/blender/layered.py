@@ -108,15 +108,6 @@ def _plane(root: Any, layer: SpriteLayer, place: tuple[int, int], sheet_size: An
     return plane
 
 
-def sprite_root(obj: Any) -> Any:
-    root = next(
-        (each for each in (obj, obj and obj.parent) if each and "colorway_canvas" in each), None
-    )
-    if root is None:
-        raise ColorwayError("Select a sprite that Import Layered Sprite made")
-    return root
-
-
 def _colored(plane: Any, look: Look) -> Pixels:
     input = look.part.inputs[0]
     program = look.program(input)

@@ -12,10 +12,10 @@ from ..files.reading import opened
 from ..methods import preparing
 from ..methods.method import Layer
 from . import editing, images, sync, wiring
-from .bake.materials import assign
 from .layer_nodes import LayerNode
 from .links import consumers, plug, remove_unused, upstream
 from .samples import whole_source
+from .slots import assign
 from .sources import Texture
 from .stack import Stack
 

@@ -73,7 +73,7 @@ def _sync(owner: Any) -> list[Any]:
     for layer in layers:
         others += _pass_on(owner, layer) if is_material else []
         if not stack or layer not in stack.layers:
-            refresh(layer)
+            refresh(layer, layer.read())
     if stack:
         _sync_stack(stack)
     return others
@@ -95,13 +95,13 @@ def _sync_stack(stack: Stack) -> None:
     variants = [[layer.read(), *more] for layer, more in zip(stack.layers, numbered, strict=True)]
     wiring.keep_wired(stack, variants, (mode, len(numbered[0]) if numbered else 0))
     image, first = stack.image, stack.enabled[:1]
-    for layer, more in zip(stack.layers, numbered, strict=True):
+    for layer, (now, *more) in zip(stack.layers, variants, strict=True):
         if layer.tree.library:
             continue
         try:
-            refresh(layer, Surroundings(image, layer in first, more))
+            refresh(layer, now, Surroundings(image, layer in first, more))
         except ColorwayError as error:
-            refresh(layer, Surroundings(image, layer in first))
+            refresh(layer, now, Surroundings(image, layer in first))
             problems[stack.material.session_uid] = str(error)
         if layer.node.mute and any(variant.enabled for variant in more):
             problems[stack.material.session_uid] = (

@@ -8,6 +8,7 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from .links import origin
+from .slots import slot_numbers
 
 
 class Mapping(NamedTuple):
@@ -50,12 +51,6 @@ def array_of(items: Any, name: str, kind: str, width: int = 1) -> NDArray[Any]:
     values = np.empty(len(items) * width, kind)
     items.foreach_get(name, values)
     return values.reshape(-1, width) if width > 1 else values
-
-
-def slot_numbers(obj: Any, material: Any) -> list[int]:
-    """The slots that hold the material, or a bake of it."""
-    held = ((k, slot.material) for k, slot in enumerate(obj.material_slots) if slot.material)
-    return [k for k, each in held if material in (each, each.colorway.live)]
 
 
 def faces_of(objects: Sequence[Any], material: Any, mapping: Mapping) -> Faces | None:

@@ -220,7 +220,7 @@ class _Plan:
 
 def reads_alpha(layer: Layer) -> bool:
     graph = compile_stack([layer.changed({"enabled": True})]).graph
-    return graph.reads("color", "alpha")
+    return "alpha" in graph.reads["color"]
 
 
 def _adapter_group(like: Any, image: Any, closest: bool) -> Any:

@@ -6,12 +6,13 @@ from pathlib import Path
 import bpy
 
 from ..blender import properties
-from ..blender.bake.materials import assign, make_images, make_materials
+from ..blender.bake.materials import make_images, make_materials
 from ..blender.bake.plan import plan
 from ..blender.bake.run import Bake
 from ..blender.models.export import export_model
 from ..blender.models.loading import quiet
 from ..blender.recipes import read_recipe
+from ..blender.slots import assign
 from ..demo.lineup import render_lineup
 from ..demo.scene import add_demo
 from ..files.images import encode_image

@@ -121,13 +121,22 @@ class Graph:
         """The width of each input that is read."""
         return {step.detail: step.width for step in self.steps if step.op == "input"}
 
-    def reads(self, output: str, name: str) -> bool:
-        """Whether an output depends on the input of that name."""
-        needed = {self.outputs[output]}
-        for number in range(self.outputs[output], -1, -1):
-            if number in needed:
-                needed.update(self.steps[number].args)
-        return any(self.steps[n].op == "input" and self.steps[n].detail == name for n in needed)
+    @cached_property
+    def reads(self) -> dict[str, frozenset[str]]:
+        """For each output, the inputs that it depends on."""
+        found: list[frozenset[str]] = []
+        for step in self.steps:
+            own = frozenset([step.detail] if step.op == "input" else [])
+            found.append(own.union(*(found[arg] for arg in step.args)))
+        return {name: found[number] for name, number in self.outputs.items()}
+
+    @cached_property
+    def tables(self) -> set[str]:
+        return {step.detail for step in self.steps if step.op in ("texel", "nearest")}
+
+    @cached_property
+    def samplings(self) -> list[Any]:
+        return [step.detail for step in self.steps if step.op == "sample"]
 
     @cached_property
     def signature(self) -> str:

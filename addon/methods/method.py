@@ -2,14 +2,24 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from ..color.histogram import Textures
 from ..color.pixels import Picture
 from ..formula.graph import Value
 from ..formula.ops import floor
-from .params import Gradient, Gradients, Map, Number, Param, Swatches, Toggle, Values
+from .params import (
+    Gradient,
+    Gradients,
+    Map,
+    Number,
+    Param,
+    Swatches,
+    Toggle,
+    Values,
+    without_live_parts,
+)
 
 
 @dataclass(frozen=True)
@@ -46,7 +56,7 @@ class Method:
 
     `prepare(values)` adds more attributes. A float or an array (3,) arrives as a `Value`, an array
     (n, 3) as a list of them, an array (rows, columns, 4) as a `Table`, and anything else, which
-    must be hashable, as it is. It must not depend on sockets: those can be keyframed.
+    must be hashable, as it is. It is not given sockets, which can be keyframed, or images.
     """
 
     id: str
@@ -101,6 +111,13 @@ class Layer:
     def with_pictures(self, change: Callable[[Picture], Any]) -> "Layer":
         return self.changed({name: change(picture) for name, picture in self.pictures.items()})
 
+    def prepared(self) -> Values:
+        """The method's `prepare`. Cached, since most edits change only a socket."""
+        params = self.method.params.values()
+        return _prepared(
+            self.method, tuple(without_live_parts(p, self.values[p.name]) for p in params)
+        )
+
     @property
     def enabled(self) -> bool:
         return bool(self.values["enabled"])
@@ -110,6 +127,11 @@ class Layer:
         params = self.method.params.values()
         colors = (color for p in params for color in _table_colors(p, self.values[p.name]))
         return self.method.sets_alpha(self.values) or any(color[3] < 1 for color in colors)
+
+
+@lru_cache(maxsize=512)
+def _prepared(method: Method, values: tuple[Any, ...]) -> Values:
+    return method.prepare(dict(zip(method.params, values, strict=True)))
 
 
 def _table_colors(param: Param, value: Any) -> Any:

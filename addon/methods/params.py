@@ -2,16 +2,23 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, TypeVar, dataclass_transform
 
 from .. import limits
 from ..color.colors import WHITE, Color, Palette
 from ..color.ramp import Ramp
 
 Values = Mapping[str, Any]
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+@dataclass_transform(frozen_default=True)
+def _declaration(cls: type[T]) -> type[T]:
+    # Generating methods that nothing calls would take a tenth of the time to enable the add-on.
+    return dataclass(cls, eq=False, repr=False)
+
+
+@_declaration
 class Param:
     name: str
     tip: str
@@ -27,7 +34,7 @@ class Param:
         return self.title or self.name.replace("_", " ").title()
 
 
-@dataclass(frozen=True)
+@_declaration
 class Number(Param):
     """A socket. Sliders stop at `soft`, typed values at `low` and `high`."""
 
@@ -38,21 +45,21 @@ class Number(Param):
     whole: bool = False
 
 
-@dataclass(frozen=True)
+@_declaration
 class Paint(Param):
     """A color socket."""
 
     default: Color | None = WHITE
 
 
-@dataclass(frozen=True)
+@_declaration
 class Swaps(Param):
     """Pairs of colors. The first of each is fixed; the second is a socket."""
 
     default: tuple[tuple[Color, Color], ...] = ()
 
 
-@dataclass(frozen=True)
+@_declaration
 class Count(Param):
     """A whole number that shapes a table, and so is no socket."""
 
@@ -61,25 +68,25 @@ class Count(Param):
     high: int = 256
 
 
-@dataclass(frozen=True)
+@_declaration
 class Span(Param):
     """A first and a last index."""
 
     default: tuple[int, int] | None = None
 
 
-@dataclass(frozen=True)
+@_declaration
 class Toggle(Param):
     default: bool = False
 
 
-@dataclass(frozen=True)
+@_declaration
 class Choice(Param):
     default: str = ""
     options: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@_declaration
 class Choices(Param):
     """Any of the options, in their declared order."""
 
@@ -87,12 +94,12 @@ class Choices(Param):
     options: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@_declaration
 class Text(Param):
     default: str = ""
 
 
-@dataclass(frozen=True)
+@_declaration
 class Swatches(Param):
     """A palette."""
 
@@ -101,19 +108,19 @@ class Swatches(Param):
     most: int = limits.PALETTE_COLORS
 
 
-@dataclass(frozen=True)
+@_declaration
 class Gradient(Param):
     default: Ramp | None = None
 
 
-@dataclass(frozen=True)
+@_declaration
 class Gradients(Param):
     default: tuple[Ramp, ...] = ()
     fewest: int = 1
     most: int = limits.ATLAS_RAMPS
 
 
-@dataclass(frozen=True)
+@_declaration
 class Map(Param):
     """An image, as a `Picture`."""
 
@@ -132,3 +139,12 @@ def with_socket_values(param: Param, value: Any, sockets: Values) -> Any:
     if isinstance(param, Swaps):
         return tuple((old, new) for (old, _), new in zip(value, now, strict=True))
     return now[0] if now else value
+
+
+def without_live_parts(param: Param, value: Any) -> Any:
+    """The value with None for its sockets and its image, in a form that can be hashed."""
+    if isinstance(param, Swaps):
+        return tuple((tuple(old), None) for old, _ in value)
+    if isinstance(param, Number | Paint | Map):
+        return None
+    return tuple(value) if isinstance(value, list) else value

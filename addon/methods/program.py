@@ -64,12 +64,11 @@ def compile_colorways(stacks: Sequence[Sequence[Layer]], options: Options = Opti
         if any(layer.enabled for layer in variants)
     )
     graph = _trace(shapes, len(stacks), options)
-    read = {step.detail for step in graph.steps if step.op in ("texel", "nearest")}
-    sampled = {step.detail.image for step in graph.steps if step.op == "sample"}
+    sampled = {how.image for how in graph.samplings}
     return Program(
         graph,
         {name: value for name, value in data.uniforms.items() if name in graph.inputs},
-        {name: table for name, table in data.tables.items() if name in read},
+        {name: table for name, table in data.tables.items() if name in graph.tables},
         {name: image for name, image in data.images.items() if name in sampled},
     )
 
@@ -118,7 +117,7 @@ def _attributes(layer: Layer) -> dict[str, Any]:
             found[name] = value
     if not found.pop("enabled"):
         found["strength"] = 0.0
-    return found | dict(layer.method.prepare(layer.values))
+    return found | dict(layer.prepared())
 
 
 def _bind_layer(start: str, variants: Sequence[Layer], data: _Data) -> _Shape:
@@ -153,10 +152,21 @@ def _bind(start: str, name: str, values: list[Any], data: _Data) -> Hashable:
         return first
     if np.ndim(first) == 3:
         return _bind_table(start, name, values, data)
+    if np.ndim(first) == 2 and all(each is first for each in values):  # As below, only quicker.
+        names = _names(start, name, len(first))
+        data.uniforms.update(
+            zip((each.name for each in names.items), first.astype("f4"), strict=True)
+        )
+        return names
     if np.ndim(first) == 2:
         columns = zip(*values, strict=True)
         return _List(tuple(_uniform(start, f"{name}_{k}", c, data) for k, c in enumerate(columns)))
     return _uniform(start, name, values, data)
+
+
+@lru_cache(maxsize=256)
+def _names(start: str, name: str, count: int) -> _List:
+    return _List(tuple(_Uniform(f"{start}{name}_{k}", VECTOR, None) for k in range(count)))
 
 
 def _uniform(start: str, name: str, values: Sequence[Any], data: _Data) -> _Uniform:

@@ -8,7 +8,6 @@ import bpy
 
 from ..blender import handlers, properties
 from ..blender.models import gltf_hook
-from ..cli import main
 from . import base
 
 # Importing one of these lists its classes in `base.classes`.
@@ -30,6 +29,12 @@ _MODULES = (
 _commands: list[Any] = []
 
 
+def _run_command(argv: list[str]) -> int:
+    from ..cli import main
+
+    return main(argv)
+
+
 def register() -> None:
     if _commands:
         return
@@ -44,7 +49,7 @@ def register() -> None:
     handlers.register()
     gltf_hook.register()
     modules["preview"].register()
-    _commands.append(bpy.utils.register_cli_command("colorway", main))
+    _commands.append(bpy.utils.register_cli_command("colorway", _run_command))
     atexit.register(unregister)  # As a Python module, Blender 4.5 hangs at exit otherwise.
 
 

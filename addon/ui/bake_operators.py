@@ -4,20 +4,22 @@ import time
 import zlib
 from collections.abc import Generator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import bpy
 from bpy import props
 
-from ..blender.bake import materials
-from ..blender.bake.plan import plan
-from ..blender.bake.run import DEFAULT_PATTERN, Bake, Settings
+from ..blender.slots import back_to_live
 from ..blender.stack import has_layers, materials_of
 from ..errors import ColorwayError
 from ..files.images import FORMATS
+from ..files.name_patterns import DEFAULT_PATTERN
 from . import context as where
 from .base import Action, PropertyGroup, counted, registered
 from .replacing import REPLACE, ask_to_replace, check_not_in_the_way
+
+if TYPE_CHECKING:  # Baking is imported when it is first used, so that the add-on enables quickly.
+    from ..blender.bake.run import Bake
 
 _TURN = 0.1  # Seconds of work before the window gets a turn.
 FORMAT_ITEMS = [
@@ -61,14 +63,22 @@ class ColorwayBakeSettings(PropertyGroup):
     }
 
 
-def bake_settings(context: Any) -> Settings:
+def _planned(context: Any, every_colorway: bool) -> "Bake":
+    from ..blender.bake.plan import plan
+    from ..blender.bake.run import Bake, Settings
+
     chosen, folder = context.scene.colorway_bake, None
     if chosen.to == "folder":
         if not chosen.folder or (chosen.folder.startswith("//") and not bpy.data.is_saved):
             raise ColorwayError("Choose a folder under Output, or save the .blend first")
         folder = Path(bpy.path.abspath(chosen.folder))
-    format = None if chosen.format == "auto" else chosen.format
-    return Settings(folder, chosen.pattern, format, chosen.size or None)
+    settings = Settings(folder, chosen.pattern, *format_and_size(context))
+    return Bake(plan(need_recolored(context), every_colorway), settings)
+
+
+def format_and_size(context: Any) -> tuple[str | None, int | None]:
+    chosen = context.scene.colorway_bake
+    return None if chosen.format == "auto" else chosen.format, chosen.size or None
 
 
 def need_recolored(context: Any) -> list[Any]:
@@ -84,12 +94,11 @@ class Baking(Action):
     fields = REPLACE
     every_colorway = False
 
-    def finish(self, bake: Bake) -> str:
+    def finish(self, bake: "Bake") -> str:
         raise NotImplementedError
 
     def _start(self, context: Any) -> None:
-        settings = bake_settings(context)
-        self._bake = Bake(plan(need_recolored(context), self.every_colorway), settings)
+        self._bake = _planned(context, self.every_colorway)
         self._in_the_way = [] if self.replace else self._bake.foreign_files()
 
     def run(self, context: Any) -> str:
@@ -151,8 +160,10 @@ class BakeShown(Baking):
 
     bl_idname, bl_label = "colorway.bake", "Bake"
 
-    def finish(self, bake: Bake) -> str:
-        return f"Baked {counted(len(materials.put_on_model(bake)), 'material')}"
+    def finish(self, bake: "Bake") -> str:
+        from ..blender.bake.materials import put_on_model
+
+        return f"Baked {counted(len(put_on_model(bake)), 'material')}"
 
 
 @registered
@@ -162,10 +173,12 @@ class BakeAll(Baking):
     bl_idname, bl_label = "colorway.bake_all", "Bake All"
     every_colorway = True
 
-    def finish(self, bake: Bake) -> str:
+    def finish(self, bake: "Bake") -> str:
+        from ..blender.bake.materials import keep_all
+
         made, folder = counted(len(bake.textures), "image"), bake.settings.folder
         if folder is None:
-            materials.keep_all(bake)
+            keep_all(bake)
         done = f"Saved {made} in {folder}" if folder else f"Packed {made} into this file"
         return ". ".join([done, *bake.notes])
 
@@ -184,4 +197,4 @@ class BackToLive(Action):
         return objects
 
     def run(self, context: Any) -> None:
-        materials.back_to_live(self.needs(context))
+        back_to_live(self.needs(context))

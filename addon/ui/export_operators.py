@@ -15,7 +15,7 @@ from ..files.names import distinct_names
 from ..files.output import Outputs
 from ..files.recolored import encode_recolored
 from . import context as where
-from .bake_operators import need_recolored
+from .bake_operators import format_and_size, need_recolored
 from .base import Action, SaveFile, counted, only, registered
 from .replacing import REPLACE, ask_to_replace, check_not_in_the_way
 
@@ -80,9 +80,7 @@ class ExportModel(Exporting, SaveFile):
     def _request(self, context: Any) -> tuple[Any, ...]:
         from ..blender.models.export import ExportSettings
 
-        chosen = context.scene.colorway_bake
-        format = None if chosen.format == "auto" else chosen.format
-        settings = ExportSettings(self.one_file, self.apply_modifiers, format, chosen.size or None)
+        settings = ExportSettings(self.one_file, self.apply_modifiers, *format_and_size(context))
         return need_recolored(context), self.path, settings
 
     def paths(self, context: Any) -> list[Path]:
@@ -106,7 +104,7 @@ class ExportShader(Exporting):
     fields = {
         "directory": props.StringProperty(subtype="DIR_PATH"),
         "engine": props.EnumProperty(
-            name="Engine", items=[(id, e.label, "") for id, e in ENGINES.items()]
+            name="Engine", items=[(id, label, "") for id, label in ENGINES.items()]
         ),
         "pick": props.EnumProperty(
             name="Picked By", description="What picks the colorway", items=_PICK_ITEMS

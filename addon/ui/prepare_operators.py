@@ -5,7 +5,7 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..blender import images, layered, prepared
+from ..blender import images, prepared
 from ..blender.stack import Stack
 from ..errors import ColorwayError
 from ..methods import preparing
@@ -149,11 +149,12 @@ class ImportLayered(OpenFile):
     fields = only((".psd", ".psb", ".png"))
 
     def run(self, context: Any) -> str:
+        from ..blender.layered import import_sprite
         from ..files.layered import read_layered
 
         path = self.path.parent if self.path.suffix.lower() == ".png" else self.path
         sprite = read_layered(path)
-        layered.import_sprite(context, sprite, path.stem)
+        import_sprite(context, sprite, path.stem)
         return ". ".join([f"Imported {len(sprite.layers)} layers", *sprite.notes])
 
 
@@ -162,9 +163,18 @@ class FlattenSprite(Action):
     """Make one image of the sprite's visible layers, as they are colored"""
 
     bl_idname, bl_label = "colorway.flatten_sprite", "Flatten Sprite"
-    needs = staticmethod(lambda context: layered.sprite_root(context.active_object))
+
+    @staticmethod
+    def needs(context: Any) -> Any:
+        obj = context.active_object
+        for each in filter(None, (obj, obj and obj.parent)):
+            if "colorway_canvas" in each:
+                return each
+        raise ColorwayError("Select a sprite that Import Layered Sprite made")
 
     def run(self, context: Any) -> str:
-        image = layered.flatten_sprite(layered.sprite_root(context.active_object))
+        from ..blender.layered import flatten_sprite
+
+        image = flatten_sprite(self.needs(context))
         where.show_image(context, image)
         return f"Made image '{image.name}'"

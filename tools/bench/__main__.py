@@ -1,6 +1,7 @@
 """python tools/dev.py bench [SUITE...] [--sizes 64 2048] [--art flat photo] [--methods tint]"""
 
 import argparse
+import os
 import tempfile
 from pathlib import Path
 
@@ -31,6 +32,8 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"unknown suite {unknown.pop()!r}")
+    # An installed copy has its bytecode, so the processes that we start should have it too.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     colorway.register()
     for name in options.suites or SUITES:
         print(f"\n## {name}\n", flush=True)

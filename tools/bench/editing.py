@@ -77,7 +77,6 @@ def edits_and_idle(options: Namespace, folder: Path) -> None:
 
 _ENABLE = """
 import bpy, time
-{before}
 start = time.perf_counter()
 import colorway
 colorway.register()
@@ -86,11 +85,8 @@ print("took", time.perf_counter() - start)
 
 
 def enabling(options: Namespace, folder: Path) -> None:
-    head("Enabling the add-on", "Time")
-    for name, before in (
-        ("In a new Blender", ""),
-        ("Once anything has loaded numpy", "import numpy"),
-    ):
-        command = [sys.executable, "-c", _ENABLE.format(before=before)]
-        outputs = (subprocess.check_output(command, text=True) for _ in range(5))
-        row(name, ms(min(float(text.split("took")[1].split()[0]) for text in outputs)))
+    head("Enabling the add-on in a new Blender", "Time")
+    outputs = (
+        subprocess.check_output([sys.executable, "-c", _ENABLE], text=True) for _ in range(5)
+    )
+    row("Best of five", ms(min(float(text.split("took")[1].split()[0]) for text in outputs)))

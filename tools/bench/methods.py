@@ -90,7 +90,10 @@ def further_colorways(options: Namespace, folder: Path) -> None:
     many = extra_memory(ops.colorway.bake_all)
     ours = best(ops.colorway.bake_all) / _COLORWAYS
     with cycles_bake(material) as (bake, image):
-        cycles = best(lambda: (bake(), image.save(filepath=str(folder / "cycles.png"))), enough=10)
+        cycles = best(
+            lambda: (bake(), image.save(filepath=str(folder / "cycles.png"), save_copy=True)),
+            enough=10,
+        )
     size = (
         next(folder.glob("many/*Original.png")).stat().st_size
         / (folder / "cycles.png").stat().st_size

@@ -10,9 +10,9 @@ from ...errors import ColorwayError
 from .. import images, twins, working_space
 from ..layer_nodes import is_layer
 from ..links import consumers, feed, plug
-from ..uv_faces import slot_numbers
+from ..scene_values import output_value
+from ..slots import slot_numbers
 from .operators import run_operator
-from .scene_values import output_value
 from .temporary import Temporary
 from .texels import nearest_used
 from .uv_layout import Layout

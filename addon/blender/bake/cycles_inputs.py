@@ -9,14 +9,14 @@ from ...errors import ColorwayError
 from ...methods.method import Layer
 from .. import images, wiring
 from ..links import feed, origin, upstream
+from ..scene_values import output_value
+from ..slots import slot_numbers
 from ..sources import Texture
 from ..stack import Stack
-from ..uv_faces import slot_numbers
 from .cycles import Tap, check_cycles
 from .dependence import Dependence, End, Placement, dependence_of, placement_of
 from .inputs import Input, flat_input, place_sockets, varying_sockets
 from .rendering import OnMesh, OnSquare, Taps
-from .scene_values import output_value
 from .uv_layout import Layouts, faces_with, surface_of
 
 _CUTOFF = ("ROUND", "LESS_THAN", "GREATER_THAN", "SUBTRACT")  # As glTF's alpha mask is built.

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..links import origin
+from ..scene_values import output_value
 from ..sources import is_adapter
 from ..uv_faces import uv_layer
-from .scene_values import output_value
 
 Groups = tuple[Any, ...]  # The group nodes that lead from the material's tree to a nested one.
 

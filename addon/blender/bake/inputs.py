@@ -12,11 +12,11 @@ from ...methods.program import Program, compile_stack, prefix
 from ...methods.recolor import Source
 from .. import images, wiring
 from ..layer_groups import NO_IMAGE_SIZE
+from ..scene_values import value_on
 from ..sources import Flat, Texture, trace
 from ..stack import Stack
 from .dependence import Placement, placement_of
 from .rendering import Rendering
-from .scene_values import value_on
 from .uv_layout import Layouts
 
 

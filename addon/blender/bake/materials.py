@@ -13,8 +13,8 @@ from .. import editing, images, owned, wiring, working_space
 from ..colorways import UNNAMED
 from ..layer_nodes import layer_nodes
 from ..links import consumers, feed, plug, remove_unused, upstream
+from ..slots import assign
 from ..stack import Stack
-from ..uv_faces import slot_numbers
 from .dependence import Placement
 from .inputs import Input
 from .plan import Look
@@ -256,28 +256,3 @@ def _lay(stack: Stack, node: Any, place: Placement) -> None:
         plug(_output(stack, place.start), [node.inputs["Vector"]])
     elif place.uv_map or place.mappings:
         before(node, "ShaderNodeUVMap").uv_map = place.uv_map
-
-
-def assign(objects: Sequence[Any], live: Any, material: Any) -> None:
-    """Puts `material` where the objects have `live` or a bake of it, and on no other object."""
-    chosen = set(objects)
-    shared = {obj.data for obj in bpy.data.objects if obj not in chosen}
-    for obj in objects:
-        for number in slot_numbers(obj, live):
-            slot = obj.material_slots[number]
-            if obj.data in shared or obj.data.library:
-                slot.link = "OBJECT"
-            slot.material = material
-
-
-def back_to_live(objects: Sequence[Any]) -> int:
-    """Returns how many slots got their live material back."""
-    slots = [(obj, k, slot) for obj in objects for k, slot in enumerate(obj.material_slots)]
-    baked = [each for each in slots if each[2].material and each[2].material.colorway.live]
-    for obj, number, slot in baked:
-        live = slot.material.colorway.live or slot.material  # Objects may share the slot.
-        if slot.link == "OBJECT" and obj.data.materials[number] == live:
-            slot.material, slot.link = None, "DATA"
-        else:
-            slot.material = live
-    return len(baked)

@@ -9,11 +9,11 @@ from ...methods.method import Layer
 from ...methods.program import Options, Program, compile_stack
 from ...methods.recolor import completed
 from .. import editing, owned, sync, wiring
-from ..colorways import OBJECT_PROPERTY, UNNAMED, Colorways, stacks_of
+from ..colorways import shown_colorway, stacks_of
+from ..scene_values import value_on
 from ..stack import Stack, has_layers, materials_of
 from .cycles_inputs import render_inputs
 from .inputs import Input, Reader, linked_sockets
-from .scene_values import random_of, value_on
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,17 +85,6 @@ def looks_of(
         for name, layers in stacks.items()
         if every_colorway or any(shown[obj] == name for obj in part.objects)
     ]
-
-
-def shown_colorway(material: Any, obj: Any) -> str:
-    colorways = Colorways.of(material)
-    if not colorways or not colorways.entries:
-        return UNNAMED
-    names = colorways.names
-    if colorways.data.per_object == "random":
-        return names[min(int(random_of(obj) * len(names)), len(names) - 1)]
-    number = obj.get(OBJECT_PROPERTY) if colorways.data.per_object == "assigned" else None
-    return next((e.name for e in colorways.entries if e.number == number), colorways.active_name)
 
 
 def _parts(

@@ -15,7 +15,7 @@ from ...color.colors import Color, as_palette
 from ...color.pixels import check_size
 from ...color.resample import fitted
 from ...files.images import FORMATS, encode_image
-from ...files.name_patterns import fill_pattern
+from ...files.name_patterns import DEFAULT_PATTERN, fill_pattern
 from ...files.names import distinct_names
 from ...files.output import Outputs
 from .. import images
@@ -23,8 +23,6 @@ from ..links import within
 from .inputs import Input
 from .plan import Look
 from .rendering import OnMesh
-
-DEFAULT_PATTERN = "{image}_{colorway}"
 
 
 @dataclass(frozen=True)

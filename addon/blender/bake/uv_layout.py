@@ -11,7 +11,8 @@ from mathutils import Matrix
 from numpy.typing import NDArray
 
 from ...errors import ColorwayError
-from ..uv_faces import Mapping, array_of, faces_of, slot_numbers, uv_layer
+from ..slots import slot_numbers
+from ..uv_faces import Mapping, array_of, faces_of, uv_layer
 from .temporary import Temporary
 from .texels import holds_a_bake, overlaps
 

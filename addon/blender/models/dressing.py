@@ -8,7 +8,7 @@ from ..bake import materials
 from ..bake.plan import Look
 from ..bake.run import Bake, Settings
 from ..bake.temporary import Temporary
-from ..uv_faces import slot_numbers
+from ..slots import slot_numbers
 
 # The image formats that glTF can hold, and that readers of FBX and OBJ know.
 PORTABLE_FORMATS = ("png", "png16", "png_indexed", "jpeg", "webp")

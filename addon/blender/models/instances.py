@@ -6,9 +6,9 @@ from typing import Any
 import bpy
 
 from ..bake.inputs import linked_sockets
-from ..bake.scene_values import RANDOM_PROPERTY
 from ..bake.temporary import Temporary
 from ..colorways import Colorways
+from ..scene_values import RANDOM_PROPERTY
 from ..stack import Stack, has_layers, materials_of
 from ..uv_faces import array_of
 

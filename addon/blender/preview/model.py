@@ -11,9 +11,9 @@ import numpy as np
 from ...color.spaces import LUMINANCE
 from ...errors import ColorwayError
 from .. import working_space
-from ..bake.plan import shown_colorway
-from ..bake.scene_values import value_on
+from ..colorways import shown_colorway
 from ..links import origin
+from ..scene_values import value_on
 from . import painter, surfaces
 from .cache import Recent
 from .looks import Look, Showing, look_of

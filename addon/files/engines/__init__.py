@@ -1,29 +1,23 @@
 """Engine export: a shader printed from the methods' formulas, and the textures that it reads."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 from ...errors import ColorwayError
 from ...methods.method import Layer
 from ...methods.recolor import Source
-from . import glsl, godot, unity
 from .picking import PICKS, as_uv, as_vertex_color
-from .plan import Plan, make_plan
+
+if TYPE_CHECKING:
+    from .plan import Plan
 
 __all__ = ["ENGINES", "PICKS", "EngineExport", "as_uv", "as_vertex_color", "export_engine"]
 
 
-@dataclass(frozen=True)
-class Engine:
-    label: str
-    files: Callable[[Plan], dict[str, bytes]]
-
-
-ENGINES = {
-    "godot": Engine("Godot 4", godot.files),
-    "unity": Engine("Unity Shader Graph", unity.files),
-    "glsl": Engine("GLSL", glsl.files),
-}
+# Each id names a module here with a `files(plan)`, which is imported when it is first needed.
+ENGINES = {"godot": "Godot 4", "unity": "Unity Shader Graph", "glsl": "GLSL"}
 
 
 @dataclass(frozen=True)
@@ -50,11 +44,13 @@ def export_engine(
     for what, value, known in (("engine", engine, ENGINES), ("pick", pick, PICKS)):
         if value not in known:
             raise ColorwayError(f"Unknown {what} {value!r}; use one of {', '.join(known)}")
+    from .plan import make_plan
+
     plan = make_plan(name, source, stacks, pick, pixelated, opaque)
-    return EngineExport(ENGINES[engine].files(plan), _summary(plan))
+    return EngineExport(import_module(f".{engine}", __name__).files(plan), _summary(plan))
 
 
-def _summary(plan: Plan) -> str:
+def _summary(plan: "Plan") -> str:
     count = len(plan.colorways)
     used = sum(texture.memory for texture in plan.textures) + plan.lookup.texels.nbytes
     baked = count * plan.source.memory

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .. import working_space
-from ..links import origin
+from . import working_space
+from .links import origin
 
 RANDOM_PROPERTY = "colorway_random"  # On an object that stands in for an instance.
 _WORD = 0xFFFFFFFF
