@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -11,8 +10,8 @@ R = TypeVar("R")
 
 # More threads than this only queue for the interpreter lock and for memory.
 WORKERS = min(os.cpu_count() or 1, 8)
-# Texels at a time: few enough for the cache, and enough that Python's share is small.
-TILE = 1 << 15
+# Texels at a time: few enough for the cache, and enough that threads seldom wait for Python.
+TILE = 1 << 17
 _PREFIX = "colorway-worker"
 
 
@@ -20,6 +19,8 @@ def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """`work` for every item, in order. All threads have ended when it returns."""
     if len(items) < 2 or threading.current_thread().name.startswith(_PREFIX):
         return [work(item) for item in items]
+    from concurrent.futures import ThreadPoolExecutor
+
     with ThreadPoolExecutor(WORKERS, _PREFIX) as pool:
         return list(pool.map(work, items))
 

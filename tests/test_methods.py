@@ -62,6 +62,13 @@ def test_every_stored_value_survives_decoding(kind):
     assert np.array_equal(convert(convert(values, np.float32), kind), values)
 
 
+def test_bytes_are_rounded_as_the_srgb_standard_says():
+    linear = np.random.RandomState(0).uniform(-0.1, 1.1, (1, 100_000, 4)).astype(np.float32) ** 3
+    exact = linear[..., :3].astype(float).clip(0, 1)
+    encoded = np.where(exact <= 0.0031308, 12.92 * exact, 1.055 * exact ** (1 / 2.4) - 0.055)
+    assert np.abs(convert(linear, np.uint8)[..., :3] - encoded * 255).max() < 0.50001
+
+
 BLENDS = {
     "burn": (-0.6, 0.125),
     "darken": (0.25, 0.3),

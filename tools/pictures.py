@@ -1,5 +1,6 @@
-"""Makes the manual's pictures with the add-on itself: `python tools/dev.py pictures`."""
+"""Makes the manual's pictures with the add-on itself: `python tools/dev.py pictures [ID...]`."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -46,7 +47,9 @@ def examples() -> dict[str, tuple[Pixels, Layer]]:
         "gradient": (art, looks()["fire"].layers[0]),
         "adjust": started("adjust", hue=0.4),
         "blend": started("blend", color=from_hex("#4a6cf0"), mode="color"),
-        "channel_tint": started("channel_tint", convert.to_zones(art, paints)[0]),
+        "channel_tint": started(
+            "channel_tint", convert.to_zones(art, paints)[0], red=TEAL, green=NAVY, blue=fins
+        ),
         "mask_tint": convert.to_mask_pair(art, paints),
         "hue_zones": convert.to_zones(art, paints),
         "gradient_atlas": started("gradient_atlas", gray, index=3),
@@ -69,6 +72,8 @@ def main() -> None:
     colorway.register()
     FOLDER.mkdir(exist_ok=True)
     for id, (texture, layer) in examples().items():
+        if sys.argv[1:] and id not in sys.argv[1:]:
+            continue
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         before, after = rocket(texture), rocket(texture)
         editing.add_layer([after.active_material], layer)

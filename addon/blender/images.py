@@ -13,7 +13,7 @@ import numpy as np
 from ..color.pixels import Picture, Pixels, check_size
 from ..errors import ColorwayError
 from ..files.images import FORMATS, decode_image, encode_image, read_image
-from ..parallel import in_parts
+from ..parallel import TILE, in_parts
 from . import owned, working_space
 
 # The type stubs know neither its arrays nor its custom properties.
@@ -120,7 +120,7 @@ def _bytes_of(image: Image) -> Pixels:
         # A little over 255 stands in for adding a half: the values are whole 255ths already.
         np.multiply(floats[rows], np.float32(255.01), out=pixels[rows], casting="unsafe")
 
-    in_parts(convert, len(pixels), max(1, (1 << 17) // pixels.shape[1]))
+    in_parts(convert, len(pixels), max(1, TILE // pixels.shape[1]))
     if image.alpha_mode == "NONE":
         pixels[..., 3] = 255
     return pixels

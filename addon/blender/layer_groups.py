@@ -2,8 +2,8 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,8 +19,7 @@ from .node_backend import Builder, Wire
 NO_IMAGE_SIZE = (1024, 1024)  # How fine dithering is on a color that has no texels of its own.
 
 
-@dataclass(frozen=True)
-class Surroundings:
+class Surroundings(NamedTuple):
     """What a layer's group needs to know about the place where it is used."""
 
     source: Image | None = None
@@ -41,19 +40,12 @@ def refresh(layer: LayerNode, values: Layer, around: Surroundings = Surroundings
         graphs["sheen"] = compile_colorways(stacks, replace(options, filtered=False)).graph
     if layer.output("emission").is_linked:
         graphs["emission"] = compile_colorways(stacks, Options(glow=True, live=True)).graph
-    _follow_widgets(layer)
+    ramp_widgets.follow_active(layer.tree)
     plan = _Plan(layer, program, graphs, around)
     if layer.tree.get("colorway_signature") != plan.signature():
         plan.build()
         layer.tree["colorway_signature"] = plan.signature()
     _hide_unused(layer, program)
-
-
-def _follow_widgets(layer: LayerNode) -> None:
-    for name in layer.method.params:
-        store = getattr(layer.settings, name, None)
-        if hasattr(store, "entries"):
-            ramp_widgets.follow_active(layer.tree, name, store)
 
 
 def _hide_unused(layer: LayerNode, program: Program) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from .. import limits
 from ..color.ramp import Ramp, simplified
 from ..files.values import read_ramp, write_ramp
+from ..methods.registry import METHODS
 from . import working_space
 
 
@@ -70,13 +71,20 @@ def write(tree: Any, name: str, store: Any, ramps: Sequence[Ramp]) -> None:
     _show(tree, name, store)
 
 
-def follow_active(tree: Any, name: str, store: Any) -> None:
-    """Puts the gradient that the user chose in the widget, keeping the edits to the one before."""
-    if store.entries and (store.active != store.shown or not widget(tree, name)):
-        if store.shown < len(store.entries):
-            edited = read_one(tree, name, store, store.shown)
-            store.entries[store.shown].data = json.dumps(write_ramp(edited))
-        _show(tree, name, store)
+def follow_active(tree: Any) -> None:
+    """Puts the gradient that the user chose in each widget, keeping the edits to the one before."""
+    settings = getattr(tree.colorway.settings, tree.colorway.method)
+    for name in METHODS[tree.colorway.method].params:
+        store = getattr(settings, name, None)
+        if (
+            store
+            and getattr(store, "entries", None)
+            and (store.active != store.shown or not widget(tree, name))
+        ):
+            if store.shown < len(store.entries):
+                edited = read_one(tree, name, store, store.shown)
+                store.entries[store.shown].data = json.dumps(write_ramp(edited))
+            _show(tree, name, store)
 
 
 def _show(tree: Any, name: str, store: Any) -> None:

@@ -1,7 +1,7 @@
 """Finds where a material's color goes, and where it comes from."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 
@@ -13,8 +13,7 @@ from .links import feed, origin, upstream
 _COLOR_INPUTS = ("Base Color", "Color")
 
 
-@dataclass(frozen=True)
-class Flat:
+class Flat(NamedTuple):
     color: Color
 
 
@@ -27,8 +26,7 @@ class Texture:
     factor: tuple[float, float, float] = (1.0, 1.0, 1.0)
 
 
-@dataclass(frozen=True)
-class Nodes:
+class Nodes(NamedTuple):
     """Anything else. Only Cycles can say what it gives."""
 
     output: Any

@@ -10,7 +10,7 @@ from .. import limits
 from ..errors import ColorwayError
 from ..files.recipes import free_id
 from ..methods.method import Layer
-from . import owned, wiring
+from . import owned, ramp_widgets, wiring
 from .colorways import Colorways
 from .layer_groups import Surroundings, refresh
 from .layer_nodes import LayerNode, layer_nodes
@@ -200,8 +200,10 @@ def edited(block: Any) -> None:
         follow(colorways.materials)
     elif isinstance(block, bpy.types.Material):
         follow([block] if has_layers(block) else [])
-    else:
-        follow(users_of({block}))
+    elif owned.kind(block) == owned.LAYER:
+        # The depsgraph handler does the rest, once some scene shows the layer.
+        with quietly():
+            ramp_widgets.follow_active(block)
 
 
 def users_of(trees: set[Any]) -> list[Any]:

@@ -6,11 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..parallel import in_parts
-from .histogram import as_words, from_words
-from .pixels import Pixels
+from .pixels import Pixels, as_words, from_words
 
 _RGB = 0xFFFFFF
-_PART = 1 << 17
 _SORTED_UP_TO = 1 << 16  # Texels. Sorting so few is quicker than clearing a table of all colors.
 
 
@@ -54,19 +52,19 @@ def _number(keys: NDArray[Any], possible: int) -> tuple[NDArray[Any], NDArray[An
     def mark(part: slice) -> None:
         seen[places(part)] = True
 
-    in_parts(mark, len(keys), _PART)
+    in_parts(mark, len(keys))
     found = np.flatnonzero(seen)
     if len(found) > len(keys) // 3:
         return None
     numbers = np.empty(mask + 1, np.uint16 if len(found) <= 1 << 16 else np.uint32)
     numbers[found] = np.arange(len(found))
     index = np.empty(len(keys), numbers.dtype)
-    in_parts(lambda p: numbers.take(places(p), out=index[p], mode="wrap"), len(keys), _PART)
+    in_parts(lambda p: numbers.take(places(p), out=index[p], mode="wrap"), len(keys))
     return found, index
 
 
 def gather(texels: Pixels, index: NDArray[Any]) -> Pixels:
     """`texels[index]`, on all cores."""
     result = np.empty((len(index), 4), texels.dtype)
-    in_parts(lambda p: texels.take(index[p], 0, result[p], mode="wrap"), len(index), _PART)
+    in_parts(lambda p: texels.take(index[p], 0, result[p], mode="wrap"), len(index))
     return result

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from .. import limits
 from ..errors import ColorwayError
 from .colors import Palette, from_bytes, to_bytes
-from .histogram import as_words, from_words, histogram
+from .histogram import histogram
 from .palette_tools import own_ramp, sort_order
-from .pixels import Pixels, convert, opaque_value, to_planes, write_planes
+from .pixels import Pixels, as_words, convert, from_words, opaque_value, to_planes, write_planes
 from .ramp import Ramp
 from .resample import resized
 from .spaces import LUMINANCE, gray

@@ -1,12 +1,12 @@
 """Which colors a texture shows, and how much of each."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .pixels import Pixels, convert, to_planes
+from .pixels import Pixels, as_words, convert, from_words, to_planes
 
 # What a layer is given to look at: an array for each texture, with alpha 0 where it is unused.
 Textures = Sequence[Pixels]
@@ -15,15 +15,6 @@ Textures = Sequence[Pixels]
 class Histogram(NamedTuple):
     colors: NDArray[np.float32]  # Linear RGB, shape (n, 3), never empty.
     weights: NDArray[np.float64]  # Shares that sum to 1.
-
-
-def as_words(pixels: Pixels) -> NDArray[np.uint32]:
-    """8-bit texels as one number each, with red in the lowest byte."""
-    return np.ascontiguousarray(pixels).view("<u4").reshape(-1)
-
-
-def from_words(words: NDArray[Any]) -> Pixels:
-    return np.ascontiguousarray(words, "<u4").view(np.uint8).reshape(-1, 4)
 
 
 def thinned(pixels: Pixels, most: int) -> Pixels:

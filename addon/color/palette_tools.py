@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .colors import Color, Palette, as_palette, from_hex, to_encoded
-from .histogram import Histogram, Textures, as_words, from_words, histogram
-from .pixels import convert, to_planes
+from .histogram import Histogram, Textures, histogram
+from .pixels import as_words, convert, from_words, to_planes
 from .ramp import Ramp
 from .spaces import from_hsv, from_srgb, gray, to_hsv, to_oklab
 

@@ -13,9 +13,11 @@ from numpy.typing import DTypeLike, NDArray
 
 from .. import limits
 from ..errors import ColorwayError
+from ..parallel import in_parts
 from .spaces import from_srgb, stored
 
 Pixels = NDArray[Any]
+_SHIFTS = np.array([[0], [8], [16], [24]], np.uint32)
 
 
 class Picture(Protocol):
@@ -58,23 +60,59 @@ def _linear_values(top: int) -> NDArray[np.float32]:
     return from_srgb.on(encoded)[:, 0].astype(np.float32)
 
 
+def as_words(pixels: Pixels) -> NDArray[np.uint32]:
+    """8-bit texels as one number each, with red in the lowest byte."""
+    return np.ascontiguousarray(pixels).view("<u4").reshape(-1)
+
+
+def from_words(words: NDArray[Any]) -> Pixels:
+    return np.ascontiguousarray(words, "<u4").view(np.uint8).reshape(-1, 4)
+
+
 def to_planes(texels: Pixels, raw: bool = False) -> NDArray[np.float32]:
     """Texels of shape (n, 4) as the floats (4, n) that formulas work on."""
     if texels.dtype.kind == "f":
+        planes = np.array(texels.T, np.float32, order="C")
         # One NaN or infinity would spread through every mix that it touches.
-        return np.nan_to_num(np.array(texels.T, np.float32, order="C"), False, 0, 65504, -65504)
+        return (
+            planes if np.isfinite(planes).all() else np.nan_to_num(planes, False, 0, 65504, -65504)
+        )
     top = int(opaque_value(texels))
-    if raw:
-        return np.divide(texels.T, np.float32(top), dtype=np.float32, order="C")
+    # Shifting whole words is several times quicker than reading every fourth byte.
+    stored_values: Any = (as_words(texels) >> _SHIFTS & 255).view("i4") if top == 255 else texels.T
     planes = np.empty((4, len(texels)), np.float32)
-    for channel in range(3):
-        np.take(_linear_values(top), texels[:, channel], out=planes[channel], mode="wrap")
-    np.divide(texels[:, 3], np.float32(top), out=planes[3])
+    first_raw = 0 if raw else 3
+    _linear_values(top).take(stored_values[:first_raw], out=planes[:first_raw], mode="clip")
+    np.divide(stored_values[first_raw:], np.float32(top), out=planes[first_raw:], dtype=np.float32)
     return planes
+
+
+@cache
+def _byte_table() -> NDArray[np.int32]:
+    """For the upper 16 bits of a float from 0 to 1: what to add to its bits to get its sRGB byte.
+
+    No such run of floats holds more than one step from byte to byte, so a carry can make that step.
+    """
+    halves = np.repeat((np.arange(256)[:, None] + 0.5) / 255, 3, axis=1)
+    steps = from_srgb.on(halves)[:, 0].astype(np.float32).view(np.int32).astype(np.int64)
+    starts = np.arange(0x3F81) << 16
+    below = np.searchsorted(steps, starts, side="right")
+    return np.asarray(((below + 1) << 16) - np.minimum(steps[below], starts + (1 << 16)), np.int32)
+
+
+def _encoded(color: NDArray[Any], alpha: NDArray[Any]) -> NDArray[np.int32]:
+    bits = np.clip(color, np.float32(1e-9), np.float32(1), dtype=np.float32).view(np.int32)
+    bits += _byte_table().take(bits >> 16, mode="clip")
+    bits >>= 16
+    opacity = (np.clip(alpha, 0, 1) * np.float32(255) + np.float32(0.5)).astype(np.int32)
+    return np.asarray(bits[0] | bits[1] << 8 | bits[2] << 16 | opacity << 24)
 
 
 def write_planes(color: NDArray[Any], alpha: NDArray[Any], texels: Pixels) -> None:
     """Stores linear color (3, n) and alpha (n,) in `texels` (n, 4), rounding once."""
+    if texels.dtype == np.uint8:
+        texels.view("<i4")[:, 0] = _encoded(color, alpha)
+        return
     if texels.dtype.kind != "f":
         top = np.float32(opaque_value(texels))
         color = stored.on(color.T).T * top + np.float32(0.5)
@@ -89,8 +127,10 @@ def convert(pixels: Pixels, kind: DTypeLike) -> Pixels:
         return pixels
     source = pixels.reshape(-1, 4)
     result = np.empty(source.shape, kind)
-    for start in range(0, len(source), 1 << 15):
-        part = slice(start, start + (1 << 15))
+
+    def work(part: slice) -> None:
         planes = to_planes(source[part])
         write_planes(planes[:3], planes[3], result[part])
+
+    in_parts(work, len(source))
     return result.reshape(pixels.shape)

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .histogram import Textures, as_words, from_words
-from .pixels import Pixels, convert, opaque_value, to_planes
+from .histogram import Textures
+from .pixels import Pixels, as_words, convert, from_words, opaque_value, to_planes
 from .quantize import Array, best_in_groups, group_means, pooled, quantized, squared_distances
 from .spaces import stored, to_oklab
 

@@ -1,18 +1,16 @@
 """Pixels to image files."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..color.colors import Palette, to_bytes
 from ..color.distinct import find_distinct
-from ..color.histogram import as_words
-from ..color.pixels import Pixels, convert, is_opaque
+from ..color.pixels import Pixels, as_words, convert, is_opaque
 from ..errors import ColorwayError
 from . import oiio, png
 from .reading import cause
@@ -27,8 +25,7 @@ _WEBP_SIDE = 16383
 _WEBP = {"lossless": True, "exact": True, "quality": 25, "method": 1}
 
 
-@dataclass(frozen=True)
-class Format:
+class Format(NamedTuple):
     label: str
     suffix: str
     kind: type[np.generic]

@@ -58,7 +58,7 @@ def flatten(sprite: Sprite) -> Pixels:
         np.divide(total[..., :3], total[..., 3:], out=total[..., :3], where=total[..., 3:] > 0)
         result[rows] = total if kind.kind == "f" else np.rint(total.clip(0, 1) * top)
 
-    in_parts(blend, sprite.height, max(1, 4 * TILE // sprite.width))
+    in_parts(blend, sprite.height, max(1, TILE // sprite.width))
     return result
 
 

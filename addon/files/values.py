@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,6 +34,8 @@ def known(word: Any, options: Iterable[str], what: str) -> str:
 
 
 def unknown(word: Any, options: list[str], what: str) -> ColorwayError:
+    from difflib import get_close_matches
+
     nearest = get_close_matches(str(word)[:80].lower(), options, 1, 0.0)
     hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
     return ColorwayError(f"unknown {what} {describe(word)}{hint}")
@@ -120,8 +120,7 @@ def read_ramp(data: Any) -> Ramp:
     )
 
 
-@dataclass(frozen=True)
-class Reader:
+class Reader(NamedTuple):
     """`path` finds the file that a text names, and `picture` the image that a value stands for."""
 
     path: Callable[[str], Path]

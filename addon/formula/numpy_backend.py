@@ -5,9 +5,8 @@ texels has n = 1 or is a Python float, so that maths on parameters costs nothing
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,12 +17,11 @@ Array = NDArray[Any]
 _DISTANCES_AT_ONCE = 1 << 16  # Keeps the search for the nearest color inside the cache.
 
 
-@dataclass(frozen=True)
-class Data:
+class Data(NamedTuple):
     """What a graph reads."""
 
     inputs: Mapping[str, Any]
-    tables: Mapping[str, Array] = field(default_factory=dict)
+    tables: Mapping[str, Array] = {}
     sample: Callable[[Any, Array], Array] | None = None  # (Sampling, uv) to an array (4, n).
 
 

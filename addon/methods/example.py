@@ -4,9 +4,8 @@ import numpy as np
 
 from .. import limits
 from ..color.colors import Color, from_bytes
-from ..color.histogram import as_words, from_words
 from ..color.paints import find_paints
-from ..color.pixels import Pixels, convert, to_planes
+from ..color.pixels import Pixels, as_words, convert, from_words, to_planes
 from ..color.quantize import Array, quantized
 from ..color.spaces import to_oklab
 from ..color.tones import spread_indices

@@ -22,8 +22,7 @@ SOURCE = "source"  # The image that `filtered` programs read for themselves.
 COLORWAY = "colorway"  # The input that picks a row of a program of several colorways.
 
 
-@dataclass(frozen=True)
-class Program:
+class Program(NamedTuple):
     """The graph has the outputs `color` and `alpha`.
 
     Its inputs are `color`, `alpha`, `uv`, `size`, `colorway` and the uniforms. Layer k's names

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -77,8 +77,7 @@ def completed(layers: Sequence[Layer], sources: Sequence[Source]) -> list[Layer]
     return done
 
 
-@dataclass(frozen=True)
-class _Plan:
+class _Plan(NamedTuple):
     """Which steps are the same for all texels, which follow the color, and which the place."""
 
     once: tuple[int, ...]

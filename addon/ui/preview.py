@@ -123,7 +123,9 @@ def _problem(context: Any) -> str:
         return "Previews need a GPU, and Blender has none here"
     in_image = where.editor(context) == "IMAGE_EDITOR"
     material = (
-        where.current_material(context) if in_image else context.active_object.active_material
+        where.current_material(context)
+        if in_image
+        else where.current_object(context).active_material
     )
     surfaces.of(material)
     many = f"Only {survey.MOST_OBJECTS:,} objects are previewed"

@@ -1,9 +1,8 @@
 """Draws the surveyed objects with their stacks, lit as Solid mode lights them."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import bpy
 import numpy as np
@@ -27,8 +26,7 @@ _HEAD_ON = 0.85  # How bright a face toward the viewer is. The key light adds th
 _plain: Recent[Surface] = Recent(256)
 
 
-@dataclass(frozen=True)
-class Camera:
+class Camera(NamedTuple):
     view: Any
     projection: Any
     light: Any = None  # A studio light; None for flat colors.

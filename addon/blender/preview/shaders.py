@@ -1,9 +1,8 @@
 """Builds the preview's shaders: hand-written stages around the text of a stack's graph."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import gpu
 import numpy as np
@@ -52,8 +51,7 @@ SETTINGS: dict[str, tuple[float, ...]] = {
 Settings = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class StackShader:
+class StackShader(NamedTuple):
     shader: Any
     fields: dict[str, int]
     defaults: Any

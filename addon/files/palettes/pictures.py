@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from ... import limits
 from ...color.colors import Palette, as_palette, from_encoded, to_bytes
-from ...color.histogram import as_words, thinned
-from ...color.pixels import Pixels, check_size, convert, opaque_value
+from ...color.histogram import thinned
+from ...color.pixels import Pixels, as_words, check_size, convert, opaque_value
 from ...color.ramp import Ramp
 from ...errors import ColorwayError
 from ..encoding import encode_image
