@@ -60,6 +60,7 @@ def test_every_case_survives_saving(tmp_path):
     [
         lambda text: b"\xef\xbb\xbf" + text.encode(),
         lambda text: text.encode("utf-16"),
+        lambda text: text.replace('"paint": {', '" Paint": {').encode(),
         lambda text: ("\r\n\r\n  " + text.replace("\n", "  \r\n\r\n")).encode(),
         lambda text: (
             text.replace("#34b7f0", " #34B7F0 ")

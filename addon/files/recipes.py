@@ -153,17 +153,24 @@ def _colorways(data: Any, layers: dict[str, Layer], reader: Reader) -> dict[str,
                 raise ColorwayError("its name is empty or not valid text")
             if not isinstance(overrides, dict):
                 raise ColorwayError(f"expected an object of layer ids, not {describe(overrides)}")
-            found[name] = {
-                id: _override(id, each, layers, reader) for id, each in overrides.items()
-            }
+            named = {_named_layer(id, layers).id: each for id, each in overrides.items()}
+            if len(named) < len(overrides):
+                raise ColorwayError("it names one layer twice")
+            found[name] = {id: _override(layers[id], each, reader) for id, each in named.items()}
     return found
 
 
-def _override(id: str, data: Any, layers: dict[str, Layer], reader: Reader) -> Values:
-    if id not in layers or id != layers[id].id:
-        raise unknown(id, [layer.id for layer in layers.values() if layer.id], "layer id")
-    layer = layers[id]
-    with _inside(f"layer {describe(id)}"):
+def _named_layer(id: str, layers: dict[str, Layer]) -> Layer:
+    """Letter case and stray spaces count only where they tell two layers apart."""
+    ids = [layer.id for layer in layers.values() if layer.id]
+    alike = [id] if id in ids else [k for k in ids if k.strip().lower() == id.strip().lower()]
+    if len(alike) != 1:
+        raise unknown(id, ids, "layer id")
+    return layers[alike[0]]
+
+
+def _override(layer: Layer, data: Any, reader: Reader) -> Values:
+    with _inside(f"layer {describe(layer.id)}"):
         values = reader.values(layer.method, fields(data, layer.method.params, "its settings"))
         layer.method.check(layer.changed(values).values)
     return values

@@ -9,8 +9,6 @@ from ..methods.method import Layer
 from ..methods.recolor import Source
 from .images import FORMATS, encode_animation, encode_image, format_for
 
-CYCLES = ("sheet", "animation")
-
 
 def encode_recolored(
     source: Source,
@@ -21,7 +19,10 @@ def encode_recolored(
     cycle: str | None = None,
     fps: float = 8.0,
 ) -> bytes:
-    """The file's content. Without a `format`, the path's suffix decides."""
+    """The file's content. Without a `format`, the path's suffix decides.
+
+    `cycle` is "sheet" or "animation" for the frames of a palette cycle.
+    """
     if cycle == "animation":
         frames = [fitted(frame, size) for frame in cycle_frames(source, layers)]
         return encode_animation(frames, path.suffix.lower(), fps)
