@@ -1,6 +1,7 @@
 """Every method in every mode, with values that do something, derived from the registry."""
 
 import zlib
+from itertools import product
 
 import numpy as np
 from colorway.addon.color.colors import from_bytes
@@ -99,7 +100,7 @@ def cases():
 def disagreement(got, pixels, layers, slack=2e-4):
     """The largest difference from numpy in bytes, leaving aside texels that sit on a tie.
 
-    A texel is on a tie if numpy gives `got` too once its input moves by `slack` (relative),
+    A texel is on a tie if numpy gives `got` too once its input moves by up to `slack` (relative),
     which is far less than one byte.
     """
     from colorway.addon.color.pixels import convert
@@ -107,9 +108,9 @@ def disagreement(got, pixels, layers, slack=2e-4):
     def gap(expected):
         return np.abs(got.astype(int) - expected).max(axis=2)
 
-    gaps = gap(recolor(pixels, layers))
+    gaps = gap(recolor(pixels, layers, np.uint8))
     linear = convert(pixels, np.float32)
-    for signs in np.ndindex(2, 2, 2):
-        moved = linear * np.array([*(1 + slack * (2 * np.array(signs) - 1)), 1], np.float32)
+    for signs, size in product(product((-1, 1), repeat=3), (slack / 2, slack)):
+        moved = linear * np.array([*(1 + size * np.array(signs)), 1], np.float32)
         gaps = np.minimum(gaps, gap(recolor(moved, layers, np.uint8)))
     return int(gaps.max())

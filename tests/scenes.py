@@ -145,7 +145,7 @@ class Showing:
         self.quiet.__exit__(None, None, None)
 
 
-def rendered_texels(materials, size, engine="cycles", socket="Base Color"):
+def rendered_texels(materials, size, engine="cycles", socket="Base Color", kind=np.uint8):
     """For each material, the bytes of its color and alpha at the texel centers of a unit square."""
     height, width = size
     hidden = [obj for obj in bpy.context.scene.objects if not obj.hide_render]
@@ -167,7 +167,7 @@ def rendered_texels(materials, size, engine="cycles", socket="Base Color"):
     bpy.context.view_layer.objects.active = active
     assert list(bpy.context.selected_objects) == selected
     floats[height:, :, 3] = floats[:height, :, 1]
-    return np.split(convert(floats[height:].copy(), np.uint8), len(materials), axis=1)
+    return np.split(convert(floats[height:].copy(), kind), len(materials), axis=1)
 
 
 def gap(a, b):

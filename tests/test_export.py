@@ -444,7 +444,9 @@ def test_an_impossible_export_is_refused(quad, tmp_path, name, settings, message
     assert not files(tmp_path)
 
 
-def test_memory_does_not_grow_with_the_colorways_written_to_disk(tmp_path):
+def test_memory_does_not_grow_with_the_colorways_written_to_disk(tmp_path, monkeypatch):
+    # With several threads, the peak depends on how their tiles happen to overlap.
+    monkeypatch.setattr("colorway.addon.parallel.WORKERS", 1)
     noise = np.random.RandomState(1).randint(0, 256, (512, 512, 4)).astype(np.uint8)
     obj, _ = scenes.textured_quad(noise)
 

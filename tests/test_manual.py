@@ -22,6 +22,7 @@ def blocks(page, language):
 
 def test_commands_and_scripts(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PWD", str(tmp_path))  # Blender 4.5 goes by this, as a shell sets it.
     pages = ("recipes.md", "find-colors.md", "engines.md")
     commands = [
         line for page in pages for block in blocks(page, "sh") for line in block.splitlines()
@@ -30,7 +31,8 @@ def test_commands_and_scripts(tmp_path, monkeypatch):
     for command in commands:
         assert main(shlex.split(command)[1:]) == 0, command
     for script in blocks("python.md", "python"):
-        subprocess.run(python(script), check=True, capture_output=True, timeout=300)
+        done = subprocess.run(python(script), capture_output=True, text=True, timeout=300)
+        assert done.returncode == 0, done.stderr
     assert all((tmp_path / name).exists() for name in ("Lagoon.png", "rockets.glb", "retro.glb"))
 
 

@@ -2,17 +2,48 @@
 
 from functools import cache
 
+import numpy as np
 import previews
 import pytest
 import scenes
 from cases import SIDE, cases, disagreement, probe_pixels
 from colorway.addon.blender import editing
+from colorway.addon.blender.links import plug
+from colorway.addon.color.pixels import convert
 from colorway.addon.methods.recolor import recolor
 
 CASES = cases()
 TOLERANCE = {"glsl": 1, "cycles": 1, "eevee": 2}
-# EEVEE gets its texels through the GPU's own sRGB decoding, which is good to about 3 digits.
-SLACK = {"glsl": 2e-5, "cycles": 2e-5, "eevee": 2e-3}
+SLACK = {"glsl": 2e-5, "cycles": 2e-5, "eevee": 1e-3}  # EEVEE's film holds half floats.
+
+
+def at_texel_centers(image, name):
+    """A material whose UVs are snapped, since a camera's rays miss the centers a little."""
+    material = scenes.new_material(image, name)
+    nodes = material.node_tree.nodes
+    place = nodes.new("ShaderNodeUVMap").outputs[0]
+    for operation, amount in (("SNAP", 1 / SIDE), ("ADD", 0.5 / SIDE)):
+        node = nodes.new("ShaderNodeVectorMath")
+        node.operation, node.inputs[1].default_value = operation, (amount, amount, 0)
+        plug(place, [node.inputs[0]])
+        place = node.outputs[0]
+    plug(place, [scenes.image_node(material).inputs["Vector"]])
+    return material
+
+
+@cache
+def source(back_end):
+    """Mesa decodes sRGB textures with a rough polynomial, so numpy starts from what EEVEE gets."""
+    if back_end != "eevee":
+        return probe_pixels()
+    scenes.reset()
+    image = scenes.user_image(probe_pixels())
+    image.alpha_mode = "CHANNEL_PACKED"
+    plain = [at_texel_centers(image, "Plain")]
+    (decoded,) = scenes.rendered_texels(plain, (SIDE, SIDE), "eevee", kind=np.float32)
+    decoded[..., 3] = probe_pixels()[..., 3] / 255
+    assert scenes.gap(convert(decoded, np.uint8), probe_pixels()) <= 1
+    return decoded
 
 
 @cache
@@ -21,7 +52,7 @@ def rendered(engine):
     image = scenes.user_image(probe_pixels())
     if engine == "glsl":
         return {name: previews.drawn_layers(image, [layer]) for name, layer in CASES.items()}
-    materials = [scenes.new_material(image, name) for name in CASES]
+    materials = [at_texel_centers(image, name) for name in CASES]
     for material, layer in zip(materials, CASES.values(), strict=True):
         editing.add_layer([material], layer)
     results = scenes.rendered_texels(materials, (SIDE, SIDE), engine)
@@ -35,8 +66,8 @@ def rendered(engine):
 @pytest.mark.parametrize("name", CASES)
 @pytest.mark.parametrize("back_end", TOLERANCE)
 def test_back_end_equals_numpy(addon, back_end, name):
-    got = rendered(back_end)[name]
-    assert disagreement(got, probe_pixels(), [CASES[name]], SLACK[back_end]) <= TOLERANCE[back_end]
+    got, pixels = rendered(back_end)[name], source(back_end)
+    assert disagreement(got, pixels, [CASES[name]], SLACK[back_end]) <= TOLERANCE[back_end]
 
 
 @pytest.mark.parametrize("name", CASES)

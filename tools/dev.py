@@ -41,7 +41,11 @@ def bench(options: argparse.Namespace, rest: list[str]) -> int:
 
 def pictures(options: argparse.Namespace, rest: list[str]) -> int:
     """Render the manual's before-and-after pictures."""
-    command = [environments.with_blender(options.blender), ROOT / "tools" / "pictures.py", *rest]
+    command = [
+        environments.with_blender(options.blender),
+        str(ROOT / "tools" / "pictures.py"),
+        *rest,
+    ]
     return subprocess.call(command, env=checkout_importable())
 
 

@@ -107,8 +107,8 @@ def _sync_stack(stack: Stack) -> None:
             problems[stack.material.session_uid] = (
                 f"'{layer.label}' is off for all objects; set its Strength to 0 instead"
             )
-    for layer in (layer for each in variants for layer in each):
-        layer.method.check_nodes(layer.values)
+    for variant in (variant for each in variants for variant in each):
+        variant.method.check_nodes(variant.values)
     check_renderable(stack.material.name, stack.tree.nodes)
 
 

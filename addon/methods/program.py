@@ -152,10 +152,9 @@ def _bind(start: str, name: str, values: list[Any], data: _Data) -> Hashable:
     if np.ndim(first) == 3:
         return _bind_table(start, name, values, data)
     if np.ndim(first) == 2 and all(each is first for each in values):  # As below, only quicker.
-        names = _names(start, name, len(first))
-        data.uniforms.update(
-            zip((each.name for each in names.items), first.astype("f4"), strict=True)
-        )
+        rows = np.asarray(first, np.float32)
+        names = _names(start, name, len(rows))
+        data.uniforms.update(zip((each.name for each in names.items), rows, strict=True))
         return names
     if np.ndim(first) == 2:
         columns = zip(*values, strict=True)
