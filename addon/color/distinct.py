@@ -1,11 +1,12 @@
 """The distinct colors of an 8-bit image. Real textures have few, so formulas run on those alone."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..parallel import in_parts
+from ..parallel import TILE, in_parts
 from .pixels import Pixels, as_words, from_words
 
 _RGB = 0xFFFFFF
@@ -61,6 +62,17 @@ def _number(keys: NDArray[Any], possible: int) -> tuple[NDArray[Any], NDArray[An
     index = np.empty(len(keys), numbers.dtype)
     in_parts(lambda p: numbers.take(places(p), out=index[p], mode="wrap"), len(keys))
     return found, index
+
+
+def few_words(arrays: Sequence[NDArray[np.uint32]], most: int) -> NDArray[np.uint32]:
+    """The distinct colors, made opaque. It stops early, with only some, past `most` of them."""
+    found = np.empty(0, np.uint32)
+    for part in (each[k : k + TILE] for each in arrays for k in range(0, len(each), TILE)):
+        ordered = np.sort(np.concatenate([found, part | np.uint32(255 << 24)]))
+        found = ordered[np.append(True, ordered[1:] != ordered[:-1])]
+        if len(found) > most:
+            break
+    return found
 
 
 def gather(texels: Pixels, index: NDArray[Any]) -> Pixels:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from .. import limits
 from ..errors import ColorwayError
 from .colors import Palette, from_bytes, to_bytes
+from .distinct import few_words
 from .histogram import histogram
 from .palette_tools import own_ramp, sort_order
 from .pixels import Pixels, as_words, convert, from_words, opaque_value, to_planes, write_planes
@@ -54,7 +55,7 @@ def index_colors(
 
 
 def _extended(keys: NDArray[np.uint32], words: list[NDArray[np.uint32]]) -> NDArray[np.uint32]:
-    new = np.setdiff1d(np.concatenate([np.unique(each | _OPAQUE) for each in words]), keys)
+    new = np.setdiff1d(few_words(words, limits.PALETTE_COLORS), keys)
     if 0 < len(new) <= limits.PALETTE_COLORS:
         new = new[sort_order(from_bytes(from_words(new)), "lightness")]
     return np.concatenate([keys, new])

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .colors import Color, Palette, as_palette, from_hex, to_encoded
+from .distinct import few_words
 from .histogram import Histogram, Textures, histogram
 from .pixels import as_words, convert, from_words, to_planes
 from .ramp import Ramp
@@ -41,14 +42,10 @@ def sorted_palette(palette: Palette, by: str) -> Palette:
 
 def exact_colors(textures: Textures, most: int) -> Palette | None:
     """Every color that shows at all, dark to light, or None if there are more than `most`."""
-    found = np.empty(0, np.uint32)
-    for texture in textures:
-        words = as_words(convert(texture, np.uint8))
-        for start in range(0, len(words), 1 << 18):  # In parts, to give up early on a photo.
-            part = words[start : start + (1 << 18)]
-            found = np.union1d(found, part[part >= 1 << 24] | np.uint32(255 << 24))
-            if len(found) > most:
-                return None
+    words = (as_words(convert(texture, np.uint8)) for texture in textures)
+    found = few_words([each[each >= 1 << 24] for each in words], most)
+    if len(found) > most:
+        return None
     colors = as_palette(to_planes(from_words(found)).T) if len(found) else as_palette([[0, 0, 0]])
     return sorted_palette(colors, "lightness")
 
