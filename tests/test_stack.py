@@ -212,6 +212,15 @@ def test_filtering_never_invents_an_index(engine, smooth):
     assert (len(np.unique(row[:, 1])) > 2) == smooth
 
 
+def test_an_index_texture_reads_the_same_however_it_is_tagged():
+    codes = np.tile(np.array([[[k, 0, 0, 255] for k in (0, 85, 170, 255)]], np.uint8), (4, 1, 1))
+    colors = [[9, 0, 0], [0, 99, 0], [0, 0, 199], [50, 50, 50]]
+    for tag in ("sRGB", "Non-Color"):
+        _, material = scenes.textured_quad(codes, color_space=tag)
+        editing.add_layer([material], METHODS["indexed"].layer({"palette": from_bytes(colors)}))
+        assert shown(material)[0, :, :3].tolist() == colors
+
+
 def test_premultiplied_mask_leaves_no_pale_fringe():
     from colorway.addon.methods.preparing import split_by_mask
 
