@@ -13,6 +13,8 @@ from ..stack import Stack, has_layers, materials_of
 from ..uv_faces import array_of
 
 _NO_LEVEL = 0x7FFFFFFF  # Pads an instance's `persistent_id`.
+# From 5.3, the glTF exporter drops what an exported collection holds only as an instance.
+_ALL_REAL = bpy.app.version >= (5, 3)
 _REPEATING = ("MIRROR", "ARRAY")  # Their copies share UVs, and so could not have their own colors.
 
 
@@ -61,7 +63,7 @@ def make_real(temporary: Temporary, objects: Sequence[Any], apply_modifiers: boo
         obj
         for obj in objects
         if obj.instance_type != "NONE"
-        and any(map(differs_by_object, materials_of(instanced([obj]))))
+        and (_ALL_REAL or any(map(differs_by_object, materials_of(instanced([obj])))))
     ]
     made = _real_instances(temporary, [*frozen, *instancers])
     for obj in instancers:
