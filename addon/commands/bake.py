@@ -6,20 +6,18 @@ from pathlib import Path
 from ..blender.bake.materials import keep_all, put_on_model
 from ..blender.bake.plan import plan
 from ..blender.bake.run import Bake, Settings
-from ..blender.models.export import ExportSettings, export_model
+from ..blender.models.export import SUFFIXES, ExportSettings, export_model
 from ..errors import ColorwayError
 from ..files.output import Outputs
 from .common import image_format, print_notes, print_paths, show_progress
 from .models import Model, opened, save_blend
-
-_EXPORTED = (".glb", ".gltf", ".fbx", ".obj")
 
 
 def run(args: Namespace) -> None:
     format = image_format(args)
     suffix = "" if args.out.is_dir() else args.out.suffix.lower()
     with opened(args) as model:
-        if suffix in _EXPORTED:
+        if suffix in SUFFIXES:
             settings = ExportSettings(not args.separate, args.apply_modifiers, format, args.size)
             report = export_model(model.objects, args.out, settings, model.inputs)
             paths = list(report.paths)
