@@ -10,15 +10,15 @@ from typing import Any
 _PUBLIC = {
     "ColorwayError": "errors",
     "METHODS": "methods.registry",
-    "Source": "methods.recolor",
-    "recolor": "methods.recolor",
+    "Source": "stack.recolor",
+    "recolor": "stack.recolor",
     "load_recipe": "files.recipes",
     "parse_recipe": "files.recipes",
     "read_image": "files.images",
     "encode_image": "files.images",
     "read_palette": "files.palettes",
-    "attach": "blender.recipes",
-    "read_recipe": "blender.recipes",
+    "attach": "blender.edit.recipes",
+    "read_recipe": "blender.edit.recipes",
 }
 
 
@@ -44,12 +44,12 @@ def unregister() -> None:
 
 
 def glTF2_pre_export_callback(settings: dict[str, object]) -> None:
-    from .addon.blender.models import gltf_hook
+    from .addon.blender.export import gltf_hook
 
     gltf_hook.before_export(settings)
 
 
 def glTF2_post_export_callback(settings: dict[str, object]) -> None:
-    from .addon.blender.models import gltf_hook
+    from .addon.blender.export import gltf_hook
 
     gltf_hook.after_export()

@@ -7,9 +7,9 @@ import numpy as np
 from colorway.addon.color.colors import from_bytes
 from colorway.addon.color.pixels import MemoryPicture
 from colorway.addon.color.ramp import Ramp
-from colorway.addon.methods import params as kinds
-from colorway.addon.methods.recolor import Source, recolor
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack import params as kinds
+from colorway.addon.stack.recolor import Source, recolor
 
 SIDE = 24
 

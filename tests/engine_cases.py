@@ -8,10 +8,10 @@ from cases import SIDE, cases, probe_pixels
 from colorway.addon.color.colors import from_bytes
 from colorway.addon.color.pixels import MemoryPicture, convert
 from colorway.addon.color.ramp import Ramp
-from colorway.addon.files.engines import export_engine
-from colorway.addon.methods import params as kinds
-from colorway.addon.methods.recolor import Source
+from colorway.addon.engines import export_engine
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack import params as kinds
+from colorway.addon.stack.recolor import Source
 
 TOLERANCE = 2
 AWKWARD = 'a"b\\\n*/ #error $x, {0}: %s [y]; é赤\\'

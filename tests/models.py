@@ -12,17 +12,17 @@ import bpy
 import numpy as np
 import pytest
 import scenes
-from colorway.addon.blender import recipes
 from colorway.addon.blender.bake import materials
 from colorway.addon.blender.bake.plan import plan
 from colorway.addon.blender.bake.run import Bake, Settings
-from colorway.addon.blender.links import plug
-from colorway.addon.blender.stack import materials_of
-from colorway.addon.blender.uv_faces import array_of
+from colorway.addon.blender.data.links import plug
+from colorway.addon.blender.data.uv_faces import array_of
+from colorway.addon.blender.edit import recipes
+from colorway.addon.blender.material.stack import materials_of
 from colorway.addon.color.pixels import convert
 from colorway.addon.files.images import decode_image, read_image
-from colorway.addon.methods.recipe import Recipe
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack.recipe import Recipe
 from mathutils import Euler, Matrix
 
 PRIMARIES = {"Red": (1, 0, 0), "Green": (0, 1, 0), "Blue": (0, 0, 1)}

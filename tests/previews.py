@@ -5,9 +5,9 @@ from contextlib import contextmanager
 import bpy
 import gpu
 import numpy as np
-from colorway.addon.blender.images import BlenderPicture, as_image
-from colorway.addon.blender.preview import image_view, model, painter, surfaces, survey
-from colorway.addon.blender.preview.looks import Showing, look_of
+from colorway.addon.blender.data.images import BlenderPicture, as_image
+from colorway.addon.blender.preview import image_view, model, painter, scene_index, surfaces
+from colorway.addon.blender.preview.views import Showing, look_of
 from colorway.addon.color.pixels import convert
 from mathutils import Matrix
 
@@ -77,7 +77,7 @@ def _drawn(surface, size, showing):
 def drawn_scene(width, height, columns=1, rows=1, showing=Showing(), light=None):
     """What Solid mode draws of the scene, from above."""
     start_gpu()
-    placements = survey.of(bpy.context.evaluated_depsgraph_get()).placements
+    placements = scene_index.of(bpy.context.evaluated_depsgraph_get()).placements
     camera = model.Camera(Matrix.Identity(4), looking_at(columns, rows), light)
     with canvas(width, height) as picture:
         model.draw(placements, camera, showing, {})

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from colorway.addon.blender import images
-from colorway.addon.blender.links import feed, plug
+from colorway.addon.blender.data import images
+from colorway.addon.blender.data.links import feed, plug
 from colorway.addon.color.pixels import convert
 from colorway.addon.files.images import encode_image
 
@@ -118,7 +118,7 @@ class Showing:
         self.materials, self.socket, self.undo = materials, socket, []
 
     def __enter__(self):
-        from colorway.addon.blender.properties import quietly
+        from colorway.addon.blender.data.properties import quietly
 
         bpy.context.view_layer.update()
         self.quiet = quietly()

@@ -8,18 +8,19 @@ import numpy as np
 import pytest
 import scenes
 from cases import probe_pixels
-from colorway.addon.blender import editing, images
 from colorway.addon.blender.bake.plan import plan
 from colorway.addon.blender.bake.run import Bake, Settings
-from colorway.addon.blender.links import feed, plug
-from colorway.addon.blender.slots import back_to_live
-from colorway.addon.blender.stack import Stack
+from colorway.addon.blender.data import images
+from colorway.addon.blender.data.links import feed, plug
+from colorway.addon.blender.data.slots import back_to_live
+from colorway.addon.blender.edit import editing
+from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.errors import ColorwayError
 from colorway.addon.files.images import encode_image, read_image
-from colorway.addon.methods.recolor import recolor
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack.recolor import recolor
 from models import bake, new_cube, node, paint
 
 pytestmark = pytest.mark.usefixtures("blender")

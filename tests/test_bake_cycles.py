@@ -10,15 +10,17 @@ import numpy as np
 import pytest
 import scenes
 from cases import probe_pixels
-from colorway.addon.blender import editing, images, sync
 from colorway.addon.blender.bake import cycles, materials
 from colorway.addon.blender.bake.plan import plan
 from colorway.addon.blender.bake.run import Bake, Settings
-from colorway.addon.blender.bake.texels import holds_a_bake, layer_counts, nearest_used
-from colorway.addon.blender.colorways import Colorways, shown_colorway
-from colorway.addon.blender.links import feed, plug
-from colorway.addon.blender.scene_values import object_random
-from colorway.addon.blender.slots import back_to_live
+from colorway.addon.blender.data import images
+from colorway.addon.blender.data.links import feed, plug
+from colorway.addon.blender.data.slots import back_to_live
+from colorway.addon.blender.edit import editing
+from colorway.addon.blender.live import sync
+from colorway.addon.blender.material.colorways import Colorways, shown_colorway
+from colorway.addon.blender.material.scene_values import object_random
+from colorway.addon.color.islands import holds_a_bake, layer_counts, nearest_used
 from colorway.addon.color.pixels import MemoryPicture, convert
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.errors import ColorwayError

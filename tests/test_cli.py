@@ -12,7 +12,7 @@ import pytest
 import scenes
 from cases import probe_pixels
 from checkout import python
-from colorway.addon.blender.links import plug
+from colorway.addon.blender.data.links import plug
 from colorway.addon.cli import main
 from colorway.addon.files.images import encode_image, read_image
 from PIL import Image

@@ -9,15 +9,15 @@ import pytest
 import scenes
 from cases import probe_pixels
 from checkout import python
-from colorway.addon.blender import editing, recipes
-from colorway.addon.blender.colorways import Colorways, stacks_of
-from colorway.addon.blender.stack import Stack
+from colorway.addon.blender.edit import editing, recipes
+from colorway.addon.blender.material.colorways import Colorways, stacks_of
+from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.colors import from_bytes, from_hex, to_hex
 from colorway.addon.color.pixels import convert
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.files.recipes import parse_recipe
-from colorway.addon.methods.recolor import recolor
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack.recolor import recolor
 
 pytestmark = pytest.mark.usefixtures("blender")
 ops = bpy.ops.colorway

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from colorway.addon.blender.images import read_pixels
+from colorway.addon.blender.data.images import read_pixels
 from colorway.addon.demo import lineup, model, texture
 
 

@@ -2,18 +2,18 @@
 
 import numpy as np
 import pytest
-from colorway.addon.color import encoders, palette_tools
+from colorway.addon.color import palette_tools
 from colorway.addon.color.colors import from_bytes, from_hex, to_bytes, to_hexes
 from colorway.addon.color.packing import packed
 from colorway.addon.color.ramp import INTERPOLATIONS, Ramp
-from colorway.addon.color.reducing import WAYS, reduced
 from colorway.addon.color.resample import resized
 from colorway.addon.color.triangles import covered
+from colorway.addon.derive import texture_layers, textures
+from colorway.addon.derive.cycling import cycle_frames, sprite_sheet
 from colorway.addon.errors import ColorwayError
 from colorway.addon.files.images import decode_image, encode_indexed, read_image, read_indexed
-from colorway.addon.methods import preparing
-from colorway.addon.methods.cycling import cycle_frames, sprite_sheet
-from colorway.addon.methods.recolor import Source, recolor
+from colorway.addon.paints.reducing import WAYS, reduced
+from colorway.addon.stack.recolor import Source, recolor
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -29,7 +29,7 @@ def test_index_then_look_up_returns_the_source_for_every_palette_size():
     for count in range(1, 257):
         art = rng.randint(0, 256, (1, count, 4)).astype(np.uint8)
         art[..., 0] = np.arange(count)
-        (texture,), layer, was_reduced = preparing.index_images([art])
+        (texture,), layer, was_reduced = texture_layers.index_images([art])
         assert len(layer.values["palette"]) == count and not was_reduced
         assert np.array_equal(recolor(texture, [layer]), art), count
         assert np.array_equal(recolor(texture, [layer.changed({"step": 0})]), art), count
@@ -46,32 +46,34 @@ def test_index_then_look_up_returns_real_pixel_art(assets):
     )
     for path in (path for name in names for path in folder.glob(name)):
         art = read_image(path)
-        (texture,), layer, _ = preparing.index_images([art], [read_indexed(path.read_bytes())])
+        (texture,), layer, _ = texture_layers.index_images([art], [read_indexed(path.read_bytes())])
         assert np.array_equal(recolor(texture, [layer]), art), path
 
 
 def test_sheets_indexed_together_share_indices():
-    (first, second), _, _ = preparing.index_images([row(RED, BLUE), row(BLUE, RED)])
+    (first, second), _, _ = texture_layers.index_images([row(RED, BLUE), row(BLUE, RED)])
     assert first[0, 0, 0] == second[0, 1, 0] != second[0, 0, 0]
 
 
 def test_an_indexed_png_keeps_its_order():
     palette = from_bytes([[255, 255, 255], [9, 9, 9], [200, 0, 0], [9, 9, 9]])
     data = encode_indexed(np.array([[3, 0, 2, 1]], np.uint8), palette)
-    (texture,), layer, _ = preparing.index_images([decode_image(data, "art")], [read_indexed(data)])
+    (texture,), layer, _ = texture_layers.index_images(
+        [decode_image(data, "art")], [read_indexed(data)]
+    )
     assert layer.values["palette"] == palette
     assert texture[0, :, 0].tolist() == [255, 0, 170, 85]
 
 
 def test_too_many_colors_are_reduced_and_reported():
     art = np.random.RandomState(0).randint(0, 256, (40, 40, 4)).astype(np.uint8)
-    (texture,), layer, was_reduced = preparing.index_images([art])
+    (texture,), layer, was_reduced = texture_layers.index_images([art])
     assert was_reduced and len(layer.values["palette"]) <= 256
     assert np.abs(recolor(texture, [layer]).astype(int) - art).mean() < 12
 
 
 def test_cycle_frames_and_sheet():
-    (texture,), layer, _ = preparing.index_images([row(RED, BLUE, [0, 0, 0, 0])])
+    (texture,), layer, _ = texture_layers.index_images([row(RED, BLUE, [0, 0, 0, 0])])
     sheet = sprite_sheet(cycle_frames(Source(texture), [layer]))
     assert sheet.tolist() == [[RED, BLUE, [0, 0, 0, 0], BLUE, RED, [0, 0, 0, 0]]]
 
@@ -80,7 +82,7 @@ def test_a_split_pair_tints_as_the_plain_mask_does():
     gray = np.linspace(0, 255, 16).astype(np.uint8)
     texture = np.dstack([*[np.tile(gray, (16, 1))] * 3, np.full((16, 16), 255, np.uint8)])
     mask = texture.transpose(1, 0, 2).copy()
-    base, layer = preparing.split_by_mask(texture, mask)
+    base, layer = texture_layers.split_by_mask(texture, mask)
     from colorway.addon.color.pixels import MemoryPicture
 
     color = {"red": from_hex("#e03020")}
@@ -94,23 +96,23 @@ def test_a_split_pair_tints_as_the_plain_mask_does():
 
 def test_packed_channels_tint_back_to_their_grays():
     grays = [row([k, k, k, 255]) for k in (10, 100, 200)]
-    texture, _ = preparing.pack_channels(grays)
+    texture, _ = texture_layers.pack_channels(grays)
     assert texture.tolist() == [[[10, 100, 200, 255]]]
-    texture, layer = preparing.pack_channels([None, None, None, grays[2]])
+    texture, layer = texture_layers.pack_channels([None, None, None, grays[2]])
     assert recolor(texture, [layer]).tolist() == grays[2].tolist()
     with pytest.raises(ColorwayError, match="1 × 1 and 2 × 1"):
-        preparing.pack_channels([row(RED), row(RED, RED)])
+        texture_layers.pack_channels([row(RED), row(RED, RED)])
 
 
 def test_grayscale_uses_the_full_range_and_its_ramp_restores_the_colors():
     art = row([60, 20, 80, 255], [150, 60, 70, 255], [220, 140, 90, 255], [240, 200, 150, 255])
-    gray, layer = preparing.to_grayscale(art)
+    gray, layer = texture_layers.to_grayscale(art)
     assert (gray[0, 0, 0], gray[0, -1, 0]) == (0, 255)
     assert np.array_equal(recolor(gray, [layer]), art)
 
 
 def test_128_gradients_fill_16_by_16():
-    atlas = encoders.compact_atlas(
+    atlas = textures.compact_atlas(
         [Ramp.even(from_bytes([[k, 0, 0], [0, k, 0]])) for k in range(128)]
     )
     assert atlas.shape == (16, 16, 4)

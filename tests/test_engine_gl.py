@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from colorway.addon.files.engines import as_uv, as_vertex_color
+from colorway.addon.engines import as_uv, as_vertex_color
+from colorway.addon.files.file_names import safe_name
 from colorway.addon.files.images import read_image
-from colorway.addon.files.names import safe_name
 from engine_cases import AWKWARD, TOLERANCE, fringe_test, gap, materials, two_codes
 
 ALL = materials()

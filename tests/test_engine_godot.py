@@ -13,11 +13,11 @@ import numpy as np
 import pytest
 from cases import SIDE
 from colorway.addon.color.pixels import convert
-from colorway.addon.files.engines import as_uv, as_vertex_color
-from colorway.addon.files.engines.plan import make_plan
+from colorway.addon.engines import as_uv, as_vertex_color
+from colorway.addon.engines.plan import make_plan
+from colorway.addon.files.file_names import safe_name
 from colorway.addon.files.images import encode_image
-from colorway.addon.files.names import safe_name
-from colorway.addon.methods.recolor import Source
+from colorway.addon.stack.recolor import Source
 from engine_cases import TOLERANCE, fringe_test, gap, materials, two_codes
 
 pytestmark = pytest.mark.window

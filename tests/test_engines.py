@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from colorway.addon.color.pixels import MemoryPicture
 from colorway.addon.color.ramp import Ramp
+from colorway.addon.engines import ENGINES, as_uv, as_vertex_color, export_engine
+from colorway.addon.engines.textures import Lookup, plain_exr
 from colorway.addon.errors import ColorwayError
 from colorway.addon.files import oiio
-from colorway.addon.files.engines import ENGINES, as_uv, as_vertex_color, export_engine
-from colorway.addon.files.engines.textures import Lookup, plain_exr
+from colorway.addon.files.file_names import safe_name
 from colorway.addon.files.images import read_image
-from colorway.addon.files.names import safe_name
-from colorway.addon.methods.recolor import Source
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack.recolor import Source
 from hypothesis import given
 from hypothesis import strategies as st
 

@@ -7,14 +7,15 @@ import bpy
 import numpy as np
 import pytest
 import scenes
-from colorway.addon.blender import editing, images
 from colorway.addon.blender.bake.plan import plan
 from colorway.addon.blender.bake.run import Bake, Settings
-from colorway.addon.blender.colorways import Colorways
-from colorway.addon.blender.links import plug, upstream
-from colorway.addon.blender.models.export import ExportSettings, export_model, export_paths
-from colorway.addon.blender.models.loading import load_model, model_files
-from colorway.addon.blender.stack import Stack
+from colorway.addon.blender.data import images
+from colorway.addon.blender.data.links import plug, upstream
+from colorway.addon.blender.edit import editing
+from colorway.addon.blender.export.loading import load_model, model_files
+from colorway.addon.blender.export.model_export import ExportSettings, export_model, export_paths
+from colorway.addon.blender.material.colorways import Colorways
+from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.errors import ColorwayError

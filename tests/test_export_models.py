@@ -4,12 +4,13 @@ import bpy
 import numpy as np
 import pytest
 import scenes
-from colorway.addon.blender import editing, images
-from colorway.addon.blender.colorways import Colorways
-from colorway.addon.blender.links import upstream
-from colorway.addon.blender.models.export import ExportSettings, export_model
-from colorway.addon.blender.models.loading import load_model
-from colorway.addon.blender.stack import materials_of
+from colorway.addon.blender.data import images
+from colorway.addon.blender.data.links import upstream
+from colorway.addon.blender.edit import editing
+from colorway.addon.blender.export.loading import load_model
+from colorway.addon.blender.export.model_export import ExportSettings, export_model
+from colorway.addon.blender.material.colorways import Colorways
+from colorway.addon.blender.material.stack import materials_of
 from colorway.addon.methods.registry import METHODS
 from models import (
     Gltf,

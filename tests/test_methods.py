@@ -11,9 +11,9 @@ from colorway.addon.color.colors import BLACK, WHITE, from_bytes, from_hex
 from colorway.addon.color.patterns import blue_noise
 from colorway.addon.color.pixels import MemoryPicture, convert
 from colorway.addon.color.ramp import Ramp
-from colorway.addon.methods.program import compile_colorways, compile_stack
-from colorway.addon.methods.recolor import Source, recolor
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack.program import compile_colorways, compile_stack
+from colorway.addon.stack.recolor import Source, recolor
 from hypothesis import given
 from hypothesis import strategies as st
 

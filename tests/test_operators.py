@@ -7,15 +7,16 @@ import numpy as np
 import pytest
 import scenes
 from cases import probe_pixels
-from colorway.addon.blender import editing, images, picking
-from colorway.addon.blender.stack import Stack
+from colorway.addon.blender.data import images
+from colorway.addon.blender.edit import editing, eyedropper
+from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.colors import from_hex, to_hexes
+from colorway.addon.derive.presets import SUMMARIES
 from colorway.addon.files.images import encode_image, read_image
 from colorway.addon.files.layered import flatten, read_layered
 from colorway.addon.files.palettes import read_palette
-from colorway.addon.methods.looks import SUMMARIES
-from colorway.addon.methods.recolor import recolor
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack.recolor import recolor
 from mathutils import Vector
 
 pytestmark = pytest.mark.usefixtures("blender")
@@ -145,9 +146,9 @@ def test_steering_swatches_keeps_edits():
 def test_the_eyedropper_reads_the_texel_of_a_lit_and_recolored_model():
     scenes.textured_quad(FLAG)
     ops.add_layer(method="tint")
-    stack, place = picking.surface_hit(bpy.context, Vector((0.6, 0.3, 5)), Vector((0, 0, -1)))
+    stack, place = eyedropper.surface_hit(bpy.context, Vector((0.6, 0.3, 5)), Vector((0, 0, -1)))
     assert place == pytest.approx((0.6, 0.3), abs=1e-5)
-    assert to_hexes([picking.texel_color(stack, 0, place)]) == ["#1eaa3c"]
+    assert to_hexes([eyedropper.texel_color(stack, 0, place)]) == ["#1eaa3c"]
 
 
 @pytest.mark.parametrize("in_edit_mode", [False, True])

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from colorway.addon import limits
 from colorway.addon.errors import ColorwayError
-from colorway.addon.files.names import NAME_BYTES, distinct_names, safe_name
+from colorway.addon.files.file_names import NAME_BYTES, distinct_names, safe_name
 from colorway.addon.files.output import Outputs
 from colorway.addon.files.reading import read_small
 from hypothesis import given

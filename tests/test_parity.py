@@ -7,10 +7,10 @@ import previews
 import pytest
 import scenes
 from cases import SIDE, cases, disagreement, probe_pixels
-from colorway.addon.blender import editing
-from colorway.addon.blender.links import plug
+from colorway.addon.blender.data.links import plug
+from colorway.addon.blender.edit import editing
 from colorway.addon.color.pixels import convert
-from colorway.addon.methods.recolor import recolor
+from colorway.addon.stack.recolor import recolor
 
 CASES = cases()
 TOLERANCE = {"glsl": 1, "cycles": 1, "eevee": 2}

@@ -9,20 +9,29 @@ import previews
 import pytest
 import scenes
 from cases import SIDE, cases, probe_pixels
-from colorway.addon.blender import editing, images
-from colorway.addon.blender.colorways import Colorways
-from colorway.addon.blender.links import plug
-from colorway.addon.blender.preview import meshes, model, shaders, surfaces, survey, textures, watch
-from colorway.addon.blender.preview.looks import SIGNAL, Showing
-from colorway.addon.blender.stack import Stack
+from colorway.addon.blender.data import images
+from colorway.addon.blender.data.links import plug
+from colorway.addon.blender.edit import editing
+from colorway.addon.blender.material.colorways import Colorways
+from colorway.addon.blender.material.stack import Stack
+from colorway.addon.blender.preview import (
+    meshes,
+    model,
+    scene_index,
+    shaders,
+    surfaces,
+    textures,
+    watch,
+)
+from colorway.addon.blender.preview.views import SIGNAL, Showing
 from colorway.addon.color.colors import from_bytes, from_hex, to_bytes
 from colorway.addon.color.pixels import convert
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.color.vision import VISIONS
 from colorway.addon.files.images import encode_image
-from colorway.addon.methods.program import Options, compile_stack
-from colorway.addon.methods.recolor import Source, recolor
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack.program import Options, compile_stack
+from colorway.addon.stack.recolor import Source, recolor
 from colorway.addon.ui import preview
 from previews import drawn_scene, drawn_texels
 
@@ -103,7 +112,7 @@ def test_edits_compile_nothing_and_upload_only_tables(monkeypatch):
     pictures = [drawn_scene(*SIZE)]
     assert counts == {"_create": 1, "of_pixels": 1, "upload": 1}
     counts.clear()
-    found = survey.of(bpy.context.evaluated_depsgraph_get())
+    found = scene_index.of(bpy.context.evaluated_depsgraph_get())
     ramps = [
         Ramp.even([from_hex(each) for each in ("#102030", "#ff8000", "#ffffff")[:n]])
         for n in (2, 3)
@@ -114,7 +123,7 @@ def test_edits_compile_nothing_and_upload_only_tables(monkeypatch):
         pictures.append(drawn_scene(*SIZE))
         assert scenes.gap(*pictures[-2:]) > 8
         assert scenes.gap(pictures[-1], recolor(opaque_probe(), Stack(material).read())) <= 1
-    assert survey.of(bpy.context.evaluated_depsgraph_get()) is found
+    assert scene_index.of(bpy.context.evaluated_depsgraph_get()) is found
     obj.location.x = 0.5
     obj.update_tag()
     assert not drawn_scene(*SIZE)[:, : SIDE // 2].any()
@@ -123,19 +132,21 @@ def test_edits_compile_nothing_and_upload_only_tables(monkeypatch):
 
 def test_a_scene_without_stacks_is_never_gone_through(monkeypatch):
     obj = scenes.new_quad(scenes.new_material())
-    monkeypatch.setattr(survey, "_materials", lambda obj: pytest.fail("an object was looked at"))
+    monkeypatch.setattr(
+        scene_index, "_materials", lambda obj: pytest.fail("an object was looked at")
+    )
     obj.location.x = 1
-    assert survey.of(bpy.context.evaluated_depsgraph_get()).placements == []
+    assert scene_index.of(bpy.context.evaluated_depsgraph_get()).placements == []
 
 
 def test_moving_objects_costs_no_new_survey():
     obj, _, _ = stacked(scenes.solid(WHITE), tint(RED))
     other = scenes.new_quad(at=(1, 0))
     previews.start_gpu()
-    found = survey.of(bpy.context.evaluated_depsgraph_get())
+    found = scene_index.of(bpy.context.evaluated_depsgraph_get())
     obj.location.x, other.location.x = 1, 0
     assert colors_across(2) == [[0] * 4, RED]
-    assert survey.of(bpy.context.evaluated_depsgraph_get()) is found
+    assert scene_index.of(bpy.context.evaluated_depsgraph_get()) is found
 
 
 def test_hiding_showing_and_deleting():

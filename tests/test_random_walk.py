@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 import scenes
 from cases import disagreement, probe_pixels
-from colorway.addon.blender import images, owned, ramp_widgets
-from colorway.addon.blender.colorways import Colorways
-from colorway.addon.blender.layer_nodes import layer_nodes
-from colorway.addon.blender.links import plug
-from colorway.addon.blender.stack import Stack
-from colorway.addon.methods.recolor import recolor
+from colorway.addon.blender.data import images, owned
+from colorway.addon.blender.data.links import plug
+from colorway.addon.blender.material import ramp_widgets
+from colorway.addon.blender.material.colorways import Colorways
+from colorway.addon.blender.material.layer_nodes import layer_nodes
+from colorway.addon.blender.material.stack import Stack
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack.recolor import recolor
 
 ops = bpy.ops.colorway
 PIXELS = probe_pixels()[12:20, :8].copy()

@@ -9,9 +9,9 @@ from colorway.addon.color.colors import from_hex
 from colorway.addon.errors import ColorwayError
 from colorway.addon.files.output import Outputs
 from colorway.addon.files.recipes import load_recipe, parse_recipe, save_recipe
-from colorway.addon.methods.recipe import Recipe
-from colorway.addon.methods.recolor import recolor
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack.recipe import Recipe
+from colorway.addon.stack.recolor import recolor
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

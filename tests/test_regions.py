@@ -8,8 +8,8 @@ from colorway.addon.color.colors import from_hex, to_bytes
 from colorway.addon.color.pixels import convert
 from colorway.addon.errors import ColorwayError
 from colorway.addon.methods import regions
-from colorway.addon.methods.program import Options, compile_stack
-from colorway.addon.methods.recolor import Source, completed, recolor
+from colorway.addon.stack.program import Options, compile_stack
+from colorway.addon.stack.recolor import Source, completed, recolor
 from hypothesis import given
 from hypothesis import strategies as st
 from made_art import (

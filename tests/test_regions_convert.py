@@ -6,10 +6,10 @@ import json
 import numpy as np
 import pytest
 from colorway.addon.color.pixels import MemoryPicture
+from colorway.addon.derive.convert import to_mask_pair, to_zones
+from colorway.addon.derive.example import match_example
 from colorway.addon.errors import ColorwayError
-from colorway.addon.methods.convert import to_mask_pair, to_zones
-from colorway.addon.methods.example import match_example
-from colorway.addon.methods.recolor import Source, completed, recolor
+from colorway.addon.stack.recolor import Source, completed, recolor
 from hypothesis import given
 from hypothesis import strategies as st
 from made_art import (

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 from colorway.addon.color.colors import to_bytes, to_hexes
-from colorway.addon.color.paints import analyze, find_paints, main_colors
 from colorway.addon.color.pixels import convert
-from colorway.addon.color.tones import in_context
+from colorway.addon.paints.finding import analyze, find_paints, main_colors
+from colorway.addon.paints.tones import in_context
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays

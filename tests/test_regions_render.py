@@ -4,8 +4,8 @@ import numpy as np
 import scenes
 from cases import SIDE, disagreement, probe_pixels
 from colorway.addon import limits
-from colorway.addon.blender import editing
-from colorway.addon.blender.colorways import Colorways
+from colorway.addon.blender.edit import editing
+from colorway.addon.blender.material.colorways import Colorways
 from colorway.addon.color.colors import from_bytes
 from colorway.addon.methods.regions import METHOD
 

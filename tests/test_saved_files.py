@@ -10,12 +10,14 @@ import pytest
 import scenes
 from cases import cases, probe_pixels
 from checkout import python
-from colorway.addon.blender import editing, images, recipes, sync
-from colorway.addon.blender.colorways import Colorways
-from colorway.addon.blender.stack import Stack
+from colorway.addon.blender.data import images
+from colorway.addon.blender.edit import editing, recipes
+from colorway.addon.blender.live import sync
+from colorway.addon.blender.material.colorways import Colorways
+from colorway.addon.blender.material.stack import Stack
 from colorway.addon.files.images import read_image
 from colorway.addon.files.recipes import load_recipe
-from colorway.addon.methods.recolor import recolor
+from colorway.addon.stack.recolor import recolor
 
 # One set for each released format. They are never made again: users' files are not either.
 FIXTURES = Path(__file__).parent / "fixtures"

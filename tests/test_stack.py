@@ -6,15 +6,18 @@ import pytest
 import scenes
 from cases import cases, disagreement, probe_pixels
 from colorway.addon import limits
-from colorway.addon.blender import editing, owned, ramp_widgets, sync
-from colorway.addon.blender.layer_nodes import layer_nodes
-from colorway.addon.blender.links import feed, plug
-from colorway.addon.blender.stack import Stack
+from colorway.addon.blender.data import owned
+from colorway.addon.blender.data.links import feed, plug
+from colorway.addon.blender.edit import editing
+from colorway.addon.blender.live import sync
+from colorway.addon.blender.material import ramp_widgets
+from colorway.addon.blender.material.layer_nodes import layer_nodes
+from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.colors import from_bytes, from_hex
 from colorway.addon.color.ramp import HUE_PATHS, INTERPOLATIONS, Ramp
 from colorway.addon.errors import ColorwayError
-from colorway.addon.methods.recolor import recolor
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack.recolor import recolor
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -222,7 +225,7 @@ def test_an_index_texture_reads_the_same_however_it_is_tagged():
 
 
 def test_premultiplied_mask_leaves_no_pale_fringe():
-    from colorway.addon.methods.preparing import split_by_mask
+    from colorway.addon.derive.texture_layers import split_by_mask
 
     pair = np.array([[[0, 0, 0, 255], [255] * 4]], np.uint8)
     base, layer = split_by_mask(pair, pair)

@@ -7,20 +7,21 @@ from typing import Any
 import bpy
 import colorway
 import numpy as np
-from colorway.addon.blender import editing, images
+from colorway.addon.blender.data import images
+from colorway.addon.blender.edit import editing
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.pixels import Pixels
 from colorway.addon.color.resample import fitted
 from colorway.addon.demo.lineup import render_lineup
 from colorway.addon.demo.model import add_model
 from colorway.addon.demo.texture import PAINTS, paint
+from colorway.addon.derive import convert, texture_layers
+from colorway.addon.derive.presets import looks
 from colorway.addon.files.images import encode_image
-from colorway.addon.methods import convert, preparing
-from colorway.addon.methods.looks import looks
-from colorway.addon.methods.method import Layer
-from colorway.addon.methods.recolor import Source, completed
 from colorway.addon.methods.registry import METHODS
-from colorway.addon.methods.variations import hue_turn, varied
+from colorway.addon.stack.method import Layer
+from colorway.addon.stack.recolor import Source, completed
+from colorway.addon.stack.variations import hue_turn, varied
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
 TEAL, NAVY = from_hex("#12a594"), from_hex("#2b3252")
@@ -32,8 +33,8 @@ def examples() -> dict[str, tuple[Pixels, Layer]]:
     fins = from_hex(PAINTS["fins"])
     swaps = ((fins, TEAL), (from_hex(PAINTS["hull"]), NAVY))
     (paints,) = completed([METHODS["regions"].layer({"swaps": swaps})], [Source(art)])
-    gray = preparing.to_grayscale(art)[0]
-    (codes,), indexed, _ = preparing.index_images([art], most=12)
+    gray = texture_layers.to_grayscale(art)[0]
+    (codes,), indexed, _ = texture_layers.index_images([art], most=12)
     flat = colorway.recolor(codes, [indexed])
 
     def started(id: str, texture: Pixels = art, **values: Any) -> tuple[Pixels, Layer]:

@@ -1,1 +1,1 @@
-"""Color spaces, ramps, palettes and the analysis of pixels."""
+"""Color spaces, ramps, palettes and pixels."""

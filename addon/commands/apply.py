@@ -5,12 +5,12 @@ from itertools import count
 from pathlib import Path
 
 from ..errors import ColorwayError
+from ..files.file_names import distinct_names
 from ..files.images import FORMATS, read_image
 from ..files.name_patterns import fill_pattern
-from ..files.names import distinct_names
 from ..files.output import Outputs
 from ..files.recolored import encode_recolored
-from ..methods.recolor import Source
+from ..stack.recolor import Source
 from .common import image_format, print_paths, read_look, show_progress
 
 # A name with one of these means a file, also where it is then refused as a format we cannot write.

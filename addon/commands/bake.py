@@ -6,7 +6,7 @@ from pathlib import Path
 from ..blender.bake.materials import keep_all, put_on_model
 from ..blender.bake.plan import plan
 from ..blender.bake.run import Bake, Settings
-from ..blender.models.export import SUFFIXES, ExportSettings, export_model
+from ..blender.export.model_export import SUFFIXES, ExportSettings, export_model
 from ..errors import ColorwayError
 from ..files.output import Outputs
 from .common import image_format, print_notes, print_paths, show_progress

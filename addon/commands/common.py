@@ -13,8 +13,8 @@ from ..errors import ColorwayError
 from ..files.images import FORMATS
 from ..files.recipes import load_recipe
 from ..files.values import known, unknown
-from ..methods.recipe import Recipe
 from ..methods.registry import METHODS
+from ..stack.recipe import Recipe
 
 
 def read_look(args: Namespace, files_read: list[Path]) -> Recipe | None:

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import bpy
 
-from ..blender import properties
 from ..blender.bake.materials import make_images, make_materials
 from ..blender.bake.plan import plan
 from ..blender.bake.run import Bake
-from ..blender.models.export import export_model
-from ..blender.models.loading import quiet
-from ..blender.recipes import read_recipe
-from ..blender.slots import assign
+from ..blender.data import properties
+from ..blender.data.slots import assign
+from ..blender.edit.recipes import read_recipe
+from ..blender.export.loading import quiet
+from ..blender.export.model_export import export_model
 from ..demo.lineup import render_lineup
 from ..demo.scene import add_demo
 from ..files.images import encode_image

@@ -3,11 +3,11 @@
 from argparse import Namespace
 from pathlib import Path
 
+from ..engines import EngineExport, export_engine
 from ..errors import ColorwayError
-from ..files.engines import EngineExport, export_engine
 from ..files.images import read_image
 from ..files.output import Outputs
-from ..methods.recolor import Source
+from ..stack.recolor import Source
 from .common import print_notes, print_paths, read_look
 
 _MODELS = (".blend", ".glb", ".gltf", ".fbx", ".obj")
@@ -34,8 +34,8 @@ def _from_image(args: Namespace, inputs: list[Path]) -> list[EngineExport]:
 
 
 def _from_model(args: Namespace, inputs: list[Path]) -> list[EngineExport]:
-    from ..blender.engines import engine_exports
-    from ..blender.stack import materials_of
+    from ..blender.export.game_shaders import engine_exports
+    from ..blender.material.stack import materials_of
     from .models import opened
 
     with opened(args) as model:

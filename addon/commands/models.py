@@ -9,11 +9,13 @@ from typing import Any
 
 import bpy
 
-from ..blender import editing, images, properties, recipes, sync
-from ..blender.colorways import Colorways
-from ..blender.models.loading import load_model, model_files, quiet
-from ..blender.sources import Flat
-from ..blender.stack import Stack, has_layers, materials_of
+from ..blender.data import images, properties
+from ..blender.edit import editing, recipes
+from ..blender.export.loading import load_model, model_files, quiet
+from ..blender.live import sync
+from ..blender.material.colorways import Colorways
+from ..blender.material.sources import Flat
+from ..blender.material.stack import Stack, has_layers, materials_of
 from ..errors import ColorwayError
 from ..files.images import read_image
 from ..files.output import Outputs

@@ -4,12 +4,12 @@ from argparse import Namespace
 
 from .. import limits
 from ..color.colors import Palette, to_hexes
-from ..color.paints import main_colors
-from ..color.reducing import reduced
 from ..errors import ColorwayError
 from ..files.images import read_image
 from ..files.output import Outputs
 from ..files.palettes import IMAGE_SUFFIXES, READ_SUFFIXES, encode_palette, read_palette
+from ..paints.finding import main_colors
+from ..paints.reducing import reduced
 
 
 def run(args: Namespace) -> None:

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Context, Material, Mesh, Object
 
-from ..blender.images import new_image
+from ..blender.data.images import new_image
 from .lineup import render_lineup
 from .shape import PARTS, Field, Part
 from .texture import paint

@@ -4,13 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ..blender import editing, sync
-from ..blender.colorways import Colorways
+from ..blender.edit import editing
+from ..blender.live import sync
+from ..blender.material.colorways import Colorways
 from ..color.colors import Color, from_hex
 from ..color.spaces import to_oklab
-from ..methods.method import Layer
-from ..methods.params import Values
 from ..methods.registry import METHODS
+from ..stack.method import Layer
+from ..stack.params import Values
 from .model import add_model
 from .texture import PAINTS
 

@@ -1,1 +1,1 @@
-"""Recipes, images, palette files and engine exports."""
+"""File formats: recipes, images, palettes and layered art."""

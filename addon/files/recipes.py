@@ -11,12 +11,12 @@ from typing import Any
 from .. import limits
 from ..color.pixels import Picture
 from ..errors import ColorwayError
-from ..methods.method import Layer
-from ..methods.params import Values
-from ..methods.recipe import Overrides, Recipe
 from ..methods.registry import METHODS
+from ..stack.method import Layer
+from ..stack.params import Values
+from ..stack.recipe import Overrides, Recipe
+from .file_names import safe_name
 from .images import FilePicture, encode_image, format_for
-from .names import safe_name
 from .output import Outputs
 from .reading import read_small
 from .values import Reader, describe, fields, items, known, unknown, write_values

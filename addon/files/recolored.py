@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..color.resample import fitted
-from ..methods.cycling import cycle_frames, sprite_sheet
-from ..methods.method import Layer
-from ..methods.recolor import Source
+from ..derive.cycling import cycle_frames, sprite_sheet
+from ..stack.method import Layer
+from ..stack.recolor import Source
 from .images import FORMATS, encode_animation, encode_image, format_for
 
 

@@ -12,9 +12,9 @@ from ..color.colors import Color, Palette, from_bytes, from_hex, to_bytes, to_he
 from ..color.pixels import Picture
 from ..color.ramp import HUE_PATHS, INTERPOLATIONS, SPACES, Ramp
 from ..errors import ColorwayError
-from ..methods import params as kinds
-from ..methods.method import Method
-from ..methods.params import Param, Values
+from ..stack import params as kinds
+from ..stack.method import Method
+from ..stack.params import Param, Values
 
 _LARGEST = 65504.0  # A half float's; colors past it would be infinite on a GPU.
 

@@ -1,1 +1,1 @@
-"""The recolor methods, one a file, and what runs a stack of them."""
+"""The recolor methods, one in each file, and their registry."""

@@ -3,8 +3,8 @@ from typing import Any
 from ..color.spaces import from_hsv, from_srgb, to_hsv, to_srgb
 from ..formula.graph import Value
 from ..formula.ops import clamp, maximum, vector
-from .method import Method, Pixel
-from .params import Number
+from ..stack.method import Method, Pixel
+from ..stack.params import Number
 
 CONTRAST = Number(
     "contrast", "Spreads values from middle gray; 1 changes nothing", 1.0, 0.0, 10.0, (0, 2)

@@ -7,8 +7,8 @@ from ..color.palette_tools import accent
 from ..color.spaces import from_hsv, from_srgb, to_hsv, to_srgb
 from ..formula.graph import Value
 from ..formula.ops import TINY, maximum, minimum, mix, select, sqrt, vector
-from .method import Method, Pixel
-from .params import Choice, Map, Number, Paint
+from ..stack.method import Method, Pixel
+from ..stack.params import Choice, Map, Number, Paint
 
 Mode = Callable[[Value, Value], Value]
 _GRAY = 1e-4  # Saturation. Blender tests for exactly 0, which rounding would upset.

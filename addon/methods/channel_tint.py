@@ -7,9 +7,9 @@ from ..color.histogram import Textures
 from ..color.palette_tools import accent, turned
 from ..formula.graph import lift
 from ..formula.ops import maximum
-from .lookups import CHANNELS
-from .method import Method, Pixel
-from .params import Choice, Paint, Values
+from ..stack.lookups import CHANNELS
+from ..stack.method import Method, Pixel
+from ..stack.params import Choice, Paint, Values
 
 
 def channel_tint(pixel: Pixel, p: Any) -> Pixel:

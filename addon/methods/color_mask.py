@@ -2,8 +2,8 @@ from typing import Any
 
 from ..color.palette_tools import accent
 from ..formula.ops import spread
-from .method import Method, Pixel
-from .params import Paint
+from ..stack.method import Method, Pixel
+from ..stack.params import Paint
 from .replace import FUZZINESS, RANGE, STARTING_REACH, match
 
 

@@ -3,9 +3,9 @@ from typing import Any
 from ..color.palette_tools import starting_ramp
 from ..color.ramp import Ramp, ramp_rows
 from ..color.spaces import from_srgb
-from .lookups import INPUT, RESOLUTION, SMOOTH, level, ramp_at
-from .method import Method, Pixel
-from .params import Gradient
+from ..stack.lookups import INPUT, RESOLUTION, SMOOTH, level, ramp_at
+from ..stack.method import Method, Pixel
+from ..stack.params import Gradient
 
 
 def gradient(pixel: Pixel, p: Any) -> Pixel:

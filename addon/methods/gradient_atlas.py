@@ -7,9 +7,9 @@ from ..color.patterns import white_noise
 from ..color.ramp import Ramp, ramp_rows
 from ..formula.graph import Value
 from ..formula.ops import Table, clamp, floor, minimum, mix, rounded, wrap
-from .lookups import INPUT, RESOLUTION, SMOOTH, level, ramp_at, tiled
-from .method import Method, Pixel
-from .params import Choice, Gradients, Number, Text, Values
+from ..stack.lookups import INPUT, RESOLUTION, SMOOTH, level, ramp_at, tiled
+from ..stack.method import Method, Pixel
+from ..stack.params import Choice, Gradients, Number, Text, Values
 
 
 def gradient_atlas(pixel: Pixel, p: Any) -> Pixel:

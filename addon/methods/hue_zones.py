@@ -7,10 +7,10 @@ from ..color.ramp import Ramp, ramp_rows
 from ..color.spaces import from_hsv, from_srgb, largest, smallest, stored, to_hsv
 from ..formula.graph import Value, lift
 from ..formula.ops import clamp, rounded, select, vector, wrap
+from ..stack.lookups import RESOLUTION, SMOOTH, ramp_at
+from ..stack.method import Method, Pixel
+from ..stack.params import Gradient, Gradients, Number, Values
 from .adjust import CONTRAST, with_contrast
-from .lookups import RESOLUTION, SMOOTH, ramp_at
-from .method import Method, Pixel
-from .params import Gradient, Gradients, Number, Values
 
 ZONES = {
     "Red": (1.0, 0.0, 0.0, 1.0),

@@ -7,9 +7,9 @@ from ..color.spaces import from_hsv, stored
 from ..errors import ColorwayError
 from ..formula.graph import Value
 from ..formula.ops import TINY, clamp, maximum, minimum, mix, rounded, select, vector, wrap
-from .lookups import CHANNELS, level, palette_row
-from .method import Method, Pixel
-from .params import Choice, Number, Span, Swatches, Toggle, Values
+from ..stack.lookups import CHANNELS, level, palette_row
+from ..stack.method import Method, Pixel
+from ..stack.params import Choice, Number, Span, Swatches, Toggle, Values
 
 
 def default_step(colors: int) -> float:

@@ -15,9 +15,9 @@ from ..color.spaces import (
 )
 from ..formula.graph import Value
 from ..formula.ops import mix, vector
-from .lookups import INPUT, level
-from .method import Method, Pixel
-from .params import Choice, Paint, Values
+from ..stack.lookups import INPUT, level
+from ..stack.method import Method, Pixel
+from ..stack.params import Choice, Paint, Values
 
 _SPACES = {"srgb": (to_srgb, from_srgb), "oklab": (to_oklab, from_oklab)}
 

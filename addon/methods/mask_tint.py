@@ -1,10 +1,10 @@
 from typing import Any
 
 from ..formula.ops import mix, spread
+from ..stack.lookups import CHANNELS
+from ..stack.method import Method, Pixel
+from ..stack.params import Map, Paint, Toggle
 from .channel_tint import three_hues
-from .lookups import CHANNELS
-from .method import Method, Pixel
-from .params import Map, Paint, Toggle
 
 
 def mask_tint(pixel: Pixel, p: Any) -> Pixel:

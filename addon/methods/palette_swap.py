@@ -3,14 +3,14 @@ from typing import Any
 from .. import limits
 from ..color.colors import BLACK
 from ..color.histogram import Textures
-from ..color.paints import main_colors
 from ..color.palette_tools import exact_colors, sorted_palette
 from ..errors import ColorwayError
 from ..formula.graph import Value
 from ..formula.ops import length, select
-from .lookups import byte_values, key_row, palette_row
-from .method import Method, Pixel
-from .params import Number, Swatches, Values
+from ..paints.finding import main_colors
+from ..stack.lookups import byte_values, key_row, palette_row
+from ..stack.method import Method, Pixel
+from ..stack.params import Number, Swatches, Values
 
 
 def _match(pixel: Pixel, p: Any) -> tuple[Value, Value]:

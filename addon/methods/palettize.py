@@ -6,12 +6,12 @@ from numpy.typing import NDArray
 
 from ..color.colors import BLACK, WHITE, Palette
 from ..color.histogram import Textures
-from ..color.paints import main_colors
 from ..color.palette_tools import sorted_palette
 from ..color.spaces import from_hsv, from_srgb, hue_or, stored, to_hsv, to_oklab
 from ..formula.graph import Value
 from ..formula.ops import TINY, dot, length, maximum, select, vector
-from .lookups import (
+from ..paints.finding import main_colors
+from ..stack.lookups import (
     DITHER,
     DITHER_AMOUNT,
     byte_values,
@@ -20,8 +20,8 @@ from .lookups import (
     key_row,
     palette_row,
 )
-from .method import Method, Pixel
-from .params import Choice, Choices, Swatches, Values
+from ..stack.method import Method, Pixel
+from ..stack.params import Choice, Choices, Swatches, Values
 
 _METRICS = {"oklab": to_oklab, "srgb": byte_values}
 

@@ -2,9 +2,9 @@ from typing import Any
 
 from ..color.spaces import from_srgb, stored
 from ..formula.ops import floor, maximum, rounded
-from .lookups import DITHER, DITHER_AMOUNT, dither_tables, dither_threshold
-from .method import Method, Pixel
-from .params import Number
+from ..stack.lookups import DITHER, DITHER_AMOUNT, dither_tables, dither_threshold
+from ..stack.method import Method, Pixel
+from ..stack.params import Number
 
 
 def posterize(pixel: Pixel, p: Any) -> Pixel:

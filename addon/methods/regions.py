@@ -9,16 +9,16 @@ from typing import Any
 from .. import limits
 from ..color.colors import Color, Palette, to_encoded, to_hexes
 from ..color.histogram import Textures
-from ..color.paints import Paints, analyze, analyze_around
 from ..color.quantize import Array
-from ..color.repaint import repaint
 from ..color.spaces import from_srgb, largest, to_srgb
-from ..color.unmix import Unmixing, paint_shares
 from ..errors import ColorwayError
 from ..formula.graph import Value
 from ..formula.ops import clamp, length, maximum, minimum, mix, shared, spread
-from .method import Method, Pixel
-from .params import Swaps, Swatches, Values
+from ..paints.finding import Paints, analyze, analyze_around
+from ..paints.repaint import repaint
+from ..paints.unmix import Unmixing, paint_shares
+from ..stack.method import Method, Pixel
+from ..stack.params import Swaps, Swatches, Values
 
 _STEPS = 255 * 256
 

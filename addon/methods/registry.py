@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from .method import Method
+from ..stack.method import Method
 
 _IDS = (
     "regions",

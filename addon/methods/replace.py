@@ -4,8 +4,8 @@ from ..color.histogram import Textures
 from ..color.palette_tools import accent, turned
 from ..formula.graph import Value
 from ..formula.ops import clamp, length, maximum, mix, shared
-from .method import Method, Pixel
-from .params import Number, Paint, Values
+from ..stack.method import Method, Pixel
+from ..stack.params import Number, Paint, Values
 
 RANGE = Number("range", "How far a color may differ and still match fully", 0.0, 0.0, 100.0, (0, 1))
 FUZZINESS = Number("fuzziness", "How far past the range the match fades", 0.0, 0.0, 100.0, (0, 1))

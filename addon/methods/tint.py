@@ -1,8 +1,8 @@
 from typing import Any
 
 from ..color.palette_tools import accent, brightest
-from .method import Method, Pixel
-from .params import Paint
+from ..stack.method import Method, Pixel
+from ..stack.params import Paint
 
 
 def tint(pixel: Pixel, p: Any) -> Pixel:

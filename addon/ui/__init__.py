@@ -6,8 +6,9 @@ from typing import Any
 
 import bpy
 
-from ..blender import handlers, properties
-from ..blender.models import gltf_hook
+from ..blender.data import properties
+from ..blender.export import gltf_hook
+from ..blender.live import handlers
 from . import base
 
 # Importing one of these lists its classes in `base.classes`.

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 import bpy
 from bpy import props
 
-from ..blender.slots import back_to_live
-from ..blender.stack import has_layers, materials_of
+from ..blender.data.slots import back_to_live
+from ..blender.material.stack import has_layers, materials_of
 from ..errors import ColorwayError
 from ..files.images import FORMATS
 from ..files.name_patterns import DEFAULT_PATTERN

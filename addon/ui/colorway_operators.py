@@ -5,10 +5,11 @@ from typing import Any
 from bpy import props
 
 from .. import limits
-from ..blender import generating, sync
-from ..blender.colorways import Colorways
-from ..blender.palettes import read_blender_palette
-from ..blender.stack import has_layers
+from ..blender.data.palettes import read_blender_palette
+from ..blender.edit import generating
+from ..blender.live import sync
+from ..blender.material.colorways import Colorways
+from ..blender.material.stack import has_layers
 from ..files.palettes import READ_SUFFIXES, read_palette
 from . import context as where
 from .base import Action, Dialog, OpenFile, counted, hidden, only, registered

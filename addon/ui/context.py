@@ -5,10 +5,11 @@ from typing import Any
 
 import bpy
 
-from ..blender import editing, owned
-from ..blender.colorways import Colorways
-from ..blender.layer_nodes import LayerNode, is_layer
-from ..blender.stack import Stack, has_layers, materials_of
+from ..blender.data import owned
+from ..blender.edit import editing
+from ..blender.material.colorways import Colorways
+from ..blender.material.layer_nodes import LayerNode, is_layer
+from ..blender.material.stack import Stack, has_layers, materials_of
 from ..errors import ColorwayError
 
 

@@ -7,11 +7,13 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..blender import engines, images, samples
-from ..blender.colorways import stacks_of
+from ..blender.bake import samples
+from ..blender.data import images
+from ..blender.export import game_shaders
+from ..blender.material.colorways import stacks_of
+from ..engines import ENGINES, PICKS
 from ..errors import ColorwayError
-from ..files.engines import ENGINES, PICKS
-from ..files.names import distinct_names
+from ..files.file_names import distinct_names
 from ..files.output import Outputs
 from ..files.recolored import encode_recolored
 from . import context as where
@@ -78,18 +80,18 @@ class ExportModel(Exporting, SaveFile):
         return str(Path(bpy.data.filepath).stem or need_recolored(context)[0].name)
 
     def _request(self, context: Any) -> tuple[Any, ...]:
-        from ..blender.models.export import ExportSettings
+        from ..blender.export.model_export import ExportSettings
 
         settings = ExportSettings(self.one_file, self.apply_modifiers, *format_and_size(context))
         return need_recolored(context), self.path, settings
 
     def paths(self, context: Any) -> list[Path]:
-        from ..blender.models.export import export_paths
+        from ..blender.export.model_export import export_paths
 
         return list(export_paths(*self._request(context)))
 
     def run(self, context: Any) -> str:
-        from ..blender.models.export import export_model
+        from ..blender.export.model_export import export_model
 
         report = export_model(*self._request(context))
         return ". ".join([f"Wrote {counted(len(report.paths), 'file')}", *report.notes])
@@ -118,7 +120,9 @@ class ExportShader(Exporting):
     def paths(self, context: Any) -> list[Path]:
         if not self.directory:
             raise ColorwayError("Choose a folder")
-        exports = engines.engine_exports(where.chosen_materials(context), self.engine, self.pick)
+        exports = game_shaders.engine_exports(
+            where.chosen_materials(context), self.engine, self.pick
+        )
         folder = Path(bpy.path.abspath(self.directory))
         self._files = {folder / name: data for each in exports for name, data in each.files.items()}
         self._summary = ". ".join(each.summary for each in exports)
@@ -142,7 +146,7 @@ class WritePicks(Action):
         need_recolored(context)
 
     def run(self, context: Any) -> str:
-        count = engines.write_picks(need_recolored(context), self.pick)
+        count = game_shaders.write_picks(need_recolored(context), self.pick)
         return f"Stored in {counted(count, 'object')}"
 
 

@@ -4,7 +4,7 @@ import textwrap
 from typing import Any
 
 from ..blender.preview import thumbnails
-from ..methods.looks import looks
+from ..derive.presets import looks
 from ..methods.registry import METHODS
 from . import context as where
 from .base import Panel, button, registered

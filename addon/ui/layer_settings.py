@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from ..blender import ramp_widgets
-from ..blender.layer_nodes import LayerNode
+from ..blender.material import ramp_widgets
+from ..blender.material.layer_nodes import LayerNode
 from ..blender.preview import thumbnails
+from ..color.color_names import color_name
 from ..color.colors import to_hex
-from ..color.names import color_name
 from ..color.palette_tools import ORDERS
 from ..color.ramp import Ramp
-from ..methods import params as kinds
-from ..methods.params import Param, Values
+from ..stack import params as kinds
+from ..stack.params import Param, Values
 from . import context as where
 from .base import Menu, UIList, button, registered
 from .ramp_operators import TOOLS

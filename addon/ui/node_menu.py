@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..blender import editing, owned
+from ..blender.data import owned
+from ..blender.edit import editing
 from ..errors import ColorwayError
 from ..methods.registry import METHODS
 from .base import Action, Menu, button, registered

@@ -5,13 +5,13 @@ from typing import Any, ClassVar
 import bpy
 from bpy import props
 
-from ..blender import editing, images, samples
-from ..blender.layer_nodes import LayerNode
-from ..blender.palettes import new_blender_palette, read_blender_palette
+from ..blender.bake import samples
+from ..blender.data import images
+from ..blender.data.palettes import new_blender_palette, read_blender_palette
+from ..blender.edit import editing
+from ..blender.material.layer_nodes import LayerNode
 from ..color.colors import WHITE, Palette
-from ..color.paints import main_colors
 from ..color.palette_tools import ORDERS, sort_order, sorted_palette
-from ..color.reducing import WAYS, reduced
 from ..errors import ColorwayError
 from ..files.output import Outputs
 from ..files.palettes import (
@@ -21,8 +21,10 @@ from ..files.palettes import (
     parse_hex_codes,
     read_palette,
 )
-from ..methods import params as kinds
 from ..methods.registry import METHODS
+from ..paints.finding import main_colors
+from ..paints.reducing import WAYS, reduced
+from ..stack import params as kinds
 from . import context as where
 from .base import Action, Dialog, OpenFile, SaveFile, counted, hidden, only, registered
 

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..blender import editing, owned, sync, wiring
-from ..blender.colorways import Colorways
+from ..blender.data import owned
+from ..blender.edit import editing
+from ..blender.live import sync, wiring
+from ..blender.material.colorways import Colorways
+from ..blender.material.sources import Flat
+from ..blender.material.stack import Stack
 from ..blender.preview import thumbnails
-from ..blender.sources import Flat
-from ..blender.stack import Stack
 from ..errors import ColorwayError
 from . import context as where
 from .base import Menu, UIList, button, in_all_editors, paragraph, registered

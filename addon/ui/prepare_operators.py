@@ -5,10 +5,11 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..blender import images, prepared
-from ..blender.stack import Stack
+from ..blender.data import images
+from ..blender.edit import derived_materials
+from ..blender.material.stack import Stack
+from ..derive import texture_layers
 from ..errors import ColorwayError
-from ..methods import preparing
 from . import context as where
 from .base import Action, Dialog, OpenFile, only, registered
 from .swatch_operators import need_stacked_swatches
@@ -57,7 +58,9 @@ class IndexImage(Prepare):
 
     def run(self, context: Any) -> str:
         materials = where.chosen_materials(context)
-        made, message = prepared.index_materials(materials, self.objects(context), self.most)
+        made, message = derived_materials.index_materials(
+            materials, self.objects(context), self.most
+        )
         return f"{message}. {self.done(context, made[0])}"
 
 
@@ -69,8 +72,10 @@ class ToGrayscale(Prepare):
 
     def run(self, context: Any) -> str:
         stack = self.needs(context)
-        made = preparing.to_grayscale(prepared.incoming_pixels(stack))
-        return self.done(context, prepared.prepare(stack, self.objects(context), "Gray", made))
+        made = texture_layers.to_grayscale(derived_materials.incoming_pixels(stack))
+        return self.done(
+            context, derived_materials.prepare(stack, self.objects(context), "Gray", made)
+        )
 
 
 @registered
@@ -84,8 +89,12 @@ class SplitByMask(Prepare, Dialog):
         stack = self.needs(context)
         if not self.mask:
             raise ColorwayError("Choose a mask image")
-        made = preparing.split_by_mask(prepared.incoming_pixels(stack), _pixels(self.mask))
-        return self.done(context, prepared.prepare(stack, self.objects(context), "Split", made))
+        made = texture_layers.split_by_mask(
+            derived_materials.incoming_pixels(stack), _pixels(self.mask)
+        )
+        return self.done(
+            context, derived_materials.prepare(stack, self.objects(context), "Split", made)
+        )
 
 
 _CHANNELS = ("red", "green", "blue", "alpha")
@@ -100,9 +109,10 @@ class PackChannels(Prepare, Dialog):
     fields = {name: _image_field(name.title(), f"The gray image for {name}") for name in _CHANNELS}
 
     def run(self, context: Any) -> str:
-        made = preparing.pack_channels([_pixels(getattr(self, name)) for name in _CHANNELS])
+        made = texture_layers.pack_channels([_pixels(getattr(self, name)) for name in _CHANNELS])
         return self.done(
-            context, prepared.prepare(self.needs(context), self.objects(context), "Packed", made)
+            context,
+            derived_materials.prepare(self.needs(context), self.objects(context), "Packed", made),
         )
 
 
@@ -131,12 +141,13 @@ class ConvertRegions(Prepare):
     }
 
     def run(self, context: Any) -> str:
-        from ..methods import convert
+        from ..derive import convert
 
         how = convert.to_zones if self.form == "zones" else convert.to_mask_pair
         stack, layer = self.needs(context)
         return self.done(
-            context, prepared.convert(stack, layer, self.objects(context), self.form.title(), how)
+            context,
+            derived_materials.convert(stack, layer, self.objects(context), self.form.title(), how),
         )
 
 
@@ -149,7 +160,7 @@ class ImportLayered(OpenFile):
     fields = only((".psd", ".psb", ".png"))
 
     def run(self, context: Any) -> str:
-        from ..blender.layered import import_sprite
+        from ..blender.edit.layered_sprites import import_sprite
         from ..files.layered import read_layered
 
         path = self.path.parent if self.path.suffix.lower() == ".png" else self.path
@@ -173,7 +184,7 @@ class FlattenSprite(Action):
         raise ColorwayError("Select a sprite that Import Layered Sprite made")
 
     def run(self, context: Any) -> str:
-        from ..blender.layered import flatten_sprite
+        from ..blender.edit.layered_sprites import flatten_sprite
 
         image = flatten_sprite(self.needs(context))
         where.show_image(context, image)

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..blender.preview import image_view, painter, solid_view, surfaces, survey, watch
-from ..blender.preview.looks import Showing
+from ..blender.preview import image_view, painter, scene_index, solid_view, surfaces, watch
+from ..blender.preview.views import Showing
 from ..errors import ColorwayError
 from . import context as where
 from . import preview_confusions, preview_highlight, preview_sheet, preview_split
@@ -128,11 +128,11 @@ def _problem(context: Any) -> str:
         else where.current_object(context).active_material
     )
     surfaces.of(material)
-    many = f"Only {survey.MOST_OBJECTS:,} objects are previewed"
+    many = f"Only {scene_index.MOST_OBJECTS:,} objects are previewed"
     return (
         (image_view if in_image else solid_view).obstacle(context.space_data)
         or surfaces.notes.get(material.session_uid, "")
-        or ("" if in_image or survey.is_complete() else many)
+        or ("" if in_image or scene_index.is_complete() else many)
     )
 
 

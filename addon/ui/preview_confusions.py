@@ -4,8 +4,8 @@ from typing import Any
 
 import bpy
 
-from ..blender import owned
-from ..blender.colorways import Colorways
+from ..blender.data import owned
+from ..blender.material.colorways import Colorways
 from ..blender.preview import confusions, surfaces
 from ..color.vision import Confusion
 from ..errors import ColorwayError

@@ -7,9 +7,9 @@ import bpy
 from bpy import props
 from bpy.app.handlers import persistent
 
-from ..blender.layer_nodes import LayerNode
+from ..blender.material.layer_nodes import LayerNode
+from ..blender.material.stack import Stack
 from ..blender.preview import surfaces
-from ..blender.stack import Stack
 from ..errors import ColorwayError
 from . import context as where
 from .base import Action, hidden, redraw, registered

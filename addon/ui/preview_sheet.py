@@ -6,7 +6,7 @@ from typing import Any
 import bpy
 from bpy import props
 
-from ..blender import images, owned
+from ..blender.data import images, owned
 from ..blender.preview import sheet
 from ..color.pixels import Pixels
 from ..errors import ColorwayError

@@ -6,7 +6,7 @@ import blf
 import bpy
 import gpu
 
-from ..blender.preview import image_view, solid_view, survey
+from ..blender.preview import image_view, scene_index, solid_view
 from . import context as where
 
 _REACH = 7  # Pixels from the line that still grab it.
@@ -87,7 +87,7 @@ class _Split:
         if not settings.show or not settings.use_split:
             return False
         if where.editor(context) == "VIEW_3D":
-            return not solid_view.obstacle(space) and not survey.is_empty()
+            return not solid_view.obstacle(space) and not scene_index.is_empty()
         return not image_view.obstacle(space) and where.current_material(context) is not None
 
     def setup(self, context: Any) -> None:

@@ -8,18 +8,19 @@ import numpy as np
 from bpy import props
 
 from .. import limits
-from ..blender import editing, gradient_choice, images
-from ..blender.palettes import new_blender_palette, read_blender_palette
-from ..color.encoders import compact_atlas
+from ..blender.data import images
+from ..blender.data.palettes import new_blender_palette, read_blender_palette
+from ..blender.edit import editing, gradient_choice
 from ..color.palette_tools import ramp_from_textures, ramp_to_palette
 from ..color.pixels import Pixels, convert
 from ..color.ramp import Ramp, ramp_rows
+from ..derive.textures import compact_atlas
 from ..errors import ColorwayError
 from ..files.images import encode_image, format_for
 from ..files.output import Outputs
 from ..files.palettes import READ_SUFFIXES, parse_hex_codes, read_ramps
-from ..methods import params as kinds
 from ..methods.registry import METHODS
+from ..stack import params as kinds
 from . import context as where
 from .base import Dialog, OpenFile, SaveFile, counted, hidden, only, registered
 from .palette_operators import OnParam, blender_palette_field

@@ -4,11 +4,12 @@ from typing import Any
 
 from bpy import props
 
-from ..blender import editing, images, prepared, recipes, swatches
+from ..blender.data import images
+from ..blender.edit import derived_materials, editing, recipes, swatches
+from ..derive.presets import SUMMARIES, looks
 from ..errors import ColorwayError
 from ..files.output import Outputs
 from ..files.recipes import load_recipe, save_recipe
-from ..methods.looks import SUMMARIES, looks
 from ..methods.registry import METHODS
 from . import context as where
 from .base import Action, OpenFile, SaveFile, counted, hidden, only, registered
@@ -238,7 +239,7 @@ class RecolorImage(Action):
         return image
 
     def run(self, context: Any) -> None:
-        prepared.sprite_material(self.needs(context))
+        derived_materials.sprite_material(self.needs(context))
 
 
 @registered

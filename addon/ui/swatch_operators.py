@@ -6,11 +6,13 @@ import bpy
 from bpy import props
 from bpy_extras import view3d_utils
 
-from ..blender import editing, images, limit_masks, picking, prepared, swatches, sync
-from ..blender.layer_nodes import LayerNode
-from ..blender.stack import Stack
+from ..blender.data import images
+from ..blender.edit import derived_materials, editing, eyedropper, limit_masks, swatches
+from ..blender.live import sync
+from ..blender.material.layer_nodes import LayerNode
+from ..blender.material.stack import Stack
 from ..errors import ColorwayError
-from ..methods import params as kinds
+from ..stack import params as kinds
 from . import context as where
 from .base import Action, OpenFile, hidden, redraw, registered
 
@@ -141,7 +143,7 @@ class PickColor(Action):
             if area.type == "VIEW_3D":
                 view = region, region.data, point
                 start = view3d_utils.region_2d_to_origin_3d(*view)
-                return picking.surface_hit(
+                return eyedropper.surface_hit(
                     context, start, view3d_utils.region_2d_to_vector_3d(*view)
                 )
         raise ColorwayError("Click on the model, or on its texture in an Image Editor")
@@ -149,7 +151,7 @@ class PickColor(Action):
     def _take(self, stack: Stack, place: Any) -> None:
         layer, material = self._layer, self._stack.material
         ids = [each.data.id for each in stack.layers]
-        color = picking.texel_color(
+        color = eyedropper.texel_color(
             stack, ids.index(layer.data.id) if layer.data.id in ids else 0, place
         )
         param = layer.method.params.get(self.param)
@@ -218,8 +220,8 @@ class MatchExample(OpenFile):
     }
 
     def run(self, context: Any) -> str:
+        from ..derive.example import match_example
         from ..files.images import read_image
-        from ..methods.example import match_example
 
         stack = where.need_editable(context)
         if self.before and self.before not in bpy.data.images:
@@ -228,7 +230,7 @@ class MatchExample(OpenFile):
         before = (
             images.read_pixels(image)
             if image
-            else prepared.incoming_pixels(stack, len(stack.layers))
+            else derived_materials.incoming_pixels(stack, len(stack.layers))
         )
         layer = match_example(before, read_image(self.path))
         editing.add_layer([stack.material], layer)

@@ -24,7 +24,7 @@ class Driver:
         self.mouse = (0, 0)
 
     def module(self, name):
-        """A module of the installed extension, such as "addon.blender.stack"."""
+        """A module of the installed extension, such as "addon.blender.material.stack"."""
         return importlib.import_module(f"{PACKAGE}.{name}")
 
     @property

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 from colorway.addon.color.colors import to_hexes
-from colorway.addon.color.paints import main_colors
 from colorway.addon.color.pixels import convert
 from colorway.addon.color.ramp import Ramp, ramp_rows
 from colorway.addon.files.images import encode_image
 from colorway.addon.files.palettes import encode_palette
+from colorway.addon.paints.finding import main_colors
 
 from .art import texture
 from .measure import best, command_line, head, ms, ops, row, run, textured_plane, versus

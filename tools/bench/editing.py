@@ -11,7 +11,9 @@ from typing import Any
 
 import bpy
 import numpy as np
-from colorway.addon.blender import editing, properties, ramp_widgets
+from colorway.addon.blender.data import properties
+from colorway.addon.blender.edit import editing
+from colorway.addon.blender.material import ramp_widgets
 from colorway.addon.color.colors import from_bytes
 from colorway.addon.methods.registry import METHODS
 

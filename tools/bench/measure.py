@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from colorway.addon.blender import editing, images
-from colorway.addon.blender.links import feed, plug
-from colorway.addon.blender.models.loading import quiet
-from colorway.addon.blender.stack import Stack
+from colorway.addon.blender.data import images
+from colorway.addon.blender.data.links import feed, plug
+from colorway.addon.blender.edit import editing
+from colorway.addon.blender.export.loading import quiet
+from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.pixels import Pixels
 
 ops: Any = bpy.ops

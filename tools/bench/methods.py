@@ -4,13 +4,13 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from colorway.addon.blender import editing
 from colorway.addon.blender.bake.plan import plan
-from colorway.addon.blender.stack import Stack
+from colorway.addon.blender.edit import editing
+from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.pixels import MemoryPicture, Pixels
-from colorway.addon.methods.method import Layer
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack.method import Layer
 
 from .art import texture
 from .measure import (

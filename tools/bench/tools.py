@@ -4,8 +4,8 @@ from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from colorway.addon.blender import editing
-from colorway.addon.blender.stack import Stack
+from colorway.addon.blender.edit import editing
+from colorway.addon.blender.material.stack import Stack
 from colorway.addon.methods.registry import METHODS
 
 from .art import texture

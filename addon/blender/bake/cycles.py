@@ -5,16 +5,17 @@ from typing import Any, NamedTuple
 import bpy
 import numpy as np
 
+from ...color.islands import nearest_used
 from ...color.pixels import Pixels
 from ...errors import ColorwayError
-from .. import images, twins, working_space
-from ..layer_nodes import is_layer
-from ..links import consumers, feed, plug
-from ..scene_values import output_value
-from ..slots import slot_numbers
-from .operators import run_operator
-from .temporary import Temporary
-from .texels import nearest_used
+from ..data import images, working_space
+from ..data.links import consumers, feed, plug
+from ..data.operators import run_operator
+from ..data.slots import slot_numbers
+from ..data.temporary import Temporary
+from ..live import exact_images
+from ..material.layer_nodes import is_layer
+from ..material.scene_values import output_value
 from .uv_layout import Layout
 
 _CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
@@ -68,7 +69,7 @@ class Oven:
 
     def _stand_in(self, node: Any) -> None:
         if node.type == "TEX_IMAGE" and node.image and images.is_srgb(node.image):
-            node.image = twins.readable(node.image)  # Cycles darkens what is see-through.
+            node.image = exact_images.readable(node.image)  # Cycles darkens what is see-through.
         # The copy that is baked is another object, with another name and so another Random.
         for output in node.outputs if node.type in ("OBJECT_INFO", "ATTRIBUTE") else ():
             if output.is_linked and (value := output_value(self.obj, output)) is not None:

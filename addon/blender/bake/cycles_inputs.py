@@ -6,15 +6,16 @@ from functools import cached_property
 from typing import Any
 
 from ...errors import ColorwayError
-from ...methods.method import Layer
-from .. import images, wiring
-from ..links import feed, origin, upstream
-from ..scene_values import output_value
-from ..slots import slot_numbers
-from ..sources import Texture
-from ..stack import Stack
+from ...stack.method import Layer
+from ..data import images
+from ..data.links import feed, origin, upstream
+from ..data.slots import slot_numbers
+from ..live import wiring
+from ..material.dependence import Dependence, End, Placement, dependence_of, placement_of
+from ..material.scene_values import output_value
+from ..material.sources import Texture
+from ..material.stack import Stack
 from .cycles import Tap, check_cycles
-from .dependence import Dependence, End, Placement, dependence_of, placement_of
 from .inputs import Input, flat_input, place_sockets, varying_sockets
 from .rendering import OnMesh, OnSquare, Taps
 from .uv_layout import Layouts, faces_with, surface_of

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from ...color.pixels import Pixels, convert, opaque_value
-from ...methods.method import Layer
-from ...methods.program import Program, compile_stack, prefix
-from ...methods.recolor import Source
-from .. import images, wiring
-from ..layer_groups import NO_IMAGE_SIZE
-from ..scene_values import value_on
-from ..sources import Flat, Texture, trace
-from ..stack import Stack
-from .dependence import Placement, placement_of
+from ...stack.method import Layer
+from ...stack.program import Program, compile_stack, prefix
+from ...stack.recolor import Source
+from ..data import images
+from ..live import wiring
+from ..live.layer_groups import NO_IMAGE_SIZE
+from ..material.dependence import Placement, placement_of
+from ..material.scene_values import value_on
+from ..material.sources import Flat, Texture, trace
+from ..material.stack import Stack
 from .rendering import Rendering
 from .uv_layout import Layouts
 

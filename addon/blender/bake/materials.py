@@ -9,18 +9,20 @@ from typing import Any
 import bpy
 
 from ...color.colors import Color
-from .. import editing, images, owned, wiring, working_space
-from ..colorways import UNNAMED
-from ..layer_nodes import layer_nodes
-from ..links import consumers, feed, plug, remove_unused, upstream
-from ..slots import assign
-from ..stack import Stack
-from .dependence import Placement
+from ..data import images, owned, working_space
+from ..data.links import consumers, feed, plug, remove_unused, upstream
+from ..data.slots import assign
+from ..data.temporary import object_mode
+from ..edit import editing
+from ..live import wiring
+from ..material.colorways import UNNAMED
+from ..material.dependence import Placement
+from ..material.layer_nodes import layer_nodes
+from ..material.stack import Stack
 from .inputs import Input
 from .plan import Look
 from .rendering import OnMesh
 from .run import Bake, Texture
-from .temporary import object_mode
 from .uv_layout import Layout
 
 

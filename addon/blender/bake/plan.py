@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ...errors import ColorwayError
-from ...methods.method import Layer
-from ...methods.program import Options, Program, compile_stack
-from ...methods.recolor import completed
-from .. import editing, owned, sync, wiring
-from ..colorways import shown_colorway, stacks_of
-from ..scene_values import value_on
-from ..stack import Stack, has_layers, materials_of
+from ...stack.method import Layer
+from ...stack.program import Options, Program, compile_stack
+from ...stack.recolor import completed
+from ..data import owned
+from ..edit import editing
+from ..live import sync, wiring
+from ..material.colorways import shown_colorway, stacks_of
+from ..material.scene_values import value_on
+from ..material.stack import Stack, has_layers, materials_of
 from .cycles_inputs import render_inputs
 from .inputs import Input, Reader, linked_sockets
 

@@ -7,22 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from ...color.islands import uv_areas
 from ...color.pixels import Pixels, opaque_value
 from ...color.resample import resized, sample
 from ...formula.ops import Sampling
-from ...methods.program import Program, compile_stack, prefix
-from ...methods.recolor import Source
 from ...parallel import in_parts
-from .. import images, owned
-from ..images import as_image
-from ..layer_groups import NO_IMAGE_SIZE
-from ..sources import Flat, trace
-from ..stack import Stack
-from ..uv_faces import faces_of, mapping_of
+from ...stack.program import Program, compile_stack, prefix
+from ...stack.recolor import Source
+from ..data import images, owned
+from ..data.images import as_image
+from ..data.temporary import Temporary
+from ..data.uv_faces import faces_of, mapping_of
+from ..live.layer_groups import NO_IMAGE_SIZE
+from ..material.dependence import Dependence, placement_of, resolve
+from ..material.sources import Flat, trace
+from ..material.stack import Stack
 from .cycles import Oven, Tap
-from .dependence import Dependence, placement_of, resolve
-from .temporary import Temporary
-from .texels import uv_areas
 from .uv_layout import NEW_MAP, Layout, Layouts, faces_with, usable_map
 
 _SIDE = 1024

@@ -14,12 +14,12 @@ import numpy as np
 from ...color.colors import Color, as_palette
 from ...color.pixels import check_size
 from ...color.resample import fitted
+from ...files.file_names import distinct_names
 from ...files.images import FORMATS, encode_image
 from ...files.name_patterns import DEFAULT_PATTERN, fill_pattern
-from ...files.names import distinct_names
 from ...files.output import Outputs
-from .. import images
-from ..links import within
+from ..data import images
+from ..data.links import within
 from .inputs import Input
 from .plan import Look
 from .rendering import OnMesh

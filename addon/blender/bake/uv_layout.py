@@ -10,11 +10,11 @@ import numpy as np
 from mathutils import Matrix
 from numpy.typing import NDArray
 
+from ...color.islands import holds_a_bake, overlaps
 from ...errors import ColorwayError
-from ..slots import slot_numbers
-from ..uv_faces import Mapping, array_of, faces_of, uv_layer
-from .temporary import Temporary
-from .texels import holds_a_bake, overlaps
+from ..data.slots import slot_numbers
+from ..data.temporary import Temporary
+from ..data.uv_faces import Mapping, array_of, faces_of, uv_layer
 
 NEW_MAP = "Colorway"  # One for all of a mesh's materials, each of which has the whole of 0..1.
 _MOST_MAPS = 8

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...color.vision import Confusion, confusions
-from ...methods.method import Layer
-from ...methods.recolor import Source
-from ..colorways import Colorways, stacks_of
-from ..stack import Stack
+from ...stack.method import Layer
+from ...stack.recolor import Source
+from ..data.cache import Recent
+from ..material.colorways import Colorways, stacks_of
+from ..material.stack import Stack
 from . import small
-from .cache import Recent
 
 _COMPARISONS = 1 << 19  # Texels times pairs of colorways.
 _colors: Recent[NDArray[Any]] = Recent(512)

@@ -8,9 +8,9 @@ from mathutils import Matrix
 from ...color.colors import from_encoded
 from ...errors import ColorwayError
 from . import painter, surfaces
-from .looks import Showing, look_of
 from .painter import Shape
 from .shaders import Settings
+from .views import Showing, look_of
 
 # Each texel as the bake makes it, wherever the material's nodes lay the image.
 TEXELS: Settings = {

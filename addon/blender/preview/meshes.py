@@ -9,7 +9,7 @@ import gpu
 import numpy as np
 from numpy.typing import NDArray
 
-from ..uv_faces import array_of, uv_layer
+from ..data.uv_faces import array_of, uv_layer
 from .painter import new_corners
 from .surfaces import Layout
 

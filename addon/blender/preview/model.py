@@ -9,17 +9,17 @@ import numpy as np
 
 from ...color.spaces import LUMINANCE
 from ...errors import ColorwayError
-from .. import working_space
-from ..colorways import shown_colorway
-from ..links import origin
-from ..scene_values import value_on
+from ..data import working_space
+from ..data.cache import Recent
+from ..data.links import origin
+from ..material.colorways import shown_colorway
+from ..material.scene_values import value_on
 from . import painter, surfaces
-from .cache import Recent
-from .looks import Look, Showing, look_of
 from .painter import Shape
+from .scene_index import Placement
 from .shaders import Settings
 from .surfaces import Surface
-from .survey import Placement
+from .views import Look, Showing, look_of
 
 _NO_MATERIAL = (0.8, 0.8, 0.8, 1.0)
 _HEAD_ON = 0.85  # How bright a face toward the viewer is. The key light adds the rest.

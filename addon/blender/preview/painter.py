@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...color.pixels import Pixels
-from ...methods.program import SOURCE
-from .. import images, working_space
-from ..layer_groups import NO_IMAGE_SIZE
+from ...stack.program import SOURCE
+from ..data import images, working_space
+from ..live.layer_groups import NO_IMAGE_SIZE
 from . import shaders, textures
-from .looks import Look
 from .shaders import Settings
+from .views import Look
 
 _WIDTHS = {"position": 3, "normal": 3, "mesh_uv": 2, "extra": 4}
 

@@ -12,8 +12,8 @@ from ...errors import ColorwayError
 from ...formula.graph import FLOAT, VECTOR, Graph
 from ...formula.ops import Sampling
 from ...formula.shader_text import Dialect, Printer, function_name
-from ...methods.program import SOURCE
-from .cache import Recent
+from ...stack.program import SOURCE
+from ..data.cache import Recent
 
 TABLE_WIDTH = 1024
 _STAGES = Path(__file__).parents[3] / "shaders" / "preview"

@@ -17,13 +17,13 @@ from numpy.typing import NDArray
 from ...color.contact_sheet import cell_side, contact_sheet, trimmed
 from ...color.pixels import Pixels, convert
 from ...files.images import read_image
-from .. import images, owned
-from ..colorways import stacks_of
-from ..samples import whole_source
-from ..stack import Stack
-from . import model, painter, small, surfaces, survey
-from .looks import Showing, vision_layer
-from .survey import Placement
+from ..bake.samples import whole_source
+from ..data import images, owned
+from ..material.colorways import stacks_of
+from ..material.stack import Stack
+from . import model, painter, scene_index, small, surfaces
+from .scene_index import Placement
+from .views import Showing, vision_layer
 
 SHEET = "sheet"  # The kind of image.
 _THREE_QUARTERS = Quaternion((0, 0, 1), 0.6) @ Quaternion((1, 0, 0), 1.25)
@@ -44,7 +44,7 @@ def of_model(
     """The objects, seen from `rotation`. None if none of them shows the material in Solid mode."""
     if not painter.has_gpu():
         return None
-    found = survey.of(bpy.context.evaluated_depsgraph_get()).placements
+    found = scene_index.of(bpy.context.evaluated_depsgraph_get()).placements
     placements = [k for k in found if k.obj in objects and k.mesh.batches]
     worn = {each for placement in placements for each in placement.materials if each}
     live = {each: each.colorway.live or each for each in worn if surfaces.of(each)}

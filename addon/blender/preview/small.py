@@ -7,14 +7,13 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ...color.pixels import MemoryPicture, Picture, Pixels
-from ...methods.method import Layer
-from ...methods.recolor import Source
-from .. import images
-from ..samples import whole_source
-from ..sources import Flat, Texture
-from ..stack import Stack
-from . import image_versions
-from .cache import Recent
+from ...stack.method import Layer
+from ...stack.recolor import Source
+from ..bake.samples import whole_source
+from ..data import image_versions, images
+from ..data.cache import Recent
+from ..material.sources import Flat, Texture
+from ..material.stack import Stack
 
 SIDE = 128
 _copies: Recent[Pixels] = Recent(64)

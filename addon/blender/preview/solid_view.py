@@ -11,12 +11,12 @@ from typing import Any
 import gpu
 
 from ...color.colors import from_encoded
-from .. import working_space
-from . import model, painter, shaders, surfaces, survey
-from .cache import Recent
-from .looks import Showing
+from ..data import working_space
+from ..data.cache import Recent
+from . import model, painter, scene_index, shaders, surfaces
 from .painter import Shape
-from .survey import Placement
+from .scene_index import Placement
+from .views import Showing
 
 _canvases: Recent[Any] = Recent(4)
 
@@ -35,7 +35,7 @@ def obstacle(space: Any) -> str:
 
 def draw(context: Any, under_overlays: Any, showing: Showing, split: float | None) -> None:
     space, view = context.space_data, context.region_data
-    placements = [] if obstacle(space) else survey.of(context.view_layer.depsgraph).placements
+    placements = [] if obstacle(space) else scene_index.of(context.view_layer.depsgraph).placements
     paint = context.tool_settings.image_paint
     shown = [
         k for k in placements if k.obj.visible_get(viewport=space) and not _is_painted(k, paint)

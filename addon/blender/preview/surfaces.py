@@ -8,15 +8,16 @@ import bpy
 
 from ...color.colors import Color
 from ...errors import ColorwayError
-from ...methods.method import Layer
-from .. import images, owned, wiring
+from ...stack.method import Layer
 from ..bake.inputs import linked_sockets
-from ..colorways import Colorways, stacks_of
-from ..layer_nodes import LayerNode
-from ..links import origin, upstream, within
-from ..sources import Flat, Nodes, Texture
-from ..stack import Stack, has_layers
-from ..uv_faces import mapping_of
+from ..data import images, owned
+from ..data.links import origin, upstream, within
+from ..data.uv_faces import mapping_of
+from ..live import wiring
+from ..material.colorways import Colorways, stacks_of
+from ..material.layer_nodes import LayerNode
+from ..material.sources import Flat, Nodes, Texture
+from ..material.stack import Stack, has_layers
 
 _LOW_CUTOFF = 0.1  # Solid mode's own.
 _NO_MAPPING = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from ...color.pixels import Pixels, opaque_value
 from ...errors import ColorwayError
-from .. import images, working_space
-from . import image_versions, surfaces
-from .cache import Recent
+from ..data import image_versions, images, working_space
+from ..data.cache import Recent
+from . import surfaces
 from .shaders import TABLE_WIDTH
 
 LINEAR, STORED, DECODED = 0, 1, 2  # What a texture holds: see texels.glsl.

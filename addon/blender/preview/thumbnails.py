@@ -16,13 +16,13 @@ from ...color.palette_tools import turned
 from ...color.pixels import MemoryPicture, Pixels
 from ...color.ramp import Ramp
 from ...errors import ColorwayError
-from ...methods.method import Layer, Method
-from ...methods.params import Map, Swaps
-from ...methods.recolor import Source
-from ..colorways import Colorways
-from ..stack import Stack
+from ...stack.method import Layer, Method
+from ...stack.params import Map, Swaps
+from ...stack.recolor import Source
+from ..data.cache import Recent
+from ..material.colorways import Colorways
+from ..material.stack import Stack
 from . import small
-from .cache import Recent
 
 P = ParamSpec("P")
 _ROW_SIDE = 32  # Of the smaller picture that Blender shows in lists and on buttons.

@@ -5,9 +5,9 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from .. import properties
-from ..stack import has_layers
-from . import image_versions, model, shaders, solid_view, surfaces, survey, textures, thumbnails
+from ..data import image_versions, properties
+from ..material.stack import has_layers
+from . import model, scene_index, shaders, solid_view, surfaces, textures, thumbnails
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -16,11 +16,11 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
         return
     updated = depsgraph.id_type_updated
     shading = updated("MATERIAL") or updated("NODETREE") or updated("IMAGE")
-    if not shading and survey.is_empty():
-        survey.expire()
+    if not shading and scene_index.is_empty():
+        scene_index.expire()
         return
     updates = list(depsgraph.updates)
-    survey.note(updates)
+    scene_index.note(updates)
     if shading:
         listed = [update.id.original for update in updates]
         image_versions.note(depsgraph, listed)
@@ -69,7 +69,7 @@ def _after_edit(block: Any) -> None:
 
 
 def _forget(materials: list[Any] | None) -> None:
-    survey.doubt(surfaces.forget(materials))
+    scene_index.doubt(surfaces.forget(materials))
     for area in _image_editors():  # Blender sees no reason to redraw these for a material.
         area.tag_redraw()
 
@@ -84,7 +84,7 @@ def _image_editors() -> list[Any]:
 def _after_undo(*_: Any) -> None:
     """All that points into the file is void now."""
     surfaces.forget()
-    survey.clear()
+    scene_index.clear()
     image_versions.forget()
 
 

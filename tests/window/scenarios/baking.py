@@ -41,7 +41,7 @@ def steps(ui):
     live.node_tree.links.new(noise.outputs["Color"], nodes["Principled BSDF"].inputs["Base Color"])
     cube.data.uv_layers[0].uv.foreach_set("vector", [0.0] * 48)
     tint = ui.module("addon.methods.registry").METHODS["tint"]
-    ui.module("addon.blender.editing").add_layer([live], tint.layer({"color": (1, 0, 0, 1)}))
+    ui.module("addon.blender.edit.editing").add_layer([live], tint.layer({"color": (1, 0, 0, 1)}))
     plan, run, materials = (
         ui.module(f"addon.blender.bake.{k}") for k in ("plan", "run", "materials")
     )
@@ -50,7 +50,9 @@ def steps(ui):
     assert cube.mode == "EDIT"
 
     def work():
-        ui.module("addon.blender.models.export").export_model([cube], Path("model.glb").resolve())
+        ui.module("addon.blender.export.model_export").export_model(
+            [cube], Path("model.glb").resolve()
+        )
         assert cube.mode == "EDIT" and len(cube.data.uv_layers) == 1
         bpy.ops.export_scene.gltf(filepath=str(Path("plain.glb").resolve()))
         assert cube.active_material == live and len(cube.data.uv_layers) == 1

@@ -14,10 +14,12 @@ IMAGE, MODEL = "IMAGE_EDITOR", "VIEW_3D"
 class Bench:
     def __init__(self, ui):
         self.ui = ui
-        self.editing, self.images = (ui.module(f"addon.blender.{n}") for n in ("editing", "images"))
+        self.editing, self.images = (
+            ui.module(f"addon.blender.{n}") for n in ("edit.editing", "data.images")
+        )
         self.methods = ui.module("addon.methods.registry").METHODS
-        self.recolor = ui.module("addon.methods.recolor").recolor
-        self.Stack = ui.module("addon.blender.stack").Stack
+        self.recolor = ui.module("addon.stack.recolor").recolor
+        self.Stack = ui.module("addon.blender.material.stack").Stack
         self.settings = bpy.context.window_manager.colorway_preview
         self.pixels = np.random.RandomState(3).randint(0, 256, (SIDE, SIDE, 4)).astype(np.uint8)
         self.pixels[..., 3], self.pixels[2, 2] = 255, (128, 128, 128, 255)
@@ -37,7 +39,7 @@ class Bench:
         return self.methods["tint"].layer({"color": (*color, 1.0)})
 
     def showy(self, method):
-        source = self.ui.module("addon.methods.recolor").Source(self.pixels)
+        source = self.ui.module("addon.stack.recolor").Source(self.pixels)
         return self.ui.module("addon.blender.preview.thumbnails").showy(method, source)
 
     def expected(self, material):

@@ -10,7 +10,7 @@ def _material():
 
 
 def _layers(ui):
-    return ui.module("addon.blender.stack").Stack(_material()).layers
+    return ui.module("addon.blender.material.stack").Stack(_material()).layers
 
 
 def _is_baked():
@@ -81,7 +81,7 @@ def whole_job(ui):
     layer = _layers(ui)[1]
     table = layer.data.tables[0].image.pixels[:]
     yield from _drag_stop(
-        ui, ui.module("addon.blender.ramp_widgets").widget(layer.tree, "ramp").color_ramp
+        ui, ui.module("addon.blender.material.ramp_widgets").widget(layer.tree, "ramp").color_ramp
     )
     dragged = yield from _model(ui, "dragged")
     assert _changed(mapped, dragged) > 0.01 and layer.data.tables[0].image.pixels[:] != table
@@ -127,7 +127,7 @@ def every_panel(ui):
         yield from ui.split(editor, 0.33)
     ui.area("NODE_EDITOR").ui_type = "ShaderNodeTree"
     ui.area("IMAGE_EDITOR").spaces.active.image = (
-        ui.module("addon.blender.stack").Stack(_material()).image
+        ui.module("addon.blender.material.stack").Stack(_material()).image
     )
     for cls in ui.module("addon.ui.base").classes:
         if "DEFAULT_CLOSED" in getattr(cls, "bl_options", ()):

@@ -1,0 +1,198 @@
+"""Blender's images as `Pixels`, and back."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...color.pixels import Picture, Pixels, check_size
+from ...errors import ColorwayError
+from ...files.images import FORMATS, decode_image, encode_image, read_image
+from ...parallel import TILE, in_parts
+from . import owned, working_space
+
+# The type stubs know neither its arrays nor its custom properties.
+Image = Any
+
+FIRST_TILE = 1001
+_SUFFIX = r"(?i)([._]?<UDIM>)?\.(png|jpe?g|webp|tga|exr|tiff?|bmp|hdr|psd|dds)(\.\d{3})?$"
+
+
+@dataclass(frozen=True)
+class BlenderPicture:
+    image: Image
+
+    @property
+    def name(self) -> str:
+        return str(self.image.name)
+
+    def pixels(self) -> Pixels:
+        return read_pixels(self.image)
+
+
+def file_path(image: Image, tile: int = FIRST_TILE) -> Path:
+    path = bpy.path.abspath(image.filepath_raw, library=image.library)
+    row, column = divmod(tile - FIRST_TILE, 10)
+    return Path(path.replace("<UDIM>", str(tile)).replace("<UVTILE>", f"u{column + 1}_v{row + 1}"))
+
+
+def tiles(image: Image) -> list[int]:
+    return [tile.number for tile in image.tiles] if image.source == "TILED" else [FIRST_TILE]
+
+
+def files_in_use() -> list[Path]:
+    """The files of the user's own images, which no output may replace."""
+    all_images: Any = bpy.data.images
+    mine = (i for i in all_images if i.filepath_raw and owned.kind(i) in (None, owned.MASK))
+    mine = (image for image in mine if not (owned.kind(image) and image.packed_file))
+    return [file_path(image, tile) for image in mine for tile in tiles(image)]
+
+
+def stem(image: Image) -> str:
+    """The name without an image suffix, or the number that Blender adds to a second copy."""
+    return re.sub(_SUFFIX, "", image.name) or image.name
+
+
+def is_srgb(image: Image) -> bool:
+    return bool(image.colorspace_settings.name == working_space.srgb_name())
+
+
+def check_loaded(image: Image) -> None:
+    if image.source in ("MOVIE", "SEQUENCE"):
+        raise ColorwayError(f"Image '{image.name}' is a movie or sequence; only stills can be read")
+    width, height = image.size
+    if not width or not height:
+        path = file_path(image)
+        cause = "cannot be read" if image.packed_file or path.exists() else "is missing"
+        raise ColorwayError(f"Image '{image.name}' {cause}: {path}")
+    check_size(width, height, f"Image '{image.name}'")
+
+
+def read_pixels(image: Image, tile: int = FIRST_TILE) -> Pixels:
+    """The image as it is now, unsaved paint strokes included."""
+    check_loaded(image)
+    if image.source == "TILED" and len(image.tiles) > 1:
+        if image.is_dirty:
+            raise ColorwayError(
+                f"Save or pack image '{image.name}': unsaved UDIM tiles cannot be read"
+            )
+        return _stored_pixels(image, tile)
+    if not image.is_float:
+        return _bytes_of(image)
+    # Blender's own copy of a 16-bit file is premultiplied, and has lost the color under alpha 0.
+    if is_srgb(image) and image.source == "FILE" and not image.is_dirty:
+        pixels = _stored_pixels(image, tile)
+        if pixels.dtype == np.uint16:
+            return pixels
+    return _straight_rec709(image, _floats_of(image)[::-1].copy())
+
+
+def stored_bytes(image: Image, tile: int = FIRST_TILE) -> bytes | None:
+    """The packed file, if there is one."""
+    packed = [each for each in image.packed_files if each.tile_number in (tile, 0)]
+    return bytes(packed[0].packed_file.data) if packed else None
+
+
+def _stored_pixels(image: Image, tile: int) -> Pixels:
+    data = stored_bytes(image, tile)
+    return decode_image(data, image.name) if data else read_image(file_path(image, tile))
+
+
+def _floats_of(image: Any) -> Pixels:
+    width, height = image.size
+    floats = np.empty((height, width, image.channels), np.float32)
+    image.pixels.foreach_get(floats.reshape(-1))
+    if image.channels == 4:
+        return floats
+    return np.dstack([floats[..., :3] * np.ones(3, "f4"), np.ones((height, width), "f4")])
+
+
+def _bytes_of(image: Image) -> Pixels:
+    floats = _floats_of(image)[::-1]
+    pixels: Pixels = np.empty(floats.shape, np.uint8)
+
+    def convert(rows: slice) -> None:
+        # A little over 255 stands in for adding a half: the values are whole 255ths already.
+        np.multiply(floats[rows], np.float32(255.01), out=pixels[rows], casting="unsafe")
+
+    in_parts(convert, len(pixels), max(1, TILE // pixels.shape[1]))
+    if image.alpha_mode == "NONE":
+        pixels[..., 3] = 255
+    return pixels
+
+
+def _straight_rec709(image: Image, pixels: Pixels) -> Pixels:
+    if image.colorspace_settings.is_data:
+        return pixels
+    color, alpha = pixels[..., :3], pixels[..., 3:]
+    if image.alpha_mode in ("STRAIGHT", "PREMUL") and alpha.min() < 1:
+        np.divide(color, alpha, out=color, where=alpha > 0)
+    if (matrix := working_space.to_rec709()) is not None:
+        color[:] = color @ matrix.T.astype(np.float32)
+    return pixels
+
+
+def lossless_format(pixels: Pixels) -> str:
+    return {"uint8": "png", "uint16": "png16"}.get(pixels.dtype.name, "exr")
+
+
+def new_image(name: str, pixels: Pixels, raw: bool = False) -> Image:
+    """A packed image. `raw` is for masks and codes, which must not be read as color."""
+    format = lossless_format(pixels)
+    return packed_image(name, encode_image(pixels, format), format, raw)
+
+
+def packed_image(name: str, data: bytes, format: str, raw: bool = False) -> Image:
+    """From an encoded file, which Blender decodes only once something shows it."""
+    image: Any = bpy.data.images.new(name, 1, 1, alpha=True)
+    image.pack(data=data, data_len=len(data))
+    image.source = "FILE"
+    image.filepath_raw = f"//{bpy.path.clean_name(name)}{FORMATS[format].suffix}"
+    tag(image, format, raw)
+    image.buffers_free()
+    return image
+
+
+def tag(image: Any, format: str, raw: bool = False) -> None:
+    """Says how to read a file that we wrote."""
+    if raw:
+        image.colorspace_settings.is_data = True
+    elif format == "exr":
+        image.colorspace_settings.name = working_space.linear_name()
+    else:
+        image.colorspace_settings.name = working_space.srgb_name()
+    # Otherwise Cycles darkens half-transparent texels wherever alpha is not used.
+    image.alpha_mode = "PREMUL" if format == "exr" and not raw else "CHANNEL_PACKED"
+
+
+def pack_painted_masks() -> None:
+    """Blender would save the file without the strokes on a mask that we made."""
+    for image in owned.images(owned.MASK):
+        if image.is_dirty and image.packed_file:
+            image.pack()
+
+
+def as_image(picture: Picture) -> Image:
+    if isinstance(picture, BlenderPicture):
+        return picture.image
+    return owned.mark(new_image(picture.name, picture.pixels()), owned.MASK)
+
+
+@contextmanager
+def loaded(path: Path) -> Iterator[Image]:
+    """The user's image file as a data-block, which is gone again unless something took it."""
+    known = set(bpy.data.images)
+    try:
+        image = bpy.data.images.load(str(path), check_existing=True)
+    except RuntimeError:
+        raise ColorwayError(f"{path}: cannot be read") from None
+    try:
+        yield image
+    finally:
+        if image not in known and image.users == 0:
+            bpy.data.images.remove(image)

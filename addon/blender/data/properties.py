@@ -1,0 +1,200 @@
+"""The data that we keep on Blender's data-blocks. Every name here is part of the saved format."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy import props
+
+from ...methods.registry import METHODS
+from ...stack import params as kinds
+from ...stack.method import Method
+from ...stack.params import Param
+
+# Told of each group whose settings the user edits.
+listeners: list[Callable[[Any], None]] = []
+_classes: list[type] = []
+_quiet = 0
+_SPELLINGS = {"srgb": "sRGB", "oklab": "OKLab", "hsv": "HSV"}
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Our own changes are not edits to react to."""
+    global _quiet
+    _quiet += 1
+    try:
+        yield
+    finally:
+        _quiet -= 1
+
+
+def is_quiet() -> bool:
+    return _quiet > 0
+
+
+def _edited(self: Any, context: Any) -> None:
+    if not _quiet:
+        for listener in listeners:
+            listener(self.id_data)
+
+
+def _setting(make: Any, name: str, tip: str, **more: Any) -> Any:
+    # Not animatable: what is built from these would not follow keyframes in a render.
+    return make(name=name, description=tip, update=_edited, **{"options": set(), **more})
+
+
+def option_label(option: str) -> str:
+    return _SPELLINGS.get(option, option.replace("_", " ").title())
+
+
+def _options(options: tuple[str, ...], tip: str) -> list[Any]:
+    # Files store the number. Taken from the name, it survives options being added or reordered.
+    return [(each, option_label(each), tip, zlib.crc32(each.encode()) & 0xFFFF) for each in options]
+
+
+def _group(name: str, /, **fields: Any) -> Any:
+    made = type(f"Colorway{name}", (bpy.types.PropertyGroup,), {"__annotations__": fields})
+    bpy.utils.register_class(made)
+    _classes.append(made)
+    return made
+
+
+def _fields(param: Param, swatches: Any, ramps: Any) -> dict[str, Any]:
+    """The properties that hold what a parameter's sockets do not."""
+    name, label, tip, default = param.name, param.label, param.tip, param.default
+    found: dict[str, Any] = {}
+    if default is None and not isinstance(param, kinds.Map):
+        found[f"use_{name}"] = _setting(props.BoolProperty, label, tip)
+    match param:
+        case kinds.Count():
+            limits = {"min": param.low, "max": param.high}
+            found[name] = _setting(props.IntProperty, label, tip, default=default, **limits)
+        case kinds.Span():
+            found[name] = _setting(props.IntVectorProperty, label, tip, size=2, min=0, max=65535)
+        case kinds.Toggle() if name != "enabled":
+            found[name] = _setting(props.BoolProperty, label, tip, default=default)
+        case kinds.Choice():
+            items = _options(param.options, tip)
+            found[name] = _setting(props.EnumProperty, label, tip, items=items, default=default)
+        case kinds.Choices():
+            items = [(each, option_label(each), tip) for each in param.options]
+            found[name] = _setting(
+                props.EnumProperty, label, tip, items=items, options={"ENUM_FLAG"}
+            )
+        case kinds.Text():
+            found[name] = _setting(props.StringProperty, label, tip, default=default)
+        case kinds.Map():
+            found[name] = _setting(props.PointerProperty, label, tip, type=bpy.types.Image)
+        case kinds.Swatches() | kinds.Swaps():
+            found[name] = props.CollectionProperty(type=swatches)
+        case kinds.Gradient() | kinds.Gradients():
+            found[name] = props.PointerProperty(type=ramps)
+    return found
+
+
+def _method_group(method: Method, swatches: Any, ramps: Any) -> Any:
+    fields = {k: v for p in method.params.values() for k, v in _fields(p, swatches, ramps).items()}
+    return props.PointerProperty(type=_group(f"Settings_{method.id}", **fields))
+
+
+def _settings_by_method() -> dict[str, Any]:
+    # Swatches are sRGB values, so that they mean the same in every working space.
+    color = {"subtype": "COLOR_GAMMA", "size": 4, "soft_min": 0, "soft_max": 1, "default": (1,) * 4}
+    locked = props.BoolProperty(name="Lock", description="Keep this color in generated colorways")
+    swatch = _group(
+        "Swatch",
+        color=_setting(props.FloatVectorProperty, "Color", "A swatch", **color),
+        locked=locked,
+    )
+    tip = "Where the stops are mixed. OKLab is even to the eye; the widget always shows Linear"
+    ramp = _group(
+        "Ramp",
+        name=_setting(props.StringProperty, "Name", "The gradient's name"),
+        space=_setting(
+            props.EnumProperty, "Blend In", tip, items=_options(("linear", "srgb", "oklab"), tip)
+        ),
+        data=props.StringProperty(),
+    )
+    ramps = _group(
+        "Ramps",
+        entries=props.CollectionProperty(type=ramp),
+        active=_setting(props.IntProperty, "Gradient", "The gradient to edit", min=0),
+        shown=props.IntProperty(),  # The entry that the widget holds.
+        loaded=props.StringProperty(),  # What the widget looked like when it was filled.
+    )
+    return {id: _method_group(method, swatch, ramps) for id, method in METHODS.items()}
+
+
+@contextmanager
+def available() -> Iterator[None]:
+    """For commands, which need no more of the add-on. Blender 4.5 crashes at exit if these stay."""
+    if _classes:
+        yield
+        return
+    register()
+    try:
+        yield
+    finally:
+        unregister()
+
+
+def register() -> None:
+    image = _group("Image", image=props.PointerProperty(type=bpy.types.Image))
+    saved = _group(
+        "SavedValues",
+        number=props.IntProperty(),
+        data=props.StringProperty(),
+        images=props.CollectionProperty(type=image),
+    )
+    layer = _group(
+        "Layer",
+        method=props.StringProperty(),
+        id=props.StringProperty(),
+        share=props.StringProperty(),  # Equal in layers that are edited as one.
+        tables=props.CollectionProperty(type=image),
+        saved=props.CollectionProperty(type=saved),  # Its values in each colorway.
+        settings=props.PointerProperty(type=_group("Settings", **_settings_by_method())),
+    )
+    colorway = _group(
+        "Colorway",
+        name=_setting(props.StringProperty, "Name", "The colorway's name"),
+        number=props.IntProperty(),  # Stays when the list is reordered; objects refer to it.
+    )
+    tip = "Which colorway each object shows"
+    record = _group(
+        "Record",
+        colorways=props.CollectionProperty(type=colorway),
+        active=_setting(
+            props.IntProperty, "Colorway", "The colorway that is shown and edited", min=0
+        ),
+        current=props.IntProperty(),  # The number of the colorway that the sockets hold.
+        per_object=_setting(props.EnumProperty, "Objects Show", tip, items=_PER_OBJECT),
+    )
+    material = _group(
+        "Material",
+        record=props.PointerProperty(type=bpy.types.NodeTree),
+        live=props.PointerProperty(type=bpy.types.Material),  # What a baked material was made from.
+        emission=_setting(props.BoolProperty, "Emission", "Recolor the emission too", default=True),
+        sheen=_setting(props.BoolProperty, "Sheen", "Recolor the sheen tint too", default=True),
+    )
+    types: Any = bpy.types
+    types.NodeTree.colorway = props.PointerProperty(type=layer)
+    types.NodeTree.colorway_list = props.PointerProperty(type=record)
+    types.Material.colorway = props.PointerProperty(type=material)
+
+
+_PER_OBJECT = [
+    ("off", "Active", "All objects show the active colorway", 0),
+    ("assigned", "Assigned", "Each object shows the colorway that was assigned to it", 1),
+    ("random", "Random", "Each object and instance shows a colorway by chance", 2),
+]
+
+
+def unregister() -> None:
+    types: Any = bpy.types
+    del types.NodeTree.colorway, types.NodeTree.colorway_list, types.Material.colorway
+    while _classes:
+        bpy.utils.unregister_class(_classes.pop())

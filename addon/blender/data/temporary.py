@@ -1,0 +1,88 @@
+"""Changes to the open file that last only as long as a `with` block."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import bpy
+
+from .properties import quietly
+
+
+class Temporary(ExitStack):
+    """Undoes everything in reverse order, also after a failure."""
+
+    def __enter__(self) -> Self:
+        self.enter_context(quietly())
+        return self
+
+    def set(self, owner: Any, name: str, value: Any) -> None:
+        before = getattr(owner, name)
+        if before != value:
+            setattr(owner, name, value)
+            self.callback(setattr, owner, name, before)
+
+    def block(self, block: Any) -> Any:
+        """A new data-block, to be removed again."""
+        self.callback(bpy.data.batch_remove, [block])
+        return block
+
+    def folder(self) -> Path:
+        return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="colorway-")))
+
+    def collection(self, objects: Iterable[Any]) -> Any:
+        """Exporters take one, which leaves the selection alone and includes what is hidden."""
+        context: Any = bpy.context
+        collection = self.block(bpy.data.collections.new("Colorway Export"))
+        context.scene.collection.children.link(collection)
+        for obj in objects:
+            collection.objects.link(obj)
+            self.set(obj, "hide_viewport", False)
+        return collection
+
+    def scene(self, *objects: Any) -> Any:
+        """Operators now see a new scene, with just these objects, selected."""
+        context: Any = bpy.context
+        scene = self.block(bpy.data.scenes.new("Colorway"))
+        scene.frame_current = context.scene.frame_current
+        layer = scene.view_layers[0]
+        for obj in objects:
+            scene.collection.objects.link(obj)
+            obj.hide_viewport = obj.hide_render = obj.hide_select = False
+            obj.select_set(True, view_layer=layer)
+        active = layer.objects.active = objects[0]
+        self.enter_context(
+            context.temp_override(
+                scene=scene,
+                view_layer=layer,
+                object=active,
+                active_object=active,
+                selected_objects=list(objects),
+                selected_editable_objects=list(objects),
+            )
+        )
+        return scene
+
+
+@contextmanager
+def object_mode() -> Iterator[None]:
+    """In Edit Mode a mesh's own arrays are stale, and what is written to them is lost."""
+    context: Any = bpy.context
+    active = context.view_layer.objects.active
+    if active is None or active.mode == "OBJECT":
+        yield
+        return
+    mode, objects = active.mode, list(context.view_layer.objects)
+    selected = [obj for obj in objects if obj.select_get()]
+    in_mode = [obj for obj in objects if obj.mode == mode]
+    bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        yield
+    finally:
+        for obj in objects:  # Those that are selected enter the mode together.
+            obj.select_set(obj in in_mode)
+        bpy.ops.object.mode_set(mode=mode)
+        for obj in objects:
+            obj.select_set(obj in selected)

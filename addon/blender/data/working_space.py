@@ -1,0 +1,78 @@
+"""Formulas and recipes are in linear Rec.709. Blender's sockets are in the file's working space."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import bpy
+import numpy as np
+from mathutils import Color as BlenderColor
+from numpy.typing import NDArray
+
+from ...color.colors import Color
+from ...errors import ColorwayError
+
+# What OpenColorIO configurations call the sRGB of ordinary textures.
+_SRGB_NAMES = (
+    "sRGB",
+    "sRGB Encoded Rec.709 (sRGB)",
+    "sRGB - Texture",
+    "Utility - sRGB - Texture",
+    "srgb_texture",
+    "srgb_tx",
+)
+_LINEAR_NAMES = (
+    "Linear Rec.709",
+    "Linear Rec.709 (sRGB)",
+    "Utility - Linear - sRGB",
+    "lin_srgb",
+    "lin_rec709",
+    "Linear",
+)
+_AXES = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+
+
+def from_rec709() -> NDArray[np.float64] | None:
+    """The matrix into the working space, or None where that is Rec.709 itself."""
+    columns = [BlenderColor(axis).from_rec709_linear_to_scene_linear()[:] for axis in _AXES]
+    # In plain Python, as this runs on every edit.
+    pairs = zip(columns, _AXES, strict=True)
+    if all(abs(a - b) < 1e-3 for column, axis in pairs for a, b in zip(column, axis, strict=True)):
+        return None
+    return np.array(columns).T
+
+
+def to_rec709() -> NDArray[Any] | None:
+    matrix = from_rec709()
+    return None if matrix is None else np.linalg.inv(matrix)
+
+
+def _converted(color: Sequence[float], matrix: NDArray[Any] | None) -> Color:
+    r, g, b = color[:3] if matrix is None else (matrix @ color[:3]).tolist()
+    return r, g, b, color[3] if len(color) > 3 else 1.0
+
+
+def read_color(color: Sequence[float]) -> Color:
+    return _converted(color, to_rec709())
+
+
+def scene_color(color: Sequence[float]) -> Color:
+    return _converted(color, from_rec709())
+
+
+def srgb_name() -> str:
+    return _known(_SRGB_NAMES)
+
+
+def linear_name() -> str:
+    return _known(_LINEAR_NAMES)
+
+
+@cache  # The configuration is fixed when Blender starts.
+def _known(wanted: tuple[str, ...]) -> str:
+    settings: Any = bpy.types.ColorManagedInputColorspaceSettings
+    names = [item.identifier for item in settings.bl_rna.properties["name"].enum_items]
+    found = next((name for name in wanted if name in names), None)
+    if found is None:
+        raise ColorwayError(f"The OpenColorIO configuration has no color space like '{wanted[0]}'")
+    return found

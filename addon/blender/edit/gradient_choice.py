@@ -1,0 +1,69 @@
+"""Which of an atlas's gradients each object or face shows."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import bmesh
+import numpy as np
+
+from ...errors import ColorwayError
+from ..data import owned
+from ..data.uv_faces import array_of
+from ..material.layer_nodes import LayerNode
+from ..material.scene_values import object_random
+from ..material.stack import Stack
+
+
+def assign_gradient(objects: Sequence[Any], layer: LayerNode, index: int) -> None:
+    """To the objects or, for a face attribute, to their selected faces (all, in Object Mode)."""
+    values = layer.read().values
+    name = values["attribute"]
+    if not name or (values["index_from"] == "face" and name.startswith(".")):
+        raise ColorwayError("Give the attribute a name first")
+    per_face = values["index_from"] == "face"
+    for obj in objects:
+        owned.check_editable(obj.data if per_face else obj)
+        taken = per_face and obj.type == "MESH" and obj.data.attributes.get(name)
+        if taken and (taken.domain, taken.data_type) != ("FACE", "INT"):
+            raise ColorwayError(
+                f"Attribute '{name}' of '{obj.name}' is not a whole number on faces"
+            )
+    for obj in objects:
+        if not per_face:
+            obj[name] = index
+            obj.update_tag()
+        elif obj.type == "MESH":
+            _assign_faces(obj.data, name, index)
+
+
+def _assign_faces(mesh: Any, name: str, index: int) -> None:
+    if not mesh.is_editmode:
+        attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "INT", "FACE")
+        attribute.data.foreach_set("value", np.full(len(mesh.polygons), index, np.int32))
+        mesh.update()
+        return
+    faces: Any = bmesh.from_edit_mesh(mesh).faces
+    attribute = faces.layers.int.get(name) or faces.layers.int.new(name)
+    for face in faces:
+        if face.select:
+            face[attribute] = index
+    bmesh.update_edit_mesh(mesh)
+
+
+def face_gradients(obj: Any, stack: Stack) -> Any:
+    """For each face, the gradient of the stack's first atlas that the scene picks from; else 0."""
+    mesh = obj.data
+    fed = (k for k in stack.read() if k.enabled and "index" in k.method.feeds(k.values))
+    layer = next(fed, None)
+    if layer is None:
+        return np.zeros(len(mesh.polygons), int)
+    kind, name = layer.method.feeds(layer.values)["index"]
+    count = len(layer.values["ramps"])
+    attribute = mesh.attributes.get(name)
+    if kind == "face" and attribute and attribute.domain == "FACE":
+        index: Any = array_of(attribute.data, "value", "f4")
+    elif kind == "random":
+        index = min(int(object_random(obj.name) * count), count - 1)
+    else:
+        index = obj.get(name, 0) if kind == "object" else 0
+    return np.broadcast_to(np.floor(np.add(index, 0.5)).astype(int) % count, len(mesh.polygons))

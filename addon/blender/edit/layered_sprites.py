@@ -1,0 +1,137 @@
+"""Layered art as planes that share one material, one texture and one gradient atlas."""
+
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+
+from ...color.colors import BLACK, WHITE
+from ...color.histogram import histogram
+from ...color.packing import packed
+from ...color.palette_tools import COLORFUL, chroma, ramp_from_textures
+from ...color.pixels import Pixels, convert
+from ...color.ramp import Ramp
+from ...errors import ColorwayError
+from ...files.layered import Sprite, SpriteLayer, flatten
+from ...methods.registry import METHODS
+from ..bake.plan import Look, plan
+from ..data import images
+from ..data.links import plug
+from . import editing
+
+_ATTRIBUTE = "gradient"
+_SIZE = 2.0  # Of the canvas's longer side, in meters.
+_DEPTH = 0.002  # Between layers.
+
+
+def import_sprite(context: Any, sprite: Sprite, name: str) -> Any:
+    """Returns the empty that holds the planes. They face the front view."""
+    layers = [replace(layer, pixels=_with_opacity(layer)) for layer in sprite.layers]
+    if not layers:
+        raise ColorwayError(f"{name}: it has no layer with pixels")
+    kind = max((layer.pixels.dtype for layer in layers), key=lambda each: each.itemsize)
+    sheet, places = packed([convert(layer.pixels, kind) for layer in layers], name)
+    material = _material(images.new_image(name, sheet))
+    ramps = tuple(replace(_own_ramp(layer.pixels), name=layer.name) for layer in layers)
+    values = {"ramps": ramps, "index_from": "object", "attribute": _ATTRIBUTE}
+    editing.add_layer([material], METHODS["gradient_atlas"].layer(values))
+    root = bpy.data.objects.new(name, None)
+    root["colorway_canvas"] = sprite.width, sprite.height
+    context.collection.objects.link(root)
+    for obj in context.selected_objects:
+        obj.select_set(False)
+    for number, (layer, place) in enumerate(zip(layers, places, strict=True)):
+        plane = _plane(root, layer, place, sheet.shape[1::-1])
+        plane.location.y, plane[_ATTRIBUTE] = -number * _DEPTH, number
+        plane.data.materials.append(material)
+        context.collection.objects.link(plane)
+        plane.hide_render = not layer.visible
+        plane.hide_set(not layer.visible)
+        if layer.visible:
+            plane.select_set(True)
+            context.view_layer.objects.active = plane
+    return root
+
+
+def _with_opacity(layer: SpriteLayer) -> Pixels:
+    pixels = layer.pixels.copy() if layer.pixels.size else np.zeros((1, 1, 4), np.uint8)
+    pixels[..., 3] = pixels[..., 3] * layer.opacity + (pixels.dtype.kind != "f") / 2
+    return pixels
+
+
+def _own_ramp(pixels: Pixels) -> Ramp:
+    """One that leaves a gray layer as it is, and comes near a colored one."""
+    if chroma(histogram([pixels]).colors).max() < COLORFUL / 3:
+        return Ramp.even([BLACK, WHITE], space="srgb")
+    return ramp_from_textures([pixels])
+
+
+def _material(image: Any) -> Any:
+    """Unlit, as sprites are."""
+    material: Any = bpy.data.materials.new(image.name)
+    editing.wire_image(material, image)
+    nodes = material.node_tree.nodes
+    texture, output = nodes.active, material.node_tree.get_output_node("ALL")
+    nodes.remove(next(node for node in nodes if node.type == "BSDF_PRINCIPLED"))
+    kinds = "ShaderNodeBsdfTransparent", "ShaderNodeEmission", "ShaderNodeMixShader"
+    clear, emission, mix = map(nodes.new, kinds)
+    for node, place in ((clear, (-360, 60)), (emission, (-360, -40)), (mix, (-180, 0))):
+        node.location = output.location.x + place[0], output.location.y + place[1]
+    texture.location.x, texture.extension = emission.location.x - 320, "EXTEND"
+    plug(texture.outputs["Color"], [emission.inputs["Color"]])
+    for source, socket in zip(
+        (texture.outputs["Alpha"], clear.outputs[0], emission.outputs[0]), mix.inputs, strict=True
+    ):
+        plug(source, [socket])
+    plug(mix.outputs[0], [output.inputs["Surface"]])
+    material.surface_render_method = "BLENDED"
+    return material
+
+
+def _scale(root: Any) -> float:
+    return float(_SIZE / max(root["colorway_canvas"]))
+
+
+def _plane(root: Any, layer: SpriteLayer, place: tuple[int, int], sheet_size: Any) -> Any:
+    """Its origin is its top left corner."""
+    size = np.array(layer.pixels.shape[1::-1])
+    corners = np.array([(0, 1), (1, 1), (1, 0), (0, 0)]) * size
+    mesh: Any = bpy.data.meshes.new(layer.name)
+    mesh.from_pydata([(x, 0, -y) for x, y in corners * _scale(root)], [], [range(4)])
+    uv = (corners + place) / sheet_size * (1, -1) + (0, 1)
+    mesh.uv_layers.new().uv.foreach_set("vector", uv.astype("f4").ravel())
+    plane: Any = bpy.data.objects.new(layer.name, mesh)
+    plane.parent = root
+    width, height = root["colorway_canvas"]
+    plane.location = np.array([layer.left - width / 2, 0, height - layer.top]) * _scale(root)
+    plane["colorway_cell"] = *place, *size.tolist()
+    return plane
+
+
+def _colored(plane: Any, look: Look) -> Pixels:
+    input = look.part.inputs[0]
+    program = look.program(input)
+    source = input.source(images.FIRST_TILE, None, program)
+    x, y, width, height = plane["colorway_cell"]
+    cell = np.s_[y : y + height, x : x + width]
+    if source.depends_on_place(program):  # Grain and masks lie on the whole sheet.
+        return source.run(program)[cell]
+    return replace(source, pixels=source.pixels[cell]).run(program)
+
+
+def flatten_sprite(root: Any) -> Any:
+    """One image of the visible planes as they are colored, ordered and moved now."""
+    planes = [each for each in root.children if "colorway_cell" in each and each.visible_get()]
+    if not planes:
+        raise ColorwayError(f"All layers of '{root.name}' are hidden")
+    looks = {obj: look for look in plan(planes, every_colorway=False) for obj in look.shown_on}
+    width, height = root["colorway_canvas"]
+    layers = []
+    for plane in sorted(looks, key=lambda each: -each.location.y):
+        right, _, up = plane.location / _scale(root)
+        place = round(right + width / 2), round(height - up)
+        layers.append(SpriteLayer(plane.name, *place, _colored(plane, looks[plane])))
+    image = images.new_image(f"{root.name} Flat", flatten(Sprite(width, height, tuple(layers))))
+    image.use_fake_user = True
+    return image

@@ -1,0 +1,1 @@
+"""Model files and game shaders, in and out."""

@@ -1,0 +1,164 @@
+"""A glTF document that Blender wrote, to add material variants to and to save. No bpy.
+
+Blender's own variants live on the mesh, so they cannot differ between objects that share one, and
+they do not reach curves, UDIM tiles or what modifiers make.
+"""
+
+import filecmp
+import json
+import shutil
+import struct
+from collections.abc import Iterator, Mapping, Sequence
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from ...errors import ColorwayError
+from ...files.file_names import distinct_names
+from ...files.output import Outputs
+from ...files.reading import opened
+
+VARIANTS = "KHR_materials_variants"
+_GLB_BYTES = 0xFFFFFFFF
+Json = dict[str, Any]
+
+
+def _read(path: Path) -> Json:
+    with opened(path) as stream:
+        head = stream.read(20)
+        is_binary = head.startswith(b"glTF")
+        text = stream.read(struct.unpack("<12xI4x", head)[0]) if is_binary else head + stream.read()
+    return dict(json.loads(text))
+
+
+def uris(path: Path) -> list[str]:
+    """The names of the other files that a .gltf or .glb reads."""
+    document = _read(path)
+    found = (k.get("uri") for key in ("buffers", "images") for k in document.get(key, ()))
+    return [unquote(uri) for uri in found if uri and not uri.startswith("data:")]
+
+
+def texture_folder(path: Path) -> Path:
+    return path.with_name(f"{path.stem}_textures")
+
+
+def _textures_in(value: Any, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Json]]:
+    """Each of a material's references to a texture, and where in the material it is."""
+    for key, inner in value.items() if isinstance(value, dict) else ():
+        if key.endswith("Texture"):
+            yield (*at, key), inner
+        else:
+            yield from _textures_in(inner, (*at, key))
+
+
+class Document:
+    """Read from a .gltf with separate files, which stay on disk until it is saved."""
+
+    def __init__(self, path: Path) -> None:
+        self.json = _read(path)
+        self.buffers, self.images = (
+            [path.parent / unquote(each.pop("uri")) for each in self.json.get(key, ())]
+            for key in ("buffers", "images")
+        )
+
+    @property
+    def materials(self) -> list[Json]:
+        return list(self.json.get("materials", ()))
+
+    def _index(self, key: str, item: Any) -> int:
+        """Adds the item to a list, unless an equal one is there."""
+        items: list[Any] = self.json.setdefault(key, [])
+        if item not in items:
+            items.append(item)
+        return items.index(item)
+
+    def adopt(self, other: "Document", material: Json, like: Json) -> int:
+        """Copies in a material of another document, on the UV sets that `like` uses."""
+        material, places = deepcopy(material), dict(_textures_in(like))
+        for at, reference in _textures_in(material):
+            reference["index"] = self._adopt_texture(other, reference["index"])
+            reference.pop("texCoord", None)
+            if number := places.get(at, {}).get("texCoord"):
+                reference["texCoord"] = number
+        for key in ("extensionsUsed", "extensionsRequired"):
+            for name in other.json.get(key, ()):
+                self._index(key, name)
+        return self._index("materials", material)
+
+    def _adopt_texture(self, other: "Document", number: int) -> int:
+        texture = deepcopy(other.json["textures"][number])
+        if "sampler" in texture:
+            texture["sampler"] = self._index("samplers", other.json["samplers"][texture["sampler"]])
+        for holder in (texture, *texture.get("extensions", {}).values()):
+            if "source" in holder:
+                holder["source"] = self._adopt_image(other, holder["source"])
+        return self._index("textures", texture)
+
+    def _adopt_image(self, other: "Document", number: int) -> int:
+        for index, file in enumerate(self.images):
+            if filecmp.cmp(file, other.images[number], shallow=False):
+                return index
+        self.images.append(other.images[number])
+        self.json.setdefault("images", []).append(dict(other.json["images"][number]))
+        return len(self.images) - 1
+
+    def add_variants(self, names: Sequence[str], swaps: Mapping[int, Mapping[str, int]]) -> None:
+        """`swaps` has, for a default material, the material that each variant puts in its place."""
+        self._index("extensionsUsed", VARIANTS)
+        variants = [{"name": name} for name in names]
+        self.json.setdefault("extensions", {})[VARIANTS] = {"variants": variants}
+        for primitive in (k for mesh in self.json.get("meshes", ()) for k in mesh["primitives"]):
+            users: dict[int, list[int]] = {}
+            swap = swaps.get(primitive.get("material"), {})
+            # Some viewers keep the last variant's material where a variant names none.
+            for number, name in enumerate(names) if swap else ():
+                users.setdefault(swap.get(name, primitive["material"]), []).append(number)
+            if users:
+                mappings = [{"material": k, "variants": numbers} for k, numbers in users.items()]
+                primitive.setdefault("extensions", {})[VARIANTS] = {"mappings": mappings}
+
+    def save(self, path: Path, outputs: Outputs) -> None:
+        """Once only."""
+        (self._save_binary if path.suffix.lower() == ".glb" else self._save_text)(path, outputs)
+
+    def _text(self) -> bytes:
+        return json.dumps(self.json, ensure_ascii=False, separators=(",", ":")).encode()
+
+    def _save_text(self, path: Path, outputs: Outputs) -> None:
+        outputs.stage(path)
+        images = self.json.get("images", ())
+        names = distinct_names([image.get("name", "image") for image in images])
+        places = [
+            texture_folder(path) / f"{name}{file.suffix}"
+            for name, file in zip(names, self.images, strict=True)
+        ] + [path.with_suffix(".bin")] * len(self.buffers)
+        items = (*images, *self.json.get("buffers", ()))
+        for item, file, place in zip(items, self.images + self.buffers, places, strict=True):
+            item["uri"] = quote(place.relative_to(path.parent).as_posix())
+            shutil.copyfile(file, outputs.stage(place))
+        outputs.write(path, self._text())
+
+    def _save_binary(self, path: Path, outputs: Outputs) -> None:
+        end = sum(_padded(file.stat().st_size) for file in self.buffers)
+        for image, file in zip(self.json.get("images", ()), self.images, strict=True):
+            view = {"buffer": 0, "byteOffset": end, "byteLength": file.stat().st_size}
+            image["bufferView"] = self._index("bufferViews", view)
+            end += _padded(view["byteLength"])
+        if end:
+            self.json["buffers"] = [{"byteLength": end}]
+        text = self._text()
+        text = text.ljust(_padded(len(text)))
+        total = 20 + len(text) + (end and 8 + end)
+        if total > _GLB_BYTES:
+            raise ColorwayError(f"{path}: a .glb holds at most 4 GB; use .gltf or a smaller size")
+        with outputs.stage(path).open("wb") as stream:
+            stream.write(struct.pack("<4sIII4s", b"glTF", 2, total, len(text), b"JSON") + text)
+            stream.write(struct.pack("<I4s", end, b"BIN") if end else b"")
+            for file in self.buffers + self.images:
+                data = file.read_bytes()
+                stream.write(data.ljust(_padded(len(data)), b"\0"))
+
+
+def _padded(length: int) -> int:
+    return length + -length % 4

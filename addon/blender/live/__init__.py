@@ -1,0 +1,1 @@
+"""The nodes that render a stack, kept in step with its values."""

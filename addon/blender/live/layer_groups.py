@@ -1,0 +1,138 @@
+"""Keeps the inside of a layer's group, and its lookup textures, in step with the layer's values."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...formula.graph import Graph
+from ...formula.ops import Sampling
+from ...stack.method import Layer
+from ...stack.program import SOURCE, Options, Program, compile_colorways, prefix
+from ..data import working_space
+from ..data.images import Image, as_image
+from ..material import ramp_widgets
+from ..material.layer_nodes import LANES, LayerNode, assign, socket_key
+from . import exact_images, tables
+from .node_backend import Builder, Wire
+
+NO_IMAGE_SIZE = (1024, 1024)  # How fine dithering is on a color that has no texels of its own.
+
+
+class Surroundings(NamedTuple):
+    """What a layer's group needs to know about the place where it is used."""
+
+    source: Image | None = None
+    is_first: bool = False
+    # The layer in each colorway that objects can pick by number, from 1.
+    colorways: Sequence[Layer] = ()
+
+
+def refresh(layer: LayerNode, values: Layer, around: Surroundings = Surroundings()) -> None:
+    """Cheap when nothing changed. A new ramp or palette rewrites a texture and no node."""
+    # Muting is Blender's job, so the group is built as if the layer were on.
+    values = values.changed({"enabled": True})
+    options = Options(filtered=around.is_first and around.source is not None, live=True)
+    stacks = [[each] for each in (values, *around.colorways)]
+    program = compile_colorways(stacks, options)
+    graphs = {"color": program.graph}
+    if layer.output("sheen").is_linked:
+        graphs["sheen"] = compile_colorways(stacks, replace(options, filtered=False)).graph
+    if layer.output("emission").is_linked:
+        graphs["emission"] = compile_colorways(stacks, Options(glow=True, live=True)).graph
+    ramp_widgets.follow_active(layer.tree)
+    plan = _Plan(layer, program, graphs, around)
+    if layer.tree.get("colorway_signature") != plan.signature():
+        plan.build()
+        layer.tree["colorway_signature"] = plan.signature()
+    _hide_unused(layer, program)
+
+
+def _hide_unused(layer: LayerNode, program: Program) -> None:
+    for name, socket in layer.parameter_sockets():
+        assign(
+            socket, "hide", prefix(0) + name not in program.graph.inputs and not socket.is_linked
+        )
+
+
+def _table_images(layer: LayerNode, program: Program) -> dict[str, Any]:
+    kept = layer.data.tables
+    for name in [entry.name for entry in kept if entry.name not in program.tables]:
+        kept.remove(kept.find(name))
+    for name, table in program.tables.items():
+        if name not in kept:
+            kept.add().name = name
+        title = f".Colorway {name.removeprefix(prefix(0)).replace('_', ' ').title()}"
+        assign(kept[name], "image", tables.update(kept[name].image, table, title))
+    return {entry.name: entry.image for entry in kept}
+
+
+class _Plan:
+    def __init__(
+        self, layer: LayerNode, program: Program, graphs: dict[str, Graph], around: Surroundings
+    ) -> None:
+        self.layer, self.graphs = layer, graphs
+        self.tables = _table_images(layer, program)
+        self.images = {how: self._image(how, program, around) for how in program.graph.samplings}
+        sockets = {prefix(0) + name for name in layer.parameter_names()}
+        self.constants: dict[str, Any] = {
+            name: value[:, None] if len(value) > 1 else value
+            for name, value in program.uniforms.items()
+            if name not in sockets
+        }
+        if "size" in program.graph.inputs:
+            size = around.source.size[:] if around.source else (0, 0)
+            self.constants["size"] = np.array(
+                [[*size, 1] if all(size) else [*NO_IMAGE_SIZE, 1]], "f4"
+            ).T
+        self.own_uv = "uv" in program.graph.inputs and not layer.input("uv").is_linked
+
+    @staticmethod
+    def _image(how: Sampling, program: Program, around: Surroundings) -> Image:
+        image = around.source if how.image == SOURCE else as_image(program.images[how.image])
+        assert image
+        return exact_images.readable(image, how.raw)
+
+    @staticmethod
+    def _key(name: str) -> str:
+        return socket_key(name.removeprefix(prefix(0))) if name.startswith(prefix(0)) else name
+
+    def signature(self) -> str:
+        nodes = self.layer.tree.nodes
+        matrix = working_space.from_rec709()
+        parts = (
+            {lane: graph.signature for lane, graph in self.graphs.items()},
+            b"".join(value.tobytes() for value in self.constants.values()).hex(),
+            [image.name for image in (*self.tables.values(), *self.images.values())],
+            self.own_uv,
+            None if matrix is None else matrix.round(4).tolist(),
+            # These two mend a group whose nodes or images the user has deleted.
+            len(nodes),
+            sum(node.type == "TEX_IMAGE" and node.image is None for node in nodes),
+        )
+        return hashlib.sha1(repr(parts).encode()).hexdigest()
+
+    def build(self) -> None:
+        tree = self.layer.tree
+        for node in [node for node in tree.nodes if not ramp_widgets.is_widget(node)]:
+            tree.nodes.remove(node)
+        builder = Builder(tree, self.tables, self.images.__getitem__)
+        wires: dict[str, Wire] = dict(self.constants)
+        outputs = {lane: builder.inputs[k] for k, lane in enumerate(LANES)}
+        for lane, graph in self.graphs.items():
+            wires["color"] = builder.to_rec709(outputs[lane])
+            for name in graph.inputs.keys() - wires.keys():
+                wires[name] = self._wire(builder, name)
+            made = builder.build(graph, wires.__getitem__)
+            outputs[lane] = builder.from_rec709(made["color"])
+            if lane == "color":
+                outputs["alpha"] = made["alpha"]
+        builder.finish(list(outputs.values()))
+
+    def _wire(self, builder: Builder, name: str) -> Wire:
+        if name == "uv" and self.own_uv:
+            return builder.node("ShaderNodeUVMap").outputs[0]
+        socket = builder.inputs[self.layer.socket_number(self._key(name))]
+        return builder.to_rec709(socket) if socket.type == "RGBA" else socket

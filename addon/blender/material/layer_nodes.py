@@ -1,0 +1,336 @@
+"""A layer in a node tree: a plain group node, whose own group keeps what its sockets cannot."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from ...color.colors import WHITE, Palette, from_encoded, to_encoded
+from ...color.pixels import Picture
+from ...color.ramp import Ramp
+from ...errors import ColorwayError
+from ...files.values import Reader, write_values
+from ...methods.registry import METHODS
+from ...stack import params as kinds
+from ...stack.method import STRENGTH, Layer, Method
+from ...stack.params import Param, Values, socket_values, with_socket_values
+from ..data import owned, working_space
+from ..data.images import BlenderPicture, as_image
+from ..data.properties import quietly
+from . import ramp_widgets
+
+# What passes through a layer. Each has an input and an output, at this place in the list.
+LANES = {"color": "Color", "alpha": "Alpha", "emission": "Emission", "sheen": "Sheen"}
+_LANE_TIPS = {
+    "color": "The color to recolor",
+    "alpha": "The opacity, for layers that read or change it",
+    "emission": "An emission color to recolor in the same way",
+    "sheen": "A sheen tint to recolor in the same way",
+}
+# Keyframes know an input by its number. So these come first, and no socket is ever left out.
+_FIXED = (*LANES, "uv", "colorway", "strength")
+
+
+def is_layer(node: Any) -> bool:
+    return bool(node.type == "GROUP" and owned.kind(node.node_tree) == owned.LAYER)
+
+
+@dataclass(frozen=True)
+class LayerNode:
+    node: Any
+
+    @classmethod
+    def create(cls, parent: Any, layer: Layer) -> "LayerNode":
+        """A node with the layer's values. Its group is still empty: see `layer_groups.refresh`."""
+        method = layer.method
+        tree = owned.new_group(f".Colorway {method.label}", owned.LAYER)
+        tree.description, tree.color_tag = method.summary, "COLOR"
+        tree.colorway.method, tree.colorway.id = method.id, layer.id or method.id
+        _add_sockets(tree, method)
+        node = parent.nodes.new("ShaderNodeGroup")
+        node.node_tree, node.name, node.label = tree, method.label, method.label
+        node.width, node.show_options = 180, False
+        made = cls(node)
+        made.write(layer.values)
+        for key in ("emission", "sheen", "colorway"):
+            made.input(key).hide = True
+        for key in ("emission", "sheen"):
+            made.output(key).hide = True
+        return made
+
+    @property
+    def tree(self) -> Any:
+        return self.node.node_tree
+
+    @property
+    def data(self) -> Any:
+        return self.node.node_tree.colorway
+
+    @property
+    def method(self) -> Method:
+        owned.check_format(self.tree)
+        if self.data.method not in METHODS:
+            raise ColorwayError(f"Layer '{self.label}' needs a newer Colorway; update the add-on")
+        return METHODS[self.data.method]
+
+    @property
+    def settings(self) -> Any:
+        return getattr(self.data.settings, self.method.id)
+
+    @property
+    def label(self) -> str:
+        return str(self.node.label or self.node.name)
+
+    def socket_number(self, key: str) -> int | None:
+        """By the name that the formula reads."""
+        return _numbers(self.tree["colorway_sockets"]).get(key)
+
+    def input(self, key: str) -> Any:
+        number = self.socket_number(key)
+        if number is None or number >= len(self.node.inputs):
+            raise ColorwayError(
+                f"Layer '{self.label}' has lost a socket; remove it and add it again"
+            )
+        return self.node.inputs[number]
+
+    def output(self, lane: str) -> Any:
+        return self.node.outputs[list(LANES).index(lane)]
+
+    def socket(self, name: str) -> Any:
+        """The input of a parameter."""
+        return self.input(socket_key(name))
+
+    def allow_fractions(self, name: str) -> None:
+        """Blender 4.5 cuts a number that is plugged into a whole-number socket."""
+        socket = self.socket(name)
+        if socket.type == "INT":
+            items = self.tree.interface.items_tree
+            item = next(each for each in items if each.identifier == socket.identifier)
+            value, item.socket_type = socket.default_value, "NodeSocketFloat"
+            self.socket(name).default_value = value
+
+    def parameter_names(self) -> list[str]:
+        keys = _numbers(self.tree["colorway_sockets"])
+        return [key.removeprefix(".") for key in keys if key == "strength" or key not in _FIXED]
+
+    def parameter_sockets(self) -> Iterator[tuple[str, Any]]:
+        return ((name, self.socket(name)) for name in self.parameter_names())
+
+    def read(self) -> Layer:
+        method = self.method
+        sockets = {name: _socket_value(socket) for name, socket in self.parameter_sockets()}
+        values = {
+            name: with_socket_values(param, self._setting(param), sockets)
+            for name, param in method.params.items()
+        }
+        return Layer(method, method.mend(values), self.data.id)
+
+    def _setting(self, param: Param) -> Any:
+        settings, name = self.settings, param.name
+        if not getattr(settings, f"use_{name}", True):
+            return None
+        if name == "enabled":
+            return not self.node.mute
+        match param:
+            case kinds.Number() | kinds.Paint():
+                return WHITE  # Any value will do: the socket's replaces it.
+            case kinds.Swatches():
+                colors = _read_swatches(getattr(settings, name))
+                return colors if len(colors) >= param.fewest else param.default
+            case kinds.Swaps():
+                return tuple((color, color) for color in _read_swatches(getattr(settings, name)))
+            case kinds.Gradient() | kinds.Gradients():
+                ramps = ramp_widgets.read(self.tree, name, getattr(settings, name))
+                return (ramps or (Ramp(),))[0] if isinstance(param, kinds.Gradient) else ramps
+            case kinds.Map():
+                return getattr(settings, name) and BlenderPicture(getattr(settings, name))
+            case kinds.Choices():
+                return tuple(each for each in param.options if each in getattr(settings, name))
+            case kinds.Span():
+                return tuple(sorted(getattr(settings, name)))
+        return getattr(settings, name)
+
+    def write(self, values: Values) -> None:
+        """Touches only what differs, since each change makes Blender update the material."""
+        with quietly():
+            for name, value in values.items():
+                param = self.method.params[name]
+                self._write_setting(param, value)
+                for socket_name, part in socket_values(param, value).items():
+                    _set_socket(self.socket(socket_name), part)
+
+    def _write_setting(self, param: Param, value: Any) -> None:
+        settings, name = self.settings, param.name
+        if hasattr(settings, f"use_{name}"):
+            assign(settings, f"use_{name}", value is not None)
+        match param:
+            case kinds.Toggle() if name == "enabled":
+                assign(self.node, "mute", not value)
+            case kinds.Map():
+                assign(settings, name, value and as_image(value))
+            case kinds.Gradient() | kinds.Gradients():
+                self._write_ramps(name, value)
+            case kinds.Swaps():
+                _write_swatches(getattr(settings, name), tuple(old for old, _ in value))
+                self._fit_swap_sockets(param, value)
+            case _ if value is None or isinstance(param, kinds.Number | kinds.Paint):
+                pass
+            case kinds.Swatches():
+                _write_swatches(getattr(settings, name), value)
+            case _:
+                assign(settings, name, set(value) if isinstance(param, kinds.Choices) else value)
+
+    def _write_ramps(self, name: str, value: Any) -> None:
+        store = getattr(self.settings, name)
+        now = ramp_widgets.read(self.tree, name, store)
+        # An optional ramp that is off keeps its stops, ready to be turned on.
+        ramps = (value,) if isinstance(value, Ramp) else value or now or (Ramp(),)
+        if ramps != now:
+            ramp_widgets.write(self.tree, name, store, ramps)
+
+    def _fit_swap_sockets(self, param: Param, value: Any) -> None:
+        keys = self.tree["colorway_sockets"].split()
+        wanted = [socket_key(name) for name in socket_values(param, value)]
+        fixed = [key for key in keys if not key.startswith(socket_key(f"{param.name}_"))]
+        if keys == fixed + wanted:
+            return
+        interface = self.tree.interface
+        inputs = [item for item in interface.items_tree if item.in_out == "INPUT"]
+        for item in inputs[len(fixed) + len(wanted) :]:
+            interface.remove(item)
+        for k in range(len(keys) - len(fixed), len(wanted)):
+            _add_socket(self.tree, kinds.Paint("", param.tip, title=f"Paint {k + 1}"))
+        self.tree["colorway_sockets"] = " ".join(fixed + wanted)
+
+    # Each colorway's values are kept with the layer, so that they follow it when it is copied.
+
+    def save_as(self, number: int, values: Values) -> None:
+        self.forget(number)
+        entry = self.data.saved.add()
+        entry.number = number
+
+        def keep(picture: Picture) -> int:
+            entry.images.add().image = as_image(picture)
+            return len(entry.images) - 1
+
+        entry.data = json.dumps(write_values(self.method, values, keep))
+
+    def saved(self, number: int) -> Values:
+        entry = next((each for each in self.data.saved if each.number == number), None)
+        if entry is None:
+            return {}
+        values = _parsed(self.method, entry.data)
+        images = {name: entry.images[k].image for name, k in values.items() if isinstance(k, _Slot)}
+        return {**values, **{name: i and BlenderPicture(i) for name, i in images.items()}}
+
+    def forget(self, number: int) -> None:
+        for k in reversed([k for k, each in enumerate(self.data.saved) if each.number == number]):
+            self.data.saved.remove(k)
+
+
+class _Slot(int):
+    """Stands for one of a saved entry's images, which cannot be cached across an undo."""
+
+
+@lru_cache(maxsize=1024)
+def _parsed(method: Method, data: str) -> Values:
+    slot: Any = _Slot
+    return Reader(slot, slot, strict=False).values(method, json.loads(data))
+
+
+@lru_cache(maxsize=256)
+def _numbers(keys: str) -> dict[str, int]:
+    return {key: number for number, key in enumerate(keys.split())}
+
+
+def socket_key(name: str) -> str:
+    """A method's own `color` or `alpha` parameter is not the lane of that name."""
+    return name if name == "strength" else f".{name}"
+
+
+def assign(owner: Any, name: str, value: Any) -> None:
+    if getattr(owner, name) != value:
+        setattr(owner, name, value)
+
+
+def _socket_value(socket: Any) -> Any:
+    value = socket.default_value
+    return working_space.read_color(value[:]) if socket.type == "RGBA" else float(value)
+
+
+def _set_socket(socket: Any, value: Any) -> None:
+    if socket.type == "RGBA":
+        color = np.array(working_space.scene_color(value), np.float32).tolist()
+        if list(socket.default_value) != color:
+            socket.default_value = color
+    else:
+        assign(
+            socket,
+            "default_value",
+            round(value) if socket.type == "INT" else float(np.float32(value)),
+        )
+
+
+def _add_sockets(tree: Any, method: Method) -> None:
+    interface = tree.interface
+    for side in ("OUTPUT", "INPUT"):
+        for lane, label in LANES.items():
+            kind = "NodeSocketFloat" if lane == "alpha" else "NodeSocketColor"
+            tip = _LANE_TIPS[lane]
+            item = interface.new_socket(label, description=tip, in_out=side, socket_type=kind)
+            item.default_value = 1.0 if lane == "alpha" else (0.5, 0.5, 0.5, 1.0)
+    tip = "Where masks, dithering and grain lie. The UV map, if nothing is plugged in"
+    interface.new_socket(
+        "Vector", description=tip, socket_type="NodeSocketVector"
+    ).hide_value = True
+    tip = "The colorway to show; 0 is the active one"
+    interface.new_socket("Colorway", description=tip, socket_type="NodeSocketFloat")
+    own = [p for p in method.own_params if isinstance(p, kinds.Number | kinds.Paint)]
+    for param in (STRENGTH, *own):
+        _add_socket(tree, param)
+    tree["colorway_sockets"] = " ".join([*_FIXED, *(socket_key(param.name) for param in own)])
+
+
+def _add_socket(tree: Any, param: kinds.Number | kinds.Paint) -> None:
+    def new(kind: str) -> Any:
+        return tree.interface.new_socket(param.label, description=param.tip, socket_type=kind)
+
+    if isinstance(param, kinds.Paint):
+        new("NodeSocketColor").default_value = param.default or WHITE
+        return
+    item, cast = (new("NodeSocketInt"), int) if param.whole else (new("NodeSocketFloat"), float)
+    # These bound only the slider; a typed value may go further.
+    low, high = param.soft or (param.low, param.high)
+    item.min_value, item.max_value, item.default_value = cast(low), cast(high), cast(param.default)
+    if (param.low, param.high) == (0, 1):
+        tree.interface.items_tree[item.index].subtype = "FACTOR"
+
+
+def _read_swatches(swatches: Any) -> Palette:
+    encoded = np.empty(len(swatches) * 4, np.float32)
+    swatches.foreach_get("color", encoded)
+    return _decoded(encoded.tobytes())
+
+
+@lru_cache(maxsize=256)
+def _decoded(data: bytes) -> Palette:
+    return from_encoded(np.frombuffer(data, np.float32).reshape(-1, 4)) if data else ()
+
+
+def _write_swatches(swatches: Any, colors: Palette) -> None:
+    if _read_swatches(swatches) == colors:
+        return
+    while len(swatches) > len(colors):
+        swatches.remove(len(swatches) - 1)
+    while len(swatches) < len(colors):
+        swatches.add()
+    if colors:
+        swatches.foreach_set("color", to_encoded(colors).astype(np.float32).reshape(-1))
+
+
+def layer_nodes(tree: Any) -> list[LayerNode]:
+    """All in the tree, whether or not they are part of a stack."""
+    return [LayerNode(node) for node in tree.nodes if is_layer(node)] if tree else []

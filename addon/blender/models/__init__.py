@@ -1,1 +1,0 @@
-"""Model files: `loading` them, `export` with colorways, and Blender's own glTF export."""

@@ -1,0 +1,111 @@
+"""A surface as the user asked to see it: a colorway, a guide or a highlight, to some viewer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from ...color.colors import from_hex
+from ...color.spaces import LUMINANCE
+from ...color.vision import VISIONS
+from ...stack.method import Layer, Method, Pixel
+from ...stack.params import Choice, Map, Toggle
+from ...stack.program import Options, Program, compile_stack
+from ..data.images import BlenderPicture
+from .surfaces import Start, Surface
+
+SIGNAL = from_hex("#ff00c8")
+_DIMMED = 0.3
+_KEPT_LOOKS = 600  # For each surface: both sides of a split, in every colorway.
+
+
+@dataclass(frozen=True)
+class Showing:
+    vision: str = ""  # A key of VISIONS.
+    before: bool = False  # The other side of a split: no layers.
+    # A guide or a highlight is of the layer with this group, and of those that share its edits.
+    layer: tuple[int, str] = (0, "")
+    guide: bool = False
+    highlight: int = -1
+
+
+@dataclass(eq=False)
+class Look:
+    # Not the surface, which holds this: a cycle would keep GPU objects until the GPU is gone.
+    start: Start
+    by_face: tuple[str, ...]
+    cutoff: float
+    program: Program
+    changes_alpha: bool = False
+    on_gpu: dict[str, Any] = field(default_factory=dict)  # A cache for `painter`.
+
+
+def look_of(surface: Surface, colorway: str, showing: Showing) -> Look:
+    key = "" if showing.before else colorway, showing
+    if key not in surface.looks:
+        if len(surface.looks) > _KEPT_LOOKS:
+            surface.looks.clear()
+        layers = [] if showing.before else surface.colorways.get(colorway, [])
+        surface.looks[key] = _look(surface, layers, showing)
+    look: Look = surface.looks[key]
+    return look
+
+
+def _look(surface: Surface, layers: Sequence[Layer], showing: Showing) -> Look:
+    tree, share = showing.layer
+    marks = enumerate(surface.marks[: len(layers)])
+    place = next((k for k, mark in marks if mark[0] == tree or (share and mark[1] == share)), None)
+    is_guide = place is not None and showing.guide and showing.highlight < 0
+    if place is not None and (showing.guide or showing.highlight >= 0):
+        last = layers[place].changed({"enabled": True, "strength": 1.0})
+        layers = [*layers[:place], last if is_guide else highlighted(last, showing.highlight)]
+    if surface.opacity_map and not is_guide:
+        image, in_alpha = surface.opacity_map
+        layers = [*layers, _OPACITY.layer({"map": BlenderPicture(image), "in_alpha": in_alpha})]
+    if showing.vision and not is_guide:
+        layers = [*layers, vision_layer(showing.vision)]
+    options = Options(filtered=surface.start.image is not None, guide=is_guide)
+    changes_alpha = any(layer.enabled and layer.changes_alpha for layer in layers)
+    program = compile_stack(layers, options)
+    return Look(surface.start, surface.by_face, surface.cutoff, program, changes_alpha)
+
+
+def highlighted(layer: Layer, swap: int) -> Layer:
+    """A regions layer that turns one paint a signal color, and its other paints dark gray."""
+
+    def dimmed(color: Sequence[float]) -> tuple[float, ...]:
+        return (float(np.dot(color[:3], LUMINANCE)) * _DIMMED,) * 3 + (1.0,)
+
+    picks = [old for old, _ in layer.values["swaps"]]
+    swaps = tuple((old, SIGNAL if k == swap else dimmed(old)) for k, old in enumerate(picks))
+    return layer.changed({"swaps": swaps})
+
+
+# Steps that only previews take are written as methods too, so every back end can run them.
+
+
+def _opacity(pixel: Pixel, p: Any) -> Pixel:
+    texel = p.map.raw(pixel.uv)
+    return replace(pixel, alpha=texel.alpha if p.in_alpha else texel.color.y)
+
+
+_OPACITY = Method(
+    "opacity",
+    "Opacity",
+    "",
+    (Map("map", ""), Toggle("in_alpha", "")),
+    _opacity,
+    sets_alpha=lambda values: True,
+)
+_VISION = Method(
+    "vision",
+    "Color Vision",
+    "",
+    (Choice("kind", "", "deutan", tuple(VISIONS)),),
+    lambda pixel, p: pixel.painted(VISIONS[p.kind](pixel.color)),
+)
+
+
+def vision_layer(kind: str) -> Layer:
+    return _VISION.layer({"kind": kind})

@@ -1,0 +1,1 @@
+"""New textures and layers made from existing ones, and ready presets."""

@@ -1,0 +1,90 @@
+"""Godot 4: an include with the formulas, and a shader and a material for 3D, 2D and the screen."""
+
+import re
+from dataclasses import replace
+
+from .code import Language, common_parts, each_feed, filled, flag, source_read, uniform_list
+from .mesh_numbers import PICKS
+from .plan import Plan
+from .textures import Texture, plain_exr
+
+
+def _naming(image: str, encoded: str) -> Language:
+    """The shaders each have their own source, so they hand it to the include."""
+    return Language(
+        handed=(("sampler2D", image), ("bool", encoded)),
+        source=image,
+        source_texel=f"cw_source({image}, {encoded}, {{uv}})",
+        incoming=f"cw_incoming({{}}, {encoded})",
+    )
+
+
+_LANGUAGE = _naming("image", "encoded")
+# The mipmap goes by UV as it was, before its whole part was taken off.
+_SPRITE = "textureGrad({image}, place, dFdx(UV), dFdy(UV))"
+_USES = ("3d", "2d", "screen")
+
+
+def files(plan: Plan) -> dict[str, bytes]:
+    stem = plan.stem
+    found: dict[str, bytes] = {}
+    paths: dict[str, str] = {}
+
+    def add(uniform: str, name: str, content: bytes, mipmaps: bool) -> None:
+        found[name], paths[uniform] = content, name
+        found[f"{name}.import"] = filled("godot.import", mipmaps=flag(mipmaps))
+
+    for texture in plan.textures:
+        add(texture.name, *texture.file(stem), texture.filtered)
+    add("lookup", f"{stem}_lookup.exr", plain_exr(plan.lookup.texels), False)
+    parts = _parts(plan)
+    found[f"{stem}.gdshaderinc"] = filled("godot.gdshaderinc", **parts)
+    for use in _USES:
+        found[f"{stem}_{use}.gdshader"] = filled(f"godot_{use}.gdshader", **parts)
+        # A sprite brings its own texture.
+        bound = {name: path for name, path in paths.items() if name != "source" or use == "3d"}
+        found[f"{stem}_{use}.tres"] = _material(f"{stem}_{use}.gdshader", bound)
+    found[f"{stem}_readme.txt"] = filled("godot.txt", source=paths["source"], **parts)
+    return found
+
+
+def _parts(plan: Plan) -> dict[str, object]:
+    # The inspector splits its list at commas and colons.
+    labels = (re.sub(r"[^\w .()+-]", "_", name) for name in plan.colorways)
+    names = ", ".join(f'"{k} {label}"' for k, label in enumerate(labels))
+    numbers = f"uniform int colorway : hint_enum({names}) = 0;\n"
+    numbers += each_feed(plan, "uniform int {name}_number = {default};\n")
+    return common_parts(plan, _LANGUAGE) | {
+        "stem": plan.stem,
+        "numbers": numbers,
+        "instance_uniforms": re.sub(r"(?m)^uniform", "instance uniform", numbers),
+        "pick": list(PICKS).index(plan.pick),
+        "uniforms": uniform_list(plan, _LANGUAGE),
+        "images": "\n".join(map(_sampler, plan.images)),
+        "source_sampler": _sampler(plan.source),
+        "read_3d": source_read(plan, _naming("source", flag(plan.source.encoded)), "uv.xy"),
+        "read_2d": source_read(
+            plan, replace(_naming("TEXTURE", "encoded"), sample=_SPRITE), "uv.xy"
+        ),
+        "feed_variables": each_feed(plan, "\n    int {name}_number = int(numbers.y);"),
+        "feed_varyings": each_feed(plan, "varying flat int {name}_number;\n"),
+        "feeds": each_feed(plan, ", {name}_number"),
+        "feeds_from_mesh": each_feed(plan, "\n    {name}_number = int(numbers.y);"),
+        "render_mode": "render_mode depth_prepass_alpha;" * plan.transparent,
+        "alpha": "\n    ALPHA = clamp(result.a, 0.0, 1.0);" * plan.transparent,
+    }
+
+
+def _sampler(texture: Texture) -> str:
+    hint = "filter_linear_mipmap" if texture.filtered else "filter_nearest"
+    return f"uniform sampler2D {texture.name} : {hint}, repeat_enable;"
+
+
+def _material(shader: str, textures: dict[str, str]) -> bytes:
+    """Paths are relative, so the folder works anywhere. Safe names hold no quote or backslash."""
+    lines = ['[gd_resource type="ShaderMaterial" format=3]', ""]
+    lines.append(f'[ext_resource type="Shader" path="{shader}" id="shader"]')
+    lines += [f'[ext_resource type="Texture2D" path="{p}" id="{n}"]' for n, p in textures.items()]
+    lines += ["", "[resource]", 'shader = ExtResource("shader")']
+    lines += [f'shader_parameter/{name} = ExtResource("{name}")' for name in textures]
+    return "\n".join([*lines, ""]).encode()

@@ -1,0 +1,1 @@
+"""Finding a texture's paints, unmixing a color into them, and repainting it."""
