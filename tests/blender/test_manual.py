@@ -55,8 +55,8 @@ def test_a_new_method_takes_one_file_and_one_line(tmp_path):
         "-m",
         "pytest",
         "-q",
-        "tests/test_operators.py",
-        "tests/test_methods.py",
+        "tests/blender/test_operators.py",
+        "tests/core/test_methods.py",
     ]
     done = subprocess.run(
         [*command, "-k", chosen], cwd=copy, capture_output=True, text=True, timeout=300

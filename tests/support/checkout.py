@@ -4,7 +4,7 @@ import importlib.util
 import sys
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
 
 spec = importlib.util.spec_from_file_location(
@@ -19,5 +19,5 @@ def python(code):
     return [
         sys.executable,
         "-c",
-        f"import sys; sys.path.insert(0, {str(ROOT / 'tests')!r}); import checkout\n{code}",
+        f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r}); import checkout\n{code}",
     ]

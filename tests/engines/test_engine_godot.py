@@ -23,7 +23,7 @@ from engine_cases import TOLERANCE, fringe_test, gap, materials, two_codes
 pytestmark = pytest.mark.window
 
 HERE = Path(__file__).resolve().parent
-VIRTUAL_SCREEN = HERE.parents[1] / "shared" / "tools" / "blender-gui"
+VIRTUAL_SCREEN = HERE.parents[2] / "shared" / "tools" / "blender-gui"
 RENDERER = os.environ.get("COLORWAY_GODOT_RENDERER", "gl_compatibility")
 FOLDER = "some/nested folder"
 ALL = materials()

@@ -333,7 +333,7 @@ def test_red_stays_red_under_an_aces_configuration():
     variables = {**os.environ, "OCIO": "ocio://cg-config-v2.1.0_aces-v1.3_ocio-v2.3"}
     done = subprocess.run(
         [sys.executable, "-c", _UNDER_ACES],
-        cwd=Path(__file__).parent,
+        cwd=Path(__file__).parents[1] / "support",
         env=variables,
         capture_output=True,
         text=True,

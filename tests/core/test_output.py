@@ -130,7 +130,7 @@ except ColorwayError as error:
 def test_a_full_disk(tmp_path, step):
     (tmp_path / "old.png").write_bytes(b"old")
     command = [sys.executable, "-c", FULL_DISK.format(step), tmp_path]
-    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], capture_output=True, text=True)
     assert done.stdout.startswith(str(tmp_path / "old.png")), done.stderr
     assert done.stdout.endswith("File too large\n")
     assert tree(tmp_path) == {"old.png": b"old"}

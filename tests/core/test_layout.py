@@ -1,4 +1,4 @@
-"""Imports are relative and point one way: ui -> blender -> the packages that need no bpy."""
+"""Imports are relative and point one way: from each floor to those below it."""
 
 import ast
 import importlib.util
@@ -8,20 +8,24 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 SOURCES = [ROOT / "__init__.py", *sorted((ROOT / "addon").rglob("*.py"))]
 BLENDER_MODULES = {"bpy", "bpy_extras", "bmesh", "blf", "gpu", "gpu_extras", "mathutils"}
-CORE = {"formula", "methods", "color", "files", "errors", "limits", "parallel"}
-MAY_IMPORT = {**dict.fromkeys(CORE, CORE), "blender": {*CORE, "blender"}}
+# From the bottom up. A module may import from its own floor and from those below it.
+CORE = "errors limits parallel formula color paints stack methods derive files engines".split()  # noqa: SIM905
+IN_BLENDER = [
+    f"blender.{k}" for k in ("data", "material", "live", "bake", "edit", "export", "preview")
+]
+FLOORS = [*CORE, *IN_BLENDER, "demo", "commands", "cli", "ui"]
 
 
 def module_name(path):
     return ".".join(("colorway", *path.relative_to(ROOT).with_suffix("").parts))
 
 
-def part(name):
-    """'colorway.addon.color.ramp' is in the part 'color'."""
-    return name.split(".")[2] if name.startswith("colorway.addon.") else None
+def floor(name):
+    """'colorway.addon.color.ramp' is on the floor 'color'."""
+    return next((each for each in FLOORS if f"{name}.".startswith(f"colorway.addon.{each}.")), None)
 
 
 def imports(path):
@@ -46,28 +50,38 @@ def test_our_own_modules_are_imported_relatively():
     assert absolute == []
 
 
-@pytest.mark.parametrize("source", sorted(MAY_IMPORT))
+@pytest.mark.parametrize("source", FLOORS)
 def test_imports_point_one_way(source):
-    paths = [path for path in SOURCES if part(module_name(path)) == source]
+    paths = [path for path in SOURCES if floor(module_name(path)) == source]
     assert paths
     upward = [
         (module_name(path), name)
         for path in paths
         for name, _ in imports(path)
-        if part(name) not in (None, *MAY_IMPORT[source])
+        if floor(name) not in (None, *FLOORS[: FLOORS.index(source) + 1])
     ]
     assert upward == []
 
 
+def test_every_module_is_on_a_floor():
+    assert [p for p in SOURCES if p.stem != "__init__" and not floor(module_name(p))] == []
+
+
+def test_no_two_types_share_a_name():
+    trees = (ast.parse(path.read_text("utf-8")) for path in SOURCES)
+    names = [node.name for tree in trees for node in tree.body if isinstance(node, ast.ClassDef)]
+    assert sorted(name for name in names if names.count(name) > 1) == []
+
+
 def test_the_core_and_the_command_line_load_without_blender(tmp_path):
     names = [module_name(path).removesuffix(".__init__") for path in SOURCES]
-    light = [name for name in names if part(name) in CORE]
+    light = [name for name in names if floor(name) in CORE]
     # The command line imports only the command that it runs. These have no use for Blender.
     light += [f"colorway.addon.{name}" for name in ("cli", "commands.apply", "commands.palette")]
     script = f"""
 import importlib, runpy, sys
 sys.modules.update(dict.fromkeys({sorted(BLENDER_MODULES)}))  # importing any of them now fails
-runpy.run_path({str(ROOT / "tests" / "checkout.py")!r})
+runpy.run_path({str(ROOT / "tests" / "support" / "checkout.py")!r})
 for name in {light}:
     importlib.import_module(name)
 """

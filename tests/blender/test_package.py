@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 from window.harness import build_zip
 
-ROOT = Path(__file__).resolve().parents[1]
+ROOT = Path(__file__).resolve().parents[2]
 PACKAGES = Path(sysconfig.get_path("platlib"))
 
 INSTALL_ZIP = """

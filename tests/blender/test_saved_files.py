@@ -20,7 +20,7 @@ from colorway.addon.files.recipes import load_recipe
 from colorway.addon.stack.recolor import recolor
 
 # One set for each released format. They are never made again: users' files are not either.
-FIXTURES = Path(__file__).parent / "fixtures"
+FIXTURES = Path(__file__).parents[1] / "fixtures"
 RELEASED = sorted(path.stem for path in FIXTURES.glob("*.blend"))
 
 

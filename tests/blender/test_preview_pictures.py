@@ -170,8 +170,8 @@ def test_the_sheet_shows_the_model_in_each_colorway(teams, baked):
 def test_all_else_works_without_a_gpu(tmp_path):
     script = f"""
 import runpy, sys
-sys.path.insert(0, {str(Path(__file__).parent)!r})
-runpy.run_path({str(Path(__file__).with_name("conftest.py"))!r})
+sys.path.insert(0, {str(Path(__file__).parents[1] / "support")!r})
+runpy.run_path({str(Path(__file__).parents[1] / "conftest.py")!r})
 import bpy, colorway, scenes
 from cases import probe_pixels
 from colorway.addon.ui import preview

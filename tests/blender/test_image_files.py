@@ -295,5 +295,5 @@ def test_png_needs_no_blender():
         "for f in ('png', 'png16'): decode_image(encode_image(numpy.ones((2, 2, 4), 'u1'), f), f)\n"
         "assert 'bpy' not in sys.modules"
     )
-    done = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[1])
+    done = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2])
     assert done.returncode == 0
