@@ -16,7 +16,7 @@ from colorway.addon.demo.lineup import render_lineup
 from colorway.addon.demo.model import add_model
 from colorway.addon.demo.texture import PAINTS, paint
 from colorway.addon.derive import convert, texture_layers
-from colorway.addon.derive.presets import looks
+from colorway.addon.derive.presets import presets
 from colorway.addon.files.images import encode_image
 from colorway.addon.methods.registry import METHODS
 from colorway.addon.stack.method import Layer
@@ -44,8 +44,8 @@ def examples() -> dict[str, tuple[Pixels, Layer]]:
     return {id: started(id) for id in METHODS} | {
         "regions": (art, paints),
         "tint": started("tint", gray, color=from_hex("#7fe3d5")),
-        "lerp": (art, looks()["duotone"].layers[0]),
-        "gradient": (art, looks()["fire"].layers[0]),
+        "lerp": (art, presets()["duotone"].layers[0]),
+        "gradient": (art, presets()["fire"].layers[0]),
         "adjust": started("adjust", hue=0.4),
         "blend": started("blend", color=from_hex("#4a6cf0"), mode="color"),
         "channel_tint": started(
@@ -57,7 +57,7 @@ def examples() -> dict[str, tuple[Pixels, Layer]]:
         "palette_swap": (flat, swap.changed(varied(swap, hue_turn(0.6)))),
         "indexed": (codes, indexed),
         "palettize": started(
-            "palettize", palette=looks()["retro_handheld"].layers[1].values["palette"]
+            "palettize", palette=presets()["retro_handheld"].layers[1].values["palette"]
         ),
         "posterize": started("posterize", levels=3),
     }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..blender.bake.materials import keep_all, put_on_model
 from ..blender.bake.plan import plan
-from ..blender.bake.run import Bake, Settings
+from ..blender.bake.run import Bake, BakeSettings
 from ..blender.export.model_export import SUFFIXES, ExportSettings, export_model
 from ..errors import ColorwayError
 from ..files.output import Outputs
@@ -24,12 +24,12 @@ def run(args: Namespace) -> None:
             model.notes += report.notes
         else:
             folder = None if suffix == ".blend" else args.out
-            paths = _bake(model, args.out, Settings(folder, args.pattern, format, args.size))
+            paths = _bake(model, args.out, BakeSettings(folder, args.pattern, format, args.size))
     print_notes(model.notes)
     print_paths(paths)
 
 
-def _bake(model: Model, out: Path, settings: Settings) -> list[Path]:
+def _bake(model: Model, out: Path, settings: BakeSettings) -> list[Path]:
     bake = Bake(plan(model.objects, every_colorway=True), settings)
     if settings.folder and not bake.paths:
         raise ColorwayError("its colors are flat, so there is no texture; give a model file for -o")

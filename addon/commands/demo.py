@@ -35,9 +35,9 @@ def run(args: Namespace) -> None:
             for tile, data in texture.files.items():
                 assert isinstance(data, bytes)
                 outputs.write(folder / texture.file_name(tile), data)
-        baked = make_materials(bake, bake.looks, make_images(bake, bake.looks))
+        baked = make_materials(bake, bake.variants, make_images(bake, bake.variants))
         copies = [rocket.copy() for _ in baked]
-        for copy, (look, material) in zip(copies, baked.items(), strict=True):
-            assign([copy], look.part.material, material)
+        for copy, (variant, material) in zip(copies, baked.items(), strict=True):
+            assign([copy], variant.target.material, material)
         outputs.write(folder / "colorways.png", encode_image(render_lineup(copies)))
     print_paths(outputs.paths)

@@ -37,14 +37,14 @@ def opened(args: Namespace) -> Iterator[Model]:
     with quiet(), properties.available():
         model = Model(load_model(args.model), [*inputs, *model_files(args.model)])
         try:
-            _dress(model, args, recipe)
+            _put_look_on(model, args, recipe)
             yield model
         except ColorwayError as error:
             named = str(args.model) in str(error) or str(args.out) in str(error)
             raise ColorwayError(str(error) if named else f"{args.model}: {error}") from None
 
 
-def _dress(model: Model, args: Namespace, recipe: Any) -> None:
+def _put_look_on(model: Model, args: Namespace, recipe: Any) -> None:
     if args.image:
         model.inputs.append(args.image)
         _give_texture(model.objects, images.new_image(args.image.name, read_image(args.image)))

@@ -8,7 +8,7 @@ from bpy.types import Context, Material, Mesh, Object
 
 from ..blender.data.images import new_image
 from .lineup import render_lineup
-from .shape import PARTS, Field, Part
+from .shape import PARTS, Field, Piece
 from .texture import paint
 
 __all__ = ["add_model", "render_lineup"]
@@ -30,7 +30,7 @@ def add_model(context: Context) -> Object:
     return model
 
 
-def _corners(part: Part, turn: float) -> Field:
+def _corners(part: Piece, turn: float) -> Field:
     """x, y, z, u and v at each corner of each quad: (quads, 4, 5)."""
     u, v = np.meshgrid(*(np.linspace(0, 1, count + 1) for count in part.segments))
     x, y, z = part.surface(u, v)

@@ -21,7 +21,7 @@ MARGIN = 0.008  # of the texture, painted past each part's edge so that filterin
 
 
 @dataclass(frozen=True)
-class Part:
+class Piece:
     surface: Callable[[Field, Field], Points]
     cell: tuple[float, float, float, float]  # left, bottom, width and height in the texture
     segments: tuple[int, int]
@@ -97,11 +97,11 @@ def _ball(radius: float, y: float, z: float) -> Callable[[Field, Field], Points]
     return surface
 
 
-HULL = Part(_hull, (0, 3 / 8, 1, 5 / 8), (64, 40))
-FIN = Part(_fin, (0, 0, 3 / 8, 3 / 8), (32, 24), FIN_TURNS)
-RIM = Part(_rim, (3 / 8, 2 / 8, 5 / 8, 1 / 8), (48, 12))
-NOZZLE = Part(_nozzle, (3 / 8, 1 / 8, 3 / 8, 1 / 8), (48, 10))
-GLASS = Part(_glass, (6 / 8, 0, 2 / 8, 2 / 8), (48, 8))
-FEET = Part(_ball(0.095, -FOOT, 0.095), (3 / 8, 0, 2 / 8, 1 / 8), (24, 12), FIN_TURNS)
-TIP = Part(_ball(0.075, 0, HULL_TOP + 0.04), (5 / 8, 0, 1 / 8, 1 / 8), (24, 12))
+HULL = Piece(_hull, (0, 3 / 8, 1, 5 / 8), (64, 40))
+FIN = Piece(_fin, (0, 0, 3 / 8, 3 / 8), (32, 24), FIN_TURNS)
+RIM = Piece(_rim, (3 / 8, 2 / 8, 5 / 8, 1 / 8), (48, 12))
+NOZZLE = Piece(_nozzle, (3 / 8, 1 / 8, 3 / 8, 1 / 8), (48, 10))
+GLASS = Piece(_glass, (6 / 8, 0, 2 / 8, 2 / 8), (48, 8))
+FEET = Piece(_ball(0.095, -FOOT, 0.095), (3 / 8, 0, 2 / 8, 1 / 8), (24, 12), FIN_TURNS)
+TIP = Piece(_ball(0.075, 0, HULL_TOP + 0.04), (5 / 8, 0, 1 / 8, 1 / 8), (24, 12))
 PARTS = (HULL, FIN, RIM, NOZZLE, GLASS, FEET, TIP)

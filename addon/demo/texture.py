@@ -5,7 +5,7 @@ import numpy as np
 from ..color.colors import from_hex
 from ..color.pixels import Pixels, write_planes
 from . import shape
-from .shape import Field, Part
+from .shape import Field, Piece
 
 PAINTS = {
     "hull": "#f1e7d3",
@@ -19,7 +19,7 @@ PAINTS = {
 class _Canvas:
     """One part's cell of the texture. Distances are in the model's units; negative is inside."""
 
-    def __init__(self, part: Part, width: int, height: int, size: int) -> None:
+    def __init__(self, part: Piece, width: int, height: int, size: int) -> None:
         self.u = _across(width, size)[None, :]
         self.v = _across(height, size)[::-1, None]
         self.x, self.y, self.z = part.surface(self.u, self.v)

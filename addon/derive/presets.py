@@ -1,4 +1,4 @@
-"""Ready looks: small stacks to start from."""
+"""Ready presets: small stacks to start from."""
 
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ from ..methods.registry import METHODS
 from ..stack.method import Layer
 
 
-class Look(NamedTuple):
+class Preset(NamedTuple):
     label: str
     summary: str
     layers: tuple[Layer, ...]
@@ -18,7 +18,7 @@ def _colors(text: str) -> tuple[Any, ...]:
     return tuple(map(from_hex, text.split()))
 
 
-def looks() -> dict[str, Look]:
+def presets() -> dict[str, Preset]:
     greens = _colors("14261d 3c6442 8cae57 e2efb0")
     fire = Ramp.even(_colors("0b0305 6e0f12 dd4a14 ffb02e fff6cf"), space="oklab")
     ink, paper = _colors("231a5c ffc9a3")
@@ -38,7 +38,7 @@ def looks() -> dict[str, Look]:
         "duotone": [("lerp", {"from": ink, "to": paper, "space": "oklab"})],
     }
     return {
-        id: Look(
+        id: Preset(
             id.replace("_", " ").title(),
             SUMMARIES[id],
             tuple(METHODS[method].layer(values) for method, values in layers[id]),

@@ -11,7 +11,7 @@ from ..stack.recolor import Source
 from .mesh_numbers import PICKS, as_uv, as_vertex_color
 
 if TYPE_CHECKING:
-    from .plan import Plan
+    from .plan import ShaderPlan
 
 __all__ = ["ENGINES", "PICKS", "EngineExport", "as_uv", "as_vertex_color", "export_engine"]
 
@@ -50,7 +50,7 @@ def export_engine(
     return EngineExport(import_module(f".{engine}", __name__).files(plan), _summary(plan))
 
 
-def _summary(plan: "Plan") -> str:
+def _summary(plan: "ShaderPlan") -> str:
     count = len(plan.colorways)
     used = sum(texture.memory for texture in plan.textures) + plan.lookup.texels.nbytes
     baked = count * plan.source.memory

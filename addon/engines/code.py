@@ -16,7 +16,7 @@ from ..formula.graph import VECTOR
 from ..formula.ops import Sampling
 from ..formula.shader_text import Dialect, Printer
 from ..stack.program import COLORWAY, SOURCE
-from .plan import LOOKS, Floats, Look, Plan
+from .plan import BRANCHES, Branch, Floats, ShaderPlan
 
 _TEMPLATES = Path(__file__).parents[2] / "shaders" / "engines"
 _GLSL = Dialect(fetch="{table}(int({column}), int({row}))")  # Each table is a function.
@@ -57,14 +57,14 @@ def flag(value: bool) -> str:
     return "true" if value else "false"
 
 
-def uniform_list(plan: Plan, language: Language) -> str:
+def uniform_list(plan: ShaderPlan, language: Language) -> str:
     return "\n".join(
         f"uniform {language.type(value)} {name} = {language.constant(value)};  // {tip}"
         for name, value, tip in plan.uniforms
     )
 
 
-def source_read(plan: Plan, language: Language, uv: str) -> str:
+def source_read(plan: ShaderPlan, language: Language, uv: str) -> str:
     """The color that the first layer gets."""
     if SOURCE in plan.blended:
         return f"cw_source_blended({language.arguments}{uv})"
@@ -73,36 +73,37 @@ def source_read(plan: Plan, language: Language, uv: str) -> str:
     return language.source_texel.format(uv=uv)
 
 
-def each_feed(plan: Plan, pattern: str) -> str:
+def each_feed(plan: ShaderPlan, pattern: str) -> str:
     return "".join(pattern.format(name=name, default=value) for name, value in plan.feeds.items())
 
 
-def common_parts(plan: Plan, language: Language) -> dict[str, object]:
+def common_parts(plan: ShaderPlan, language: Language) -> dict[str, object]:
     """What the templates of all engines ask for."""
     printer = _printer(plan, language)
     conversions = (from_srgb.traced(VECTOR), to_srgb.traced(VECTOR))
-    helpers = printer.shared_helpers([look.graph for look in plan.looks], *conversions)
+    helpers = printer.shared_helpers([branch.graph for branch in plan.branches], *conversions)
     tables = [_table(name, *place, language) for name, place in plan.lookup.places.items()]
-    if len(plan.looks) == 1:
-        looks = [_look("cw_recolor", plan.looks[0], plan, language)]
+    if len(plan.branches) == 1:
+        branches = [_branch("cw_recolor", plan.branches[0], plan, language)]
     else:
-        looks = [
-            _look(f"cw_look{k + 1}", look, plan, language) for k, look in enumerate(plan.looks)
+        branches = [
+            _branch(f"cw_branch{k + 1}", branch, plan, language)
+            for k, branch in enumerate(plan.branches)
         ]
-        looks.append(_chooser(plan, language))
+        branches.append(_chooser(plan, language))
     width = plan.lookup.texels.shape[1]
     return {
         # In quotes and ASCII, so that no name can end the comment or trouble a compiler.
         "colorways": "\n".join(f"//   {k}: {json.dumps(n)}" for k, n in enumerate(plan.colorways)),
         "helpers": "\n\n".join([*tables, helpers]),
-        "recolor": "\n\n".join([*(_blended(name, language) for name in plan.blended), *looks]),
+        "recolor": "\n\n".join([*(_blended(name, language) for name in plan.blended), *branches]),
         "lookup_place": f"index & {width - 1}, index >> {width.bit_length() - 1}",
         "encoded": flag(plan.source.encoded),
         "factor": language.constant(plan.factor),
     }
 
 
-def _printer(plan: Plan, language: Language) -> Printer:
+def _printer(plan: ShaderPlan, language: Language) -> Printer:
     images = {texture.name: texture for texture in plan.images}
 
     def sample(how: Sampling, uv: str) -> str:
@@ -147,25 +148,25 @@ def _table(name: str, start: int, columns: int, language: Language) -> str:
     )
 
 
-def _parameters(plan: Plan, language: Language) -> list[tuple[str, str]]:
+def _parameters(plan: ShaderPlan, language: Language) -> list[tuple[str, str]]:
     vector, texel = language.dialect.vector, language.dialect.texel
     own = [(texel, "texel"), (vector, "uv"), (vector, "size"), ("int", "number")]
     return [*language.handed, *own, *(("int", f"{name}_in") for name in plan.feeds)]
 
 
-def _head(name: str, plan: Plan, language: Language) -> str:
+def _head(name: str, plan: ShaderPlan, language: Language) -> str:
     parameters = ", ".join(map(" ".join, _parameters(plan, language)))
     return f"{language.dialect.texel} {name}({parameters}) {{"
 
 
-def _look(name: str, look: Look, plan: Plan, language: Language) -> str:
+def _branch(name: str, branch: Branch, plan: ShaderPlan, language: Language) -> str:
     uniforms = {uniform.name for uniform in plan.uniforms}
     lines = [
         f"    const {language.type(value)} {constant} = {language.constant(value)};"
-        for constant, value in look.constants.items()
-        if constant not in uniforms and constant not in look.feeds
+        for constant, value in branch.constants.items()
+        if constant not in uniforms and constant not in branch.feeds
     ]
-    lines += [f"    float {feed} = {_fed(feed, kind)};" for feed, kind in look.feeds.items()]
+    lines += [f"    float {feed} = {_fed(feed, kind)};" for feed, kind in branch.feeds.items()]
     assign = {"color": "result.rgb = {};", "alpha": "result.a = {};"}
     return "\n".join(
         [
@@ -173,7 +174,7 @@ def _look(name: str, look: Look, plan: Plan, language: Language) -> str:
             _head(name, plan, language),
             *lines,
             f"    {language.dialect.texel} result;",
-            _printer(plan, language).statements(look.graph, assign),
+            _printer(plan, language).statements(branch.graph, assign),
             "    return result;\n}",
         ]
     )
@@ -185,20 +186,20 @@ def _fed(name: str, kind: str) -> str:
     return f"float({name}_in)"
 
 
-def _chooser(plan: Plan, language: Language) -> str:
+def _chooser(plan: ShaderPlan, language: Language) -> str:
     dialect = language.dialect
     column = f"clamp(number, 0, {len(plan.colorways) - 1})"
     names = (name for _, name in _parameters(plan, language))
-    arguments = ", ".join("int(look.y)" if name == "number" else name for name in names)
-    calls = [f"cw_look{k + 1}({arguments})" for k in range(len(plan.looks))]
+    arguments = ", ".join("int(branch.y)" if name == "number" else name for name in names)
+    calls = [f"cw_branch{k + 1}({arguments})" for k in range(len(plan.branches))]
     return "\n".join(
         [
-            "// These colorways differ in more than their values, so each look has its own code.",
+            "// These colorways differ in more than their values, so each branch has its own code.",
             _head("cw_recolor", plan, language),
-            f"    {dialect.texel} look = {LOOKS}({dialect.fetch_argument}{column}, 0);",
+            f"    {dialect.texel} branch = {BRANCHES}({dialect.fetch_argument}{column}, 0);",
             f"    {dialect.texel} result;",
             *(
-                f"    {'else ' * (k > 0)}if (look.x < {k}.5) result = {call};"
+                f"    {'else ' * (k > 0)}if (branch.x < {k}.5) result = {call};"
                 for k, call in enumerate(calls[:-1])
             ),
             f"    else result = {calls[-1]};",

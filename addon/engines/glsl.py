@@ -1,13 +1,13 @@
 """Plain GLSL: functions to paste into a fragment shader of OpenGL 3.3 or OpenGL ES 3.0."""
 
 from .code import Language, common_parts, each_feed, filled, source_read
-from .plan import Plan
-from .textures import Texture
+from .plan import ShaderPlan
+from .textures import EngineTexture
 
 _LANGUAGE = Language()
 
 
-def files(plan: Plan) -> dict[str, bytes]:
+def files(plan: ShaderPlan) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
     rows = []
     for texture in plan.textures:
@@ -37,7 +37,7 @@ def files(plan: Plan) -> dict[str, bytes]:
     return found
 
 
-def _file(texture: Texture, stem: str) -> tuple[str, bytes]:
+def _file(texture: EngineTexture, stem: str) -> tuple[str, bytes]:
     """Floats go as bare bytes, which `glTexImage2D` takes with no image library."""
     if texture.deep:
         return f"{stem}_{texture.name}.bin", texture.halves().tobytes()

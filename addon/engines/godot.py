@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from .code import Language, common_parts, each_feed, filled, flag, source_read, uniform_list
 from .mesh_numbers import PICKS
-from .plan import Plan
-from .textures import Texture, plain_exr
+from .plan import ShaderPlan
+from .textures import EngineTexture, plain_exr
 
 
 def _naming(image: str, encoded: str) -> Language:
@@ -25,7 +25,7 @@ _SPRITE = "textureGrad({image}, place, dFdx(UV), dFdy(UV))"
 _USES = ("3d", "2d", "screen")
 
 
-def files(plan: Plan) -> dict[str, bytes]:
+def files(plan: ShaderPlan) -> dict[str, bytes]:
     stem = plan.stem
     found: dict[str, bytes] = {}
     paths: dict[str, str] = {}
@@ -48,7 +48,7 @@ def files(plan: Plan) -> dict[str, bytes]:
     return found
 
 
-def _parts(plan: Plan) -> dict[str, object]:
+def _parts(plan: ShaderPlan) -> dict[str, object]:
     # The inspector splits its list at commas and colons.
     labels = (re.sub(r"[^\w .()+-]", "_", name) for name in plan.colorways)
     names = ", ".join(f'"{k} {label}"' for k, label in enumerate(labels))
@@ -75,7 +75,7 @@ def _parts(plan: Plan) -> dict[str, object]:
     }
 
 
-def _sampler(texture: Texture) -> str:
+def _sampler(texture: EngineTexture) -> str:
     hint = "filter_linear_mipmap" if texture.filtered else "filter_nearest"
     return f"uniform sampler2D {texture.name} : {hint}, repeat_enable;"
 

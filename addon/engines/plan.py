@@ -16,11 +16,11 @@ from ..stack.method import Layer
 from ..stack.params import socket_values
 from ..stack.program import SOURCE, Options, Program, compile_colorways, prefix
 from ..stack.recolor import Source, completed
-from .textures import Lookup, Texture
+from .textures import EngineTexture, Lookup
 
 Floats = NDArray[np.float32]
-Stack = Sequence[Layer]
-LOOKS = "cw_looks"  # The table of each colorway's look and its row there.
+Layers = Sequence[Layer]
+BRANCHES = "cw_branches"  # The table of each colorway's branch and its row there.
 _FILTERED = Options(filtered=True)
 
 
@@ -31,8 +31,8 @@ class Uniform(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Look:
-    """Colorways that one formula can hold. Another blend mode, say, needs another look."""
+class Branch:
+    """Colorways that one formula can hold. Another blend mode, say, needs another branch."""
 
     members: list[int]
     graph: Graph
@@ -41,35 +41,37 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Plan:
+class ShaderPlan:
     stem: str
     colorways: list[str]
-    looks: list[Look]
+    branches: list[Branch]
     uniforms: list[Uniform]  # Sockets that are the same in all colorways.
     feeds: dict[str, int]  # The numbers that each instance has besides its colorway, and defaults.
-    source: Texture
+    source: EngineTexture
     factor: tuple[float, float, float]
-    images: list[Texture]
+    images: list[EngineTexture]
     lookup: Lookup
     transparent: bool
     pick: str
 
     @property
-    def textures(self) -> list[Texture]:
+    def textures(self) -> list[EngineTexture]:
         return [self.source, *self.images]
 
     @property
     def blended(self) -> list[str]:
         """The textures that the shader must filter itself: colors that are combined with colors."""
-        steps = (step for look in self.looks for step in look.graph.steps if step.op == "sample")
+        steps = (
+            step for branch in self.branches for step in branch.graph.steps if step.op == "sample"
+        )
         colors = {step.detail.image for step in steps if not step.detail.raw} - {SOURCE}
         names = colors | {SOURCE} if colors else colors
         return [t.name for t in self.textures if t.name in names and t.encoded and t.filtered]
 
 
 def make_plan(
-    name: str, source: Source, named: Mapping[str, Stack], pick: str, pixelated: bool, opaque: bool
-) -> Plan:
+    name: str, source: Source, named: Mapping[str, Layers], pick: str, pixelated: bool, opaque: bool
+) -> ShaderPlan:
     if not 1 <= len(named) <= limits.COLORWAYS:
         raise ColorwayError(
             f"{name}: an export holds 1 to {limits.COLORWAYS} colorways, not {len(named)}"
@@ -80,33 +82,36 @@ def make_plan(
     used = [layer for layers in stacks for layer in layers if layer.enabled]
     pictures: dict[Picture, str] = {}
     tables: dict[str, Floats] = {}
-    looks = []
+    branches = []
     groups = _groups(stacks)
     for number, members in enumerate(groups):
-        start = f"look{number + 1}_" if len(groups) > 1 else ""
-        looks.append(_look(members, stacks, start, tables, pictures))
-    if len(looks) > 1:
-        tables[LOOKS] = _look_table(groups)
+        start = f"branch{number + 1}_" if len(groups) > 1 else ""
+        branches.append(_branch(members, stacks, start, tables, pictures))
+    if len(branches) > 1:
+        tables[BRANCHES] = _branch_table(groups)
     filtered = not (pixelated or any(layer.method.reads_codes for layer in used))
     images = {name: picture.pixels() for picture, name in pictures.items()}
     changes_alpha = any(layer.changes_alpha for layer in used)
-    return Plan(
+    return ShaderPlan(
         safe_name(name),
         list(named),
-        looks,
-        _uniforms(looks, stacks),
-        {name: _default(look, name) for look in reversed(looks) for name in look.feeds},
-        Texture(SOURCE, source.pixels, filtered),
+        branches,
+        _uniforms(branches, stacks),
+        {name: _default(branch, name) for branch in reversed(branches) for name in branch.feeds},
+        EngineTexture(SOURCE, source.pixels, filtered),
         source.factor,
         # One that matches the source texel for texel is as crisp as that.
-        [Texture(n, p, filtered or p.shape != source.pixels.shape) for n, p in images.items()],
+        [
+            EngineTexture(n, p, filtered or p.shape != source.pixels.shape)
+            for n, p in images.items()
+        ],
         Lookup.of(tables),
         changes_alpha or not (opaque or is_opaque(source.pixels)),
         pick,
     )
 
 
-def _groups(stacks: Sequence[Stack]) -> list[list[int]]:
+def _groups(stacks: Sequence[Layers]) -> list[list[int]]:
     groups: list[list[int]] = []
     for number, stack in enumerate(stacks):
         group = next((group for group in groups if _fit(stacks[group[0]], stack)), None)
@@ -117,7 +122,7 @@ def _groups(stacks: Sequence[Stack]) -> list[list[int]]:
     return groups
 
 
-def _fit(a: Stack, b: Stack) -> bool:
+def _fit(a: Layers, b: Layers) -> bool:
     if [layer.method for layer in a] != [layer.method for layer in b]:
         return False
     try:  # A layer that is off in both may be on in a third.
@@ -127,14 +132,14 @@ def _fit(a: Stack, b: Stack) -> bool:
     return True
 
 
-def _look(
+def _branch(
     members: list[int],
-    stacks: Sequence[Stack],
+    stacks: Sequence[Layers],
     start: str,
     tables: dict[str, Floats],
     pictures: dict[Picture, str],
-) -> Look:
-    """Adds its tables and pictures to those of the earlier looks."""
+) -> Branch:
+    """Adds its tables and pictures to those of the earlier branches."""
     first = stacks[members[0]]
     program = compile_colorways([_fed_alike(stacks[k], first) for k in members], _FILTERED)
     tables |= {f"cw_{start}{name}": table for name, table in program.tables.items()}
@@ -145,10 +150,10 @@ def _look(
         for socket, (kind, _) in layer.method.feeds(layer.values).items()
         if prefix(position) + socket in program.uniforms
     }
-    return Look(members, _renamed(program, f"cw_{start}", images), program.uniforms, feeds)
+    return Branch(members, _renamed(program, f"cw_{start}", images), program.uniforms, feeds)
 
 
-def _fed_alike(stack: Stack, first: Stack) -> list[Layer]:
+def _fed_alike(stack: Layers, first: Layers) -> list[Layer]:
     """A socket that the scene fills must stay an input, rather than go in a table."""
     return [
         layer.changed({socket: model.values[socket] for socket in model.method.feeds(model.values)})
@@ -167,18 +172,18 @@ def _renamed(program: Program, start: str, images: Mapping[str, str]) -> Graph:
     return replace(program.graph, steps=tuple(map(renamed, program.graph.steps)))
 
 
-def _look_table(groups: list[list[int]]) -> Floats:
+def _branch_table(groups: list[list[int]]) -> Floats:
     table = np.ones((1, sum(map(len, groups)), 4), np.float32)
     for number, members in enumerate(groups):
         table[0, members, 0], table[0, members, 1] = number, range(len(members))
     return table
 
 
-def _default(look: Look, feed: str) -> int:
-    return 0 if look.feeds[feed] == "random" else round(float(look.constants[feed][0]))
+def _default(branch: Branch, feed: str) -> int:
+    return 0 if branch.feeds[feed] == "random" else round(float(branch.constants[feed][0]))
 
 
-def _uniforms(looks: Sequence[Look], stacks: Sequence[Stack]) -> list[Uniform]:
+def _uniforms(branches: Sequence[Branch], stacks: Sequence[Layers]) -> list[Uniform]:
     found: dict[str, set[tuple[str, Hashable]]] = {}
     for stack in stacks:
         for position, layer in enumerate(stack):
@@ -187,8 +192,8 @@ def _uniforms(looks: Sequence[Look], stacks: Sequence[Stack]) -> list[Uniform]:
                 tip = f"{layer.method.label}: {param.label}"
                 for socket, value in socket_values(param, values[param.name]).items():
                     found.setdefault(prefix(position) + socket, set()).add((tip, value))
-    read = {name: value for look in looks for name, value in look.constants.items()}
-    fed = {name for look in looks for name in look.feeds}
+    read = {name: value for branch in branches for name, value in branch.constants.items()}
+    fed = {name for branch in branches for name in branch.feeds}
     return [
         Uniform(name, read[name], tip)
         for name, ((tip, _), *others) in found.items()

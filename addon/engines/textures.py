@@ -18,7 +18,7 @@ _EXR_BLOCK_ROWS = 16  # What ZIP compression prescribes.
 
 
 @dataclass(frozen=True, eq=False)
-class Texture:
+class EngineTexture:
     """A picture. Engines import its stored values, and the shader decodes them."""
 
     name: str
@@ -65,7 +65,7 @@ class Lookup:
                 f"The colorways' ramps and palettes need {count:,} texels, and a lookup texture "
                 f"holds {_LOOKUP_SIDE**2:,}; export fewer colorways or lower the resolution"
             )
-        starts: dict[bytes, int] = {}  # Looks often have equal tables, which are stored once.
+        starts: dict[bytes, int] = {}  # Branches often have equal tables, which are stored once.
         places, count = {}, 0
         for name, table in tables.items():
             start = starts.setdefault(table.tobytes(), count)

@@ -8,7 +8,7 @@ import numpy as np
 from ..files.images import encode_image
 from ..formula.shader_text import Dialect
 from .code import Language, common_parts, each_feed, filled, source_read
-from .plan import Plan
+from .plan import ShaderPlan
 
 _HLSL = Dialect(
     vector="float3",
@@ -21,7 +21,7 @@ _HLSL = Dialect(
 )
 
 
-def files(plan: Plan) -> dict[str, bytes]:
+def files(plan: ShaderPlan) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
     inputs = []
 
@@ -42,7 +42,7 @@ def files(plan: Plan) -> dict[str, bytes]:
     return found
 
 
-def _parts(plan: Plan, function: str) -> dict[str, object]:
+def _parts(plan: ShaderPlan, function: str) -> dict[str, object]:
     plain = Language(_HLSL)
     textures = [("UnityTexture2D", n) for n in (*(t.name for t in plan.textures), "lookup")]
     values = [(plain.type(value), name) for name, value, _ in plan.uniforms]
@@ -76,7 +76,7 @@ def _parts(plan: Plan, function: str) -> dict[str, object]:
     }
 
 
-def _packed(plan: Plan) -> bytes:
+def _packed(plan: ShaderPlan) -> bytes:
     """Each float as the four bytes of a pixel. Unity would round an EXR to half floats."""
     texels = plan.lookup.texels
     # Unity counts rows from the bottom.

@@ -19,7 +19,7 @@ from .file_names import safe_name
 from .images import FilePicture, encode_image, format_for
 from .output import Outputs
 from .reading import read_small
-from .values import Reader, describe, fields, items, known, unknown, write_values
+from .values import ValueReader, describe, fields, items, known, unknown, write_values
 
 FORMAT = 1
 
@@ -85,7 +85,7 @@ def _check_format(document: Any) -> None:
         raise ColorwayError(f"this recipe has format {number}; update Colorway to read it")
 
 
-def _file_reader(folder: Path, files_read: list[Path]) -> Reader:
+def _file_reader(folder: Path, files_read: list[Path]) -> ValueReader:
     pictures: dict[Path, Picture] = {}
 
     def path(name: Any) -> Path:
@@ -101,10 +101,10 @@ def _file_reader(folder: Path, files_read: list[Path]) -> Reader:
             pictures[found].pixels()  # A broken mask is reported now, before anything changes.
         return pictures[found]
 
-    return Reader(path, picture)
+    return ValueReader(path, picture)
 
 
-def _layer(data: Any, reader: Reader) -> Layer:
+def _layer(data: Any, reader: ValueReader) -> Layer:
     if not isinstance(data, dict):
         raise ColorwayError(f"a layer must be an object in braces, not {describe(data)}")
     names = [value for key, value in data.items() if key.strip().lower() == "method"]
@@ -139,7 +139,7 @@ def free_id(stem: str, taken: set[str], gap: str = "_") -> str:
     return next(name for name in names if name not in taken)
 
 
-def _colorways(data: Any, layers: dict[str, Layer], reader: Reader) -> dict[str, Overrides]:
+def _colorways(data: Any, layers: dict[str, Layer], reader: ValueReader) -> dict[str, Overrides]:
     if not isinstance(data, dict):
         raise ColorwayError(f"'colorways' must be an object of names, not {describe(data)}")
     if len(data) > limits.COLORWAYS:
@@ -169,7 +169,7 @@ def _named_layer(id: str, layers: dict[str, Layer]) -> Layer:
     return layers[alike[0]]
 
 
-def _override(layer: Layer, data: Any, reader: Reader) -> Values:
+def _override(layer: Layer, data: Any, reader: ValueReader) -> Values:
     with _inside(f"layer {describe(layer.id)}"):
         values = reader.values(layer.method, fields(data, layer.method.params, "its settings"))
         layer.method.check(layer.changed(values).values)

@@ -120,7 +120,7 @@ def read_ramp(data: Any) -> Ramp:
     )
 
 
-class Reader(NamedTuple):
+class ValueReader(NamedTuple):
     """`path` finds the file that a text names, and `picture` the image that a value stands for."""
 
     path: Callable[[str], Path]
@@ -151,7 +151,7 @@ class Reader(NamedTuple):
                     int(_number(k, 0, 65535, True)) for k in items(data, "indices", 2, 2)
                 )
                 return min(first, last), max(first, last)
-            case kinds.Paint():
+            case kinds.ColorSocket():
                 return read_color(data)
             case kinds.Swaps():
                 pairs = (
@@ -164,7 +164,7 @@ class Reader(NamedTuple):
                 words = [data] if isinstance(data, str) else items(data, "choices", 0, 16)
                 chosen = {known(word, param.options, "choice") for word in words}
                 return tuple(option for option in param.options if option in chosen)
-            case kinds.Swatches():
+            case kinds.ColorList():
                 return tuple(items(self._palette(data), "colors", param.fewest, param.most))
             case kinds.Gradient():
                 return self._ramps_in(data)[0] if isinstance(data, str) else read_ramp(data)
@@ -216,11 +216,11 @@ def _write(param: Param, value: Any, picture: Callable[[Picture], Any]) -> Any:
     match param:
         case kinds.Number():
             return round(value) if param.whole else float(f"{value:.7g}")
-        case kinds.Paint():
+        case kinds.ColorSocket():
             return write_colors((value,))[0]
         case kinds.Swaps():
             return [write_colors(pair) for pair in value]
-        case kinds.Swatches():
+        case kinds.ColorList():
             return write_colors(value)
         case kinds.Gradient():
             return write_ramp(value)

@@ -121,7 +121,7 @@ class Sampling(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Image:
+class Sampler:
     """A picture laid over the surface, such as a mask."""
 
     name: str

@@ -8,7 +8,7 @@ from ..color.spaces import from_hsv, from_srgb, to_hsv, to_srgb
 from ..formula.graph import Value
 from ..formula.ops import TINY, maximum, minimum, mix, select, sqrt, vector
 from ..stack.method import Method, Pixel
-from ..stack.params import Choice, Map, Number, Paint
+from ..stack.params import Choice, ColorSocket, Map, Number
 
 Mode = Callable[[Value, Value], Value]
 _GRAY = 1e-4  # Saturation. Blender tests for exactly 0, which rounding would upset.
@@ -90,7 +90,7 @@ METHOD = Method(
     "Lay a color or an image over the texture, in a paint program's blend modes",
     (
         Choice("mode", "How the two colors combine", "multiply", tuple(MODES)),
-        Paint(
+        ColorSocket(
             "color", "The color on top", title="Blend", shown=lambda values: values["image"] is None
         ),
         Map("image", "An image on top, in place of the color"),

@@ -9,7 +9,7 @@ from ..formula.graph import lift
 from ..formula.ops import maximum
 from ..stack.lookups import CHANNELS
 from ..stack.method import Method, Pixel
-from ..stack.params import Choice, Paint, Values
+from ..stack.params import Choice, ColorSocket, Values
 
 
 def channel_tint(pixel: Pixel, p: Any) -> Pixel:
@@ -31,10 +31,10 @@ METHOD = Method(
     "Channel Tint",
     "Color up to four gray images that are packed into one texture's channels",
     (
-        Paint("red", "The color for the red channel", (1.0, 0.0, 0.0, 1.0)),
-        Paint("green", "The color for the green channel", (0.0, 1.0, 0.0, 1.0)),
-        Paint("blue", "The color for the blue channel", (0.0, 0.0, 1.0, 1.0)),
-        Paint(
+        ColorSocket("red", "The color for the red channel", (1.0, 0.0, 0.0, 1.0)),
+        ColorSocket("green", "The color for the green channel", (0.0, 1.0, 0.0, 1.0)),
+        ColorSocket("blue", "The color for the blue channel", (0.0, 0.0, 1.0, 1.0)),
+        ColorSocket(
             "alpha",
             "The color where alpha is erased; makes the result opaque",
             title="Erased",

@@ -3,7 +3,7 @@ from typing import Any
 from ..color.palette_tools import accent
 from ..formula.ops import spread
 from ..stack.method import Method, Pixel
-from ..stack.params import Paint
+from ..stack.params import ColorSocket
 from .replace import FUZZINESS, RANGE, STARTING_REACH, match
 
 
@@ -16,7 +16,7 @@ METHOD = Method(
     "Color Mask",
     "Make a mask: white where the texture has a color, black elsewhere",
     (
-        Paint("color", "The color to look for", title="Match", required=True, is_key=True),
+        ColorSocket("color", "The color to look for", title="Match", required=True, is_key=True),
         RANGE,
         FUZZINESS,
     ),

@@ -9,7 +9,7 @@ from ..formula.graph import Value
 from ..formula.ops import TINY, clamp, maximum, minimum, mix, rounded, select, vector, wrap
 from ..stack.lookups import CHANNELS, level, palette_row
 from ..stack.method import Method, Pixel
-from ..stack.params import Choice, Number, Span, Swatches, Toggle, Values
+from ..stack.params import Choice, ColorList, Number, Span, Toggle, Values
 
 
 def default_step(colors: int) -> float:
@@ -89,7 +89,7 @@ METHOD = Method(
     "Indexed Palette",
     "Look up an index texture in a palette; animate the offset to cycle colors",
     (
-        Swatches("palette", "The color for each index", (BLACK, WHITE), most=4096, required=True),
+        ColorList("palette", "The color for each index", (BLACK, WHITE), most=4096, required=True),
         Number(
             "offset", "Added to every index. Keyframe it to cycle", 0.0, -1e6, 1e6, (-32, 32), True
         ),
@@ -112,7 +112,7 @@ METHOD = Method(
             title="Channel",
             shown=_shading,
         ),
-        Swatches(
+        ColorList(
             "shadows",
             "The shadow color for each index; the last serves all after it",
             (BLACK,),

@@ -17,7 +17,7 @@ from ..formula.graph import Value
 from ..formula.ops import mix, vector
 from ..stack.lookups import INPUT, level
 from ..stack.method import Method, Pixel
-from ..stack.params import Choice, Paint, Values
+from ..stack.params import Choice, ColorSocket, Values
 
 _SPACES = {"srgb": (to_srgb, from_srgb), "oklab": (to_oklab, from_oklab)}
 
@@ -48,8 +48,8 @@ METHOD = Method(
     "Two Colors",
     "Give darks one color and lights another, as a duotone",
     (
-        Paint("from", "The color for black", BLACK),
-        Paint("to", "The color for white", WHITE),
+        ColorSocket("from", "The color for black", BLACK),
+        ColorSocket("to", "The color for white", WHITE),
         Choice("space", "Where the colors are mixed", "linear", ("linear", "srgb", "hsv", "oklab")),
         Choice(
             "hue_path",

@@ -3,7 +3,7 @@ from typing import Any
 from ..formula.ops import mix, spread
 from ..stack.lookups import CHANNELS
 from ..stack.method import Method, Pixel
-from ..stack.params import Map, Paint, Toggle
+from ..stack.params import ColorSocket, Map, Toggle
 from .channel_tint import three_hues
 
 
@@ -26,7 +26,7 @@ METHOD = Method(
     "Tint the areas that a mask marks, as games do for team colors",
     (
         Map("mask", "An image whose red, green and blue each mark an area", required=True),
-        *(Paint(name, f"The color for the mask's {name} areas", None) for name in CHANNELS),
+        *(ColorSocket(name, f"The color for the mask's {name} areas", None) for name in CHANNELS),
         Toggle(
             "premultiplied",
             "The texture is black under the mask, and the mask holds the shading. "

@@ -10,7 +10,7 @@ from ..formula.ops import length, select
 from ..paints.finding import main_colors
 from ..stack.lookups import byte_values, key_row, palette_row
 from ..stack.method import Method, Pixel
-from ..stack.params import Number, Swatches, Values
+from ..stack.params import ColorList, Number, Values
 
 
 def _match(pixel: Pixel, p: Any) -> tuple[Value, Value]:
@@ -56,8 +56,8 @@ METHOD = Method(
     "Palette Swap",
     "Swap each exact color of pixel art for another",
     (
-        Swatches("from", "The colors to look for", (BLACK,), required=True, is_key=True),
-        Swatches("to", "The color that replaces each", (BLACK,), required=True),
+        ColorList("from", "The colors to look for", (BLACK,), required=True, is_key=True),
+        ColorList("to", "The color that replaces each", (BLACK,), required=True),
         Number(
             "tolerance",
             "How far a color may differ, as a distance in sRGB values",

@@ -21,7 +21,7 @@ from ..stack.lookups import (
     palette_row,
 )
 from ..stack.method import Method, Pixel
-from ..stack.params import Choice, Choices, Swatches, Values
+from ..stack.params import Choice, Choices, ColorList, Values
 
 _METRICS = {"oklab": to_oklab, "srgb": byte_values}
 
@@ -78,7 +78,7 @@ METHOD = Method(
     "Palettize",
     "Snap every color to the nearest one in a palette",
     (
-        Swatches("palette", "The only colors allowed", (BLACK, WHITE), required=True),
+        ColorList("palette", "The only colors allowed", (BLACK, WHITE), required=True),
         Choices(
             "keep", "What is carried over from the texture", (), ("hue", "saturation", "value")
         ),

@@ -18,7 +18,7 @@ from ..paints.finding import Paints, analyze, analyze_around
 from ..paints.repaint import repaint
 from ..paints.unmix import Unmixing, paint_shares
 from ..stack.method import Method, Pixel
-from ..stack.params import Swaps, Swatches, Values
+from ..stack.params import ColorList, Swaps, Values
 
 _STEPS = 255 * 256
 
@@ -160,8 +160,8 @@ def check_nodes(values: Values) -> None:
         )
 
 
-def _hidden(name: str, tip: str) -> Swatches:
-    return Swatches(name, tip, (), fewest=0, shown=lambda values: False)
+def _hidden(name: str, tip: str) -> ColorList:
+    return ColorList(name, tip, (), fewest=0, shown=lambda values: False)
 
 
 METHOD = Method(
@@ -170,7 +170,7 @@ METHOD = Method(
     "Change the paints of a finished texture, and keep their shading and soft edges",
     (
         Swaps("swaps", "Each paint, and the color that it becomes", required=True),
-        Swatches("anchors", "Paints that stay as they are", fewest=0),
+        ColorList("anchors", "Paints that stay as they are", fewest=0),
         _hidden("shades", "Further colors that belong to a paint"),
         _hidden("shade_of", "The paint that each of the shades belongs to"),
     ),

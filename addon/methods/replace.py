@@ -5,7 +5,7 @@ from ..color.palette_tools import accent, turned
 from ..formula.graph import Value
 from ..formula.ops import clamp, length, maximum, mix, shared
 from ..stack.method import Method, Pixel
-from ..stack.params import Number, Paint, Values
+from ..stack.params import ColorSocket, Number, Values
 
 RANGE = Number("range", "How far a color may differ and still match fully", 0.0, 0.0, 100.0, (0, 1))
 FUZZINESS = Number("fuzziness", "How far past the range the match fades", 0.0, 0.0, 100.0, (0, 1))
@@ -37,8 +37,8 @@ METHOD = Method(
     "Replace Color",
     "Swap one flat color for another. Flattens shading",
     (
-        Paint("from", "The color to look for", required=True, is_key=True),
-        Paint("to", "The color to put in its place", required=True),
+        ColorSocket("from", "The color to look for", required=True, is_key=True),
+        ColorSocket("to", "The color to put in its place", required=True),
         RANGE,
         FUZZINESS,
     ),

@@ -2,7 +2,7 @@ from typing import Any
 
 from ..color.palette_tools import accent, brightest
 from ..stack.method import Method, Pixel
-from ..stack.params import Paint
+from ..stack.params import ColorSocket
 
 
 def tint(pixel: Pixel, p: Any) -> Pixel:
@@ -13,7 +13,7 @@ METHOD = Method(
     "tint",
     "Tint",
     "Multiply by one color. Best on light gray art",
-    (Paint("color", "The color to multiply by. Values above 1 brighten", title="Tint"),),
+    (ColorSocket("color", "The color to multiply by. Values above 1 brighten", title="Tint"),),
     tint,
     start=lambda textures: {"color": brightest(accent(textures))},
 )

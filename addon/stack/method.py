@@ -10,12 +10,12 @@ from ..color.pixels import Picture
 from ..formula.graph import Value
 from ..formula.ops import floor
 from .params import (
+    ColorList,
     Gradient,
     Gradients,
     Map,
     Number,
     Param,
-    Swatches,
     Toggle,
     Values,
     without_live_parts,
@@ -135,9 +135,9 @@ def _prepared(method: Method, values: tuple[Any, ...]) -> Values:
 
 
 def _table_colors(param: Param, value: Any) -> Any:
-    if value is None or not isinstance(param, Swatches | Gradient | Gradients):
+    if value is None or not isinstance(param, ColorList | Gradient | Gradients):
         return ()
-    if isinstance(param, Swatches):
+    if isinstance(param, ColorList):
         return value
     ramps = (value,) if isinstance(param, Gradient) else value
     return (color for ramp in ramps for color in ramp.colors)

@@ -46,7 +46,7 @@ class Number(Param):
 
 
 @_declaration
-class Paint(Param):
+class ColorSocket(Param):
     """A color socket."""
 
     default: Color | None = WHITE
@@ -100,7 +100,7 @@ class Text(Param):
 
 
 @_declaration
-class Swatches(Param):
+class ColorList(Param):
     """A palette."""
 
     default: Palette | None = None
@@ -129,7 +129,9 @@ def socket_values(param: Param, value: Any) -> dict[str, Any]:
     """The numbers and colors in a value that are sockets, by the name that the formula reads."""
     if isinstance(param, Swaps):
         return {f"{param.name}_{k}": to for k, (_, to) in enumerate(value)}
-    return {param.name: value} if isinstance(param, Number | Paint) and value is not None else {}
+    return (
+        {param.name: value} if isinstance(param, Number | ColorSocket) and value is not None else {}
+    )
 
 
 def with_socket_values(param: Param, value: Any, sockets: Values) -> Any:
@@ -145,6 +147,6 @@ def without_live_parts(param: Param, value: Any) -> Any:
     """The value with None for its sockets and its image, in a form that can be hashed."""
     if isinstance(param, Swaps):
         return tuple((tuple(old), None) for old, _ in value)
-    if isinstance(param, Number | Paint | Map):
+    if isinstance(param, Number | ColorSocket | Map):
         return None
     return tuple(value) if isinstance(value, list) else value

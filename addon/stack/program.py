@@ -14,9 +14,9 @@ from ..color.pixels import Picture
 from ..color.spaces import LUMINANCE, largest
 from ..errors import ColorwayError
 from ..formula.graph import FLOAT, VECTOR, Graph, Value, record, variable
-from ..formula.ops import Image, Table, clamp, dot, floor, mix, rounded, select, spread
+from ..formula.ops import Sampler, Table, clamp, dot, floor, mix, rounded, select, spread
 from .method import Layer, Method, Pixel
-from .params import Choice, Choices, Map, Number, Paint, Swaps, Toggle, socket_values
+from .params import Choice, Choices, ColorSocket, Map, Number, Swaps, Toggle, socket_values
 
 SOURCE = "source"  # The image that `filtered` programs read for themselves.
 COLORWAY = "colorway"  # The input that picks a row of a program of several colorways.
@@ -108,7 +108,7 @@ def _attributes(layer: Layer) -> dict[str, Any]:
         value = layer.values[name]
         if isinstance(param, Swaps):
             found[name] = np.array(list(socket_values(param, value).values())).reshape(-1, 4)[:, :3]
-        elif isinstance(param, Paint):
+        elif isinstance(param, ColorSocket):
             found[name] = None if value is None else np.array(value[:3])
         elif isinstance(param, Number):
             found[name] = float(value)
@@ -132,7 +132,7 @@ def _bind_layer(start: str, variants: Sequence[Layer], data: _Data) -> _Shape:
             )
         if values[0] is not None and isinstance(method.params.get(name), Map):
             data.images[start + name] = values[0]
-            shape.append((name, Image(start + name)))
+            shape.append((name, Sampler(start + name)))
         else:
             shape.append((name, _bind(start, name, values, data)))
     return method, tuple(shape)
@@ -263,11 +263,11 @@ def _filtered(method: Method, pixel: Pixel, p: Any) -> Pixel:
     place = pixel.uv * pixel.size - (0.5, 0.5, 0.0)
     corner = floor(place)
 
-    def tap(right: float, up: float) -> Pixel:
+    def texel(right: float, up: float) -> Pixel:
         uv = (corner + (right + 0.5, up + 0.5, 0.0)) / pixel.size
-        color, alpha = Image(SOURCE).color(uv, closest=True)
+        color, alpha = Sampler(SOURCE).color(uv, closest=True)
         return _run_layer(method, replace(pixel, color=color, alpha=alpha), p)
 
     share = place - corner
-    below, above = (_mixed(tap(0, up), tap(1, up), share.x) for up in (0, 1))
+    below, above = (_mixed(texel(0, up), texel(1, up), share.x) for up in (0, 1))
     return _mixed(below, above, share.y)

@@ -77,7 +77,7 @@ def completed(layers: Sequence[Layer], sources: Sequence[Source]) -> list[Layer]
     return done
 
 
-class _Plan(NamedTuple):
+class _Schedule(NamedTuple):
     """Which steps are the same for all texels, which follow the color, and which the place."""
 
     once: tuple[int, ...]
@@ -88,7 +88,7 @@ class _Plan(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _plan(graph: Graph, varying: frozenset[str], zeros: frozenset[str]) -> _Plan:
+def _plan(graph: Graph, varying: frozenset[str], zeros: frozenset[str]) -> _Schedule:
     steps, levels, zero = graph.steps, list[int](), list[int]()
     for number, step in enumerate(steps):
         name = step.detail if step.op == "input" else None
@@ -105,7 +105,9 @@ def _plan(graph: Graph, varying: frozenset[str], zeros: frozenset[str]) -> _Plan
         tuple(n for n in sorted(needed - {*zero}) if levels[n] == level) for level in range(3)
     )
     later = {arg for n in by_place for arg in steps[n].args} | {*graph.outputs.values()}
-    return _Plan(once, by_color, by_place, tuple(n for n in by_color if n in later), tuple(zero))
+    return _Schedule(
+        once, by_color, by_place, tuple(n for n in by_color if n in later), tuple(zero)
+    )
 
 
 class _Job:

@@ -36,14 +36,14 @@ def _varied(
         return replace(old, stops=tuple((s[0], c) for s, c in zip(old.stops, colors, strict=True)))
 
     match param:
-        case kinds.Paint():
+        case kinds.ColorSocket():
             return change((value,), name)[0]
         case kinds.Swaps():
             return tuple(
                 (old, new if k in locked else change((new,), f"{name}/{k}")[0])
                 for k, (old, new) in enumerate(value)
             )
-        case kinds.Swatches():
+        case kinds.ColorList():
             return change(value, name)
         case kinds.Gradient():
             return ramp(value, name)

@@ -65,14 +65,14 @@ class ColorwayBakeSettings(PropertyGroup):
 
 def _planned(context: Any, every_colorway: bool) -> "Bake":
     from ..blender.bake.plan import plan
-    from ..blender.bake.run import Bake, Settings
+    from ..blender.bake.run import Bake, BakeSettings
 
     chosen, folder = context.scene.colorway_bake, None
     if chosen.to == "folder":
         if not chosen.folder or (chosen.folder.startswith("//") and not bpy.data.is_saved):
             raise ColorwayError("Choose a folder under Output, or save the .blend first")
         folder = Path(bpy.path.abspath(chosen.folder))
-    settings = Settings(folder, chosen.pattern, *format_and_size(context))
+    settings = BakeSettings(folder, chosen.pattern, *format_and_size(context))
     return Bake(plan(need_recolored(context), every_colorway), settings)
 
 

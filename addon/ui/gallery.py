@@ -4,7 +4,7 @@ import textwrap
 from typing import Any
 
 from ..blender.preview import thumbnails
-from ..derive.presets import looks
+from ..derive.presets import presets
 from ..methods.registry import METHODS
 from . import context as where
 from .base import Panel, button, registered
@@ -28,7 +28,7 @@ class COLORWAY_PT_gallery(Panel):
             _card(grid, icon, method.label, method.summary, "add_layer", method=id)
         self.layout.separator(type="LINE")
         grid = self._grid()
-        for id, look in looks().items():
+        for id, look in presets().items():
             _card(
                 grid,
                 thumbnails.look_icon(stack, look.layers),

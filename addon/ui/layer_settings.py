@@ -47,7 +47,7 @@ def _draw_param(layout: Any, context: Any, layer: LayerNode, param: Param, value
     is_optional = hasattr(settings, f"use_{name}")
     if isinstance(param, kinds.Swaps):
         _draw_swaps(layout, context, layer, values[name])
-    elif isinstance(param, kinds.Swatches):
+    elif isinstance(param, kinds.ColorList):
         _draw_palette(layout, layer, param)
     elif isinstance(param, kinds.Gradient | kinds.Gradients):
         if is_optional:
@@ -70,7 +70,7 @@ def _draw_param(layout: Any, context: Any, layer: LayerNode, param: Param, value
 
 
 def _draw_field(row: Any, layer: LayerNode, param: Param) -> None:
-    if not isinstance(param, kinds.Number | kinds.Paint):
+    if not isinstance(param, kinds.Number | kinds.ColorSocket):
         row.prop(layer.settings, param.name, text="")
     elif layer.socket(param.name).is_linked:
         row.label(text="From a node", icon="NODE")

@@ -38,7 +38,7 @@ REDUCE = props.EnumProperty(
 class OnParam(Action):
     """Works on one parameter of the current layer: `param`, or else the last of the right kind."""
 
-    works_on: Any = kinds.Swatches
+    works_on: Any = kinds.ColorList
     needs: ClassVar[Any] = staticmethod(where.need_layer)
     fields = {"param": hidden(props.StringProperty)}
 
@@ -109,7 +109,7 @@ class SortPalette(OnParam):
         values = layer.read().values
         order = sort_order(values[param.name], self.by)
         # Sorting the colors to look for takes their partners along, so that the look stays.
-        names = [p.name for p in layer.method.own_params if isinstance(p, kinds.Swatches)]
+        names = [p.name for p in layer.method.own_params if isinstance(p, kinds.ColorList)]
         moved = names if param.is_key else [param.name]
         editing.set_values(owner, layer, {n: tuple(values[n][k] for k in order) for n in moved})
 

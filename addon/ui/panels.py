@@ -326,8 +326,8 @@ class OutputPanel:
         layout.prop(settings, "format", text="")
         layout.prop(settings, "size")
         stack = where.need_layers(context)
-        for lane in wiring.possible_lanes(stack):
-            layout.prop(stack.material.colorway, lane, text=f"Recolor {lane.title()}")
+        for channel in wiring.possible_channels(stack):
+            layout.prop(stack.material.colorway, channel, text=f"Recolor {channel.title()}")
         layout.operator_menu_enum("colorway.write_picks", "pick", text="Store in Mesh")
 
 

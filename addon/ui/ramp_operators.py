@@ -174,7 +174,7 @@ class AssignGradient(OnRamp):
 
 
 class OnLookup(OnParam):
-    works_on = kinds.Gradient | kinds.Gradients | kinds.Swatches
+    works_on = kinds.Gradient | kinds.Gradients | kinds.ColorList
     fields = {
         "compact": props.BoolProperty(
             name="Two Colors Each",
@@ -187,7 +187,7 @@ class OnLookup(OnParam):
         _, layer, param = self.target(context)
         values = layer.read().values
         value = values[param.name]
-        if isinstance(param, kinds.Swatches):
+        if isinstance(param, kinds.ColorList):
             return convert(np.array([value], np.float32), np.uint8)
         ramps = [value] if isinstance(value, Ramp) else value
         return (

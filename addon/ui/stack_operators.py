@@ -6,7 +6,7 @@ from bpy import props
 
 from ..blender.data import images
 from ..blender.edit import derived_materials, editing, recipes, swatches
-from ..derive.presets import SUMMARIES, looks
+from ..derive.presets import SUMMARIES, presets
 from ..errors import ColorwayError
 from ..files.output import Outputs
 from ..files.recipes import load_recipe, save_recipe
@@ -74,7 +74,7 @@ class AddLook(Action):
         return SUMMARIES[fields.look]
 
     def run(self, context: Any) -> None:
-        stack, layers = where.need_editable(context), looks()[self.look].layers
+        stack, layers = where.need_editable(context), presets()[self.look].layers
         editing.check_images(stack)
         editing.check_room(stack, layers)
         for layer in layers:

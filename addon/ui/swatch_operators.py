@@ -160,7 +160,7 @@ class PickColor(Action):
                 bpy.context, [each for each, _ in sync.siblings(material, layer)] + [material]
             )
             swatches.add_swatch(self._stack, layer, objects, color)
-        elif isinstance(param, kinds.Paint):
+        elif isinstance(param, kinds.ColorSocket):
             editing.set_values(material, layer, {self.param: color})
         else:
             raise ColorwayError(f"'{layer.label}' has no color called '{self.param}'")

@@ -9,7 +9,7 @@ import pytest
 import scenes
 from cases import probe_pixels
 from colorway.addon.blender.bake.plan import plan
-from colorway.addon.blender.bake.run import Bake, Settings
+from colorway.addon.blender.bake.run import Bake, BakeSettings
 from colorway.addon.blender.data import images
 from colorway.addon.blender.data.links import feed, plug
 from colorway.addon.blender.data.slots import back_to_live
@@ -288,7 +288,7 @@ def test_only_files_that_others_wrote_count_as_foreign(tmp_path):
     obj, material = scenes.textured_quad(probe_pixels())
     editing.add_layer([material], RED)
     bake([obj], folder=tmp_path)
-    again = Bake(plan([obj], False), Settings(folder=tmp_path))
+    again = Bake(plan([obj], False), BakeSettings(folder=tmp_path))
     assert again.foreign_files() == []
     again.paths[0].write_bytes(b"touched up by hand")
     assert again.foreign_files() == [tmp_path / "texture_recolored.png"]

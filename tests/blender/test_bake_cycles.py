@@ -12,7 +12,7 @@ import scenes
 from cases import probe_pixels
 from colorway.addon.blender.bake import cycles, materials
 from colorway.addon.blender.bake.plan import plan
-from colorway.addon.blender.bake.run import Bake, Settings
+from colorway.addon.blender.bake.run import Bake, BakeSettings
 from colorway.addon.blender.data import images
 from colorway.addon.blender.data.links import feed, plug
 from colorway.addon.blender.data.slots import back_to_live
@@ -89,8 +89,8 @@ def assert_bakes_as_it_looks(objects, most=2, but=0.01, size=256):
 @pytest.fixture
 def passes(monkeypatch):
     """Counts Cycles' bakes."""
-    counted, run = [], cycles.Oven.bake
-    monkeypatch.setattr(cycles.Oven, "bake", lambda *args: counted.append(1) or run(*args))
+    counted, run = [], cycles.CyclesBaker.bake
+    monkeypatch.setattr(cycles.CyclesBaker, "bake", lambda *args: counted.append(1) or run(*args))
     return counted
 
 
@@ -230,7 +230,7 @@ def test_cycles_bakes_once_for_all_colorways(passes):
     tints([obj])
     looks = plan([obj], True)
     assert not passes
-    assert len(Bake(looks, Settings(size=16)).run().textures) == 3 and len(passes) == 1
+    assert len(Bake(looks, BakeSettings(size=16)).run().textures) == 3 and len(passes) == 1
 
 
 def test_two_materials_of_a_mesh_share_the_new_map_and_other_images_are_spared():
@@ -273,7 +273,10 @@ def test_all_that_is_baked_on_one_mesh_shares_its_new_layout():
     second.location.x, second.scale.z = 3, 0.2
     bpy.context.scene.collection.objects.link(second)
     editing.add_layer([live], WARM)
-    glow, made = picture("Emission Color"), Bake(plan([first, second], False), Settings(size=256))
+    glow, made = (
+        picture("Emission Color"),
+        Bake(plan([first, second], False), BakeSettings(size=256)),
+    )
     assert len(made.notes) == 2 and "'Cube' lie on a new UV map" in made.notes[0]
     assert len(materials.put_on_model(made.run())) == 2
     assert_alike(glow, picture("Emission Color"), most=4, but=0.02)

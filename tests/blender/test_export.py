@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import scenes
 from colorway.addon.blender.bake.plan import plan
-from colorway.addon.blender.bake.run import Bake, Settings
+from colorway.addon.blender.bake.run import Bake, BakeSettings
 from colorway.addon.blender.data import images
 from colorway.addon.blender.data.links import plug, upstream
 from colorway.addon.blender.edit import editing
@@ -361,14 +361,14 @@ def test_collection_instances_export_as_they_look(quad, tmp_path, mode):
 
 def test_canceling_a_bake_leaves_no_file(quad, tmp_path):
     before = state()
-    steps = Bake(plan([quad], True), Settings(tmp_path / "new")).steps()
+    steps = Bake(plan([quad], True), BakeSettings(tmp_path / "new")).steps()
     assert [next(steps) for _ in range(3)] == pytest.approx([0, 1 / 3, 2 / 3])
     steps.close()
     assert not list(tmp_path.iterdir()) and state() == before
 
 
 def jobs(obj):
-    yield lambda folder: Bake(plan([obj], True), Settings(folder)).run()
+    yield lambda folder: Bake(plan([obj], True), BakeSettings(folder)).run()
     for suffix in (".glb", ".gltf", ".fbx", ".obj"):
         yield lambda folder, suffix=suffix: export_model([obj], folder / f"out{suffix}")
 
@@ -454,7 +454,7 @@ def test_memory_does_not_grow_with_the_colorways_written_to_disk(tmp_path, monke
     def peak(count):
         tints([obj], {str(k): (1, 1, 1 - k / 99) for k in range(count)})
         tracemalloc.start()
-        Bake(plan([obj], True), Settings(tmp_path)).run()
+        Bake(plan([obj], True), BakeSettings(tmp_path)).run()
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert len(files(tmp_path)) == count and len(bpy.data.images) <= 2

@@ -136,10 +136,10 @@ def test_a_scene_without_stacks_is_never_gone_through(monkeypatch):
         scene_index, "_materials", lambda obj: pytest.fail("an object was looked at")
     )
     obj.location.x = 1
-    assert scene_index.of(bpy.context.evaluated_depsgraph_get()).placements == []
+    assert scene_index.of(bpy.context.evaluated_depsgraph_get()).instances == []
 
 
-def test_moving_objects_costs_no_new_survey():
+def test_moving_objects_costs_no_new_index():
     obj, _, _ = stacked(scenes.solid(WHITE), tint(RED))
     other = scenes.new_quad(at=(1, 0))
     previews.start_gpu()

@@ -39,11 +39,11 @@ def _value(param, rng):
             # No finer than the probe, or a render would alias it.
             value = min(low + (high - low) * rng.uniform(0.2, 0.45), SIDE / 2)
             return float(round(value)) if param.whole else value
-        case kinds.Paint():
+        case kinds.ColorSocket():
             return _colors(rng, 1)[0]
         case kinds.Swaps():
             return tuple(zip(seen[:3], _colors(rng, 3), strict=True))
-        case kinds.Swatches():
+        case kinds.ColorList():
             return (*seen[3:], *_colors(rng, 8)) if param.fewest else seen[3:]
         case kinds.Gradient():
             return Ramp.even(_colors(rng, 4, alpha=True))

@@ -64,11 +64,11 @@ def _other_value(param, value):
             return None
         case kinds.Number() if param.name != "strength":
             return value + 1 if param.whole else value * 0.75
-        case kinds.Paint():
+        case kinds.ColorSocket():
             return _turned(value)
         case kinds.Swaps():
             return tuple((old, _turned(new)) for old, new in value)
-        case kinds.Swatches() if param.required:
+        case kinds.ColorList() if param.required:
             return value[::-1][:-1]
         case kinds.Gradient():
             return Ramp.even(value.colors[::-1])

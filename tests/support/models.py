@@ -14,7 +14,7 @@ import pytest
 import scenes
 from colorway.addon.blender.bake import materials
 from colorway.addon.blender.bake.plan import plan
-from colorway.addon.blender.bake.run import Bake, Settings
+from colorway.addon.blender.bake.run import Bake, BakeSettings
 from colorway.addon.blender.data.links import plug
 from colorway.addon.blender.data.uv_faces import array_of
 from colorway.addon.blender.edit import recipes
@@ -55,7 +55,7 @@ def tints(objects, colors=PRIMARIES):
 
 
 def bake(objects, **settings):
-    return materials.put_on_model(Bake(plan(objects, False), Settings(**settings)).run())
+    return materials.put_on_model(Bake(plan(objects, False), BakeSettings(**settings)).run())
 
 
 def node(owner, kind, *inputs, **settings):

@@ -7,7 +7,7 @@ import gpu
 import numpy as np
 from colorway.addon.blender.data.images import BlenderPicture, as_image
 from colorway.addon.blender.preview import image_view, model, painter, scene_index, surfaces
-from colorway.addon.blender.preview.views import Showing, look_of
+from colorway.addon.blender.preview.views import Showing, view_of
 from colorway.addon.color.pixels import convert
 from mathutils import Matrix
 
@@ -69,7 +69,7 @@ def drawn_layers(image, layers):
 def _drawn(surface, size, showing):
     with canvas(*size[::-1]) as picture:
         shapes = [painter.Shape(painter.quad(0, 0, 1, 1), Matrix.Identity(4))]
-        look = look_of(surface, surface.active, showing)
+        look = view_of(surface, surface.active, showing)
         painter.paint(look, shapes, looking_at(), image_view.TEXELS)
     return picture[0]
 
@@ -77,7 +77,7 @@ def _drawn(surface, size, showing):
 def drawn_scene(width, height, columns=1, rows=1, showing=Showing(), light=None):
     """What Solid mode draws of the scene, from above."""
     start_gpu()
-    placements = scene_index.of(bpy.context.evaluated_depsgraph_get()).placements
+    placements = scene_index.of(bpy.context.evaluated_depsgraph_get()).instances
     camera = model.Camera(Matrix.Identity(4), looking_at(columns, rows), light)
     with canvas(width, height) as picture:
         model.draw(placements, camera, showing, {})

@@ -45,10 +45,10 @@ def working_layers(pixels: Pixels, photo: Path) -> dict[str, Layer]:
 
 def recolor_without_encoding() -> None:
     """All that Bake does before it encodes: reading the material and its pixels, and the maths."""
-    for look in plan([context.object], every_colorway=False):
-        for input in look.part.inputs:
+    for variant in plan([context.object], every_colorway=False):
+        for input in variant.target.inputs:
             for source in input.tiles.values():
-                source.run(look.program(input))
+                source.run(variant.program(input))
 
 
 def every_method(options: Namespace, folder: Path) -> None:

@@ -16,28 +16,28 @@ from ..data.temporary import Temporary
 from ..live import exact_images
 from ..material.layer_nodes import is_layer
 from ..material.scene_values import output_value
-from .uv_layout import Layout
+from .uv_layout import UvLayout
 
 _CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 _TARGET_MAP = "Target"
 
 
-class Tap(NamedTuple):
+class SocketRef(NamedTuple):
     """An input of a node in the material, by name so that it is found in a copy too."""
 
     node: str
     number: int
 
     @classmethod
-    def at(cls, socket: Any) -> "Tap":
+    def at(cls, socket: Any) -> "SocketRef":
         return cls(socket.node.name, list(socket.node.inputs).index(socket))
 
     def socket(self, material: Any) -> Any:
         return material.node_tree.nodes[self.node].inputs[self.number]
 
 
-class Oven:
-    """A copy of the material that emits one tap at a time, as it is on `obj`."""
+class CyclesBaker:
+    """A copy of the material that emits one ref at a time, as it is on `obj`."""
 
     def __init__(self, temporary: Temporary, material: Any, obj: Any) -> None:
         self.temporary, self.live, self.obj = temporary, material, obj
@@ -93,7 +93,7 @@ class Oven:
         mesh.materials.append(self.material)
         self._enter(self.temporary.block(bpy.data.objects.new("Colorway", mesh)), size)
 
-    def on_mesh(self, uv_map: str, layout: Layout | None, size: tuple[int, int]) -> None:
+    def on_mesh(self, uv_map: str, layout: UvLayout | None, size: tuple[int, int]) -> None:
         mesh = self.temporary.block(self.obj.data.copy())
         copy = self.temporary.block(self.obj.copy())
         copy.data, copy.is_holdout, self.uv_map = mesh, False, uv_map
@@ -155,9 +155,9 @@ class Oven:
         scene.render.engine = "CYCLES"
         scene.cycles.samples, scene.cycles.use_denoising = 1, False  # More samples blur.
 
-    def bake(self, tap: Tap) -> Pixels:
+    def bake(self, ref: SocketRef) -> Pixels:
         """Floats, with a number in all three channels. Texels with no face repeat the nearest."""
-        socket, nodes = tap.socket(self.material), self.material.node_tree.nodes
+        socket, nodes = ref.socket(self.material), self.material.node_tree.nodes
         output = feed(socket) or nodes.new("ShaderNodeUVMap").outputs[0]
         if socket.type in ("VALUE", "INT"):
             number = nodes.new("ShaderNodeMath")

@@ -15,33 +15,33 @@ from ..material.dependence import Dependence, End, Placement, dependence_of, pla
 from ..material.scene_values import output_value
 from ..material.sources import Texture
 from ..material.stack import Stack
-from .cycles import Tap, check_cycles
+from .cycles import SocketRef, check_cycles
 from .inputs import Input, flat_input, place_sockets, varying_sockets
-from .rendering import OnMesh, OnSquare, Taps
-from .uv_layout import Layouts, faces_with, surface_of
+from .rendering import OnMesh, OnSquare, SocketRefs
+from .uv_layout import UvLayouts, faces_with, surface_of
 
 _CUTOFF = ("ROUND", "LESS_THAN", "GREATER_THAN", "SUBTRACT")  # As glTF's alpha mask is built.
 
 
 def render_inputs(
     stack: Stack,
-    lanes: Sequence[str],
+    channels: Sequence[str],
     objects: Sequence[Any],
     layers: Sequence[Layer],
-    layouts: Layouts,
+    layouts: UvLayouts,
 ) -> list[tuple[list[Any], dict[str, Input]]]:
     """For each group of objects that can share them. `layers`: those of all colorways.
 
     Images are baked only when a `Bake` asks for them, and at its size.
     """
     check_cycles(stack.material)
-    needs = [_Lane(stack, lane, objects, layers) for lane in lanes]
+    needs = [_Channel(stack, channel, objects, layers) for channel in channels]
     groups: dict[Any, list[Any]] = {}
     for obj in objects:
         if all(need.shows_on(obj) for need in needs):
             groups.setdefault(tuple(need.key(obj) for need in needs), []).append(obj)
     return [
-        (group, {need.lane: need.input(group, layouts) for need in needs})
+        (group, {need.channel: need.input(group, layouts) for need in needs})
         for group in groups.values()
     ]
 
@@ -55,15 +55,15 @@ class _Alpha:
     value: float = 1.0
 
 
-class _Lane:
+class _Channel:
     def __init__(
-        self, stack: Stack, lane: str, objects: Sequence[Any], layers: Sequence[Layer]
+        self, stack: Stack, channel: str, objects: Sequence[Any], layers: Sequence[Layer]
     ) -> None:
-        self.stack, self.lane, self.objects, self.layers = stack, lane, objects, layers
-        self.entry = wiring.entry_of(stack, lane)
+        self.stack, self.channel, self.objects, self.layers = stack, channel, objects, layers
+        self.entry = wiring.entry_of(stack, channel)
         self.varying = varying_sockets(stack, objects)
         self.places = place_sockets(stack, layers)
-        self.uses_alpha = lane == "color" and wiring.uses_alpha(layers)
+        self.uses_alpha = channel == "color" and wiring.uses_alpha(layers)
         self.foreign = wiring.foreign_alpha(stack, layers) if self.uses_alpha else None
         self.sockets = [self.entry, *self.varying.values(), *filter(None, [self.foreign])]
         self.found = dependence_of(self.sockets, objects)
@@ -121,7 +121,7 @@ class _Lane:
                 return _Alpha()
             return _Alpha(source.node) if self.on_square else _Alpha(socket=self._own_alpha())
         own = _Alpha(main.socket.node if main and self.on_square else None)
-        socket = self.stack.shader.inputs.get("Alpha") if self.lane == "color" else None
+        socket = self.stack.shader.inputs.get("Alpha") if self.channel == "color" else None
         if not socket or not socket.is_linked or own.image in upstream([socket]):
             return own
         socket = _before_cutoff(socket)
@@ -131,7 +131,7 @@ class _Lane:
 
     def _own_alpha(self) -> Any:
         """An input that the source image's alpha is plugged into, whichever colorway is active."""
-        socket = wiring.lane_entry(self.stack, "alpha") or self.stack.shader.inputs.get("Alpha")
+        socket = wiring.channel_entry(self.stack, "alpha") or self.stack.shader.inputs.get("Alpha")
         return _before_cutoff(socket) if socket and socket.is_linked else None
 
     def shows_on(self, obj: Any) -> bool:
@@ -156,29 +156,31 @@ class _Lane:
     def _surfaces(self) -> dict[Any, float]:
         return {obj: surface_of(obj, self.stack.material) for obj in self.objects}
 
-    def input(self, group: Sequence[Any], layouts: Layouts) -> Input:
+    def input(self, group: Sequence[Any], layouts: UvLayouts) -> Input:
         material, main, alpha = self.stack.material, self._main_image(), self.alpha
-        taps = Taps(
-            Tap.at(self.entry),
-            Tap.at(alpha.socket) if alpha.socket else alpha.image or alpha.value,
-            {name: Tap.at(socket) for name, socket in self.varying.items()},
-            {} if self.on_square else {k: Tap.at(socket) for k, socket in self.places.items()},
+        refs = SocketRefs(
+            SocketRef.at(self.entry),
+            SocketRef.at(alpha.socket) if alpha.socket else alpha.image or alpha.value,
+            {name: SocketRef.at(socket) for name, socket in self.varying.items()},
+            {}
+            if self.on_square
+            else {k: SocketRef.at(socket) for k, socket in self.places.items()},
         )
         used = [end.socket.node.image for end in self.whole.images]
-        name = material.name if self.lane == "color" else f"{material.name}_{self.lane}"
-        common: dict[str, Any] = {"lane": self.lane, "format": _format(used)}
+        name = material.name if self.channel == "color" else f"{material.name}_{self.channel}"
+        common: dict[str, Any] = {"channel": self.channel, "format": _format(used)}
         common["alpha_of"] = self._alpha_of()
         if not self.on_square:
             share = max(self._surfaces[obj] for obj in group) / (max(self._surfaces.values()) or 1)
-            on_mesh = OnMesh(material, group[0], taps, self.whole, share, layouts)
+            on_mesh = OnMesh(material, group[0], refs, self.whole, share, layouts)
             place = Placement(on_mesh.uv_map)
             return Input(
                 name=name, tiles=on_mesh.stand_ins(), place=place, rendering=on_mesh, **common
             )
-        square = OnSquare(material, group[0], taps, used)
+        square = OnSquare(material, group[0], refs, used)
         if main is None:
             color, fixed = square.constants()
-            return flat_input(self.stack, self.lane, color, self.layers).with_fixed(fixed)
+            return flat_input(self.stack, self.channel, color, self.layers).with_fixed(fixed)
         node = main.socket.node
         return Input(
             name=images.stem(node.image),
@@ -191,7 +193,7 @@ class _Lane:
 
     def _alpha_of(self) -> tuple[str, str] | None:
         node = self.alpha.image
-        if self.lane != "color" or (node and node.id_data != self.stack.tree):
+        if self.channel != "color" or (node and node.id_data != self.stack.tree):
             return None
         output = node.outputs["Alpha"] if node else self.alpha.socket and feed(self.alpha.socket)
         return (output.node.name, output.identifier) if output else None

@@ -18,14 +18,14 @@ from ..material.scene_values import value_on
 from ..material.sources import Flat, Texture, trace
 from ..material.stack import Stack
 from .rendering import Rendering
-from .uv_layout import Layouts
+from .uv_layout import UvLayouts
 
 
 @dataclass(frozen=True, eq=False)
 class Input:
-    """The start of one lane: "color", "emission" or "sheen"."""
+    """The start of one channel: "color", "emission" or "sheen"."""
 
-    lane: str
+    channel: str
     name: str  # The stem for what is made from it.
     # By UDIM number; an ordinary image has only the first. With `rendering`, only stand-ins.
     tiles: dict[int, Source]
@@ -50,26 +50,26 @@ class Input:
 
 
 @dataclass
-class Reader:
+class InputReader:
     """Reads each image once, however many materials use it."""
 
     _sources: dict[Any, dict[int, Source]] = field(default_factory=dict)
-    layouts: Layouts = field(default_factory=Layouts)
+    layouts: UvLayouts = field(default_factory=UvLayouts)
 
     def read(
-        self, stack: Stack, lane: str, objects: Sequence[Any], layers: Sequence[Layer]
+        self, stack: Stack, channel: str, objects: Sequence[Any], layers: Sequence[Layer]
     ) -> Input | None:
         """None where the result depends on more than texels. `layers`: those of all colorways."""
-        source = trace(wiring.entry_of(stack, lane))
+        source = trace(wiring.entry_of(stack, channel))
         if varying_sockets(stack, objects) or _masks_lie_elsewhere(stack, source, objects, layers):
             return None
-        alpha = wiring.foreign_alpha(stack, layers) if lane == "color" else None
+        alpha = wiring.foreign_alpha(stack, layers) if channel == "color" else None
         if alpha and alpha.is_linked:
             return None
         opacity = alpha.default_value if alpha else None
         if isinstance(source, Flat):
             return flat_input(
-                stack, lane, (*source.color[:3], 1.0 if opacity is None else opacity), layers
+                stack, channel, (*source.color[:3], 1.0 if opacity is None else opacity), layers
             )
         if not isinstance(source, Texture):
             return None
@@ -82,7 +82,7 @@ class Reader:
             }
         alpha_of = (source.node.name, "Alpha") if opacity is None else None
         tiles = self._sources[key]
-        return Input(lane, images.stem(image), tiles, like=source.node, alpha_of=alpha_of)
+        return Input(channel, images.stem(image), tiles, like=source.node, alpha_of=alpha_of)
 
 
 def linked_sockets(stack: Stack) -> dict[str, Any]:
@@ -131,16 +131,18 @@ def _with_alpha(pixels: Pixels, opacity: float | None) -> Pixels:
     return pixels
 
 
-def flat_input(stack: Stack, lane: str, color: tuple[float, ...], layers: Sequence[Layer]) -> Input:
-    name = stack.material.name if lane == "color" else f"{stack.material.name}_{lane}"
+def flat_input(
+    stack: Stack, channel: str, color: tuple[float, ...], layers: Sequence[Layer]
+) -> Input:
+    name = stack.material.name if channel == "color" else f"{stack.material.name}_{channel}"
     texel = np.array([[color]], np.float32)
     placed = [layer for layer in layers if reads_place(layer)]
     if not placed:
-        return Input(lane, name, {images.FIRST_TILE: Source(texel)}, is_flat=True)
+        return Input(channel, name, {images.FIRST_TILE: Source(texel)}, is_flat=True)
     # A mask or a dither turns even a flat color into a texture.
     sizes = [p.pixels().shape[1::-1] for layer in placed for p in layer.pictures.values()]
     width, height = max(sizes, default=NO_IMAGE_SIZE)
     white = np.tile(
         convert(np.array([[(1, 1, 1, color[3])]], np.float32), np.uint8), (height, width, 1)
     )
-    return Input(lane, name, {images.FIRST_TILE: Source(white, (color[0], color[1], color[2]))})
+    return Input(channel, name, {images.FIRST_TILE: Source(white, (color[0], color[1], color[2]))})

@@ -20,67 +20,67 @@ from ..material.dependence import Placement
 from ..material.layer_nodes import layer_nodes
 from ..material.stack import Stack
 from .inputs import Input
-from .plan import Look
+from .plan import Variant
 from .rendering import OnMesh
-from .run import Bake, Texture
-from .uv_layout import Layout
+from .run import Bake, BakedTexture
+from .uv_layout import UvLayout
 
 
 def put_on_model(bake: Bake) -> list[Any]:
     """Each object gets the baked material of the colorway it shows. Returns those materials."""
-    looks = [look for look in bake.looks if look.shown_on]
-    for obj in (obj for look in looks for obj in look.shown_on):
+    variants = [variant for variant in bake.variants if variant.shown_on]
+    for obj in (obj for variant in variants for obj in variant.shown_on):
         owned.check_editable(obj)
-    layouts = new_layouts(looks)
+    layouts = new_layouts(variants)
     for mesh, _ in layouts:
         owned.check_editable(mesh)
     with object_mode() if layouts else nullcontext():
         for mesh, layout in layouts:
             layout.write(mesh)
-    made = make_materials(bake, looks, keep_images(bake, looks))
-    for look, material in made.items():
-        _replace_earlier(bpy.data.materials, material, look, "")
-        assign(look.shown_on, look.part.material, material)
-    _remove_unworn({look.part.material for look in looks})
+    made = make_materials(bake, variants, keep_images(bake, variants))
+    for variant, material in made.items():
+        _replace_earlier(bpy.data.materials, material, variant, "")
+        assign(variant.shown_on, variant.target.material, material)
+    _remove_unworn({variant.target.material for variant in variants})
     return list(made.values())
 
 
-def new_layouts(looks: Sequence[Look]) -> list[tuple[Any, Layout]]:
-    """The UVs that the looks' meshes need before they can wear them."""
-    made = dict.fromkeys(input.rendering for look in looks for input in look.part.inputs)
+def new_layouts(variants: Sequence[Variant]) -> list[tuple[Any, UvLayout]]:
+    """The UVs that the variants' meshes need before they can wear them."""
+    made = dict.fromkeys(input.rendering for variant in variants for input in variant.target.inputs)
     return [(k.obj.data, k.layout) for k in made if isinstance(k, OnMesh) and k.layout]
 
 
-def keep_images(bake: Bake, looks: Sequence[Look]) -> dict[Texture, Any]:
-    """The looks' images as data-blocks, in place of those that an earlier bake made."""
-    made = make_images(bake, looks)
+def keep_images(bake: Bake, variants: Sequence[Variant]) -> dict[BakedTexture, Any]:
+    """The variants' images as data-blocks, in place of those that an earlier bake made."""
+    made = make_images(bake, variants)
     for texture, image in made.items():
-        _replace_earlier(bpy.data.images, image, texture.look, texture.input.lane)
+        _replace_earlier(bpy.data.images, image, texture.variant, texture.input.channel)
         image.name = texture.name
     return made
 
 
 def keep_all(bake: Bake) -> None:
     """Keeps every image in the .blend, also those that nothing wears."""
-    for image in keep_images(bake, bake.looks).values():
+    for image in keep_images(bake, bake.variants).values():
         image.use_fake_user = True
 
 
-def _replace_earlier(blocks: Any, new: Any, look: Look, lane: str) -> None:
-    part = look.part
-    variant = repr((look.colorway, part.label, lane))
+def _replace_earlier(blocks: Any, new: Any, variant: Variant, channel: str) -> None:
+    target = variant.target
+    key = repr((variant.colorway, target.label, channel))
     for old in list(blocks):
         if (
-            old.get("colorway_of") == part.material
-            and old.get("colorway_variant") == variant
+            old.get("colorway_of") == target.material
+            and old.get("colorway_variant") == key
             and not old.library
         ):
             new.use_fake_user = old.use_fake_user
             old.user_remap(new)
             blocks.remove(old)
-    new["colorway_of"], new["colorway_variant"] = part.material, variant
-    if not lane:
-        new.name = material_name(look)
+    new["colorway_of"], new["colorway_variant"] = target.material, key
+    if not channel:
+        new.name = material_name(variant)
 
 
 def _remove_unworn(live: set[Any]) -> None:
@@ -90,13 +90,17 @@ def _remove_unworn(live: set[Any]) -> None:
         bpy.data.batch_remove([b for b in baked if not b.users and b.get("colorway_of") in live])
 
 
-def make_images(bake: Bake, looks: Sequence[Look]) -> dict[Texture, Any]:
-    results = (bake.results[look, input.lane] for look in looks for input in look.part.inputs)
-    textures = dict.fromkeys(result for result in results if isinstance(result, Texture))
+def make_images(bake: Bake, variants: Sequence[Variant]) -> dict[BakedTexture, Any]:
+    results = (
+        bake.results[variant, input.channel]
+        for variant in variants
+        for input in variant.target.inputs
+    )
+    textures = dict.fromkeys(result for result in results if isinstance(result, BakedTexture))
     return {texture: owned.mark(_image(texture), owned.BAKED) for texture in textures}
 
 
-def _image(texture: Texture) -> Any:
+def _image(texture: BakedTexture) -> Any:
     first = next(iter(texture.files.values()))
     if isinstance(first, Path):
         return _load(texture, first.parent)
@@ -112,7 +116,7 @@ def _image(texture: Texture) -> Any:
     return image
 
 
-def _load(texture: Texture, folder: Path) -> Any:
+def _load(texture: BakedTexture, folder: Path) -> Any:
     image: Any = bpy.data.images.load(str(folder.resolve() / texture.file_name(min(texture.files))))
     if texture.is_tiled:
         image.source = "TILED"
@@ -124,36 +128,40 @@ def _load(texture: Texture, folder: Path) -> Any:
     return image
 
 
-def material_name(look: Look) -> str:
-    colorway = "Baked" if look.colorway == UNNAMED else look.colorway
-    return " ".join(filter(None, (look.part.material.name, look.part.label, colorway)))
+def material_name(variant: Variant) -> str:
+    colorway = "Baked" if variant.colorway == UNNAMED else variant.colorway
+    return " ".join(filter(None, (variant.target.material.name, variant.target.label, colorway)))
 
 
-def make_materials(bake: Bake, looks: Sequence[Look], made: dict[Texture, Any]) -> dict[Look, Any]:
+def make_materials(
+    bake: Bake, variants: Sequence[Variant], made: dict[BakedTexture, Any]
+) -> dict[Variant, Any]:
     """Plain materials, which nothing wears yet."""
-    return {look: _plain_material(bake, look, made) for look in looks}
+    return {variant: _plain_material(bake, variant, made) for variant in variants}
 
 
-def _plain_material(bake: Bake, look: Look, made: dict[Texture, Any]) -> Any:
-    live = look.part.material
+def _plain_material(bake: Bake, variant: Variant, made: dict[BakedTexture, Any]) -> Any:
+    live = variant.target.material
     material = live.copy()
     owned.unmark(material)
     owned.mark(material, owned.BAKED)
-    material.name, material.use_fake_user = material_name(look), False
+    material.name, material.use_fake_user = material_name(variant), False
     material.colorway.record, material.colorway.live = None, live
     stack = Stack(material)
     action = editing.own_action(stack.tree)
-    wiring.wire_for(stack, look.layers)
-    outlets = {i.lane: wiring.lane_outlets(stack, i.lane) for i in look.part.inputs[1:]}
-    outlets |= {"color": stack.outlets, "alpha": wiring.lane_outlets(stack, "alpha")}
-    outlets["same_alpha"] = _alpha_users(stack, look.part.inputs[0])
+    wiring.wire_for(stack, variant.layers)
+    outlets = {
+        i.channel: wiring.channel_outlets(stack, i.channel) for i in variant.target.inputs[1:]
+    }
+    outlets |= {"color": stack.outlets, "alpha": wiring.channel_outlets(stack, "alpha")}
+    outlets["same_alpha"] = _alpha_users(stack, variant.target.inputs[0])
     replaced = list(upstream([socket for sockets in outlets.values() for socket in sockets]))
-    for input in reversed(look.part.inputs):  # The color comes last, to be the active image.
-        result = bake.results[look, input.lane]
-        if isinstance(result, Texture):
-            _plug_image(stack, look, result, input, made[result], outlets)
+    for input in reversed(variant.target.inputs):  # The color comes last, to be the active image.
+        result = bake.results[variant, input.channel]
+        if isinstance(result, BakedTexture):
+            _plug_image(stack, variant, result, input, made[result], outlets)
         else:
-            _plug_color(stack, result, input.lane, outlets)
+            _plug_color(stack, result, input.channel, outlets)
     remove_unused(stack.tree, list({*replaced, *(k.node for k in layer_nodes(stack.tree))}))
     if action and not _has_curves(action):
         bpy.data.actions.remove(action)
@@ -166,17 +174,17 @@ def _has_curves(action: Any) -> bool:
     return any(bag.fcurves for strip in strips for bag in strip.channelbags)
 
 
-def _plug_color(stack: Stack, color: Color, lane: str, outlets: dict[str, list[Any]]) -> None:
+def _plug_color(stack: Stack, color: Color, channel: str, outlets: dict[str, list[Any]]) -> None:
     rgb = working_space.scene_color((*color[:3], 1.0))
-    if all(socket.type == "RGBA" for socket in outlets[lane]):
-        plug(None, outlets[lane])
-        for socket in outlets[lane]:
+    if all(socket.type == "RGBA" for socket in outlets[channel]):
+        plug(None, outlets[channel])
+        for socket in outlets[channel]:
             socket.default_value = rgb
     else:
         node = stack.tree.nodes.new("ShaderNodeRGB")
         node.outputs[0].default_value = rgb
-        plug(node.outputs[0], outlets[lane])
-    if lane == "color":
+        plug(node.outputs[0], outlets[channel])
+    if channel == "color":
         stack.material.diffuse_color = rgb
         plug(None, outlets["alpha"])
         for socket in outlets["alpha"]:
@@ -185,19 +193,19 @@ def _plug_color(stack: Stack, color: Color, lane: str, outlets: dict[str, list[A
 
 def _plug_image(
     stack: Stack,
-    look: Look,
-    texture: Texture,
+    variant: Variant,
+    texture: BakedTexture,
     input: Input,
     image: Any,
     outlets: dict[str, list[Any]],
 ) -> None:
     node = _image_node(stack, input)
     node.image = image
-    plug(node.outputs["Color"], outlets[input.lane])
-    if input.lane != "color":
+    plug(node.outputs["Color"], outlets[input.channel])
+    if input.channel != "color":
         return
     stack.tree.nodes.active = node
-    first = next((layer for layer in look.layers if layer.enabled), None)
+    first = next((layer for layer in variant.layers if layer.enabled), None)
     if first and first.method.reads_codes and input.like:
         node.interpolation = "Linear" if first.values.get("smooth") else "Closest"
     # Exporters write one texture only if the alpha comes from it too.

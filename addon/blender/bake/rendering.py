@@ -22,8 +22,8 @@ from ..live.layer_groups import NO_IMAGE_SIZE
 from ..material.dependence import Dependence, placement_of, resolve
 from ..material.sources import Flat, trace
 from ..material.stack import Stack
-from .cycles import Oven, Tap
-from .uv_layout import NEW_MAP, Layout, Layouts, faces_with, usable_map
+from .cycles import CyclesBaker, SocketRef
+from .uv_layout import NEW_MAP, UvLayout, UvLayouts, faces_with, usable_map
 
 _SIDE = 1024
 _LEAST_SIDE = 256  # For the small parts of a model.
@@ -32,24 +32,24 @@ _MOST_SIDE = 4096  # Unless a source or the user asks for more.
 
 
 @dataclass(frozen=True)
-class Taps:
-    color: Tap
-    alpha: Any  # A tap, a number, or the Image Texture node whose own alpha it is.
-    varying: dict[str, Tap]  # By the name of the uniform.
-    places: dict[int, Tap]  # The Vector of each layer that has a mask, dithering or grain.
+class SocketRefs:
+    color: SocketRef
+    alpha: Any  # A ref, a number, or the Image Texture node whose own alpha it is.
+    varying: dict[str, SocketRef]  # By the name of the uniform.
+    places: dict[int, SocketRef]  # The Vector of each layer that has a mask, dithering or grain.
 
 
 class Rendering:
     """Keeps the last tile that it baked, which is all that one colorway after another needs."""
 
-    def __init__(self, material: Any, obj: Any, taps: Taps, used: Sequence[Any]) -> None:
-        self.material, self.obj, self.taps, self.used = material, obj, taps, used
+    def __init__(self, material: Any, obj: Any, refs: SocketRefs, used: Sequence[Any]) -> None:
+        self.material, self.obj, self.refs, self.used = material, obj, refs, used
         self._kept: dict[tuple[int, int | None], Source] = {}
 
     def stand_ins(self) -> dict[int, Source]:
         """A texel for each tile, to plan with."""
         texel = np.ones((1, 1, 4), np.float32)
-        source = Source(texel, varying=dict.fromkeys(self.taps.varying, texel))
+        source = Source(texel, varying=dict.fromkeys(self.refs.varying, texel))
         return dict.fromkeys(self._tiles(), source)
 
     def source(self, tile: int, size: int | None, program: Program) -> Source:
@@ -57,8 +57,8 @@ class Rendering:
             self.release()
             with Temporary() as temporary:
                 temporary.callback(owned.sweep)
-                oven = Oven(temporary, self.material, self.obj)
-                self._kept[tile, size] = self._render(oven, tile, size)
+                baker = CyclesBaker(temporary, self.material, self.obj)
+                self._kept[tile, size] = self._render(baker, tile, size)
         return self._kept[tile, size]
 
     def release(self) -> None:
@@ -67,21 +67,21 @@ class Rendering:
     def _tiles(self) -> list[int]:
         return [images.FIRST_TILE]
 
-    def _render(self, oven: Oven, tile: int, size: int | None) -> Source:
+    def _render(self, baker: CyclesBaker, tile: int, size: int | None) -> Source:
         raise NotImplementedError
 
-    def _baked(self, oven: Oven, size: tuple[int, int]) -> Source:
-        color = trace(self.taps.color.socket(self.material))
+    def _baked(self, baker: CyclesBaker, size: tuple[int, int]) -> Source:
+        color = trace(self.refs.color.socket(self.material))
         if isinstance(color, Flat):
             pixels = np.tile(np.array(color.color, np.float32), (size[1], size[0], 1))
         else:
-            pixels = oven.bake(self.taps.color)
-        alpha = self.taps.alpha
-        if isinstance(alpha, Tap | float):
+            pixels = baker.bake(self.refs.color)
+        alpha = self.refs.alpha
+        if isinstance(alpha, SocketRef | float):
             pixels[..., 3] = (
-                oven.bake(alpha)[..., 0].clip(0, 1) if isinstance(alpha, Tap) else alpha
+                baker.bake(alpha)[..., 0].clip(0, 1) if isinstance(alpha, SocketRef) else alpha
             )
-        return Source(pixels, varying={k: oven.bake(tap) for k, tap in self.taps.varying.items()})
+        return Source(pixels, varying={k: baker.bake(ref) for k, ref in self.refs.varying.items()})
 
 
 class OnSquare(Rendering):
@@ -90,7 +90,7 @@ class OnSquare(Rendering):
     def constants(self) -> tuple[tuple[float, ...], dict[str, tuple[float, ...]]]:
         """The color and the parameters, where no image has a part in them."""
         source = self.source(images.FIRST_TILE, None, compile_stack([]))
-        sockets = {name: tap.socket(self.material) for name, tap in self.taps.varying.items()}
+        sockets = {name: ref.socket(self.material) for name, ref in self.refs.varying.items()}
         fixed = {
             name: tuple(source.varying[name][0, 0, : 3 if socket.type == "RGBA" else 1].tolist())
             for name, socket in sockets.items()
@@ -101,16 +101,16 @@ class OnSquare(Rendering):
         tiled = (image for image in self.used if image.source == "TILED")
         return sorted({k for image in tiled for k in images.tiles(image)}) or super()._tiles()
 
-    def _render(self, oven: Oven, tile: int, size: int | None) -> Source:
+    def _render(self, baker: CyclesBaker, tile: int, size: int | None) -> Source:
         sizes = {image: _tile_size(image, tile) for image in self.used}
         width, height = np.max([(1, 1), *sizes.values()], axis=0).tolist()
         fitting = {image for image, each in sizes.items() if each == (width, height)}
-        oven.on_square(tile, set(sizes) - fitting, (width, height))
-        own, plain = self.taps.alpha, self._plain_image()
-        if plain in fitting and getattr(own, "image", None) == plain and not self.taps.varying:
+        baker.on_square(tile, set(sizes) - fitting, (width, height))
+        own, plain = self.refs.alpha, self._plain_image()
+        if plain in fitting and getattr(own, "image", None) == plain and not self.refs.varying:
             return Source(_tile_pixels(plain, tile))
-        source = self._baked(oven, (width, height))
-        if not isinstance(own, Tap | float) and sizes[own.image] != (0, 0):
+        source = self._baked(baker, (width, height))
+        if not isinstance(own, SocketRef | float) and sizes[own.image] != (0, 0):
             alpha = _tile_pixels(own.image, tile)
             if own.image not in fitting:
                 alpha = resized(alpha, width, height)
@@ -119,7 +119,7 @@ class OnSquare(Rendering):
 
     def _plain_image(self) -> Any:
         """The image, if it only passes through groups, and is read as its texels say."""
-        end = resolve(self.taps.color.socket(self.material), kind="RGBA").socket
+        end = resolve(self.refs.color.socket(self.material), kind="RGBA").socket
         if not end.is_output or end.node.type != "TEX_IMAGE" or end.name != "Color":
             return None
         return end.node.image if end.node.image.is_float or images.is_srgb(end.node.image) else None
@@ -138,16 +138,22 @@ class OnMesh(Rendering):
     """For colors that depend on the mesh."""
 
     def __init__(
-        self, material: Any, obj: Any, taps: Taps, found: Dependence, share: float, layouts: Layouts
+        self,
+        material: Any,
+        obj: Any,
+        refs: SocketRefs,
+        found: Dependence,
+        share: float,
+        layouts: UvLayouts,
     ) -> None:
         """`share` is the object's surface, as a share of the largest that is baked with it."""
         nodes = [end.socket.node for end in found.images]
-        super().__init__(material, obj, taps, [node.image for node in nodes])
+        super().__init__(material, obj, refs, [node.image for node in nodes])
         self.share, self.layouts = share, layouts
         self.shown = max((_times_shown(obj, material, node) for node in nodes), default=1.0)
         own = usable_map(obj, material, [each.uv_map for each in found.placements if each])
         self.uv_map, self.needs_layout = own or NEW_MAP, own is None
-        self.layout: Layout | None = None
+        self.layout: UvLayout | None = None
         self._places: dict[int, Pixels] = {}
         self._masks: dict[Any, Pixels] = {}
 
@@ -157,7 +163,7 @@ class OnMesh(Rendering):
 
     def _size(self, wanted: int | None) -> tuple[int, int]:
         layers = Stack(self.material).read()
-        masks = [as_image(k) for n in self.taps.places for k in layers[n].pictures.values()]
+        masks = [as_image(k) for n in self.refs.places for k in layers[n].pictures.values()]
         sizes = [(image.size[0], image.size[1]) for image in (*self.used, *masks)]
         width, height = max(sizes, key=math.prod, default=(1, 1))
         is_dense = faces_with(self.obj, self.material).sum() > _DENSE_FACES
@@ -173,13 +179,13 @@ class OnMesh(Rendering):
             scale = wanted * -(-_LEAST_SIDE * 2 // wanted) / max(width, height)
         return max(round(width * scale), 1), max(round(height * scale), 1)
 
-    def _render(self, oven: Oven, tile: int, size: int | None) -> Source:
+    def _render(self, baker: CyclesBaker, tile: int, size: int | None) -> Source:
         shape = self._size(size)
         if self.needs_layout:
             self.layout = self.layouts.of(self.obj, self.material, size or max(shape))
-        oven.on_mesh(self.uv_map, self.layout, shape)
-        source = self._baked(oven, shape)
-        self._places = self._baked_places(oven)
+        baker.on_mesh(self.uv_map, self.layout, shape)
+        source = self._baked(baker, shape)
+        self._places = self._baked_places(baker)
         if not self._places:
             return source
         # Dithering and grain stay where, and as fine as, the live layers have them.
@@ -191,10 +197,10 @@ class OnMesh(Rendering):
         }
         return replace(source, varying={**source.varying, **more})
 
-    def _baked_places(self, oven: Oven) -> dict[int, Pixels]:
-        taps = self.taps.places
-        keys = {k: placement_of(tap.socket(self.material)) or tap for k, tap in taps.items()}
-        baked = {key: oven.bake(taps[k]) for key, k in {key: k for k, key in keys.items()}.items()}
+    def _baked_places(self, baker: CyclesBaker) -> dict[int, Pixels]:
+        refs = self.refs.places
+        keys = {k: placement_of(ref.socket(self.material)) or ref for k, ref in refs.items()}
+        baked = {key: baker.bake(refs[k]) for key, k in {key: k for k, key in keys.items()}.items()}
         return {k: baked[key] for k, key in keys.items()}
 
     def source(self, tile: int, size: int | None, program: Program) -> Source:

@@ -21,12 +21,12 @@ from ...files.output import Outputs
 from ..data import images
 from ..data.links import within
 from .inputs import Input
-from .plan import Look
+from .plan import Variant
 from .rendering import OnMesh
 
 
 @dataclass(frozen=True)
-class Settings:
+class BakeSettings:
     folder: Path | None = None  # None packs the images into the .blend.
     pattern: str = DEFAULT_PATTERN  # Also takes {material}.
     format: str | None = None  # A key of FORMATS. None keeps the source's precision.
@@ -34,10 +34,10 @@ class Settings:
 
 
 @dataclass(eq=False)
-class Texture:
-    """One image of a bake, which several looks may share."""
+class BakedTexture:
+    """One image of a bake, which several variants may share."""
 
-    look: Look
+    variant: Variant
     input: Input
     format: str
     name: str = ""
@@ -52,42 +52,46 @@ class Texture:
 
 
 class Bake:
-    def __init__(self, looks: Sequence[Look], settings: Settings = Settings()) -> None:
-        self.looks, self.settings = looks, settings
-        self.results: dict[tuple[Look, str], Texture | Color] = {}
-        self.textures: list[Texture] = []
-        for look in looks:
-            for input in look.part.inputs:
+    def __init__(
+        self, variants: Sequence[Variant], settings: BakeSettings = BakeSettings()
+    ) -> None:
+        self.variants, self.settings = variants, settings
+        self.results: dict[tuple[Variant, str], BakedTexture | Color] = {}
+        self.textures: list[BakedTexture] = []
+        for variant in variants:
+            for input in variant.target.inputs:
                 make = _flat_color if input.is_flat else self._texture
-                self.results[look, input.lane] = make(look, input)
+                self.results[variant, input.channel] = make(variant, input)
         self._name_textures()
         if settings.size:
             check_size(settings.size, settings.size, "The bake size")
 
-    def _texture(self, look: Look, input: Input) -> Texture:
+    def _texture(self, variant: Variant, input: Input) -> BakedTexture:
         for texture in self.textures:
-            other = texture.look
-            same_start = texture.input.tiles is input.tiles and texture.input.lane == input.lane
-            if same_start and (other.colorway, other.layers) == (look.colorway, look.layers):
+            other = texture.variant
+            same_start = (
+                texture.input.tiles is input.tiles and texture.input.channel == input.channel
+            )
+            if same_start and (other.colorway, other.layers) == (variant.colorway, variant.layers):
                 return texture
         first = next(iter(input.tiles.values()))
         format = self.settings.format or input.format or images.lossless_format(first.pixels)
-        self.textures.append(Texture(look, input, format))
+        self.textures.append(BakedTexture(variant, input, format))
         return self.textures[-1]
 
     def _name_textures(self) -> None:
-        def name(texture: Texture) -> str:
-            part = texture.look.part
-            image = "_".join(filter(None, (texture.input.name, part.label)))
+        def name(texture: BakedTexture) -> str:
+            target = texture.variant.target
+            image = "_".join(filter(None, (texture.input.name, target.label)))
             words = {
                 "image": image,
-                "material": part.material.name,
-                "colorway": texture.look.colorway,
+                "material": target.material.name,
+                "colorway": texture.variant.colorway,
             }
             return fill_pattern(self.settings.pattern, words)
 
         plain = [name(texture) for texture in self.textures]
-        materials = [texture.look.part.material for texture in self.textures]
+        materials = [texture.variant.target.material for texture in self.textures]
         owners = Counter(each for each, _ in set(zip(plain, materials, strict=True)))
         wanted = [
             f"{material.name}_{each}" if owners[each] > 1 else each
@@ -146,9 +150,9 @@ class Bake:
         if written and remember:
             _scene()["colorway_written"] = json.dumps(_ledger() | written)
 
-    def _jobs(self) -> list[tuple[Texture, int]]:
+    def _jobs(self) -> list[tuple[BakedTexture, int]]:
         """All colorways of a tile come in a row, so that Cycles bakes it once."""
-        rows: dict[Any, list[tuple[Texture, int]]] = {}
+        rows: dict[Any, list[tuple[BakedTexture, int]]] = {}
         for texture in self.textures:
             for tile in texture.input.tiles:
                 rows.setdefault((texture.input.rendering, tile), []).append((texture, tile))
@@ -161,20 +165,20 @@ class Bake:
 
     def _source_files(self) -> list[Path]:
         """Even an earlier bake is an input, once a live material reads it."""
-        trees = {look.part.material.node_tree for look in self.looks}
+        trees = {variant.target.material.node_tree for variant in self.variants}
         used = {getattr(node, "image", None) for tree in trees for node in within(tree.nodes)}
         on_disk = (image for image in used if image and not image.packed_file)
         return [images.file_path(image, tile) for image in on_disk for tile in images.tiles(image)]
 
-    def _encoded(self, texture: Texture, tile: int) -> bytes:
-        program = texture.look.program(texture.input)
+    def _encoded(self, texture: BakedTexture, tile: int) -> bytes:
+        program = texture.variant.program(texture.input)
         source = texture.input.source(tile, self.settings.size, program)
         pixels = source.run(program, FORMATS[texture.format].kind)
         return encode_image(fitted(pixels, self.settings.size), texture.format)
 
 
-def _flat_color(look: Look, input: Input) -> Color:
-    texel = input.tiles[images.FIRST_TILE].run(look.program(input), np.float32)
+def _flat_color(variant: Variant, input: Input) -> Color:
+    texel = input.tiles[images.FIRST_TILE].run(variant.program(input), np.float32)
     return as_palette(texel[0].clip(0))[0]
 
 

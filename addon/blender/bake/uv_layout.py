@@ -46,7 +46,7 @@ def surface_of(obj: Any, material: Any) -> float:
 
 
 @dataclass(frozen=True, eq=False)
-class Layout:
+class UvLayout:
     """New UVs for some of a mesh's corners, which are not on the mesh yet."""
 
     corners: NDArray[np.bool_]
@@ -71,20 +71,20 @@ class Layout:
         layers = mesh.uv_layers
         if NEW_MAP in layers:
             before = array_of(layers[NEW_MAP].uv, "vector", "f4", 2)
-            temporary.callback(Layout(self.corners, before[self.corners]).write, mesh)
+            temporary.callback(UvLayout(self.corners, before[self.corners]).write, mesh)
             self.write(mesh)
         else:
             self.write(mesh)
             temporary.callback(lambda: layers.remove(layers[NEW_MAP]))
 
 
-class Layouts:
-    """One for the same faces of a mesh, whichever object, material or lane is baked on them."""
+class UvLayouts:
+    """One for the same faces of a mesh, whichever object, material or channel is baked on them."""
 
     def __init__(self) -> None:
-        self._made: dict[Any, Layout] = {}
+        self._made: dict[Any, UvLayout] = {}
 
-    def of(self, obj: Any, material: Any, side: int) -> Layout:
+    def of(self, obj: Any, material: Any, side: int) -> UvLayout:
         faces = faces_with(obj, material)
         key = obj.data, faces.tobytes()
         if key not in self._made:
@@ -92,7 +92,7 @@ class Layouts:
         return self._made[key]
 
 
-def _unwrapped(obj: Any, faces: NDArray[np.bool_], side: int) -> Layout:
+def _unwrapped(obj: Any, faces: NDArray[np.bool_], side: int) -> UvLayout:
     corners = np.repeat(faces, array_of(obj.data.polygons, "loop_total", "i4"))
     # Two texels around each island, unless there are so many that none would be left inside.
     margin = min(max(2 / side, 0.003), 0.15 / math.sqrt(faces.sum()))
@@ -108,7 +108,7 @@ def _unwrapped(obj: Any, faces: NDArray[np.bool_], side: int) -> Layout:
             uv = _projected(copy, degrees, margin)
             if not overlaps(uv[array_of(mesh.loop_triangles, "loops", "i4", 3)]):
                 break
-    return Layout(corners, uv)
+    return UvLayout(corners, uv)
 
 
 def _part_of(obj: Any, faces: NDArray[np.bool_]) -> Any:

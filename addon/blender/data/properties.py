@@ -88,7 +88,7 @@ def _fields(param: Param, swatches: Any, ramps: Any) -> dict[str, Any]:
             found[name] = _setting(props.StringProperty, label, tip, default=default)
         case kinds.Map():
             found[name] = _setting(props.PointerProperty, label, tip, type=bpy.types.Image)
-        case kinds.Swatches() | kinds.Swaps():
+        case kinds.ColorList() | kinds.Swaps():
             found[name] = props.CollectionProperty(type=swatches)
         case kinds.Gradient() | kinds.Gradients():
             found[name] = props.PointerProperty(type=ramps)

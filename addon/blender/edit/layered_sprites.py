@@ -15,7 +15,7 @@ from ...color.ramp import Ramp
 from ...errors import ColorwayError
 from ...files.layered import Sprite, SpriteLayer, flatten
 from ...methods.registry import METHODS
-from ..bake.plan import Look, plan
+from ..bake.plan import Variant, plan
 from ..data import images
 from ..data.links import plug
 from . import editing
@@ -109,9 +109,9 @@ def _plane(root: Any, layer: SpriteLayer, place: tuple[int, int], sheet_size: An
     return plane
 
 
-def _colored(plane: Any, look: Look) -> Pixels:
-    input = look.part.inputs[0]
-    program = look.program(input)
+def _colored(plane: Any, variant: Variant) -> Pixels:
+    input = variant.target.inputs[0]
+    program = variant.program(input)
     source = input.source(images.FIRST_TILE, None, program)
     x, y, width, height = plane["colorway_cell"]
     cell = np.s_[y : y + height, x : x + width]
@@ -125,13 +125,15 @@ def flatten_sprite(root: Any) -> Any:
     planes = [each for each in root.children if "colorway_cell" in each and each.visible_get()]
     if not planes:
         raise ColorwayError(f"All layers of '{root.name}' are hidden")
-    looks = {obj: look for look in plan(planes, every_colorway=False) for obj in look.shown_on}
+    variants = {
+        obj: variant for variant in plan(planes, every_colorway=False) for obj in variant.shown_on
+    }
     width, height = root["colorway_canvas"]
     layers = []
-    for plane in sorted(looks, key=lambda each: -each.location.y):
+    for plane in sorted(variants, key=lambda each: -each.location.y):
         right, _, up = plane.location / _scale(root)
         place = round(right + width / 2), round(height - up)
-        layers.append(SpriteLayer(plane.name, *place, _colored(plane, looks[plane])))
+        layers.append(SpriteLayer(plane.name, *place, _colored(plane, variants[plane])))
     image = images.new_image(f"{root.name} Flat", flatten(Sprite(width, height, tuple(layers))))
     image.use_fake_user = True
     return image

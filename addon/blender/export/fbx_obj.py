@@ -38,7 +38,7 @@ def write(
     """Returns notes for the user."""
     staged, is_fbx = outputs.stage(path), path.suffix.lower() == ".fbx"
     with Temporary() as temporary:
-        swapping.dress(temporary, objects, bake, swapping.worn_in(bake.looks, colorway))
+        swapping.put_on(temporary, objects, bake, swapping.worn_in(bake.variants, colorway))
         worn = (slot.material for obj in objects for slot in obj.material_slots)
         materials = [m for m in dict.fromkeys(worn) if m and m.node_tree]
         notes = [note for material in materials for note in _simplify(temporary, material, objects)]

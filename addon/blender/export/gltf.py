@@ -10,7 +10,7 @@ import numpy as np
 
 from ...files.output import Outputs
 from ..bake.materials import material_name
-from ..bake.plan import Look
+from ..bake.plan import Variant
 from ..bake.run import Bake
 from ..data import images
 from ..data.operators import run_operator
@@ -19,7 +19,7 @@ from . import swapping
 from .gltf_file import Document, Json
 
 _BATCH = 8  # Materials at a time: the exporter loads the images of all that it writes.
-_CODE = "colorway-look-"
+_CODE = "colorway-variant-"
 _exporting = False
 
 
@@ -44,61 +44,63 @@ class Writer:
         self.collection, self.bake, self.path = collection, bake, path
         self.apply_modifiers = apply_modifiers
         # Blender cuts long names and numbers equal ones. So materials go by a code until the end.
-        self.looks = {f"{_CODE}{number}": look for number, look in enumerate(bake.looks)}
-        self.codes = {look: code for code, look in self.looks.items()}
+        self.variants = {
+            f"{_CODE}{number}": variant for number, variant in enumerate(bake.variants)
+        }
+        self.codes = {variant: code for code, variant in self.variants.items()}
         self.numbers = count()
 
     def write(
-        self, objects: Sequence[Any], colorway: str | None, variants: Sequence[str], out: Outputs
+        self, objects: Sequence[Any], colorway: str | None, names: Sequence[str], out: Outputs
     ) -> None:
         with Temporary() as scratch:
             folder = scratch.folder()
             with Temporary() as temporary:
                 for entry, _ in own_variants(objects):
                     temporary.set(entry, "material_slot_index", -1)
-                worn = swapping.worn_in(self.bake.looks, colorway)
-                self._give_codes(swapping.dress(temporary, objects, self.bake, worn))
+                worn = swapping.worn_in(self.bake.variants, colorway)
+                self._give_codes(swapping.put_on(temporary, objects, self.bake, worn))
                 options = {"export_apply": self.apply_modifiers, "collection": self.collection.name}
                 document = self._export(folder, **options)
             for scene in document.json["scenes"]:
                 scene["name"] = self.path.stem
-            if variants:
-                document.add_variants(variants, self._swaps(document, variants, folder))
+            if names:
+                document.add_variants(names, self._swaps(document, names, folder))
             for material in document.materials:
-                if found := self._look_of(material):
+                if found := self._variant_of(material):
                     material["name"] = material_name(found[0]) + found[1]
             document.save(self.path, out)
 
-    def _give_codes(self, made: dict[Look, Any]) -> None:
-        for look, material in made.items():
-            material.name = self.codes[look]
+    def _give_codes(self, made: dict[Variant, Any]) -> None:
+        for variant, material in made.items():
+            material.name = self.codes[variant]
 
-    def _look_of(self, material: Json) -> tuple[Look, str] | None:
+    def _variant_of(self, material: Json) -> tuple[Variant, str] | None:
         """With the suffix that tells apart the materials of its UDIM tiles."""
         code, dot, tile = material.get("name", "").partition(".")
-        return (self.looks[code], dot + tile) if code in self.looks else None
+        return (self.variants[code], dot + tile) if code in self.variants else None
 
     def _swaps(
-        self, document: Document, variants: Sequence[str], folder: Path
+        self, document: Document, names: Sequence[str], folder: Path
     ) -> dict[int, dict[str, int]]:
-        defaults = [(k, m, self._look_of(m)) for k, m in enumerate(document.materials)]
+        defaults = [(k, m, self._variant_of(m)) for k, m in enumerate(document.materials)]
         swaps: dict[int, dict[str, int]] = {}
-        looks = [look for look in self.bake.looks if look.colorway in variants]
-        for start in range(0, len(looks), _BATCH):
-            other = self._swatches(looks[start : start + _BATCH], folder)
+        variants = [variant for variant in self.bake.variants if variant.colorway in names]
+        for start in range(0, len(variants), _BATCH):
+            other = self._swatches(variants[start : start + _BATCH], folder)
             for material in other.materials:
-                look, tile = self._look_of(material) or (None, "")
+                variant, tile = self._variant_of(material) or (None, "")
                 for number, default, found in defaults:
-                    if look and found and (found[0].part, found[1]) == (look.part, tile):
-                        same = found[0] is look
+                    if variant and found and (found[0].target, found[1]) == (variant.target, tile):
+                        same = found[0] is variant
                         index = number if same else document.adopt(other, material, default)
-                        swaps.setdefault(number, {})[look.colorway] = index
+                        swaps.setdefault(number, {})[variant.colorway] = index
         return swaps
 
-    def _swatches(self, looks: Sequence[Look], folder: Path) -> Document:
-        """The looks' materials as Blender exports them, each on a triangle for each tile."""
+    def _swatches(self, variants: Sequence[Variant], folder: Path) -> Document:
+        """The variants' materials as Blender exports them, each on a triangle for each tile."""
         with Temporary() as temporary:
-            made = swapping.plain_materials(temporary, self.bake, looks)
+            made = swapping.plain_materials(temporary, self.bake, variants)
             self._give_codes(made)
             swatches = temporary.collection(_swatch(temporary, *each) for each in made.items())
             return self._export(folder, collection=swatches.name, export_animations=False)
@@ -121,7 +123,7 @@ class Writer:
         return Document(file)
 
 
-def _swatch(temporary: Temporary, look: Look, material: Any) -> Any:
+def _swatch(temporary: Temporary, variant: Variant, material: Any) -> Any:
     used = (node.image for node in material.node_tree.nodes if getattr(node, "image", None))
     tiles = sorted({images.FIRST_TILE, *(tile for image in used for tile in images.tiles(image))})
     offsets = np.array([divmod(tile - images.FIRST_TILE, 10)[::-1] for tile in tiles])
@@ -129,7 +131,7 @@ def _swatch(temporary: Temporary, look: Look, material: Any) -> Any:
     mesh = temporary.block(bpy.data.meshes.new("Swatch"))
     corners = np.arange(len(uv)).reshape(-1, 3).tolist()
     mesh.from_pydata([(x, y, 0) for x, y in uv.tolist()], [], corners)
-    for layer in getattr(look.part.objects[0].data, "uv_layers", ()) or [None]:
+    for layer in getattr(variant.target.objects[0].data, "uv_layers", ()) or [None]:
         mesh.uv_layers.new(name=layer.name if layer else "UVMap").uv.foreach_set(
             "vector", uv.ravel()
         )

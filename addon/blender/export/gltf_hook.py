@@ -20,10 +20,10 @@ _is_listed_by_us = False
 def before_export(settings: dict[str, Any]) -> None:
     after_export()
     from ..data.temporary import Temporary
-    from .plain_export import dress_for_export
+    from .plain_export import bake_for_export
 
     with Temporary() as temporary:
-        if dress_for_export(temporary, settings):
+        if bake_for_export(temporary, settings):
             _undo_on_failure(temporary)
             _pending.push(temporary.pop_all())
 

@@ -11,8 +11,8 @@ from ...errors import ColorwayError
 from ...files.file_names import distinct_names
 from ...files.images import FORMATS
 from ...files.output import Outputs
-from ..bake.inputs import Reader
-from ..bake.plan import Look, looks_of, users_of
+from ..bake.inputs import InputReader
+from ..bake.plan import Variant, users_of, variants_of
 from ..data import images
 from ..data.temporary import Temporary, object_mode
 from ..live import sync
@@ -74,8 +74,8 @@ def export_model(
             collection.objects.link(obj)
         objects = list(collection.objects)
         objects += instances.instanced(objects)
-        looks = _looks(objects, is_gltf)
-        bake = swapping.scratch_bake(looks, temporary.folder(), settings.format, settings.size)
+        variants = _variants(objects, is_gltf)
+        bake = swapping.scratch_bake(variants, temporary.folder(), settings.format, settings.size)
         for each, colorway in files.items():
             if is_gltf:
                 writer = gltf.Writer(collection, bake, settings.apply_modifiers, each)
@@ -98,13 +98,13 @@ def _colorways(objects: Sequence[Any], settings: ExportSettings) -> list[str]:
     return list(dict.fromkeys(name for each in lists for name in each.names))
 
 
-def _looks(objects: Sequence[Any], is_gltf: bool) -> list[Look]:
-    reader = Reader()
+def _variants(objects: Sequence[Any], is_gltf: bool) -> list[Variant]:
+    reader = InputReader()
     return [
-        look
+        variant
         for material, users in users_of(objects).items()
         if has_layers(material) or (not is_gltf and fbx_obj.has_color_factor(material))
-        for look in looks_of(material, users, True, reader, always=True)
+        for variant in variants_of(material, users, True, reader, always=True)
     ]
 
 

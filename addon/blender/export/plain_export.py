@@ -6,8 +6,8 @@ from typing import Any
 import bpy
 
 from ...errors import ColorwayError
-from ..bake.inputs import Reader
-from ..bake.plan import Look, looks_of
+from ..bake.inputs import InputReader
+from ..bake.plan import Variant, variants_of
 from ..bake.rendering import OnMesh
 from ..data.temporary import Temporary
 from ..live import sync
@@ -15,7 +15,7 @@ from ..material.stack import has_layers
 from . import gltf, instances, swapping
 
 
-def dress_for_export(temporary: Temporary, settings: dict[str, Any]) -> bool:
+def bake_for_export(temporary: Temporary, settings: dict[str, Any]) -> bool:
     """Returns whether there was anything to do."""
     if gltf.is_exporting() or settings["gltf_materials"] != "EXPORT":
         return False
@@ -24,7 +24,7 @@ def dress_for_export(temporary: Temporary, settings: dict[str, Any]) -> bool:
     if not any(map(has_layers, [*_worn(objects), *on_meshes, *instances.shown_materials(objects)])):
         return False
     sync.sync(_worn(objects))
-    for warning in _dress(temporary, objects, settings):
+    for warning in _put_on(temporary, objects, settings):
         settings["log"].warning(f"Colorway: {warning}", popup=True)
     return True
 
@@ -53,22 +53,26 @@ def _worn(objects: Sequence[Any]) -> dict[Any, list[Any]]:
     return users
 
 
-def _dress(temporary: Temporary, objects: Sequence[Any], settings: dict[str, Any]) -> list[str]:
+def _put_on(temporary: Temporary, objects: Sequence[Any], settings: dict[str, Any]) -> list[str]:
     """Returns warnings: one material that cannot be baked must not stop the user's export."""
-    looks, warnings, failed, reader = list[Look](), [], set(), Reader()
+    variants, warnings, failed, reader = list[Variant](), [], set(), InputReader()
     for material, users in _worn(objects).items():
         try:
-            looks += looks_of(material, users, False, reader, True) if has_layers(material) else []
+            variants += (
+                variants_of(material, users, False, reader, True) if has_layers(material) else []
+            )
         except ColorwayError as error:
             warnings.append(f"'{material.name}' is exported without its layers: {error}")
             failed.add(material)
     try:
-        bake = swapping.scratch_bake(looks, temporary.folder())
+        bake = swapping.scratch_bake(variants, temporary.folder())
     except ColorwayError as error:
         return [f"All materials are exported without their layers: {error}"]
-    swapping.dress(temporary, objects, bake, swapping.worn_in(looks, None))
+    swapping.put_on(temporary, objects, bake, swapping.worn_in(variants, None))
     _follow_in_variants(temporary, objects)
-    on_mesh = any(isinstance(k.rendering, OnMesh) for look in looks for k in look.part.inputs)
+    on_mesh = any(
+        isinstance(k.rendering, OnMesh) for variant in variants for k in variant.target.inputs
+    )
     if on_mesh and settings["gltf_vertex_color"] in ("ACTIVE", "NAME"):
         settings["gltf_vertex_color"] = "MATERIAL"  # They are in the texture now.
     return warnings + _instance_warnings(objects, failed, settings["gltf_apply"])

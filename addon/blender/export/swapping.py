@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from ..bake import materials
-from ..bake.plan import Look
-from ..bake.run import Bake, Settings
+from ..bake.plan import Variant
+from ..bake.run import Bake, BakeSettings
 from ..data.slots import slot_numbers
 from ..data.temporary import Temporary
 
@@ -15,23 +15,25 @@ PORTABLE_FORMATS = ("png", "png16", "png_indexed", "jpeg", "webp")
 
 
 def scratch_bake(
-    looks: Sequence[Look], folder: Path, format: str | None = None, size: int | None = None
+    variants: Sequence[Variant], folder: Path, format: str | None = None, size: int | None = None
 ) -> Bake:
     """To files, so that memory does not grow with the number of colorways."""
-    bake = Bake(looks, Settings(folder, format=format, size=size))
+    bake = Bake(variants, BakeSettings(folder, format=format, size=size))
     for texture in bake.textures:
         if texture.format == "exr" and not format:
             texture.format = "png16"
-        elif texture.format == "jpeg" and texture.look.shows_alpha:
+        elif texture.format == "jpeg" and texture.variant.shows_alpha:
             texture.format = "png"
     return bake.run(remember=False)
 
 
-def plain_materials(temporary: Temporary, bake: Bake, looks: Sequence[Look]) -> dict[Look, Any]:
-    images = materials.make_images(bake, looks)
+def plain_materials(
+    temporary: Temporary, bake: Bake, variants: Sequence[Variant]
+) -> dict[Variant, Any]:
+    images = materials.make_images(bake, variants)
     for image in images.values():
         temporary.block(image)
-    made = materials.make_materials(bake, looks, images)
+    made = materials.make_materials(bake, variants, images)
     for material in made.values():
         animation = material.node_tree.animation_data
         if animation and animation.action:
@@ -40,12 +42,12 @@ def plain_materials(temporary: Temporary, bake: Bake, looks: Sequence[Look]) -> 
     return made
 
 
-def wear(temporary: Temporary, objects: Sequence[Any], outfit: dict[Any, dict[Any, Any]]) -> None:
+def wear(temporary: Temporary, objects: Sequence[Any], swaps: dict[Any, dict[Any, Any]]) -> None:
     """`outfit` has, for an object, the material to wear in place of each live one."""
     taken: dict[Any, list[Any]] = {}
     for obj in (obj for obj in objects if obj.material_slots):
         wanted = [slot.material for slot in obj.material_slots]
-        for live, material in outfit.get(obj, {}).items():
+        for live, material in swaps.get(obj, {}).items():
             for number in slot_numbers(obj, live):
                 wanted[number] = material
         # With modifiers applied, exporters see only the materials of the mesh itself. And a linked
@@ -63,27 +65,27 @@ def wear(temporary: Temporary, objects: Sequence[Any], outfit: dict[Any, dict[An
                 on_mesh[number] = material
 
 
-def dress(
-    temporary: Temporary, objects: Sequence[Any], bake: Bake, worn: dict[Look, Sequence[Any]]
-) -> dict[Look, Any]:
-    """Each look goes on its objects. Returns the materials."""
+def put_on(
+    temporary: Temporary, objects: Sequence[Any], bake: Bake, worn: dict[Variant, Sequence[Any]]
+) -> dict[Variant, Any]:
+    """Each variant goes on its objects. Returns the materials."""
     for mesh, layout in materials.new_layouts(list(worn)):
         layout.lend(temporary, mesh)
     made = plain_materials(temporary, bake, list(worn))
-    outfit: dict[Any, dict[Any, Any]] = {}
-    for look, wearers in worn.items():
+    swaps: dict[Any, dict[Any, Any]] = {}
+    for variant, wearers in worn.items():
         for obj in wearers:
-            outfit.setdefault(obj, {})[look.part.material] = made[look]
-    wear(temporary, objects, outfit)
+            swaps.setdefault(obj, {})[variant.target.material] = made[variant]
+    wear(temporary, objects, swaps)
     return made
 
 
-def worn_in(looks: Sequence[Look], colorway: str | None) -> dict[Look, Sequence[Any]]:
-    """Who wears what in a colorway. A part that lacks it stays as it shows."""
-    having = {look.part for look in looks if look.colorway == colorway}
+def worn_in(variants: Sequence[Variant], colorway: str | None) -> dict[Variant, Sequence[Any]]:
+    """Who wears what in a colorway. A target that lacks it stays as it shows."""
+    having = {variant.target for variant in variants if variant.colorway == colorway}
     worn = {
-        look: look.part.objects if look.colorway == colorway else look.shown_on
-        for look in looks
-        if look.colorway == colorway or look.part not in having
+        variant: variant.target.objects if variant.colorway == colorway else variant.shown_on
+        for variant in variants
+        if variant.colorway == colorway or variant.target not in having
     }
-    return {look: objects for look, objects in worn.items() if objects}
+    return {variant: objects for variant, objects in worn.items() if objects}

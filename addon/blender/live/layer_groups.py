@@ -14,7 +14,7 @@ from ...stack.program import SOURCE, Options, Program, compile_colorways, prefix
 from ..data import working_space
 from ..data.images import Image, as_image
 from ..material import ramp_widgets
-from ..material.layer_nodes import LANES, LayerNode, assign, socket_key
+from ..material.layer_nodes import CHANNELS, LayerNode, assign, socket_key
 from . import exact_images, tables
 from .node_backend import Builder, Wire
 
@@ -43,7 +43,7 @@ def refresh(layer: LayerNode, values: Layer, around: Surroundings = Surroundings
     if layer.output("emission").is_linked:
         graphs["emission"] = compile_colorways(stacks, Options(glow=True, live=True)).graph
     ramp_widgets.follow_active(layer.tree)
-    plan = _Plan(layer, program, graphs, around)
+    plan = _Contents(layer, program, graphs, around)
     if layer.tree.get("colorway_signature") != plan.signature():
         plan.build()
         layer.tree["colorway_signature"] = plan.signature()
@@ -69,7 +69,7 @@ def _table_images(layer: LayerNode, program: Program) -> dict[str, Any]:
     return {entry.name: entry.image for entry in kept}
 
 
-class _Plan:
+class _Contents:
     def __init__(
         self, layer: LayerNode, program: Program, graphs: dict[str, Graph], around: Surroundings
     ) -> None:
@@ -103,7 +103,7 @@ class _Plan:
         nodes = self.layer.tree.nodes
         matrix = working_space.from_rec709()
         parts = (
-            {lane: graph.signature for lane, graph in self.graphs.items()},
+            {channel: graph.signature for channel, graph in self.graphs.items()},
             b"".join(value.tobytes() for value in self.constants.values()).hex(),
             [image.name for image in (*self.tables.values(), *self.images.values())],
             self.own_uv,
@@ -120,14 +120,14 @@ class _Plan:
             tree.nodes.remove(node)
         builder = Builder(tree, self.tables, self.images.__getitem__)
         wires: dict[str, Wire] = dict(self.constants)
-        outputs = {lane: builder.inputs[k] for k, lane in enumerate(LANES)}
-        for lane, graph in self.graphs.items():
-            wires["color"] = builder.to_rec709(outputs[lane])
+        outputs = {channel: builder.inputs[k] for k, channel in enumerate(CHANNELS)}
+        for channel, graph in self.graphs.items():
+            wires["color"] = builder.to_rec709(outputs[channel])
             for name in graph.inputs.keys() - wires.keys():
                 wires[name] = self._wire(builder, name)
             made = builder.build(graph, wires.__getitem__)
-            outputs[lane] = builder.from_rec709(made["color"])
-            if lane == "color":
+            outputs[channel] = builder.from_rec709(made["color"])
+            if channel == "color":
                 outputs["alpha"] = made["alpha"]
         builder.finish(list(outputs.values()))
 

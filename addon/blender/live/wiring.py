@@ -18,31 +18,31 @@ from ..material.sources import Texture
 from ..material.stack import Stack
 from . import exact_images
 
-# For each further lane: the shader's input, and the one that turns it on.
+# For each further channel: the shader's input, and the one that turns it on.
 _EXTRAS = {
     "emission": ("Emission Color", "Emission Strength"),
     "sheen": ("Sheen Tint", "Sheen Weight"),
 }
 
 
-def lane_entry(stack: Stack, lane: str) -> Any:
-    """The input where a lane's original value arrives, or None if it passes no layer."""
+def channel_entry(stack: Stack, channel: str) -> Any:
+    """The input where a channel's original value arrives, or None if it passes no layer."""
     for layer in stack.layers:
-        if lane in layer.node.get("colorway_lanes", "").split():
-            return layer.input(lane)
+        if channel in layer.node.get("colorway_lanes", "").split():
+            return layer.input(channel)
     return None
 
 
-def lane_outlets(stack: Stack, lane: str) -> list[Any]:
-    sockets = (socket for layer in stack.layers for socket in consumers(layer.output(lane)))
+def channel_outlets(stack: Stack, channel: str) -> list[Any]:
+    sockets = (socket for layer in stack.layers for socket in consumers(layer.output(channel)))
     return [socket for socket in sockets if not is_layer(socket.node)]
 
 
-def entry_of(stack: Stack, lane: str) -> Any:
+def entry_of(stack: Stack, channel: str) -> Any:
     """The input where the original color of the base, the emission or the sheen arrives."""
-    if lane == "color":
+    if channel == "color":
         return stack.entry
-    return lane_entry(stack, lane) or stack.shader.inputs[_EXTRAS[lane][0]]
+    return channel_entry(stack, channel) or stack.shader.inputs[_EXTRAS[channel][0]]
 
 
 def uses_alpha(layers: Sequence[Layer]) -> bool:
@@ -53,26 +53,28 @@ def foreign_alpha(stack: Stack, layers: Sequence[Layer]) -> Any:
     """The input with the alpha that these layers work on, unless that is the source image's own."""
     if not uses_alpha(layers):
         return None
-    socket = lane_entry(stack, "alpha") or stack.shader.inputs.get("Alpha")
+    socket = channel_entry(stack, "alpha") or stack.shader.inputs.get("Alpha")
     source = stack.source
     if not socket or (isinstance(source, Texture) and source.node in upstream([socket])):
         return None
     return socket if socket.is_linked or socket.default_value != 1 else None
 
 
-def driven_lanes(stack: Stack) -> list[str]:
-    return [lane for lane in possible_lanes(stack) if getattr(stack.material.colorway, lane)]
+def driven_channels(stack: Stack) -> list[str]:
+    return [
+        channel for channel in possible_channels(stack) if getattr(stack.material.colorway, channel)
+    ]
 
 
-def possible_lanes(stack: Stack) -> list[str]:
+def possible_channels(stack: Stack) -> list[str]:
     """Of emission and sheen, those that the material uses."""
     inputs, found = stack.shader.inputs, []
-    for lane, (_, amount) in _EXTRAS.items() if stack.shader.type == "BSDF_PRINCIPLED" else ():
-        entry = entry_of(stack, lane)
+    for channel, (_, amount) in _EXTRAS.items() if stack.shader.type == "BSDF_PRINCIPLED" else ():
+        entry = entry_of(stack, channel)
         is_on = inputs[amount].is_linked or inputs[amount].default_value > 0
         is_own = not any(map(is_layer, upstream([entry])))
         if is_on and is_own and (entry.is_linked or any(entry.default_value[:3])):
-            found.append(lane)
+            found.append(channel)
     return found
 
 
@@ -80,7 +82,7 @@ def keep_wired(
     stack: Stack, variants: Sequence[Sequence[Layer]], per_object: tuple[str, int]
 ) -> None:
     """`variants` holds each layer in every colorway on show. Relinks only if something changed."""
-    plan = _Plan(stack, variants, per_object)
+    plan = _Wiring(stack, variants, per_object)
     if stack.material.get("colorway_wiring") != plan.key():
         unwire(stack)
         plan.wire()
@@ -92,10 +94,10 @@ def wire_for(stack: Stack, layers: Sequence[Layer]) -> None:
     unwire(stack)
     for node, layer in zip(stack.layers, layers, strict=True):
         node.node.mute = not layer.enabled
-    _Plan(stack, [[layer] for layer in layers], ("off", 0)).wire()
+    _Wiring(stack, [[layer] for layer in layers], ("off", 0)).wire()
 
 
-class _Plan:
+class _Wiring:
     def __init__(
         self, stack: Stack, variants: Sequence[Sequence[Layer]], per_object: tuple[str, int]
     ) -> None:
@@ -106,18 +108,18 @@ class _Plan:
         self.changes_alpha = any(layer.changes_alpha for _, each in on for layer in each)
         self.reads_alpha = any(reads_alpha(each[0]) for _, each in on)
         self.closest = bool(on) and on[0][1][0].method.reads_codes
-        self.lanes = driven_lanes(stack) if on else []
+        self.channels = driven_channels(stack) if on else []
 
     def key(self) -> str:
         nodes = self.stack.tree.nodes
-        entries = (entry_of(self.stack, lane) for lane in ("color", *self.lanes))
+        entries = (entry_of(self.stack, channel) for channel in ("color", *self.channels))
         textures = [t for e in entries if isinstance(t := sources.trace(e), Texture)]
         return repr(
             (
                 [layer.node.name for layer in self.layers],
                 [self._reading(texture) for texture in textures],
                 [any(k.is_linked for k in n.outputs) for n in nodes if "colorway_helper" in n],
-                (self.feeds, self.changes_alpha, self.reads_alpha, self.lanes, self.per_object),
+                (self.feeds, self.changes_alpha, self.reads_alpha, self.channels, self.per_object),
             )
         )
 
@@ -135,21 +137,23 @@ class _Plan:
         source = stack.source
         if self.changes_alpha or self.reads_alpha:
             self._wire_alpha(source)
-        for lane in self.lanes:
-            socket = stack.shader.inputs[_EXTRAS[lane][0]]
-            self._thread(lane, feed(socket), socket.default_value[:], [socket])
-        for entry in (entry_of(stack, lane) for lane in ("color", *self.lanes)):
+        for channel in self.channels:
+            socket = stack.shader.inputs[_EXTRAS[channel][0]]
+            self._thread(channel, feed(socket), socket.default_value[:], [socket])
+        for entry in (entry_of(stack, channel) for channel in ("color", *self.channels)):
             if isinstance(texture := sources.trace(entry), Texture):
                 self._adapt(texture, self.closest and entry == stack.entry)
         for layer, feeds in zip(self.layers, self.feeds, strict=True):
             self._wire_scene(layer, feeds, source)
 
-    def _thread(self, lane: str, start: Any, constant: Any, outlets: Sequence[Any]) -> None:
-        self.layers[0].input(lane).default_value = constant
+    def _thread(self, channel: str, start: Any, constant: Any, outlets: Sequence[Any]) -> None:
+        self.layers[0].input(channel).default_value = constant
         for layer in self.layers:
-            plug(start, [layer.input(lane)])
-            start = layer.output(lane)
-            layer.node["colorway_lanes"] = f"{layer.node.get('colorway_lanes', '')} {lane}".strip()
+            plug(start, [layer.input(channel)])
+            start = layer.output(channel)
+            layer.node["colorway_lanes"] = (
+                f"{layer.node.get('colorway_lanes', '')} {channel}".strip()
+            )
         plug(start, outlets)
 
     def _wire_alpha(self, source: sources.ColorSource) -> None:
@@ -266,8 +270,10 @@ def unwire(stack: Stack) -> None:
         if sources.is_adapter(node):
             plug(feed(node.inputs[0]), consumers(node.outputs[0]))
         stack.tree.nodes.remove(node)
-    for lane in ("alpha", *_EXTRAS):
-        _unthread(lane, [k for k in layers if lane in k.node.get("colorway_lanes", "").split()])
+    for channel in ("alpha", *_EXTRAS):
+        _unthread(
+            channel, [k for k in layers if channel in k.node.get("colorway_lanes", "").split()]
+        )
     for layer in layers:
         uv = feed(layer.input("uv"))
         if uv and layer.node.get("colorway_uv") == f"{uv.node.name}/{uv.identifier}":
@@ -277,19 +283,23 @@ def unwire(stack: Stack) -> None:
     stack.material.pop("colorway_wiring", None)
 
 
-def _unthread(lane: str, layers: list[LayerNode]) -> None:
+def _unthread(channel: str, layers: list[LayerNode]) -> None:
     for layer in layers:
-        outlets = [socket for socket in consumers(layer.output(lane)) if not is_layer(socket.node)]
+        outlets = [
+            socket for socket in consumers(layer.output(channel)) if not is_layer(socket.node)
+        ]
         first, seen = layer, {layer}
-        while (before := origin(first.input(lane))) and LayerNode(before.node) in {*layers} - seen:
+        while (before := origin(first.input(channel))) and LayerNode(before.node) in {
+            *layers
+        } - seen:
             first = LayerNode(before.node)
             seen.add(first)
-        entry = first.input(lane)
-        borrowed = lane == "alpha" and first.node.get("colorway_borrows_alpha")
+        entry = first.input(channel)
+        borrowed = channel == "alpha" and first.node.get("colorway_borrows_alpha")
         plug(None if borrowed else feed(entry), outlets)
         for socket in outlets if not entry.is_linked else ():
             if socket.type == entry.type:
                 socket.default_value = entry.default_value
     for layer in layers:
-        plug(None, [layer.input(lane)])
-        layer.input(lane).hide = layer.output(lane).hide = lane != "alpha"
+        plug(None, [layer.input(channel)])
+        layer.input(channel).hide = layer.output(channel).hide = channel != "alpha"

@@ -12,7 +12,7 @@ from ...color.colors import WHITE, Palette, from_encoded, to_encoded
 from ...color.pixels import Picture
 from ...color.ramp import Ramp
 from ...errors import ColorwayError
-from ...files.values import Reader, write_values
+from ...files.values import ValueReader, write_values
 from ...methods.registry import METHODS
 from ...stack import params as kinds
 from ...stack.method import STRENGTH, Layer, Method
@@ -23,15 +23,15 @@ from ..data.properties import quietly
 from . import ramp_widgets
 
 # What passes through a layer. Each has an input and an output, at this place in the list.
-LANES = {"color": "Color", "alpha": "Alpha", "emission": "Emission", "sheen": "Sheen"}
-_LANE_TIPS = {
+CHANNELS = {"color": "Color", "alpha": "Alpha", "emission": "Emission", "sheen": "Sheen"}
+_CHANNEL_TIPS = {
     "color": "The color to recolor",
     "alpha": "The opacity, for layers that read or change it",
     "emission": "An emission color to recolor in the same way",
     "sheen": "A sheen tint to recolor in the same way",
 }
 # Keyframes know an input by its number. So these come first, and no socket is ever left out.
-_FIXED = (*LANES, "uv", "colorway", "strength")
+_FIXED = (*CHANNELS, "uv", "colorway", "strength")
 
 
 def is_layer(node: Any) -> bool:
@@ -96,8 +96,8 @@ class LayerNode:
             )
         return self.node.inputs[number]
 
-    def output(self, lane: str) -> Any:
-        return self.node.outputs[list(LANES).index(lane)]
+    def output(self, channel: str) -> Any:
+        return self.node.outputs[list(CHANNELS).index(channel)]
 
     def socket(self, name: str) -> Any:
         """The input of a parameter."""
@@ -135,9 +135,9 @@ class LayerNode:
         if name == "enabled":
             return not self.node.mute
         match param:
-            case kinds.Number() | kinds.Paint():
+            case kinds.Number() | kinds.ColorSocket():
                 return WHITE  # Any value will do: the socket's replaces it.
-            case kinds.Swatches():
+            case kinds.ColorList():
                 colors = _read_swatches(getattr(settings, name))
                 return colors if len(colors) >= param.fewest else param.default
             case kinds.Swaps():
@@ -176,9 +176,9 @@ class LayerNode:
             case kinds.Swaps():
                 _write_swatches(getattr(settings, name), tuple(old for old, _ in value))
                 self._fit_swap_sockets(param, value)
-            case _ if value is None or isinstance(param, kinds.Number | kinds.Paint):
+            case _ if value is None or isinstance(param, kinds.Number | kinds.ColorSocket):
                 pass
-            case kinds.Swatches():
+            case kinds.ColorList():
                 _write_swatches(getattr(settings, name), value)
             case _:
                 assign(settings, name, set(value) if isinstance(param, kinds.Choices) else value)
@@ -202,7 +202,7 @@ class LayerNode:
         for item in inputs[len(fixed) + len(wanted) :]:
             interface.remove(item)
         for k in range(len(keys) - len(fixed), len(wanted)):
-            _add_socket(self.tree, kinds.Paint("", param.tip, title=f"Paint {k + 1}"))
+            _add_socket(self.tree, kinds.ColorSocket("", param.tip, title=f"Paint {k + 1}"))
         self.tree["colorway_sockets"] = " ".join(fixed + wanted)
 
     # Each colorway's values are kept with the layer, so that they follow it when it is copied.
@@ -238,7 +238,7 @@ class _Slot(int):
 @lru_cache(maxsize=1024)
 def _parsed(method: Method, data: str) -> Values:
     slot: Any = _Slot
-    return Reader(slot, slot, strict=False).values(method, json.loads(data))
+    return ValueReader(slot, slot, strict=False).values(method, json.loads(data))
 
 
 @lru_cache(maxsize=256)
@@ -247,7 +247,7 @@ def _numbers(keys: str) -> dict[str, int]:
 
 
 def socket_key(name: str) -> str:
-    """A method's own `color` or `alpha` parameter is not the lane of that name."""
+    """A method's own `color` or `alpha` parameter is not the channel of that name."""
     return name if name == "strength" else f".{name}"
 
 
@@ -277,28 +277,28 @@ def _set_socket(socket: Any, value: Any) -> None:
 def _add_sockets(tree: Any, method: Method) -> None:
     interface = tree.interface
     for side in ("OUTPUT", "INPUT"):
-        for lane, label in LANES.items():
-            kind = "NodeSocketFloat" if lane == "alpha" else "NodeSocketColor"
-            tip = _LANE_TIPS[lane]
+        for channel, label in CHANNELS.items():
+            kind = "NodeSocketFloat" if channel == "alpha" else "NodeSocketColor"
+            tip = _CHANNEL_TIPS[channel]
             item = interface.new_socket(label, description=tip, in_out=side, socket_type=kind)
-            item.default_value = 1.0 if lane == "alpha" else (0.5, 0.5, 0.5, 1.0)
+            item.default_value = 1.0 if channel == "alpha" else (0.5, 0.5, 0.5, 1.0)
     tip = "Where masks, dithering and grain lie. The UV map, if nothing is plugged in"
     interface.new_socket(
         "Vector", description=tip, socket_type="NodeSocketVector"
     ).hide_value = True
     tip = "The colorway to show; 0 is the active one"
     interface.new_socket("Colorway", description=tip, socket_type="NodeSocketFloat")
-    own = [p for p in method.own_params if isinstance(p, kinds.Number | kinds.Paint)]
+    own = [p for p in method.own_params if isinstance(p, kinds.Number | kinds.ColorSocket)]
     for param in (STRENGTH, *own):
         _add_socket(tree, param)
     tree["colorway_sockets"] = " ".join([*_FIXED, *(socket_key(param.name) for param in own)])
 
 
-def _add_socket(tree: Any, param: kinds.Number | kinds.Paint) -> None:
+def _add_socket(tree: Any, param: kinds.Number | kinds.ColorSocket) -> None:
     def new(kind: str) -> Any:
         return tree.interface.new_socket(param.label, description=param.tip, socket_type=kind)
 
-    if isinstance(param, kinds.Paint):
+    if isinstance(param, kinds.ColorSocket):
         new("NodeSocketColor").default_value = param.default or WHITE
         return
     item, cast = (new("NodeSocketInt"), int) if param.whole else (new("NodeSocketFloat"), float)

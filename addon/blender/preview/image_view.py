@@ -9,11 +9,11 @@ from ...color.colors import from_encoded
 from ...errors import ColorwayError
 from . import painter, surfaces
 from .painter import Shape
-from .shaders import Settings
-from .views import Showing, look_of
+from .shaders import Uniforms
+from .views import Showing, view_of
 
 # Each texel as the bake makes it, wherever the material's nodes lay the image.
-TEXELS: Settings = {
+TEXELS: Uniforms = {
     "snapped": (1,),
     "closest": (1,),
     "uv_x": (1, 0, 0),
@@ -43,13 +43,13 @@ def draw(
     shared["opacity"] = (-1 if has_alpha else 1,)
     try:
         for before, side in painter.sides(split, region.width):
-            look = look_of(surface, surface.active, replace(showing, before=before))
+            view = view_of(surface, surface.active, replace(showing, before=before))
             # Under the overlays, this gets the same display transform as the image it replaces.
             with under_overlays.bind(), painter.state():
-                painter.paint(look, shapes, projection, {**shared, **side})
-            if has_alpha and (look.changes_alpha or space.image.depth in _DEPTHS_WITH_ALPHA):
+                painter.paint(view, shapes, projection, {**shared, **side})
+            if has_alpha and (view.changes_alpha or space.image.depth in _DEPTHS_WITH_ALPHA):
                 with painter.state():
-                    painter.paint(look, shapes, projection, {**shared, **side, **_checker(context)})
+                    painter.paint(view, shapes, projection, {**shared, **side, **_checker(context)})
     except ColorwayError as error:
         surfaces.notes[material.session_uid] = str(error)
 
@@ -66,7 +66,7 @@ def _shapes(space: Any, region: Any) -> tuple[list[Shape], Any]:
     return [Shape(batch, Matrix.Identity(4))], projection
 
 
-def _checker(context: Any) -> Settings:
+def _checker(context: Any) -> Uniforms:
     theme = context.preferences.themes[0].user_interface
     colors = from_encoded([theme.transparent_checker_primary, theme.transparent_checker_secondary])
     size = theme.transparent_checker_size

@@ -11,18 +11,18 @@ from numpy.typing import NDArray
 
 from ..data.uv_faces import array_of, uv_layer
 from .painter import new_corners
-from .surfaces import Layout
+from .surfaces import MeshInputs
 
 
 @dataclass
 class Mesh:
     batches: dict[int, Any] = field(default_factory=dict)  # By slot, for those that have faces.
-    layouts: tuple[Layout, ...] = ()
+    layouts: tuple[MeshInputs, ...] = ()
     box: Any = None  # The lowest and the highest corner.
     checksum: int = 0
     stale: bool = True
 
-    def update(self, mesh: Any, layouts: Sequence[Layout], hides_faces: bool) -> None:
+    def update(self, mesh: Any, layouts: Sequence[MeshInputs], hides_faces: bool) -> None:
         """`layouts` has one for each slot. Blender calls much a geometry change that is none."""
         triangles = mesh.loop_triangles
         corners = array_of(triangles, "loops", "i4", 3)
@@ -42,8 +42,8 @@ class Mesh:
 
 
 def upload(
-    values: dict[Layout, dict[str, NDArray[Any]]],
-    layouts: Sequence[Layout],
+    values: dict[MeshInputs, dict[str, NDArray[Any]]],
+    layouts: Sequence[MeshInputs],
     corners: NDArray[Any],
     slots: NDArray[Any],
 ) -> dict[int, Any]:
@@ -60,7 +60,7 @@ def upload(
     }
 
 
-def _corner_values(mesh: Any, layout: Layout) -> dict[str, NDArray[Any]]:
+def _corner_values(mesh: Any, layout: MeshInputs) -> dict[str, NDArray[Any]]:
     values = {
         "position": _at_corners(mesh, mesh.attributes.get("position"), "vector", 3),
         "normal": array_of(mesh.corner_normals, "vector", "f4", 3),

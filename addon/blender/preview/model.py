@@ -1,4 +1,4 @@
-"""Draws the surveyed objects with their stacks, lit as Solid mode lights them."""
+"""Draws the indexed objects with their stacks, lit as Solid mode lights them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -16,10 +16,10 @@ from ..material.colorways import shown_colorway
 from ..material.scene_values import value_on
 from . import painter, surfaces
 from .painter import Shape
-from .scene_index import Placement
-from .shaders import Settings
+from .scene_index import Instance
+from .shaders import Uniforms
 from .surfaces import Surface
-from .views import Look, Showing, look_of
+from .views import Showing, View, view_of
 
 _NO_MATERIAL = (0.8, 0.8, 0.8, 1.0)
 _HEAD_ON = 0.85  # How bright a face toward the viewer is. The key light adds the rest.
@@ -34,67 +34,65 @@ class Camera(NamedTuple):
 
 
 def draw(
-    placements: Sequence[Placement],
+    instances: Sequence[Instance],
     camera: Camera,
     showing: Showing,
-    settings: Settings,
+    settings: Uniforms,
     surface_of: Callable[[Any], Surface | None] = surfaces.of,
-) -> dict[Any, Look]:
-    """Returns the materials that were drawn with their stacks, and a look of each."""
-    groups: dict[tuple[Look, Any, Any], list[Shape]] = {}
-    for placement, material, shape in pieces(placements, camera):
+) -> dict[Any, View]:
+    """Returns the materials that were drawn with their stacks, and a view of each."""
+    groups: dict[tuple[View, Any, Any], list[Shape]] = {}
+    for instance, material, shape in pieces(instances, camera):
         surface = material and surface_of(material)
         if surface and showing.before and material.colorway.live:
             surface = surface_of(material.colorway.live) or surface
         if surface:
-            look = look_of(surface, _colorway(surface, material, placement), showing)
-            key = look, _fixed(surface, placement), material
+            view = view_of(surface, _colorway(surface, material, instance), showing)
+            key = view, _fixed(surface, instance), material
         else:
             color = working_space.read_color(material.diffuse_color if material else _NO_MATERIAL)
             plain = _plain.get(color, partial(surfaces.plain, color))
-            key = look_of(plain, "", Showing()), (), None
+            key = view_of(plain, "", Showing()), (), None
         groups.setdefault(key, []).append(shape)
     ours, theirs = (_lighting(camera.light, true_color) for true_color in (True, False))
     drawn = {}
-    for (look, fixed, material), shapes in groups.items():
-        own = {"cutoff": (look.cutoff,), "opacity": (1,), "brightest": (1,), **dict(fixed)}
+    for (view, fixed, material), shapes in groups.items():
+        own = {"cutoff": (view.cutoff,), "opacity": (1,), "brightest": (1,), **dict(fixed)}
         try:
             lights = ours if material else theirs
-            painter.paint(look, shapes, camera.projection, {**lights, **own, **settings})
-            drawn[material] = look
+            painter.paint(view, shapes, camera.projection, {**lights, **own, **settings})
+            drawn[material] = view
         except ColorwayError as error:
             surfaces.notes[material.session_uid if material else 0] = str(error)
     drawn.pop(None, None)
     return drawn
 
 
-def pieces(
-    placements: Sequence[Placement], camera: Camera
-) -> Iterator[tuple[Placement, Any, Shape]]:
-    for placement in placements:
-        model_view = camera.view @ placement.matrix
-        cull = ("FRONT" if placement.matrix.is_negative else "BACK") if camera.cull else "NONE"
-        for slot, batch in placement.mesh.batches.items():
-            yield placement, placement.materials[slot], Shape(batch, model_view, cull)
+def pieces(instances: Sequence[Instance], camera: Camera) -> Iterator[tuple[Instance, Any, Shape]]:
+    for instance in instances:
+        model_view = camera.view @ instance.matrix
+        cull = ("FRONT" if instance.matrix.is_negative else "BACK") if camera.cull else "NONE"
+        for slot, batch in instance.mesh.batches.items():
+            yield instance, instance.materials[slot], Shape(batch, model_view, cull)
 
 
-def _colorway(surface: Surface, material: Any, placement: Placement) -> str:
+def _colorway(surface: Surface, material: Any, instance: Instance) -> str:
     names = list(surface.colorways)
     if len(names) == 1:
         return names[0]
-    if surface.random and placement.random is not None:
-        return names[min(int(placement.random * len(names)), len(names) - 1)]
-    return shown_colorway(material, placement.obj)
+    if surface.random and instance.random is not None:
+        return names[min(int(instance.random * len(names)), len(names) - 1)]
+    return shown_colorway(material, instance.obj)
 
 
-def _fixed(surface: Surface, placement: Placement) -> tuple[tuple[str, Any], ...]:
+def _fixed(surface: Surface, instance: Instance) -> tuple[tuple[str, Any], ...]:
     """The values of the sockets that the object feeds."""
 
     def value(socket: Any) -> Any:
         output = origin(socket)
-        if placement.random is not None and output and output.identifier == "Random":
-            return (placement.random,)
-        return value_on(placement.obj, socket)
+        if instance.random is not None and output and output.identifier == "Random":
+            return (instance.random,)
+        return value_on(instance.obj, socket)
 
     found = ((name, value(socket)) for name, socket in surface.linked.items())
     return tuple((name, each) for name, each in found if each is not None)
@@ -106,7 +104,7 @@ def studio_light(name: str = "") -> Any:
     return next((light for light in studios if light.name == name), studios[0])
 
 
-def _lighting(studio: Any, true_color: bool) -> Settings:
+def _lighting(studio: Any, true_color: bool) -> Uniforms:
     """The diffuse part of a studio light. That is dim, so `true_color` brightens it."""
     if studio is None:
         return {}

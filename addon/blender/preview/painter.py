@@ -1,4 +1,4 @@
-"""Draws looks on triangles."""
+"""Draws views on triangles."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -13,8 +13,8 @@ from ...stack.program import SOURCE
 from ..data import images, working_space
 from ..live.layer_groups import NO_IMAGE_SIZE
 from . import shaders, textures
-from .shaders import Settings
-from .views import Look
+from .shaders import Uniforms
+from .views import View
 
 _WIDTHS = {"position": 3, "normal": 3, "mesh_uv": 2, "extra": 4}
 
@@ -55,24 +55,24 @@ def quad(left: float, bottom: float, right: float, top: float) -> Any:
     return gpu.types.GPUBatch(type="TRI_STRIP", buf=corners)
 
 
-def paint(look: Look, shapes: Sequence[Shape], projection: Any, settings: Settings) -> None:
-    """`settings` are those of `shaders.SETTINGS`, or replace the look's own uniforms."""
-    made = shaders.stack_shader(look.program.graph, look.by_face)
+def paint(view: View, shapes: Sequence[Shape], projection: Any, settings: Uniforms) -> None:
+    """`settings` are those of `shaders.UNIFORMS`, or replace the view's own uniforms."""
+    made = shaders.stack_shader(view.program.graph, view.by_face)
     bound = {
         name: textures.of_image(images.as_image(picture))
-        for name, picture in look.program.images.items()
+        for name, picture in view.program.images.items()
     }
-    image = look.start.image
+    image = view.start.image
     for tile in images.tiles(image) if image else [images.FIRST_TILE]:
         bound[SOURCE] = textures.of_image(image, tile) if image else textures.white()
         forms = {f"{name}_form": (texture.form,) for name, texture in bound.items()}
-        values = made.values({**_own(look), **forms, **_of_tile(image, tile, bound), **settings})
+        values = made.values({**_own(view), **forms, **_of_tile(image, tile, bound), **settings})
         made.shader.bind()
         made.shader.uniform_block("values", values)
         for name, texture in bound.items():
             made.shader.uniform_sampler(name, texture.on_gpu)
-        if look.program.tables:
-            made.shader.uniform_sampler("tables", look.on_gpu["tables"])
+        if view.program.tables:
+            made.shader.uniform_sampler("tables", view.on_gpu["tables"])
         draw(made.shader, shapes, projection)
 
 
@@ -85,14 +85,14 @@ def draw(shader: Any, shapes: Sequence[Shape], projection: Any) -> None:
     gpu.state.face_culling_set("NONE")
 
 
-def _own(look: Look) -> Settings:
-    if "settings" not in look.on_gpu:
-        start = look.start
-        places: Settings = {}
-        if look.program.tables:
-            look.on_gpu["tables"], places = textures.of_tables(look.program.tables)
-        look.on_gpu["settings"] = {
-            **look.program.uniforms,
+def _own(view: View) -> Uniforms:
+    if "settings" not in view.on_gpu:
+        start = view.start
+        places: Uniforms = {}
+        if view.program.tables:
+            view.on_gpu["tables"], places = textures.of_tables(view.program.tables)
+        view.on_gpu["settings"] = {
+            **view.program.uniforms,
             **places,
             "factor": start.factor,
             "uv_x": start.mapping[0],
@@ -102,11 +102,11 @@ def _own(look: Look) -> Settings:
             "mirrored": (start.extension == "MIRROR",),
             "clipped": (start.extension == "CLIP",),
         }
-    own: Settings = look.on_gpu["settings"]
+    own: Uniforms = view.on_gpu["settings"]
     return own
 
 
-def _of_tile(image: Any, tile: int, bound: dict[str, textures.Texture]) -> Settings:
+def _of_tile(image: Any, tile: int, bound: dict[str, textures.GpuTexture]) -> Uniforms:
     source = bound[SOURCE].on_gpu
     size = {"size": (*((source.width, source.height) if image else NO_IMAGE_SIZE), 1)}
     if not image or image.source != "TILED":
@@ -115,14 +115,14 @@ def _of_tile(image: Any, tile: int, bound: dict[str, textures.Texture]) -> Setti
     return {**size, "tile": (column, row, 1), "edge": (1,), "mirrored": (0,)}
 
 
-def into_working_space() -> Settings:
+def into_working_space() -> Uniforms:
     matrix = working_space.from_rec709()
     return (
         {} if matrix is None else dict(zip(("to_red", "to_green", "to_blue"), matrix, strict=True))
     )
 
 
-def sides(split: float | None, width: int) -> list[tuple[bool, Settings]]:
+def sides(split: float | None, width: int) -> list[tuple[bool, Uniforms]]:
     """For each side of a before/after split: whether it is the before, and its setting."""
     if split is None:
         return [(False, {})]

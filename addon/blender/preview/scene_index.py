@@ -8,7 +8,7 @@ import bpy
 
 from . import surfaces
 from .meshes import Mesh
-from .surfaces import Layout
+from .surfaces import MeshInputs
 
 MOST_OBJECTS = 2000  # Each is a draw call from Python.
 _LOOKED_AT = 10 * MOST_OBJECTS
@@ -18,7 +18,7 @@ _OWN_DISPLAY = ("SCULPT", "VERTEX_PAINT", "WEIGHT_PAINT")
 
 
 @dataclass(frozen=True, eq=False)
-class Placement:
+class Instance:
     obj: Any  # For an instance, the object that makes it.
     matrix: Any
     mesh: Mesh
@@ -28,13 +28,13 @@ class Placement:
 
 
 class _Need(NamedTuple):
-    layout: Layout
+    layout: MeshInputs
     has_holes: bool
 
 
 @dataclass
-class Survey:
-    placements: list[Placement] = field(default_factory=list)
+class SceneIndex:
+    instances: list[Instance] = field(default_factory=list)
     needs: dict[Any, _Need | None] = field(default_factory=dict)  # By material.
     meshes: dict[Any, Mesh] = field(default_factory=dict)
     complete: bool = True
@@ -43,24 +43,24 @@ class Survey:
     involved: set[int] = field(default_factory=set)
     instancing: set[int] = field(default_factory=set)
     # What happened since: edited materials, objects to place anew, or something bigger.
-    doubted: set[int] = field(default_factory=set)
+    edited: set[int] = field(default_factory=set)
     changed: set[int] = field(default_factory=set)
     stale: bool = True
 
 
-_surveys: dict[int, Survey] = {}
+_indexes: dict[int, SceneIndex] = {}
 
 
-def of(depsgraph: Any) -> Survey:
+def of(depsgraph: Any) -> SceneIndex:
     key = depsgraph.as_pointer()
-    survey = _surveys.pop(key, None) or Survey()
-    if survey.stale or _needs_differ(survey) or not _follow_objects(survey, depsgraph):
-        survey = _take(depsgraph, survey.meshes)
-    _surveys[key] = survey
+    index = _indexes.pop(key, None) or SceneIndex()
+    if index.stale or _needs_differ(index) or not _follow_objects(index, depsgraph):
+        index = _take(depsgraph, index.meshes)
+    _indexes[key] = index
     manager: Any = bpy.context.window_manager
-    for old in list(_surveys)[: -max(len(manager.windows), 1)]:  # No window shows those now.
-        del _surveys[old]
-    return survey
+    for old in list(_indexes)[: -max(len(manager.windows), 1)]:  # No window shows those now.
+        del _indexes[old]
+    return index
 
 
 def _need(material: Any) -> _Need | None:
@@ -68,66 +68,66 @@ def _need(material: Any) -> _Need | None:
     return _Need(surface.start.layout, surface.cutoff > 0) if surface else None
 
 
-def _needs_differ(survey: Survey) -> bool:
-    doubted, survey.doubted = survey.doubted, set()
-    needs = survey.needs.items() if doubted else ()
-    return any(m and m.session_uid in doubted and _need(m) != need for m, need in needs)
+def _needs_differ(index: SceneIndex) -> bool:
+    edited, index.edited = index.edited, set()
+    needs = index.needs.items() if edited else ()
+    return any(m and m.session_uid in edited and _need(m) != need for m, need in needs)
 
 
-def _follow_objects(survey: Survey, depsgraph: Any) -> bool:
-    """Places objects that moved or changed shape. False if that takes a whole new survey."""
-    changed, survey.changed = survey.changed, set()
-    again = [k for k in survey.placements if k.obj.session_uid in changed] if changed else []
+def _follow_objects(index: SceneIndex, depsgraph: Any) -> bool:
+    """Places objects that moved or changed shape. False if that takes a whole new index."""
+    changed, index.changed = index.changed, set()
+    again = [k for k in index.instances if k.obj.session_uid in changed] if changed else []
     if len(again) != len(changed):
         return False
     for old in again:
         evaluated = old.obj.evaluated_get(depsgraph)
         if _materials(evaluated) != old.materials:
             return False
-        survey.placements.remove(old)
-        _place(survey, evaluated, None, survey.meshes, old.wears)
+        index.instances.remove(old)
+        _place(index, evaluated, None, index.meshes, old.wears)
     return True
 
 
-def _take(depsgraph: Any, known: dict[Any, Mesh]) -> Survey:
-    survey = Survey(stale=False)
+def _take(depsgraph: Any, known: dict[Any, Mesh]) -> SceneIndex:
+    index = SceneIndex(stale=False)
     if not surfaces.any_stack():
-        return survey
+        return index
     others: list[tuple[int, Any]] = []
-    for number, instance in enumerate(depsgraph.object_instances):
-        if number >= _LOOKED_AT or len(survey.placements) >= MOST_OBJECTS:
-            survey.complete = False
+    for number, entry in enumerate(depsgraph.object_instances):
+        if number >= _LOOKED_AT or len(index.instances) >= MOST_OBJECTS:
+            index.complete = False
             break
-        if not instance.is_instance:
-            survey.seen.add(instance.object.original.session_uid)
-        if instance.object.type != "MESH":
+        if not entry.is_instance:
+            index.seen.add(entry.object.original.session_uid)
+        if entry.object.type != "MESH":
             continue
-        materials = _materials(instance.object)
+        materials = _materials(entry.object)
         for material in materials:
-            if material not in survey.needs:
-                survey.needs[material] = _need(material)
-        if not any(survey.needs[material] for material in materials):
-            others.append((number, instance.matrix_world.translation.copy()))
-        elif instance.show_self:
-            _place(survey, instance.object, instance, known, wears=True)
-    _add_bystanders(survey, depsgraph, others, known)
-    return survey
+            if material not in index.needs:
+                index.needs[material] = _need(material)
+        if not any(index.needs[material] for material in materials):
+            others.append((number, entry.matrix_world.translation.copy()))
+        elif entry.show_self:
+            _place(index, entry.object, entry, known, wears=True)
+    _add_bystanders(index, depsgraph, others, known)
+    return index
 
 
 def _add_bystanders(
-    survey: Survey, depsgraph: Any, others: list[tuple[int, Any]], known: dict[Any, Mesh]
+    index: SceneIndex, depsgraph: Any, others: list[tuple[int, Any]], known: dict[Any, Mesh]
 ) -> None:
-    def has_holes(placement: Placement) -> bool:
-        return any(need and need.has_holes for need in map(survey.needs.get, placement.materials))
+    def has_holes(instance: Instance) -> bool:
+        return any(need and need.has_holes for need in map(index.needs.get, instance.materials))
 
-    first = next(filter(has_holes, survey.placements), None)
+    first = next(filter(has_holes, index.instances), None)
     if first is None or not others:
         return
     others.sort(key=lambda other: (other[1] - first.matrix.translation).length_squared)
     nearest = {number for number, _ in others[:_BYSTANDERS]}
-    for number, instance in enumerate(islice(depsgraph.object_instances, max(nearest) + 1)):
-        if number in nearest and instance.show_self:
-            _place(survey, instance.object, instance, known, wears=False)
+    for number, entry in enumerate(islice(depsgraph.object_instances, max(nearest) + 1)):
+        if number in nearest and entry.show_self:
+            _place(index, entry.object, entry, known, wears=False)
 
 
 def _materials(obj: Any) -> tuple[Any, ...]:
@@ -135,20 +135,20 @@ def _materials(obj: Any) -> tuple[Any, ...]:
 
 
 def _place(
-    survey: Survey, evaluated: Any, instance: Any, known: dict[Any, Mesh], wears: bool
+    index: SceneIndex, evaluated: Any, entry: Any, known: dict[Any, Mesh], wears: bool
 ) -> None:
-    is_instance = bool(instance and instance.is_instance)
+    is_instance = bool(entry and entry.is_instance)
     obj = evaluated.original
-    maker = instance.parent.original if is_instance else obj
-    survey.involved.update((obj.session_uid, maker.session_uid))
+    maker = entry.parent.original if is_instance else obj
+    index.involved.update((obj.session_uid, maker.session_uid))
     if is_instance or any(modifier.type == "NODES" for modifier in obj.modifiers):
-        survey.instancing.update((obj.session_uid, maker.session_uid))
+        index.instancing.update((obj.session_uid, maker.session_uid))
     if obj.mode in _OWN_DISPLAY or obj.display_type in ("WIRE", "BOUNDS"):
         return
     materials = _materials(evaluated)
-    layouts = tuple(need.layout if (need := survey.needs[m]) else Layout() for m in materials)
+    layouts = tuple(need.layout if (need := index.needs[m]) else MeshInputs() for m in materials)
     key = _mesh_key(obj, evaluated.data if is_instance else None), layouts
-    mesh = survey.meshes[key] = survey.meshes.get(key) or known.get(key) or Mesh()
+    mesh = index.meshes[key] = index.meshes.get(key) or known.get(key) or Mesh()
     if mesh.stale and is_instance:
         mesh.update(evaluated.data, layouts, hides_faces=False)
     elif mesh.stale:
@@ -156,9 +156,9 @@ def _place(
             mesh.update(evaluated.to_mesh(), layouts, hides_faces=obj.mode == "EDIT")
         finally:
             evaluated.to_mesh_clear()
-    random = (instance.random_id & 0xFFFFFFFF) / 0xFFFFFFFF if is_instance else None
-    matrix = (instance or evaluated).matrix_world.copy()
-    survey.placements.append(Placement(maker, matrix, mesh, materials, random, wears))
+    random = (entry.random_id & 0xFFFFFFFF) / 0xFFFFFFFF if is_instance else None
+    matrix = (entry or evaluated).matrix_world.copy()
+    index.instances.append(Instance(maker, matrix, mesh, materials, random, wears))
 
 
 def _mesh_key(obj: Any, instanced: Any) -> tuple[int, int]:
@@ -184,32 +184,32 @@ def note(updates: list[Any]) -> None:
             data.add(block.data and block.data.session_uid)
         elif update.is_updated_transform or not update.is_updated_shading:
             moved.add(block.session_uid)
-    for survey in _surveys.values():
-        for ((owner, _), _), mesh in survey.meshes.items() if reshaped else ():
+    for index in _indexes.values():
+        for ((owner, _), _), mesh in index.meshes.items() if reshaped else ():
             mesh.stale |= owner in reshaped or owner in data
-        survey.changed |= reshaped | (moved & survey.involved)
-        toggled = any(shows != (key in survey.seen) for key, shows in visible.items())
-        survey.stale |= rearranged or toggled or bool(survey.changed & survey.instancing)
+        index.changed |= reshaped | (moved & index.involved)
+        toggled = any(shows != (key in index.seen) for key, shows in visible.items())
+        index.stale |= rearranged or toggled or bool(index.changed & index.instancing)
 
 
-def doubt(materials: set[int]) -> None:
-    for survey in _surveys.values():
-        survey.doubted |= materials
-        survey.stale |= not survey.needs
+def recheck(materials: set[int]) -> None:
+    for index in _indexes.values():
+        index.edited |= materials
+        index.stale |= not index.needs
 
 
 def expire() -> None:
-    for survey in _surveys.values():
-        survey.stale = True
+    for index in _indexes.values():
+        index.stale = True
 
 
 def is_empty() -> bool:
-    return not any(survey.involved for survey in _surveys.values())
+    return not any(index.involved for index in _indexes.values())
 
 
 def is_complete() -> bool:
-    return all(survey.complete for survey in _surveys.values())
+    return all(index.complete for index in _indexes.values())
 
 
 def clear() -> None:
-    _surveys.clear()
+    _indexes.clear()

@@ -22,7 +22,7 @@ _CONVERSIONS = {"TO_SRGB": to_srgb.traced(VECTOR), "FROM_SRGB": from_srgb.traced
 _ARGUMENTS = ("color", "alpha", "uv")
 
 # What the stages read besides the stack's own values, with what leaves a texel as it is.
-SETTINGS: dict[str, tuple[float, ...]] = {
+UNIFORMS: dict[str, tuple[float, ...]] = {
     "size": (1, 1, 1),
     "factor": (1, 1, 1),
     "uv_x": (1, 0, 0),
@@ -48,7 +48,7 @@ SETTINGS: dict[str, tuple[float, ...]] = {
     "ambient": (1, 1, 1),
     **{f"{name}_{k}": (0, 0, 0) for name in ("direction", "light") for k in range(4)},
 }
-Settings = Mapping[str, Any]
+Uniforms = Mapping[str, Any]
 
 
 class StackShader(NamedTuple):
@@ -56,7 +56,7 @@ class StackShader(NamedTuple):
     fields: dict[str, int]
     defaults: Any
 
-    def values(self, settings: Settings) -> Any:
+    def values(self, settings: Uniforms) -> Any:
         """The uniform buffer. Settings that this shader does not read are passed over."""
         block = self.defaults.copy()
         for name, value in settings.items():
@@ -74,7 +74,7 @@ def stack_shader(graph: Graph, by_face: tuple[str, ...] = ()) -> StackShader:
     def make() -> StackShader | None:
         fields = field_names(graph)
         samplers = [SOURCE, *sampled(graph), *["tables"] * bool(_tables(graph))]
-        defaults = np.array([(*SETTINGS.get(name, ()), 0, 0, 0, 0)[:4] for name in fields], "f4")
+        defaults = np.array([(*UNIFORMS.get(name, ()), 0, 0, 0, 0)[:4] for name in fields], "f4")
         shader = _create(_surface_info(fields, samplers, fragment_text(graph, by_face)))
         return shader and StackShader(shader, {n: k for k, n in enumerate(fields)}, defaults)
 
@@ -122,9 +122,9 @@ def _tables(graph: Graph) -> list[str]:
 
 
 def field_names(graph: Graph) -> list[str]:
-    uniforms = (name for name in graph.inputs if name not in (*_ARGUMENTS, *SETTINGS))
+    uniforms = (name for name in graph.inputs if name not in (*_ARGUMENTS, *UNIFORMS))
     places = (f"{name}_place" for name in _tables(graph))
-    return [*SETTINGS, *uniforms, *places, *(f"{name}_form" for name in sampled(graph))]
+    return [*UNIFORMS, *uniforms, *places, *(f"{name}_form" for name in sampled(graph))]
 
 
 def fragment_text(graph: Graph, by_face: tuple[str, ...] = ()) -> str:

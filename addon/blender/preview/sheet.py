@@ -22,7 +22,7 @@ from ..data import images, owned
 from ..material.colorways import stacks_of
 from ..material.stack import Stack
 from . import model, painter, scene_index, small, surfaces
-from .scene_index import Placement
+from .scene_index import Instance
 from .views import Showing, vision_layer
 
 SHEET = "sheet"  # The kind of image.
@@ -44,36 +44,36 @@ def of_model(
     """The objects, seen from `rotation`. None if none of them shows the material in Solid mode."""
     if not painter.has_gpu():
         return None
-    found = scene_index.of(bpy.context.evaluated_depsgraph_get()).placements
-    placements = [k for k in found if k.obj in objects and k.mesh.batches]
-    worn = {each for placement in placements for each in placement.materials if each}
+    found = scene_index.of(bpy.context.evaluated_depsgraph_get()).instances
+    instances = [k for k in found if k.obj in objects and k.mesh.batches]
+    worn = {each for instance in instances for each in instance.materials if each}
     live = {each: each.colorway.live or each for each in worn if surfaces.of(each)}
     if material not in live.values():
         return None
     every = {each: surfaces.read(source, every_colorway=True) for each, source in live.items()}
     names = list(stacks_of(material, []))
-    camera = _framing(placements, rotation or _THREE_QUARTERS)
+    camera = _framing(instances, rotation or _THREE_QUARTERS)
 
     def pictures() -> Iterator[Pixels]:
         for name in names:
             shown = {each: surface and _only(surface, name) for each, surface in every.items()}
-            yield _picture(placements, camera, vision, shown, 2 * cell_side(len(names)))
+            yield _picture(instances, camera, vision, shown, 2 * cell_side(len(names)))
 
     return contact_sheet(dict(zip(names, trimmed(list(pictures())), strict=True)), lettering)
 
 
 def _only(surface: surfaces.Surface, name: str) -> surfaces.Surface:
     layers = surface.colorways.get(name) or surface.colorways.get(surface.active, [])
-    return replace(surface, colorways={name: layers}, looks={})
+    return replace(surface, colorways={name: layers}, views={})
 
 
-def _framing(placements: Sequence[Placement], rotation: Quaternion) -> model.Camera:
+def _framing(instances: Sequence[Instance], rotation: Quaternion) -> model.Camera:
     view = rotation.inverted().to_matrix().to_4x4()
     corners = np.concatenate(
         [
             np.array([(*corner, 1) for corner in product(*zip(*k.mesh.box, strict=True))])
             @ np.array(view @ k.matrix).T
-            for k in placements
+            for k in instances
         ]
     )[:, :3]
     size = np.ptp(corners, axis=0) + 1e-6
@@ -84,12 +84,12 @@ def _framing(placements: Sequence[Placement], rotation: Quaternion) -> model.Cam
 
 
 def _picture(
-    placements: Sequence[Placement], camera: model.Camera, vision: str, shown: Any, side: int
+    instances: Sequence[Instance], camera: model.Camera, vision: str, shown: Any, side: int
 ) -> Pixels:
     canvas: Any = gpu.types.GPUOffScreen(side, side, format="RGBA16F")
     with canvas.bind(), painter.state("LESS_EQUAL", write_depth=True):
         gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1.0)
-        model.draw(placements, camera, Showing(vision), {}, shown.get)
+        model.draw(instances, camera, Showing(vision), {}, shown.get)
         floats = painter.read_back(side, side)
     canvas.free()
     return convert(floats, np.uint8)

@@ -15,7 +15,7 @@ from ..data import working_space
 from ..data.cache import Recent
 from . import model, painter, scene_index, shaders, surfaces
 from .painter import Shape
-from .scene_index import Placement
+from .scene_index import Instance
 from .views import Showing
 
 _canvases: Recent[Any] = Recent(4)
@@ -35,12 +35,12 @@ def obstacle(space: Any) -> str:
 
 def draw(context: Any, under_overlays: Any, showing: Showing, split: float | None) -> None:
     space, view = context.space_data, context.region_data
-    placements = [] if obstacle(space) else scene_index.of(context.view_layer.depsgraph).placements
+    instances = [] if obstacle(space) else scene_index.of(context.view_layer.depsgraph).instances
     paint = context.tool_settings.image_paint
     shown = [
-        k for k in placements if k.obj.visible_get(viewport=space) and not _is_painted(k, paint)
+        k for k in instances if k.obj.visible_get(viewport=space) and not _is_painted(k, paint)
     ]
-    if not any(placement.wears for placement in shown):
+    if not any(instance.wears for instance in shown):
         return
     shading = space.shading
     camera = model.Camera(
@@ -52,8 +52,8 @@ def draw(context: Any, under_overlays: Any, showing: Showing, split: float | Non
     size = width, _ = tuple(gpu.state.viewport_get()[2:])
     canvas = _canvases.get(size, lambda: gpu.types.GPUOffScreen(*size, format="RGBA16F"))
     # Objects that are set to show in front have a depth of their own.
-    for in_front in sorted({placement.obj.show_in_front for placement in shown}):
-        group = [placement for placement in shown if placement.obj.show_in_front == in_front]
+    for in_front in sorted({instance.obj.show_in_front for instance in shown}):
+        group = [instance for instance in shown if instance.obj.show_in_front == in_front]
         with canvas.bind(), painter.state("LESS_EQUAL", write_depth=True):
             painter.bound_frame_buffer().clear(color=(*_background(context), 0), depth=1.0)
             for before, side in painter.sides(split, width):
@@ -74,9 +74,9 @@ def _cover(shapes: Sequence[Shape], projection: Any, picture: Any, only_holes: b
         painter.draw(shader, shapes, projection)
 
 
-def _is_painted(placement: Placement, paint: Any) -> bool:
+def _is_painted(instance: Instance, paint: Any) -> bool:
     """Whether the user is painting a map that the preview does not show, such as the roughness."""
-    obj = placement.obj
+    obj = instance.obj
     if obj.mode != "TEXTURE_PAINT" or not obj.active_material:
         return False
     material = obj.active_material

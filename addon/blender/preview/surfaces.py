@@ -25,7 +25,7 @@ _ROUGH = "The preview leaves out some of this material's nodes; Material Preview
 _UNSEEN = "This color is made by nodes; see it in Material Preview"
 
 
-class Layout(NamedTuple):
+class MeshInputs(NamedTuple):
     """What a material reads from a mesh."""
 
     uv_map: str = ""
@@ -42,7 +42,7 @@ class Start:
     mapping: tuple[tuple[float, ...], ...] = _NO_MAPPING  # Two rows, times (u, v, 1).
     closest: bool = False
     extension: str = "REPEAT"
-    layout: Layout = field(default_factory=Layout)
+    layout: MeshInputs = field(default_factory=MeshInputs)
     note: str = ""  # Where this is only roughly what a render shows.
 
 
@@ -57,7 +57,7 @@ class Surface:
     linked: dict[str, Any] = field(default_factory=dict)  # Sockets that the scene feeds.
     by_face: tuple[str, ...] = ()
     random: bool = False  # Objects pick their colorway by chance.
-    looks: dict[Any, Any] = field(default_factory=dict, compare=False)  # A cache for `looks`.
+    views: dict[Any, Any] = field(default_factory=dict, compare=False)  # A cache for `views`.
 
 
 _known: dict[int, Surface | None] = {}
@@ -147,7 +147,7 @@ def _sampled(node: Any) -> Start:
     if mapping is None or node.projection != "FLAT":
         return replace(start, note=_ROUGH)
     rows = tuple((row[0], row[1], row[3]) for row in mapping.matrix[:2])
-    return replace(start, mapping=rows, layout=Layout(mapping.uv_map))
+    return replace(start, mapping=rows, layout=MeshInputs(mapping.uv_map))
 
 
 def _stand_in(stack: Stack, source: Nodes) -> Start:
@@ -170,7 +170,7 @@ def _holes(
     if socket is None:  # An unlit material mixes in a transparent shader.
         used = isinstance(source, Texture) and source.node.outputs["Alpha"].is_linked
         return _LOW_CUTOFF * used, None
-    feeding = list(upstream([wiring.lane_entry(stack, "alpha") or socket]))
+    feeding = list(upstream([wiring.channel_entry(stack, "alpha") or socket]))
     node = next((each for each in feeding if each.type == "TEX_IMAGE" and each.image), None)
     if not socket.is_linked or not (node or changes_alpha):
         return 0.0, None

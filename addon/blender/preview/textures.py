@@ -17,16 +17,16 @@ from .shaders import TABLE_WIDTH
 LINEAR, STORED, DECODED = 0, 1, 2  # What a texture holds: see texels.glsl.
 
 
-class Texture(NamedTuple):
+class GpuTexture(NamedTuple):
     on_gpu: Any
     form: int
 
 
-_uploads: dict[tuple[int, int], tuple[Any, Texture]] = {}
-_plain: Recent[Texture] = Recent(1)
+_uploads: dict[tuple[int, int], tuple[Any, GpuTexture]] = {}
+_plain: Recent[GpuTexture] = Recent(1)
 
 
-def of_image(image: Any, tile: int = images.FIRST_TILE) -> Texture:
+def of_image(image: Any, tile: int = images.FIRST_TILE) -> GpuTexture:
     """Blender's own texture wherever that holds the bytes: it is free, and follows the brush."""
     images.check_loaded(image)
     if max(image.size) > gpu.capabilities.max_texture_size_get():
@@ -34,7 +34,7 @@ def of_image(image: Any, tile: int = images.FIRST_TILE) -> Texture:
     if (form := _blenders_form(image)) is not None:
         texture = gpu.texture.from_image(image)
         if (texture.width, texture.height) == image.size[:]:  # The preferences can shrink it.
-            return Texture(texture, form)
+            return GpuTexture(texture, form)
     key, version = (image.session_uid, tile), image_versions.version(image)
     if key not in _uploads or _uploads[key][0] != version:
         _drop_unused()
@@ -50,14 +50,14 @@ def _blenders_form(image: Any) -> int | None:
     return DECODED if images.is_srgb(image) and working_space.from_rec709() is None else None
 
 
-def of_pixels(pixels: Pixels) -> Texture:
+def of_pixels(pixels: Pixels) -> GpuTexture:
     floats = np.divide(pixels[::-1], np.float32(opaque_value(pixels)), dtype=np.float32, order="C")
     if pixels.dtype.kind == "f":
-        return Texture(upload(np.nan_to_num(floats, False, 0, 65504, -65504)), LINEAR)
-    return Texture(upload(floats, "RGBA8" if pixels.dtype == np.uint8 else "RGBA32F"), STORED)
+        return GpuTexture(upload(np.nan_to_num(floats, False, 0, 65504, -65504)), LINEAR)
+    return GpuTexture(upload(floats, "RGBA8" if pixels.dtype == np.uint8 else "RGBA32F"), STORED)
 
 
-def white() -> Texture:
+def white() -> GpuTexture:
     return _plain.get("white", lambda: of_pixels(np.ones((1, 1, 4), np.float32)))
 
 

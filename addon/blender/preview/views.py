@@ -17,7 +17,7 @@ from .surfaces import Start, Surface
 
 SIGNAL = from_hex("#ff00c8")
 _DIMMED = 0.3
-_KEPT_LOOKS = 600  # For each surface: both sides of a split, in every colorway.
+_KEPT_VIEWS = 600  # For each surface: both sides of a split, in every colorway.
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Showing:
 
 
 @dataclass(eq=False)
-class Look:
+class View:
     # Not the surface, which holds this: a cycle would keep GPU objects until the GPU is gone.
     start: Start
     by_face: tuple[str, ...]
@@ -41,18 +41,18 @@ class Look:
     on_gpu: dict[str, Any] = field(default_factory=dict)  # A cache for `painter`.
 
 
-def look_of(surface: Surface, colorway: str, showing: Showing) -> Look:
+def view_of(surface: Surface, colorway: str, showing: Showing) -> View:
     key = "" if showing.before else colorway, showing
-    if key not in surface.looks:
-        if len(surface.looks) > _KEPT_LOOKS:
-            surface.looks.clear()
+    if key not in surface.views:
+        if len(surface.views) > _KEPT_VIEWS:
+            surface.views.clear()
         layers = [] if showing.before else surface.colorways.get(colorway, [])
-        surface.looks[key] = _look(surface, layers, showing)
-    look: Look = surface.looks[key]
-    return look
+        surface.views[key] = _view(surface, layers, showing)
+    view: View = surface.views[key]
+    return view
 
 
-def _look(surface: Surface, layers: Sequence[Layer], showing: Showing) -> Look:
+def _view(surface: Surface, layers: Sequence[Layer], showing: Showing) -> View:
     tree, share = showing.layer
     marks = enumerate(surface.marks[: len(layers)])
     place = next((k for k, mark in marks if mark[0] == tree or (share and mark[1] == share)), None)
@@ -68,7 +68,7 @@ def _look(surface: Surface, layers: Sequence[Layer], showing: Showing) -> Look:
     options = Options(filtered=surface.start.image is not None, guide=is_guide)
     changes_alpha = any(layer.enabled and layer.changes_alpha for layer in layers)
     program = compile_stack(layers, options)
-    return Look(surface.start, surface.by_face, surface.cutoff, program, changes_alpha)
+    return View(surface.start, surface.by_face, surface.cutoff, program, changes_alpha)
 
 
 def highlighted(layer: Layer, swap: int) -> Layer:

@@ -69,7 +69,7 @@ def _after_edit(block: Any) -> None:
 
 
 def _forget(materials: list[Any] | None) -> None:
-    scene_index.doubt(surfaces.forget(materials))
+    scene_index.recheck(surfaces.forget(materials))
     for area in _image_editors():  # Blender sees no reason to redraw these for a material.
         area.tag_redraw()
 
