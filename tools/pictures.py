@@ -9,6 +9,7 @@ import colorway
 import numpy as np
 from colorway.addon.blender.data import images
 from colorway.addon.blender.edit import editing
+from colorway.addon.blender.edit.material_setup import set_up
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.pixels import Pixels
 from colorway.addon.color.resample import fitted
@@ -65,7 +66,7 @@ def examples() -> dict[str, tuple[Pixels, Layer]]:
 
 def rocket(pixels: Pixels) -> Any:
     model = add_model(bpy.context)
-    editing.set_up(model, images.new_image("texture", np.ascontiguousarray(pixels)))
+    set_up(model, images.new_image("texture", np.ascontiguousarray(pixels)))
     return model
 
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import bpy
 
-from ..blender.bake.materials import make_images, make_materials
+from ..blender.bake.materials import make_images
+from ..blender.bake.plain_materials import make_materials
 from ..blender.bake.plan import plan
 from ..blender.bake.run import Bake
 from ..blender.data import properties

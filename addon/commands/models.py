@@ -10,7 +10,8 @@ from typing import Any
 import bpy
 
 from ..blender.data import images, properties
-from ..blender.edit import editing, recipes
+from ..blender.edit import recipes
+from ..blender.edit.material_setup import set_up, wire_image
 from ..blender.export.loading import load_model, model_files, quiet
 from ..blender.live import sync
 from ..blender.material.colorways import Colorways
@@ -65,10 +66,10 @@ def _put_look_on(model: Model, args: Namespace, recipe: Any) -> None:
 def _give_texture(objects: list[Any], image: Any) -> None:
     for obj in objects:
         if obj.type == "MESH" and not materials_of([obj]):
-            editing.set_up(obj, image)
+            set_up(obj, image)
     for material in _recolorable(materials_of(objects), []):
         if isinstance(Stack(material).source, Flat):
-            editing.wire_image(material, image)
+            wire_image(material, image)
 
 
 def _recolorable(materials: list[Any], notes: list[str]) -> list[Any]:

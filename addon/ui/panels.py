@@ -4,8 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from ..blender.data import owned
-from ..blender.edit import editing
+from ..blender.edit.material_setup import unwired_image
 from ..blender.live import sync, wiring
+from ..blender.live.shared_layers import siblings
 from ..blender.material.colorways import Colorways
 from ..blender.material.sources import Flat
 from ..blender.material.stack import Stack
@@ -116,7 +117,7 @@ def _draw_material(layout: Any, context: Any, stack: Stack) -> None:
         box = layout.box()
         box.alert = True
         paragraph(box, context, problem, "ERROR")
-    if idle := editing.unwired_image(stack):
+    if idle := unwired_image(stack):
         paragraph(layout, context, f"'{idle.image.name}' is not connected.", "INFO")
         button(layout, "set_up_material", "Connect Image", "IMAGE_DATA")
     elif (
@@ -182,7 +183,7 @@ class LayerPanel:
         self.layout.label(text=where.need_layer(context)[1].label, translate=False)
 
     def draw_header_preset(self, context: Any) -> None:
-        if others := sync.siblings(*where.need_layer(context)):
+        if others := siblings(*where.need_layer(context)):
             button(self.layout, "unshare_layer", str(len(others) + 1), "LINKED")
 
     def draw(self, context: Any) -> None:

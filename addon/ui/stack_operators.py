@@ -6,6 +6,9 @@ from bpy import props
 
 from ..blender.data import images
 from ..blender.edit import derived_materials, editing, recipes, swatches
+from ..blender.edit.material_setup import set_up
+from ..blender.live.capacity import check_room
+from ..blender.material.stack import check_images
 from ..derive.presets import SUMMARIES, presets
 from ..errors import ColorwayError
 from ..files.output import Outputs
@@ -75,8 +78,8 @@ class AddLook(Action):
 
     def run(self, context: Any) -> None:
         stack, layers = where.need_editable(context), presets()[self.look].layers
-        editing.check_images(stack)
-        editing.check_room(stack, layers)
+        check_images(stack)
+        check_room(stack, layers)
         for layer in layers:
             editing.add_layer([stack.material], layer)
 
@@ -207,7 +210,7 @@ class SetUpMaterial(Action):
     needs = staticmethod(_need_object)
 
     def run(self, context: Any) -> None:
-        editing.set_up(_need_object(context))
+        set_up(_need_object(context))
 
 
 @registered
@@ -222,7 +225,7 @@ class OpenTexture(OpenFile):
 
     def run(self, context: Any) -> None:
         with images.loaded(self.path) as image:
-            editing.set_up(_need_object(context), image)
+            set_up(_need_object(context), image)
 
 
 @registered

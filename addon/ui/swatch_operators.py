@@ -8,7 +8,7 @@ from bpy_extras import view3d_utils
 
 from ..blender.data import images
 from ..blender.edit import derived_materials, editing, eyedropper, limit_masks, swatches
-from ..blender.live import sync
+from ..blender.live.shared_layers import siblings
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.stack import Stack
 from ..errors import ColorwayError
@@ -157,7 +157,7 @@ class PickColor(Action):
         param = layer.method.params.get(self.param)
         if isinstance(param, kinds.Swaps):
             objects = where.wearers(
-                bpy.context, [each for each, _ in sync.siblings(material, layer)] + [material]
+                bpy.context, [each for each, _ in siblings(material, layer)] + [material]
             )
             swatches.add_swatch(self._stack, layer, objects, color)
         elif isinstance(param, kinds.ColorSocket):

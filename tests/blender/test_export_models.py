@@ -7,6 +7,7 @@ import scenes
 from colorway.addon.blender.data import images
 from colorway.addon.blender.data.links import upstream
 from colorway.addon.blender.edit import editing
+from colorway.addon.blender.edit.material_setup import set_up
 from colorway.addon.blender.export.loading import load_model
 from colorway.addon.blender.export.model_export import ExportSettings, export_model
 from colorway.addon.blender.material.colorways import Colorways
@@ -47,7 +48,7 @@ def load(assets):
         path = assets / "models" / MODELS[name]
         objects = load_model(path)
         if name == "plane":
-            editing.set_up(objects[0], bpy.data.images.load(str(path.parent / "plane_diffuse.png")))
+            set_up(objects[0], bpy.data.images.load(str(path.parent / "plane_diffuse.png")))
         return objects
 
     return load

@@ -118,7 +118,7 @@ class Showing:
         self.materials, self.socket, self.undo = materials, socket, []
 
     def __enter__(self):
-        from colorway.addon.blender.data.properties import quietly
+        from colorway.addon.blender.data.changes import quietly
 
         bpy.context.view_layer.update()
         self.quiet = quietly()

@@ -11,7 +11,7 @@ from typing import Any
 
 import bpy
 import numpy as np
-from colorway.addon.blender.data import properties
+from colorway.addon.blender.data.changes import listeners
 from colorway.addon.blender.edit import editing
 from colorway.addon.blender.material import ramp_widgets
 from colorway.addon.color.colors import from_bytes
@@ -33,7 +33,7 @@ def _in_handlers(edit: Callable[[int], object]) -> float:
 
         return lambda *args: call(*args[: function.__code__.co_argcount])
 
-    hooks: list[Any] = [bpy.app.handlers.depsgraph_update_post, properties.listeners]
+    hooks: list[Any] = [bpy.app.handlers.depsgraph_update_post, listeners]
     before = [list(each) for each in hooks]
     context.view_layer.update()
     for each in hooks:

@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 from colorway.addon.blender.data import images
 from colorway.addon.blender.data.links import feed, plug
-from colorway.addon.blender.edit import editing
+from colorway.addon.blender.edit.material_setup import set_up
 from colorway.addon.blender.export.loading import quiet
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.pixels import Pixels
@@ -67,7 +67,7 @@ def textured_plane(pixels: Pixels) -> Any:
     """In an empty file. A plane is the quickest mesh that Cycles can bake a whole texture on."""
     ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
     ops.mesh.primitive_plane_add()
-    editing.set_up(context.object, images.new_image("texture", pixels))
+    set_up(context.object, images.new_image("texture", pixels))
     return context.object.active_material
 
 

@@ -9,11 +9,10 @@ from ...stack.method import Layer
 from ...stack.program import Options, Program, compile_stack
 from ...stack.recolor import completed
 from ..data import owned
-from ..edit import editing
 from ..live import sync, wiring
 from ..material.colorways import shown_colorway, stacks_of
 from ..material.scene_values import value_on
-from ..material.stack import Stack, has_layers, materials_of
+from ..material.stack import Stack, check_images, has_layers, materials_of
 from .cycles_inputs import render_inputs
 from .inputs import Input, InputReader, linked_sockets
 
@@ -84,7 +83,7 @@ def variants_of(
     stacks = {name: k for name, k in stacks.items() if every_colorway or name in shown.values()}
     if not always and not any(layer.enabled for layers in stacks.values() for layer in layers):
         return []
-    editing.check_images(stack)
+    check_images(stack)
     return [
         Variant(
             target, name, tuple(layers), tuple(obj for obj in target.objects if shown[obj] == name)

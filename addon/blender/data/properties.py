@@ -1,7 +1,7 @@
 """The data that we keep on Blender's data-blocks. Every name here is part of the saved format."""
 
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -12,31 +12,14 @@ from ...methods.registry import METHODS
 from ...stack import params as kinds
 from ...stack.method import Method
 from ...stack.params import Param
+from .changes import is_quiet, listeners
 
-# Told of each group whose settings the user edits.
-listeners: list[Callable[[Any], None]] = []
 _classes: list[type] = []
-_quiet = 0
 _SPELLINGS = {"srgb": "sRGB", "oklab": "OKLab", "hsv": "HSV"}
 
 
-@contextmanager
-def quietly() -> Iterator[None]:
-    """Our own changes are not edits to react to."""
-    global _quiet
-    _quiet += 1
-    try:
-        yield
-    finally:
-        _quiet -= 1
-
-
-def is_quiet() -> bool:
-    return _quiet > 0
-
-
 def _edited(self: Any, context: Any) -> None:
-    if not _quiet:
+    if not is_quiet():
         for listener in listeners:
             listener(self.id_data)
 

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import bpy
 
-from .properties import quietly
+from .changes import quietly
 
 
 class Temporary(ExitStack):

@@ -13,18 +13,21 @@ from ...files.reading import opened
 from ...stack.method import Layer
 from ..bake.samples import whole_source
 from ..data import images
+from ..data.animation import own_action
 from ..data.links import consumers, plug, remove_unused, upstream
 from ..data.slots import assign
 from ..live import sync, wiring
+from ..live.capacity import check_room
 from ..material.layer_nodes import LayerNode
 from ..material.sources import Texture
-from ..material.stack import Stack
+from ..material.stack import Stack, check_images
 from . import editing
+from .material_setup import wire_image
 
 
 def incoming_pixels(stack: Stack, position: int = 0) -> Pixels:
     """The whole texture as it reaches a layer."""
-    editing.check_images(stack)
+    check_images(stack)
     if stack.image is None or len(images.tiles(stack.image)) > 1:
         raise ColorwayError(
             f"The color of '{stack.material.name}' must come from one image for this"
@@ -40,7 +43,7 @@ def _copy_with(
     name = images.stem(stack.image) if stack.image else original.name
     material = original.copy()
     material.name = f"{original.name} {word}"
-    editing.own_action(material.node_tree)
+    own_action(material.node_tree)
     copy = editing.editable_stack(material)
     editing.remove_layers(copy, copy.layers[:replaced])
     _start_from(Stack(material), images.new_image(f"{name}_{word.lower()}", pixels))
@@ -53,7 +56,7 @@ def _copy_with(
 def _start_from(stack: Stack, image: Any) -> None:
     wiring.unwire(stack)
     source, before = stack.source, list(upstream([stack.entry]))
-    editing.wire_image(stack.material, image)
+    wire_image(stack.material, image)
     node = stack.tree.nodes.active
     if isinstance(source, Texture):
         wiring.sample_like(source.node, node)
@@ -65,7 +68,7 @@ def prepare(
     stack: Stack, objects: Sequence[Any], word: str, made: tuple[Pixels, Layer], replaced: int = 0
 ) -> Any:
     """Returns the new material. The layer goes first; it takes over from `replaced` old ones."""
-    editing.check_room(stack, [made[1]])
+    check_room(stack, [made[1]])
     material = _copy_with(stack, made[0], word, replaced, objects)
     editing.add_layer([material], made[1], position=0)
     return material
@@ -94,7 +97,7 @@ def index_materials(
         sources, [_stored_indices(s) for s in stacks], most
     )
     for stack in stacks:
-        editing.check_room(stack, [layer])
+        check_room(stack, [layer])
     made = [_copy_with(s, t, "Indexed", 0, objects) for s, t in zip(stacks, textures, strict=True)]
     editing.add_layer(made, layer, position=0)
     sync.sync(made)
@@ -121,7 +124,7 @@ def sprite_material(image: Any) -> Any:
     material = bpy.data.materials.new(images.stem(image))
     material.use_fake_user = True
     material["sprite_of_colorway"] = True
-    editing.wire_image(material, image)
+    wire_image(material, image)
     stack = Stack(material)
     plug(stack.tree.nodes.active.outputs["Alpha"], [stack.shader.inputs["Alpha"]])
     return material

@@ -19,6 +19,7 @@ from ..bake.plan import Variant, plan
 from ..data import images
 from ..data.links import plug
 from . import editing
+from .material_setup import wire_image
 
 _ATTRIBUTE = "gradient"
 _SIZE = 2.0  # Of the canvas's longer side, in meters.
@@ -70,7 +71,7 @@ def _own_ramp(pixels: Pixels) -> Ramp:
 def _material(image: Any) -> Any:
     """Unlit, as sprites are."""
     material: Any = bpy.data.materials.new(image.name)
-    editing.wire_image(material, image)
+    wire_image(material, image)
     nodes = material.node_tree.nodes
     texture, output = nodes.active, material.node_tree.get_output_node("ALL")
     nodes.remove(next(node for node in nodes if node.type == "BSDF_PRINCIPLED"))

@@ -12,14 +12,14 @@ from ..data.uv_faces import faces_of, mapping_of
 from ..live.layer_groups import NO_IMAGE_SIZE
 from ..material.layer_nodes import LayerNode
 from ..material.sources import Texture
-from ..material.stack import Stack
+from ..material.stack import Stack, check_images
 from . import editing
 
 _MARGIN = 4  # Texels, so that filtering at an island's edge does not reach the old color.
 
 
 def _size(stack: Stack) -> tuple[int, int]:
-    editing.check_images(stack)
+    check_images(stack)
     return (stack.image.size[0], stack.image.size[1]) if stack.image else NO_IMAGE_SIZE
 
 

@@ -14,8 +14,9 @@ from ...stack.recipe import Recipe, applies_to
 from ..bake.samples import whole_source
 from ..data.images import BlenderPicture, as_image
 from ..live import sync
+from ..live.capacity import check_room
 from ..material.colorways import Colorways, stacks_of
-from ..material.stack import Stack
+from ..material.stack import Stack, check_images
 from . import editing
 
 
@@ -72,8 +73,8 @@ def attach(materials: Sequence[Any], recipe: Recipe) -> list[Any]:
         raise ColorwayError(f"The recipe's 'materials' match none of these: {names}")
     stacks = {material: editing.editable_stack(material) for material in chosen}
     for material, stack in stacks.items():
-        editing.check_images(stack)
-        editing.check_room(stack, recipe.for_material(material.name).layers, replacing=True)
+        check_images(stack)
+        check_room(stack, recipe.for_material(material.name).layers, replacing=True)
     completed = _completed(recipe, users, stacks)
     for layer in (layer for layers in completed.values() for layer in layers):
         layer.method.check_nodes(layer.values)

@@ -14,9 +14,9 @@ from ...stack.method import Layer
 from ...stack.params import Values
 from ...stack.recolor import recolor
 from ..bake.samples import seen_textures
-from ..live import sync
+from ..live.shared_layers import siblings
 from ..material.layer_nodes import LayerNode
-from ..material.stack import Stack
+from ..material.stack import Stack, check_images
 from . import editing
 
 
@@ -24,7 +24,7 @@ def find_colors(materials: Sequence[Any], objects: Sequence[Any]) -> LayerNode:
     """Looks again, keeping the edits, where the materials share such a layer. Else adds one."""
     stack = editing.editable_stack(materials[0])
     for layer in stack.layers:
-        sharing = {materials[0], *(other for other, _ in sync.siblings(materials[0], layer))}
+        sharing = {materials[0], *(other for other, _ in siblings(materials[0], layer))}
         if layer.method is regions.METHOD and sharing >= set(materials):
             find_again(stack, layer, objects, None)
             editing.select(stack, layer)
@@ -48,10 +48,10 @@ def find_again(stack: Stack, layer: LayerNode, objects: Sequence[Any], count: in
 
 def _textures(stack: Stack, layer: LayerNode, objects: Sequence[Any]) -> list[Pixels]:
     """What reaches the layer, in every material that shares it."""
-    uses = [(stack.material, layer), *sync.siblings(stack.material, layer)]
+    uses = [(stack.material, layer), *siblings(stack.material, layer)]
     places = {s: s.layers.index(k) for m, k in uses if k in (s := Stack(m)).layers}
     for each in places:
-        editing.check_images(each)
+        check_images(each)
     return seen_textures(list(places), objects, list(places.values()))
 
 

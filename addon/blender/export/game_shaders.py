@@ -12,11 +12,10 @@ from ..bake.samples import whole_source
 from ..data import images, owned
 from ..data.links import upstream
 from ..data.uv_faces import array_of
-from ..edit import editing
 from ..edit.gradient_choice import face_gradients
 from ..material.colorways import shown_colorway, stacks_of
 from ..material.sources import Nodes, Texture, surface_input
-from ..material.stack import Stack, has_layers, materials_of
+from ..material.stack import Stack, check_images, has_layers, materials_of
 
 ATTRIBUTE = "Colorway"
 
@@ -34,7 +33,7 @@ def engine_exports(
 
 
 def _export(stack: Stack, name: str, engine: str, pick: str, pixelated: bool) -> EngineExport:
-    editing.check_images(stack)
+    check_images(stack)
     source = stack.source
     if isinstance(source, Nodes) or (stack.image and len(images.tiles(stack.image)) > 1):
         raise ColorwayError(

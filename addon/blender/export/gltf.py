@@ -9,7 +9,7 @@ import bpy
 import numpy as np
 
 from ...files.output import Outputs
-from ..bake.materials import material_name
+from ..bake.plain_materials import material_name
 from ..bake.plan import Variant
 from ..bake.run import Bake
 from ..data import images

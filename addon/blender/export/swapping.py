@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..bake import materials
+from ..bake.plain_materials import make_materials
 from ..bake.plan import Variant
 from ..bake.run import Bake, BakeSettings
 from ..data.slots import slot_numbers
@@ -33,7 +34,7 @@ def plain_materials(
     images = materials.make_images(bake, variants)
     for image in images.values():
         temporary.block(image)
-    made = materials.make_materials(bake, variants, images)
+    made = make_materials(bake, variants, images)
     for material in made.values():
         animation = material.node_tree.animation_data
         if animation and animation.action:

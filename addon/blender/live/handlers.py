@@ -5,7 +5,9 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..data import images, owned, properties
+from ..data import images, owned
+from ..data.changes import is_quiet, listeners
+from ..material.owners import owners, users_of
 from . import exact_images, sync, tables
 
 _PAINT_PAUSE = 0.3  # Seconds. Copying a painted image at every dab would stall the brush.
@@ -15,7 +17,7 @@ _painted: set[str] = set()
 @persistent  # type: ignore[untyped-decorator]
 def _after_update(scene: Any, depsgraph: Any) -> None:
     updated = depsgraph.id_type_updated
-    if properties.is_quiet():
+    if is_quiet():
         return
     owners = []
     if updated("MATERIAL") or updated("NODETREE") or updated("WORLD"):
@@ -34,7 +36,7 @@ def _changed_owners(depsgraph: Any) -> list[Any]:
         update.id.original for update in depsgraph.updates if isinstance(update.id, kinds)
     ]
     own = [block for block in blocks if not block.is_embedded_data and not owned.kind(block)]
-    return own or sync.users_of({block for block in blocks if owned.kind(block) == owned.LAYER})
+    return own or users_of({block for block in blocks if owned.kind(block) == owned.LAYER})
 
 
 def _in_view() -> list[Any]:
@@ -69,7 +71,7 @@ def _follow_images() -> None:
     changed = {image for image in bpy.data.images if image.name in _painted}
     _painted.clear()
     exact_images.refresh(changed)
-    sync.follow(sync.owners())
+    sync.follow(owners())
     if not bpy.app.background:  # There, this runs inside the handler.
         owned.sweep()
 
@@ -77,7 +79,7 @@ def _follow_images() -> None:
 @persistent  # type: ignore[untyped-decorator]
 def _after_undo(*_: Any) -> None:
     tables.reload_all()
-    sync.follow(sync.owners())
+    sync.follow(owners())
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -102,7 +104,7 @@ def _hooks() -> list[tuple[Any, Any]]:
         (handlers.redo_post, _after_undo),
         (handlers.load_post, _after_load),
         (handlers.save_pre, _before_save),
-        (properties.listeners, sync.edited),
+        (listeners, sync.edited),
     ]
 
 

@@ -1,39 +1,26 @@
 """Brings everything that is derived into line with the layer nodes, which are the truth."""
 
-import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
 
-from ... import limits
 from ...errors import ColorwayError
-from ...files.recipes import free_id
-from ...stack.method import Layer
 from ..data import owned
-from ..data.links import within
-from ..data.properties import quietly
+from ..data.changes import quietly
 from ..material import ramp_widgets
 from ..material.colorways import Colorways
-from ..material.layer_nodes import LayerNode, layer_nodes
+from ..material.layer_nodes import layer_nodes
+from ..material.owners import owners, tree_of
 from ..material.stack import Stack, has_layers
 from . import wiring
+from .capacity import check_renderable
+from .duplicates import separate_copies
 from .layer_groups import Surroundings, refresh
+from .shared_layers import pass_on
 
 # Why a material does not look as it should, for the panel to say. By `session_uid`.
 problems: dict[int, str] = {}
-
-
-def owners() -> Iterator[Any]:
-    """Every material, world, light and user's node group that holds a layer."""
-    data = bpy.data
-    for owner in (*data.materials, *data.worlds, *data.lights, *data.node_groups):
-        if not owner.library and not owned.kind(owner) and layer_nodes(tree_of(owner)):
-            yield owner
-
-
-def tree_of(owner: Any) -> Any:
-    return getattr(owner, "node_tree", owner)
 
 
 def sync_all() -> None:
@@ -73,7 +60,7 @@ def _sync(owner: Any) -> list[Any]:
     layers = [layer for layer in layers if not layer.tree.library]
     stack = _stack_of(owner) if is_material else None
     for layer in layers:
-        others += _pass_on(owner, layer) if is_material else []
+        others += pass_on(owner, layer) if is_material else []
         if not stack or layer not in stack.layers:
             refresh(layer, layer.read())
     if stack:
@@ -114,86 +101,6 @@ def _sync_stack(stack: Stack) -> None:
     check_renderable(stack.material.name, stack.tree.nodes)
 
 
-def check_renderable(name: str, nodes: Any, more_images: int = 0) -> None:
-    used = {(n.image, n.interpolation) for n in within(nodes) if n.type == "TEX_IMAGE"}
-    if len(used) + more_images > limits.EEVEE_IMAGES:
-        raise ColorwayError(
-            f"'{name}' needs {len(used) + more_images} textures for this and EEVEE allows "
-            f"{limits.EEVEE_IMAGES}; remove a layer, or bake first"
-        )
-
-
-def separate_copies(owner: Any) -> list[Any]:
-    """Gives each duplicate of a material or node its own groups. Returns the owners it changed."""
-    changed = []
-    for tree in {layer.tree for layer in layer_nodes(tree_of(owner))}:
-        if tree.users - tree.use_fake_user < 2 or tree.library:
-            continue
-        # The oldest owner is the original.
-        holders = sorted(owners(), key=lambda each: each.session_uid)
-        uses = [(h, k) for h in holders for k in layer_nodes(tree_of(h)) if k.tree == tree]
-        for holder, layer in uses[1:]:
-            _make_own(holder, layer)
-            _leave_record(holder, uses[0][0])
-            changed.append(holder)
-    return changed
-
-
-def _make_own(holder: Any, layer: LayerNode) -> None:
-    taken = {each.data.id for each in layer_nodes(tree_of(holder)) if each != layer}
-    layer.node.node_tree = layer.tree.copy()
-    layer.data.tables.clear()
-    layer.data.id, layer.data.share = free_id(layer.data.id, taken), ""
-    layer.tree["colorway_signature"] = ""
-
-
-def _leave_record(copy: Any, original: Any) -> None:
-    if copy != original and all(isinstance(m, bpy.types.Material) for m in (copy, original)):
-        record = copy.colorway.record
-        if record and record == original.colorway.record:
-            copy.colorway.record = record.copy()
-
-
-def siblings(material: Any, layer: LayerNode) -> list[tuple[Any, LayerNode]]:
-    """The layers in other materials that are edited as one with this."""
-    colorways = Colorways.of(material)
-    if not colorways or not layer.data.share:
-        return []
-    return [
-        (other, each)
-        for other in colorways.materials
-        for each in layer_nodes(other.node_tree)
-        if each.data.share == layer.data.share and each.tree != layer.tree
-    ]
-
-
-def _shared_values(layer: Layer) -> dict[str, Any]:
-    # A limit belongs to one material's UV layout.
-    return {name: value for name, value in layer.values.items() if name != "limit"}
-
-
-def _stamp(layer: LayerNode) -> str:
-    values = _shared_values(layer.read().with_pictures(lambda picture: picture.name))
-    return f"{zlib.crc32(repr(values).encode()):x}"
-
-
-def settle(layer: LayerNode) -> None:
-    """Notes that the layer's values are no edit to pass on."""
-    layer.tree["colorway_passed_on"] = _stamp(layer)
-
-
-def _pass_on(material: Any, layer: LayerNode) -> list[Any]:
-    # The stamp is saved with the layer, so the edited one is known after an undo as well.
-    if not layer.data.share or layer.tree.get("colorway_passed_on") == _stamp(layer):
-        return []
-    values, others = _shared_values(layer.read()), siblings(material, layer)
-    for _, sibling in others:
-        sibling.write(values)
-        settle(sibling)
-    settle(layer)
-    return [other for other, _ in others]
-
-
 def edited(block: Any) -> None:
     """After a change to one of our properties."""
     if owned.kind(block) == owned.RECORD:
@@ -206,7 +113,3 @@ def edited(block: Any) -> None:
         # The depsgraph handler does the rest, once some scene shows the layer.
         with quietly():
             ramp_widgets.follow_active(block)
-
-
-def users_of(trees: set[Any]) -> list[Any]:
-    return [o for o in owners() if any(k.tree in trees for k in layer_nodes(tree_of(o)))]

@@ -16,7 +16,7 @@ from ...files.recipes import free_id
 from ...stack.method import Layer
 from ...stack.params import Values
 from ..data import owned
-from ..data.properties import quietly
+from ..data.changes import quietly
 from .layer_nodes import LayerNode, layer_nodes
 from .scene_values import random_of
 from .stack import materials_of

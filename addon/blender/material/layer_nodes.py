@@ -18,8 +18,8 @@ from ...stack import params as kinds
 from ...stack.method import STRENGTH, Layer, Method
 from ...stack.params import Param, Values, socket_values, with_socket_values
 from ..data import owned, working_space
+from ..data.changes import quietly
 from ..data.images import BlenderPicture, as_image
-from ..data.properties import quietly
 from . import ramp_widgets
 
 # What passes through a layer. Each has an input and an output, at this place in the list.

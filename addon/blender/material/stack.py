@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from ...errors import ColorwayError
 from ...stack.method import Layer
-from ..data.links import consumers, feed, origin, plug, upstream
+from ..data import images
+from ..data.links import consumers, feed, origin, plug, upstream, within
 from . import sources
 from .layer_nodes import LayerNode, is_layer
 from .sources import ColorSource, Texture
@@ -96,3 +98,11 @@ def materials_of(objects: Sequence[Any]) -> list[Any]:
     """Those in the objects' slots, each once. A baked one stands for its live material."""
     found = (slot.material for each in objects for slot in each.material_slots if slot.material)
     return list(dict.fromkeys(material.colorway.live or material for material in found))
+
+
+def check_images(stack: Stack) -> None:
+    for node in within(upstream([stack.entry])):
+        if node.type == "TEX_IMAGE" and node.image is None:
+            raise ColorwayError(f"Image node '{node.name}' of '{stack.material.name}' has no image")
+        if node.type == "TEX_IMAGE":
+            images.check_loaded(node.image)

@@ -5,7 +5,8 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..data import image_versions, properties
+from ..data import image_versions
+from ..data.changes import listeners
 from ..material.stack import has_layers
 from . import model, scene_index, shaders, solid_view, surfaces, textures, thumbnails
 
@@ -103,7 +104,7 @@ def _hooks() -> list[tuple[Any, Any]]:
         (handlers.undo_post, _after_undo),
         (handlers.redo_post, _after_undo),
         (handlers.load_post, _after_load),
-        (properties.listeners, _after_edit),
+        (listeners, _after_edit),
     ]
 
 
