@@ -7,9 +7,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
+from .choices import DEFAULT_PATTERN, ENGINES, IMAGE_FORMATS, MODEL_SUFFIXES, PICKS, listed
 from .errors import ColorwayError
-
-_FORMATS = "png, png16, png_indexed, jpeg, webp, tga or exr"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -81,10 +80,10 @@ def _parser() -> argparse.ArgumentParser:
 
     add, made = command("export", "Write a shader and its textures for a game engine", "a folder")
     _add_model(made, "an image or a model")
-    add("--engine", required=True, choices=("godot", "unity", "glsl"))
+    add("--engine", required=True, choices=ENGINES)
     add(
         "--pick",
-        choices=("instance", "vertex_color", "uv"),
+        choices=PICKS,
         default="instance",
         help="what picks the colorway",
     )
@@ -102,9 +101,7 @@ def _add_look(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_model(
-    parser: argparse.ArgumentParser, kinds: str = ".blend, .glb, .gltf, .fbx or .obj"
-) -> None:
+def _add_model(parser: argparse.ArgumentParser, kinds: str = listed(MODEL_SUFFIXES)) -> None:
     parser.add_argument("model", type=Path, metavar="MODEL", help=kinds)
     _add_look(parser)
     parser.add_argument(
@@ -113,6 +110,6 @@ def _add_model(
 
 
 def _add_image_options(add: Any) -> None:
-    add("--format", type=str.lower, help=f"{_FORMATS} (PNG, as deep as the source)")
+    add("--format", type=str.lower, help=f"{listed(IMAGE_FORMATS)} (PNG, as deep as the source)")
     add("--size", type=_positive, metavar="N", help="of the longer side (the source's)")
-    add("--pattern", default="{image}_{colorway}", help="for file names; also takes {material}")
+    add("--pattern", default=DEFAULT_PATTERN, help="for file names; also takes {material}")

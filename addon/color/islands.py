@@ -1,9 +1,11 @@
-"""Which texels a UV layout uses, and filling the others. No bpy."""
+"""Which texels a UV layout uses, and filling the others."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .triangles import layer_counts
 
 _GRID = 1024
 _LEAST_USED = 0.02  # Of the image. Less would leave the bake too few texels.
@@ -31,28 +33,21 @@ def overlaps(uv: NDArray[Any]) -> bool:
     return bool((counts > 1).sum() > (counts > 0).sum() * 2e-5)
 
 
-def layer_counts(uv: NDArray[Any], side: int) -> NDArray[Any]:
-    """How many triangles lie over each texel center, the bottom row first."""
-    corners = np.take_along_axis(uv, uv[..., 1].argsort(axis=1)[..., None], 1) * float(side) - 0.5
-    first, last = (np.ceil(corners[:, k, 1]).clip(0, side).astype(np.intp) for k in (0, 2))
-    triangle = np.repeat(np.arange(len(uv)), last - first)
-    row = np.arange(len(triangle)) - (np.cumsum(last - first) - last)[triangle]
-    low, middle, high = corners[triangle].astype(np.float64).transpose(1, 2, 0)
+def grown(inside: NDArray[np.bool_], room: NDArray[np.bool_], steps: int) -> NDArray[np.bool_]:
+    """`inside`, spread by some texels into `room`, on a texture that repeats."""
+    for _ in range(steps):
+        wider = np.pad(inside.astype(np.int8) - 1, 1, "wrap")
+        _spread(wider)
+        inside = inside | (wider[1:-1, 1:-1] == 0) & room
+    return inside
 
-    def column(a: NDArray[Any], b: NDArray[Any]) -> NDArray[Any]:
-        # Always from the lower end, so that two triangles agree on the edge that they share.
-        x = a[0] + (b[0] - a[0]) * (row - a[1]) / np.maximum(b[1] - a[1], 1e-12)
-        return np.asarray(np.ceil(x).clip(0, side).astype(np.intp))
 
-    long, short = (
-        column(low, high),
-        np.where(row < middle[1], column(low, middle), column(middle, high)),
-    )
-    starts, stops = (
-        np.bincount(row * (side + 1) + edge(long, short), minlength=side * (side + 1))
-        for edge in (np.minimum, np.maximum)
-    )
-    return np.asarray((starts - stops).reshape(side, side + 1).cumsum(axis=1)[:, :side])
+def _spread(values: NDArray[Any]) -> None:
+    """Each texel below 0 takes the value of one of its eight neighbors that is not."""
+    for rows in (values, values.T):
+        before = rows.copy(order="K")
+        np.copyto(rows[1:], before[:-1], where=rows[1:] < 0)
+        np.copyto(rows[:-1], before[1:], where=rows[:-1] < 0)
 
 
 def nearest_used(used: NDArray[np.bool_]) -> NDArray[Any]:
@@ -69,10 +64,7 @@ def _filled(index: NDArray[Any]) -> NDArray[Any]:
     if index.min() >= 0 or index.size == 1:
         return index
     for _ in range(2):
-        for rows in (index, index.T):
-            before = rows.copy(order="K")
-            np.copyto(rows[1:], before[:-1], where=rows[1:] < 0)
-            np.copyto(rows[:-1], before[1:], where=rows[:-1] < 0)
+        _spread(index)
     height, width = index.shape
     coarse = _filled(index[::2, ::2].copy()).repeat(2, axis=0).repeat(2, axis=1)
     return np.where(index < 0, coarse[:height, :width], index)

@@ -1,6 +1,5 @@
 """The texels under triangles. `uv` has the shape (n, 3, 2) and repeats outside 0..1."""
 
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,9 @@ from numpy.typing import NDArray
 
 from .pixels import Pixels
 
+Indices = NDArray[np.intp]
 _MOST_REPEATS = 8
+_ROWS_AT_ONCE = 1 << 19
 
 
 def surface_points(uv: NDArray[Any], area: NDArray[Any], count: int) -> NDArray[Any]:
@@ -31,24 +32,53 @@ def texels_at(pixels: Pixels, points: NDArray[Any]) -> Pixels:
 
 
 def covered(uv: NDArray[Any], width: int, height: int) -> NDArray[np.bool_]:
-    """Every texel that a triangle touches, also one with no area."""
-    from PIL import Image, ImageDraw
-
-    canvas = Image.new("1", (width, height))
-    draw = ImageDraw.Draw(canvas)
+    """Every texel that a triangle touches, also one with no area. The top row comes first."""
     # A corner on a texel's edge must not claim the texel beyond it.
     uv = uv + np.sign(uv.mean(axis=1, keepdims=True) - uv) * 0.01 / (width, height)
-    corners = np.floor((uv - np.floor(uv.min(axis=1, keepdims=True))) * (width, height))
-    repeats = (corners.max(axis=1) // (width, height)).clip(0, _MOST_REPEATS).astype(int) + 1
-    for triangle, (across, up) in zip(corners.tolist(), repeats.tolist(), strict=True):
-        for right, above in product(range(across), range(up)):
-            draw.polygon([(x - right * width, y - above * height) for x, y in triangle], 1)
-    return np.array(canvas)[::-1]
+    uv = (uv - np.floor(uv.min(axis=1, keepdims=True))).clip(0, _MOST_REPEATS)
+    return np.asarray(_counts(uv * (width, height), width, height, reach=0.5)[::-1] > 0)
 
 
-def grown(inside: NDArray[np.bool_], room: NDArray[np.bool_], steps: int) -> NDArray[np.bool_]:
-    """`inside`, spread by some texels into `room`."""
-    for _ in range(steps):
-        wider = inside | np.roll(inside, 1, 0) | np.roll(inside, -1, 0)
-        inside = inside | (wider | np.roll(wider, 1, 1) | np.roll(wider, -1, 1)) & room
-    return inside
+def layer_counts(uv: NDArray[Any], side: int) -> NDArray[np.int32]:
+    """How many triangles lie over each texel center, the bottom row first."""
+    return _counts(uv.astype(np.float64) * side, side, side, reach=0.0)
+
+
+def _counts(corners: NDArray[Any], width: int, height: int, reach: float) -> NDArray[np.int32]:
+    """How many triangles, given in texels, come within `reach` of each center along both axes."""
+    corners = np.take_along_axis(corners, corners[..., 1].argsort(axis=1)[..., None], 1) - 0.5
+    rows = np.cumsum(corners[:, 2, 1] - corners[:, 0, 1] + 1)
+    cuts = np.flatnonzero(np.diff(rows // _ROWS_AT_ONCE)) + 1
+    steps = np.zeros((height, width + 1), np.int32)  # Up where a run starts, down where it ends.
+    for some in np.split(corners, cuts):
+        row, left, right = _runs(some, reach)
+        start, length = left % width, np.minimum(right - left, width)
+        wrapped = np.maximum(start + length - width, 0)
+        for column, step in ((start, 1), (start + length - wrapped, -1), (0, 1), (wrapped, -1)):
+            np.add.at(steps.reshape(-1), row % height * (width + 1) + column, np.int32(step))
+    return steps.cumsum(axis=1, out=steps)[:, :width]
+
+
+def _runs(corners: NDArray[Any], reach: float) -> tuple[Indices, Indices, Indices]:
+    """For each row of each triangle: the row, its first column, and the one after its last."""
+    first, end = _span(corners[:, 0, 1], corners[:, 2, 1], reach)
+    triangle = np.repeat(np.arange(len(corners)), end - first)
+    row = np.arange(len(triangle)) - (np.cumsum(end - first) - end)[triangle]
+    low, middle, high = corners[triangle].transpose(1, 2, 0)
+    left, right = np.full(len(row), np.inf), np.full(len(row), -np.inf)
+    # Always from the lower end, so that two triangles agree on the edge that they share.
+    for a, b in ((low, high), (low, middle), (middle, high)):
+        meets = (a[1] <= row + reach) & (b[1] >= row - reach)
+        for y in {-reach, reach}:
+            share = ((row + y - a[1]) / np.maximum(b[1] - a[1], 1e-12)).clip(0, 1)
+            x = a[0] + (b[0] - a[0]) * share
+            np.minimum(left, x, out=left, where=meets)
+            np.maximum(right, x, out=right, where=meets)
+    return row, *_span(left, right, reach)
+
+
+def _span(low: NDArray[Any], high: NDArray[Any], reach: float) -> tuple[Indices, Indices]:
+    """The first whole number in reach of a range, and the one after the last."""
+    if reach:
+        return np.floor(low + reach).astype(np.intp), np.floor(high + reach).astype(np.intp) + 1
+    return np.ceil(low).astype(np.intp), np.ceil(high).astype(np.intp)

@@ -6,7 +6,8 @@ from pathlib import Path
 from ..blender.bake.materials import keep_all, put_on_model
 from ..blender.bake.plan import plan
 from ..blender.bake.run import Bake, BakeSettings
-from ..blender.export.model_export import SUFFIXES, ExportSettings, export_model
+from ..blender.export.model_export import ExportSettings, export_model
+from ..choices import EXPORT_SUFFIXES
 from ..errors import ColorwayError
 from ..files.output import Outputs
 from .common import image_format, print_notes, print_paths, show_progress
@@ -17,7 +18,7 @@ def run(args: Namespace) -> None:
     format = image_format(args)
     suffix = "" if args.out.is_dir() else args.out.suffix.lower()
     with opened(args) as model:
-        if suffix in SUFFIXES:
+        if suffix in EXPORT_SUFFIXES:
             settings = ExportSettings(not args.separate, args.apply_modifiers, format, args.size)
             report = export_model(model.objects, args.out, settings, model.inputs)
             paths = list(report.paths)

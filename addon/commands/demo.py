@@ -9,11 +9,11 @@ from ..blender.bake.materials import make_images
 from ..blender.bake.plain_materials import make_materials
 from ..blender.bake.plan import plan
 from ..blender.bake.run import Bake
-from ..blender.data import properties
+from ..blender.data.operators import quiet
 from ..blender.data.slots import assign
 from ..blender.edit.recipes import read_recipe
-from ..blender.export.loading import quiet
 from ..blender.export.model_export import export_model
+from ..blender.live import handlers
 from ..demo.lineup import render_lineup
 from ..demo.scene import add_demo
 from ..files.images import encode_image
@@ -25,7 +25,7 @@ from .models import save_blend
 
 def run(args: Namespace) -> None:
     folder = args.out or Path("colorway-demo")
-    with quiet(), properties.available(), Outputs() as outputs:
+    with quiet(), handlers.available(), Outputs() as outputs:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         rocket = add_demo(bpy.context)
         save_blend(folder / "rocket.blend", outputs)

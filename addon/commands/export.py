@@ -3,6 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
+from ..choices import MODEL_SUFFIXES
 from ..engines import EngineExport, export_engine
 from ..errors import ColorwayError
 from ..files.images import read_image
@@ -10,11 +11,9 @@ from ..files.output import Outputs
 from ..stack.recolor import Source
 from .common import print_notes, print_paths, read_look
 
-_MODELS = (".blend", ".glb", ".gltf", ".fbx", ".obj")
-
 
 def run(args: Namespace) -> None:
-    export = _from_model if args.model.suffix.lower() in _MODELS else _from_image
+    export = _from_model if args.model.suffix.lower() in MODEL_SUFFIXES else _from_image
     inputs = [args.model]
     exports = export(args, inputs)
     with Outputs(inputs) as outputs:

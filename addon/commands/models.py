@@ -9,11 +9,12 @@ from typing import Any
 
 import bpy
 
-from ..blender.data import images, properties
+from ..blender.data import images
+from ..blender.data.operators import quiet
 from ..blender.edit import recipes
 from ..blender.edit.material_setup import set_up, wire_image
-from ..blender.export.loading import load_model, model_files, quiet
-from ..blender.live import sync
+from ..blender.export.loading import load_model, model_files
+from ..blender.live import handlers
 from ..blender.material.colorways import Colorways
 from ..blender.material.sources import Flat
 from ..blender.material.stack import Stack, has_layers, materials_of
@@ -35,7 +36,7 @@ def opened(args: Namespace) -> Iterator[Model]:
     """The model with the look on it. Blender's own printing is kept quiet meanwhile."""
     inputs: list[Path] = []
     recipe = read_look(args, inputs)
-    with quiet(), properties.available():
+    with quiet(), handlers.available():
         model = Model(load_model(args.model), [*inputs, *model_files(args.model)])
         try:
             _put_look_on(model, args, recipe)
@@ -60,7 +61,6 @@ def _put_look_on(model: Model, args: Namespace, recipe: Any) -> None:
     for each in lists:
         for index in reversed([k for k, name in enumerate(each.names) if name not in wanted]):
             each.remove(index)
-    sync.sync(materials)
 
 
 def _give_texture(objects: list[Any], image: Any) -> None:

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from ..blender.edit import editing
-from ..blender.live import sync
 from ..blender.material.colorways import Colorways
 from ..color.colors import Color, from_hex
 from ..color.spaces import to_oklab
@@ -30,7 +29,6 @@ def add_demo(context: Any) -> Any:
     colorways = Colorways.shared_by([material])
     for name, colors in _COLORWAYS.items():
         colorways.add(name, lambda layer, colors=colors: _repainted(layer, colors))  # type: ignore[misc]
-    sync.sync([material])
     return rocket
 
 

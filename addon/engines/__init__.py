@@ -5,19 +5,16 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from ..choices import ENGINES, PICKS
 from ..errors import ColorwayError
 from ..stack.method import Layer
 from ..stack.recolor import Source
-from .mesh_numbers import PICKS, as_uv, as_vertex_color
+from .mesh_numbers import as_uv, as_vertex_color
 
 if TYPE_CHECKING:
     from .plan import ShaderPlan
 
-__all__ = ["ENGINES", "PICKS", "EngineExport", "as_uv", "as_vertex_color", "export_engine"]
-
-
-# Each id names a module here with a `files(plan)`, which is imported when it is first needed.
-ENGINES = {"godot": "Godot 4", "unity": "Unity Shader Graph", "glsl": "GLSL"}
+__all__ = ["EngineExport", "as_uv", "as_vertex_color", "export_engine"]
 
 
 @dataclass(frozen=True)
@@ -47,6 +44,7 @@ def export_engine(
     from .plan import make_plan
 
     plan = make_plan(name, source, stacks, pick, pixelated, opaque)
+    # Each engine's id names a module here with a `files(plan)`.
     return EngineExport(import_module(f".{engine}", __name__).files(plan), _summary(plan))
 
 

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
+from ..choices import PICKS
 from .code import Language, common_parts, each_feed, filled, flag, source_read, uniform_list
-from .mesh_numbers import PICKS
 from .plan import ShaderPlan
 from .textures import EngineTexture, plain_exr
 

@@ -2,8 +2,6 @@
 
 from ..errors import ColorwayError
 
-PICKS = {"instance": "Instance", "vertex_color": "Vertex Color", "uv": "Second UV Map"}
-
 
 def as_vertex_color(colorway: int, gradient: int = 0) -> tuple[float, float, float, float]:
     """A linear color, for a float color attribute."""

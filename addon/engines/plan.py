@@ -12,11 +12,12 @@ from ..color.pixels import Picture, is_opaque
 from ..errors import ColorwayError
 from ..files.file_names import safe_name
 from ..formula.graph import Graph, Step
+from ..stack.lookup_texture import Lookup
 from ..stack.method import Layer
 from ..stack.params import socket_values
 from ..stack.program import SOURCE, Options, Program, compile_colorways, prefix
 from ..stack.recolor import Source, completed
-from .textures import EngineTexture, Lookup
+from .textures import EngineTexture
 
 Floats = NDArray[np.float32]
 Layers = Sequence[Layer]

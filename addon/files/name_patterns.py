@@ -5,8 +5,6 @@ from collections.abc import Mapping
 
 from .values import known
 
-DEFAULT_PATTERN = "{image}_{colorway}"
-
 
 def fill_pattern(pattern: str, words: Mapping[str, str]) -> str:
     # Not `str.format`, which would run attribute lookups and choke on a lone brace.

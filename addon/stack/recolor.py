@@ -1,6 +1,6 @@
 """Recolors pixels in numpy, at texel centers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
@@ -67,13 +67,16 @@ def recolor(pixels: Pixels, layers: Sequence[Layer], kind: DTypeLike | None = No
 
 def completed(layers: Sequence[Layer], sources: Sequence[Source]) -> list[Layer]:
     """The layers, with the values that they take from their incoming textures filled in."""
+    return completed_from(layers, lambda done: [source.incoming(done) for source in sources])
+
+
+def completed_from(
+    layers: Sequence[Layer], incoming: Callable[[Sequence[Layer]], Textures]
+) -> list[Layer]:
+    """`incoming` gives the textures that reach the next layer, after those that are done."""
     done: list[Layer] = []
-
-    def incoming() -> Textures:
-        return [source.incoming(done) for source in sources]
-
     for layer in layers:
-        done.append(layer.changed(layer.method.complete(layer.values, incoming)))
+        done.append(layer.changed(layer.method.complete(layer.values, lambda: incoming(done))))
     return done
 
 

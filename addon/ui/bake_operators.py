@@ -11,9 +11,9 @@ from bpy import props
 
 from ..blender.data.slots import back_to_live
 from ..blender.material.stack import has_layers, materials_of
+from ..choices import DEFAULT_PATTERN
 from ..errors import ColorwayError
 from ..files.images import FORMATS
-from ..files.name_patterns import DEFAULT_PATTERN
 from . import context as where
 from .base import Action, PropertyGroup, counted, registered
 from .replacing import REPLACE, ask_to_replace, check_not_in_the_way

@@ -7,7 +7,6 @@ from bpy import props
 from .. import limits
 from ..blender.data.palettes import read_blender_palette
 from ..blender.edit import generating
-from ..blender.live import sync
 from ..blender.material.colorways import Colorways
 from ..blender.material.stack import has_layers
 from ..files.palettes import READ_SUFFIXES, read_palette
@@ -40,7 +39,6 @@ class AddColorway(Action):
         colorways.switch(
             colorways.add(f"{colorways.active_name} Copy" if named_after else self.name)
         )
-        sync.edited(colorways.record)
 
 
 @registered
@@ -53,7 +51,6 @@ class RemoveColorway(Action):
     def run(self, context: Any) -> None:
         colorways = where.need_colorways(context)
         colorways.remove(colorways.data.active)
-        sync.sync(colorways.materials)
 
 
 @registered
@@ -68,7 +65,6 @@ class MoveColorway(Action):
         colorways = where.need_colorways(context)
         index = colorways.data.active
         colorways.move(index, min(max(index + self.steps, 0), len(colorways.entries) - 1))
-        sync.sync(colorways.materials)
 
 
 @registered

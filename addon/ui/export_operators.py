@@ -11,7 +11,7 @@ from ..blender.bake import samples
 from ..blender.data import images
 from ..blender.export import game_shaders
 from ..blender.material.colorways import stacks_of
-from ..engines import ENGINES, PICKS
+from ..choices import ENGINES, EXPORT_SUFFIXES, PICKS
 from ..errors import ColorwayError
 from ..files.file_names import distinct_names
 from ..files.output import Outputs
@@ -63,7 +63,7 @@ class ExportModel(Exporting, SaveFile):
 
     bl_idname, bl_label = "colorway.export_model", "Export Model"
     needs = staticmethod(need_recolored)
-    suffixes = (".glb", ".gltf", ".fbx", ".obj")
+    suffixes = EXPORT_SUFFIXES
     fields = {
         **only(suffixes),
         "one_file": props.BoolProperty(

@@ -6,6 +6,7 @@ import bpy
 from bpy import props
 
 from ..blender.preview import image_view, painter, scene_index, solid_view, surfaces, watch
+from ..blender.preview.state import state
 from ..blender.preview.views import Showing
 from ..errors import ColorwayError
 from . import context as where
@@ -131,7 +132,7 @@ def _problem(context: Any) -> str:
     many = f"Only {scene_index.MOST_OBJECTS:,} objects are previewed"
     return (
         (image_view if in_image else solid_view).obstacle(context.space_data)
-        or surfaces.notes.get(material.session_uid, "")
+        or state.file.notes.get(material.session_uid, "")
         or ("" if in_image or scene_index.is_complete() else many)
     )
 

@@ -6,7 +6,8 @@ import bpy
 
 from ..blender.data import owned
 from ..blender.material.colorways import Colorways
-from ..blender.preview import confusions, surfaces
+from ..blender.preview import confusions
+from ..blender.preview.state import state
 from ..color.vision import Confusion
 from ..errors import ColorwayError
 from . import context as where
@@ -15,10 +16,6 @@ from .panels import ColorwaysPanel
 
 _MOST_PAIRS = 5
 _PAUSE = 0.4  # Seconds after the last edit, so that dragging a swatch costs nothing.
-# By the `session_uid` of a list of colorways: what was found, and the state that was asked about.
-_found: dict[int, list[Confusion]] = {}
-_asked: dict[int, Any] = {}
-_waiting: set[int] = set()
 
 
 @in_all_editors
@@ -49,34 +46,31 @@ def _confusions(context: Any) -> list[Confusion]:
     colorways = material and Colorways.of(material)
     if not colorways:
         return []
-    key, state = colorways.record.session_uid, (surfaces.edits, colorways.names)
-    if _asked.get(key) != state:
-        _asked[key] = state
-        _waiting.add(key)
-        _cancel()
+    key, now = colorways.record.session_uid, (state.edits, *colorways.names)
+    if state.pictures.confusions_asked.get(key) != now:
+        state.pictures.confusions_asked[key] = now
+        state.pictures.confusions_due.add(key)
+        stop()
         bpy.app.timers.register(_compare, first_interval=_PAUSE, persistent=True)
-    return _found.get(key, [])
+    return state.pictures.confusions.get(key, [])
 
 
 def _compare() -> None:
     for record in bpy.data.node_groups:
-        if record.session_uid in _waiting and owned.kind(record) == owned.RECORD:
+        if (
+            record.session_uid in state.pictures.confusions_due
+            and owned.kind(record) == owned.RECORD
+        ):
             try:
                 found = confusions.among(Colorways(record))
             except ColorwayError:  # The stack's own panel says what is wrong.
                 found = []
-            if found != _found.get(record.session_uid, []):
-                _found[record.session_uid] = found
+            if found != state.pictures.confusions.get(record.session_uid, []):
+                state.pictures.confusions[record.session_uid] = found
                 redraw(bpy.context)
-    _waiting.clear()
-
-
-def _cancel() -> None:
-    if bpy.app.timers.is_registered(_compare):
-        bpy.app.timers.unregister(_compare)
+    state.pictures.confusions_due.clear()
 
 
 def stop() -> None:
-    _cancel()
-    for store in (_found, _asked, _waiting):
-        store.clear()
+    if bpy.app.timers.is_registered(_compare):
+        bpy.app.timers.unregister(_compare)

@@ -20,9 +20,10 @@ from colorway.addon.blender.edit import editing
 from colorway.addon.blender.live import sync
 from colorway.addon.blender.material.colorways import Colorways, shown_colorway
 from colorway.addon.blender.material.scene_values import object_random
-from colorway.addon.color.islands import holds_a_bake, layer_counts, nearest_used
+from colorway.addon.color.islands import holds_a_bake, nearest_used
 from colorway.addon.color.pixels import MemoryPicture, convert
 from colorway.addon.color.ramp import Ramp
+from colorway.addon.color.triangles import layer_counts
 from colorway.addon.errors import ColorwayError
 from colorway.addon.files.images import encode_image
 from colorway.addon.methods.registry import METHODS
@@ -314,8 +315,8 @@ def test_red_stays_red_in_another_working_space(space):
 
 
 _UNDER_ACES = """
-import conftest, colorway, scenes
-from colorway.addon.blender import editing
+import checkout, colorway, scenes
+from colorway.addon.blender.edit import editing
 from colorway.addon.methods.registry import METHODS
 from models import bake, node, paint
 colorway.register()

@@ -2,6 +2,7 @@
 
 import subprocess
 from itertools import pairwise
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -251,6 +252,7 @@ def test_a_thousand_objects_show_128_gradients_without_the_addon(tmp_path):
     with scenes.Showing([material]):
         bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "crowd.blend"))
     code = f"""
+sys.path.insert(0, {str(Path(__file__).parent)!r})
 import bpy, numpy, test_colorways
 bpy.ops.wm.open_mainfile(filepath={str(tmp_path / "crowd.blend")!r})
 assert not hasattr(bpy.types.Material, "colorway")

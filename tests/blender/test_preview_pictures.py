@@ -16,6 +16,7 @@ from colorway.addon.blender.edit import editing
 from colorway.addon.blender.material.colorways import Colorways
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.blender.preview import confusions, sheet, small, thumbnails
+from colorway.addon.blender.preview.state import state
 from colorway.addon.color import contact_sheet as layout
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.ramp import Ramp
@@ -40,7 +41,7 @@ def teams(blender):
 
 def newest_icon():
     """Without a window, icons have pixels but no ids."""
-    preview = list(thumbnails._collections[0].values())[-1]
+    preview = list(state.pictures.icons.store.values())[-1]
     return (np.reshape(preview.image_pixels_float, (small.SIDE, small.SIDE, 4))[::-1] * 255).round()
 
 
@@ -75,10 +76,10 @@ def test_a_missing_image_gives_no_icon(blender):
 
 
 def test_icons_are_bounded(blender, monkeypatch):
-    monkeypatch.setattr(thumbnails._icons, "most", 5)
+    monkeypatch.setattr(state.pictures.icons.names, "most", 5)
     for k in range(8):
         thumbnails.ramp_icon(Ramp.even([(0, 0, 0, 1), (k / 7, 0, 0, 1)]))
-    assert len(thumbnails._collections[0]) == 5
+    assert len(state.pictures.icons.store) == 5
     assert newest_icon()[small.SIDE // 2, [0, -1]].tolist() == [[0, 0, 0, 255], [255, 0, 0, 255]]
 
 

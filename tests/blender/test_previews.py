@@ -23,6 +23,7 @@ from colorway.addon.blender.preview import (
     textures,
     watch,
 )
+from colorway.addon.blender.preview.state import state
 from colorway.addon.blender.preview.views import SIGNAL, Showing
 from colorway.addon.color.colors import from_bytes, from_hex, to_bytes
 from colorway.addon.color.pixels import convert
@@ -108,7 +109,7 @@ def test_edits_compile_nothing_and_upload_only_tables(monkeypatch):
         monkeypatch.setattr(
             module, name, lambda *args, name=name, real=real: counts.update([name]) or real(*args)
         )
-    shaders.clear()
+    state.shaders.clear()
     pictures = [drawn_scene(*SIZE)]
     assert counts == {"_create": 1, "of_pixels": 1, "upload": 1}
     counts.clear()
@@ -343,10 +344,10 @@ def test_vertex_colors_show_and_other_nodes_say_why_not():
     plug(colors.outputs[0], [Stack(material).entry])
     editing.add_layer([material], tint((0, 255, 255)))
     assert colors_across(1) == [GREEN]
-    assert not surfaces.notes[material.session_uid]
+    assert not state.file.notes[material.session_uid]
     plug(nodes.new("ShaderNodeTexNoise").outputs[1], [Stack(material).entry])
     assert colors_across(1) == [[0] * 4]
-    assert "Material Preview" in surfaces.notes[material.session_uid]
+    assert "Material Preview" in state.file.notes[material.session_uid]
 
 
 def test_a_missing_image_is_named():
@@ -355,7 +356,7 @@ def test_a_missing_image_is_named():
     lost.source, lost.filepath = "FILE", "//nowhere/lost.png"
     scenes.image_node(material).image = lost
     assert colors_across(1) == [[0] * 4]
-    assert "'lost.png' is missing" in surfaces.notes[material.session_uid]
+    assert "'lost.png' is missing" in state.file.notes[material.session_uid]
 
 
 def test_deleting_a_mask_or_the_source():
@@ -366,14 +367,14 @@ def test_deleting_a_mask_or_the_source():
     assert colors_across(1) == [RED]
     bpy.data.images.remove(Stack(material).image)
     assert colors_across(1) == [[0] * 4]
-    assert "has no image" in surfaces.notes[material.session_uid]
+    assert "has no image" in state.file.notes[material.session_uid]
 
 
 def test_an_image_too_large_for_the_gpu_says_so(monkeypatch):
     _, material, _ = stacked(scenes.solid(WHITE))
     monkeypatch.setattr(textures.gpu.capabilities, "max_texture_size_get", lambda: 2)
     assert colors_across(1) == [[0] * 4]
-    assert "too large" in surfaces.notes[material.session_uid]
+    assert "too large" in state.file.notes[material.session_uid]
 
 
 @pytest.mark.skipif(bpy.app.version < (5, 0), reason="working spaces came with Blender 5")

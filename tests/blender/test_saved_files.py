@@ -58,7 +58,8 @@ numpy.save({str(tmp_path / "seen.npy")!r}, seen)
 def test_red_stays_red_under_an_aces_configuration():
     code = """
 import bpy, colorway, numpy, scenes
-from colorway.addon.blender import editing, images, working_space
+from colorway.addon.blender.data import images, working_space
+from colorway.addon.blender.edit import editing
 colorway.register()
 scenes.reset()
 assert working_space.from_rec709() is not None

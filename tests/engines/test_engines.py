@@ -4,15 +4,17 @@ import re
 
 import numpy as np
 import pytest
+from colorway.addon.choices import ENGINES
 from colorway.addon.color.pixels import MemoryPicture
 from colorway.addon.color.ramp import Ramp
-from colorway.addon.engines import ENGINES, as_uv, as_vertex_color, export_engine
-from colorway.addon.engines.textures import Lookup, plain_exr
+from colorway.addon.engines import as_uv, as_vertex_color, export_engine
+from colorway.addon.engines.textures import plain_exr
 from colorway.addon.errors import ColorwayError
 from colorway.addon.files import oiio
 from colorway.addon.files.file_names import safe_name
 from colorway.addon.files.images import read_image
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.stack.lookup_texture import Lookup
 from colorway.addon.stack.recolor import Source
 from hypothesis import given
 from hypothesis import strategies as st
@@ -80,7 +82,7 @@ def test_layers_that_are_off_may_differ_in_anything():
     burn, screen = (METHODS["blend"].layer({"mode": mode}) for mode in ("burn", "screen"))
     off = {"enabled": False}
     stacks = {"a": [burn.changed(off)], "b": [screen.changed(off)], "c": [burn]}
-    assert "cw_look2" in godot(stacks)["m.gdshaderinc"]
+    assert "cw_branch2" in godot(stacks)["m.gdshaderinc"]
 
 
 def test_only_a_source_of_codes_or_crisp_pixels_goes_without_mipmaps():

@@ -46,7 +46,7 @@ def canvas(width, height):
     """Yields a list, which holds the picture's bytes afterwards."""
     start_gpu()
     picture, target = [], gpu.types.GPUOffScreen(width, height, format="RGBA32F")
-    with target.bind(), painter.state("LESS_EQUAL", write_depth=True):
+    with target.bind(), painter.drawing("LESS_EQUAL", write_depth=True):
         painter.bound_frame_buffer().clear(color=(0, 0, 0, 0), depth=1.0)
         yield picture
         picture.append(convert(painter.read_back(width, height), np.uint8))

@@ -11,8 +11,8 @@ from typing import Any
 import bpy
 from colorway.addon.blender.data import images
 from colorway.addon.blender.data.links import feed, plug
+from colorway.addon.blender.data.operators import quiet
 from colorway.addon.blender.edit.material_setup import set_up
-from colorway.addon.blender.export.loading import quiet
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.pixels import Pixels
 

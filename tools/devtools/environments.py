@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from . import system
+from . import stubs, system
 from .shell import ROOT, SetupError, cache, locked, run, say
 
 # Each bpy wheel is built for exactly one Python.
@@ -27,7 +27,9 @@ def with_blender(version: str) -> str:
 
 def for_linting() -> str:
     """The stubs for bpy take its name, so they cannot share an environment with it."""
-    return _environment("lint", "3.13", "lint")
+    python = _environment("lint", "3.13", "lint")
+    stubs.correct(python)
+    return python
 
 
 def dependency_group(python: str, name: str) -> list[str]:

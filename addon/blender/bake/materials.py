@@ -11,10 +11,7 @@ import bpy
 from ..data import images, owned
 from ..data.slots import assign
 from ..data.temporary import object_mode
-from .plain_materials import (
-    make_materials,
-    material_name,
-)
+from .plain_materials import make_materials, material_name
 from .plan import Variant
 from .rendering import OnMesh
 from .run import Bake, BakedTexture

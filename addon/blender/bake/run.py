@@ -11,12 +11,13 @@ from typing import Any
 import bpy
 import numpy as np
 
+from ...choices import DEFAULT_PATTERN
 from ...color.colors import Color, as_palette
 from ...color.pixels import check_size
 from ...color.resample import fitted
 from ...files.file_names import distinct_names
 from ...files.images import FORMATS, encode_image
-from ...files.name_patterns import DEFAULT_PATTERN, fill_pattern
+from ...files.name_patterns import fill_pattern
 from ...files.output import Outputs
 from ..data import images
 from ..data.links import within

@@ -1,17 +1,21 @@
 """Following and changing the links of a node tree."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator
+from typing import TypeVar, cast
+
+from bpy.types import Image, Node, NodeSocket, NodeTree, ShaderNodeGroup, ShaderNodeTexImage
+
+N = TypeVar("N", bound=Node)
 
 
-def feed(socket: Any) -> Any:
+def feed(socket: NodeSocket) -> NodeSocket | None:
     """The output that is plugged into an input, if any."""
     if not socket.is_linked:
         return None
     return next((link.from_socket for link in socket.links if not link.is_muted), None)
 
 
-def origin(socket: Any) -> Any:
+def origin(socket: NodeSocket) -> NodeSocket | None:
     """Like `feed`, but looking through reroutes."""
     output = feed(socket)
     seen = set()
@@ -21,11 +25,11 @@ def origin(socket: Any) -> Any:
     return output
 
 
-def consumers(output: Any) -> list[Any]:
+def consumers(output: NodeSocket) -> list[NodeSocket]:
     return [link.to_socket for link in output.links] if output.is_linked else []
 
 
-def plug(output: Any, inputs: Sequence[Any]) -> None:
+def plug(output: NodeSocket | None, inputs: Iterable[NodeSocket]) -> None:
     """Links the output to each input. None unplugs them."""
     for socket in inputs:
         tree = socket.id_data
@@ -37,7 +41,7 @@ def plug(output: Any, inputs: Sequence[Any]) -> None:
             tree.links.new(output, socket)
 
 
-def upstream(sockets: Sequence[Any]) -> Iterator[Any]:
+def upstream(sockets: Iterable[NodeSocket]) -> Iterator[Node]:
     """Every node that feeds these inputs, nearest first."""
     pending, seen = list(sockets), set()
     for socket in pending:
@@ -48,17 +52,29 @@ def upstream(sockets: Sequence[Any]) -> Iterator[Any]:
             yield output.node
 
 
-def within(nodes: Any) -> Iterator[Any]:
+def within(nodes: Iterable[Node]) -> Iterator[Node]:
     """The nodes, and all that are inside those that are groups."""
     pending, seen = list(nodes), set()
     for node in pending:
         yield node
-        if node.type == "GROUP" and node.node_tree and node.node_tree not in seen:
-            seen.add(node.node_tree)
-            pending.extend(node.node_tree.nodes)
+        if (group := group_of(node)) and group not in seen:
+            seen.add(group)
+            pending.extend(group.nodes)
 
 
-def remove_unused(tree: Any, nodes: Sequence[Any]) -> None:
+def group_of(node: Node) -> NodeTree | None:
+    return node.node_tree if isinstance(node, ShaderNodeGroup) else None
+
+
+def image_of(node: Node) -> Image | None:
+    return node.image if isinstance(node, ShaderNodeTexImage) else None
+
+
+def new_node(tree: NodeTree, kind: type[N]) -> N:
+    return cast(N, tree.nodes.new(kind.__name__))
+
+
+def remove_unused(tree: NodeTree, nodes: Iterable[Node]) -> None:
     """Removes those of the nodes that feed nothing, also once the others have gone."""
     left = list(nodes)
     while unused := [n for n in left if not any(output.is_linked for output in n.outputs)]:

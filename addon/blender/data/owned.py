@@ -14,11 +14,11 @@ T = TypeVar("T", bound=ID)
 # Node groups.
 LAYER, MATH, SEARCH, ADAPTER, RECORD = "layer", "math", "search", "adapter", "record"
 # Images that are derived data.
-TABLE, TWIN = "table", "twin"
+TABLE, EXACT = "table", "twin"
 # The user's results: never swept away.
 BAKED, MASK = "baked", "mask"
 
-_SWEPT = {LAYER, MATH, SEARCH, ADAPTER, RECORD, TABLE, TWIN}
+_SWEPT = {LAYER, MATH, SEARCH, ADAPTER, RECORD, TABLE, EXACT}
 
 
 def mark(block: T, kind: str) -> T:

@@ -1,8 +1,6 @@
 """The data that we keep on Blender's data-blocks. Every name here is part of the saved format."""
 
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import bpy
@@ -111,17 +109,8 @@ def _settings_by_method() -> dict[str, Any]:
     return {id: _method_group(method, swatch, ramps) for id, method in METHODS.items()}
 
 
-@contextmanager
-def available() -> Iterator[None]:
-    """For commands, which need no more of the add-on. Blender 4.5 crashes at exit if these stay."""
-    if _classes:
-        yield
-        return
-    register()
-    try:
-        yield
-    finally:
-        unregister()
+def is_registered() -> bool:
+    return bool(_classes)
 
 
 def register() -> None:
@@ -161,7 +150,16 @@ def register() -> None:
         record=props.PointerProperty(type=bpy.types.NodeTree),
         live=props.PointerProperty(type=bpy.types.Material),  # What a baked material was made from.
         emission=_setting(props.BoolProperty, "Emission", "Recolor the emission too", default=True),
-        sheen=_setting(props.BoolProperty, "Sheen", "Recolor the sheen tint too", default=True),
+        sheen=_setting(
+            props.BoolProperty, "Sheen", "Recolor the sheen and specular tints too", default=True
+        ),
+        as_srgb=_setting(
+            props.BoolProperty,
+            "Read as sRGB",
+            "Take an 8-bit image's values as they are stored, whatever its color space. "
+            "Index, zone and channel textures need this",
+            default=True,
+        ),
     )
     types: Any = bpy.types
     types.NodeTree.colorway = props.PointerProperty(type=layer)

@@ -16,7 +16,7 @@ from ..data import images
 from ..data.animation import own_action
 from ..data.links import consumers, plug, remove_unused, upstream
 from ..data.slots import assign
-from ..live import sync, wiring
+from ..live import wiring
 from ..live.capacity import check_room
 from ..material.layer_nodes import LayerNode
 from ..material.sources import Texture
@@ -100,7 +100,6 @@ def index_materials(
         check_room(stack, [layer])
     made = [_copy_with(s, t, "Indexed", 0, objects) for s, t in zip(stacks, textures, strict=True)]
     editing.add_layer(made, layer, position=0)
-    sync.sync(made)
     count = len(layer.values["palette"])
     return made, f"Too many colors: reduced to {count}" if reduced else f"Indexed {count} colors"
 

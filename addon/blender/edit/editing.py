@@ -15,8 +15,8 @@ from ...stack.params import Values
 from ..bake import samples
 from ..bake.samples import seen_textures
 from ..data import images, owned
-from ..data.changes import quietly
-from ..live import sync, wiring
+from ..data.changes import edit
+from ..live import wiring
 from ..live.capacity import check_room
 from ..live.duplicates import separate_copies
 from ..live.shared_layers import settle, siblings
@@ -32,8 +32,7 @@ def editable_stack(material: Any) -> Stack:
     for layer in stack.layers:
         owned.check_format(layer.tree)
         owned.check_editable(layer.tree)
-    with quietly():
-        sync.sync(separate_copies(material))
+    separate_copies(material)
     return stack
 
 
@@ -47,6 +46,7 @@ def add_method(
     return add_layer(materials, method.layer(method.start(seen_textures(stacks, objects))))
 
 
+@edit()
 def add_layer(
     materials: Sequence[Any], layer: Layer, position: int | None = None
 ) -> list[LayerNode]:
@@ -60,11 +60,10 @@ def add_layer(
         Colorways.shared_by(materials)
     share = uuid.uuid4().hex if len(materials) > 1 else ""
     layer = layer.with_pictures(lambda picture: images.BlenderPicture(images.as_image(picture)))
-    made = [_insert(stack, layer, position, share) for stack in stacks]
-    sync.sync(materials)
-    return made
+    return [_insert(stack, layer, position, share) for stack in stacks]
 
 
+@edit()
 def add_loose(owner: Any, method: Method) -> LayerNode:
     """A node in a material, world, light or group, for the user to connect."""
     textures = [samples.STAND_IN]
@@ -77,7 +76,6 @@ def add_loose(owner: Any, method: Method) -> LayerNode:
     node = LayerNode.create(tree, method.layer(method.start(textures), id))
     if colorways := Colorways.of(owner):
         colorways.enroll(node)
-    sync.sync([owner])
     return node
 
 
@@ -111,15 +109,16 @@ def selected(stack: Stack) -> LayerNode | None:
     )
 
 
+@edit()
 def move_layer(material: Any, layer: LayerNode, steps: int) -> None:
     stack = editable_stack(material)
     order = list(stack.layers)
     place = order.index(layer)
     order.insert(max(place + steps, 0), order.pop(place))
     _relink(stack, order)
-    sync.sync([material])
 
 
+@edit()
 def remove_layer(material: Any, layer: LayerNode) -> None:
     """Also from the materials that share it."""
     editable_stack(material)
@@ -132,6 +131,7 @@ def remove_stack(material: Any) -> None:
     remove_layers(stack, stack.layers)
 
 
+@edit()
 def remove_layers(stack: Stack, layers: Sequence[LayerNode]) -> None:
     material = stack.material
     _relink(stack, [layer for layer in stack.layers if layer not in layers])
@@ -140,17 +140,16 @@ def remove_layers(stack: Stack, layers: Sequence[LayerNode]) -> None:
     if not layer_nodes(stack.tree):
         material.property_unset("colorway")
         owned.unmark(material)
-    sync.sync([material])
 
 
+@edit()
 def set_values(owner: Any, layer: LayerNode, values: Values) -> None:
     owned.check_editable(owner)
-    with quietly():
-        copies = separate_copies(owner)
+    separate_copies(owner)
     layer.write(values)
-    sync.sync([owner, *copies])
 
 
+@edit()
 def change_everywhere(
     owner: Any, layer: LayerNode, change: Callable[[Layer], Values], shared: bool = True
 ) -> None:

@@ -11,7 +11,7 @@ from ...stack import variations
 from ...stack.program import compile_colorways
 from ...stack.variations import Change
 from ..data import owned
-from ..live import sync
+from ..data.changes import edit
 from ..material.colorways import OBJECT_PROPERTY, Colorways, check_count
 from ..material.layer_nodes import LayerNode
 
@@ -36,6 +36,7 @@ def _main_paint(colorways: Colorways) -> tuple[str, Palette]:
     return found
 
 
+@edit()
 def _add_all(colorways: Colorways, changes: Sequence[Change]) -> None:
     """Each is named for what it makes of the main paint."""
     check_count(max(len(colorways.entries), 1) + len(changes))
@@ -46,7 +47,6 @@ def _add_all(colorways: Colorways, changes: Sequence[Change]) -> None:
     for change in changes:
         name = color_name(variations.strongest(change(colors, which)))
         colorways.add(name, lambda k, c=change: variations.varied(k, c, locks[k.id]))  # type: ignore[misc]
-    sync.sync(colorways.materials)
 
 
 def from_palette(colorways: Colorways, palette: Palette) -> None:
@@ -66,8 +66,8 @@ def by_chance(colorways: Colorways, count: int, seed: int, amount: float) -> Non
 def _show_per_object(colorways: Colorways, mode: str) -> None:
     for layer in colorways.layers():  # Raises where one material cannot hold them all.
         compile_colorways([[variant] for variant in colorways.variants(layer).values()])
-    colorways.data.per_object = mode
-    sync.sync(colorways.materials)
+    with colorways.editing():
+        colorways.data.per_object = mode
 
 
 def assign_colorways(colorways: Colorways, numbers: dict[Any, int]) -> None:

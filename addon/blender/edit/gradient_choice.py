@@ -10,7 +10,7 @@ from ...errors import ColorwayError
 from ..data import owned
 from ..data.uv_faces import array_of
 from ..material.layer_nodes import LayerNode
-from ..material.scene_values import object_random
+from ..material.scene_values import by_chance, random_of
 from ..material.stack import Stack
 
 
@@ -63,7 +63,7 @@ def face_gradients(obj: Any, stack: Stack) -> Any:
     if kind == "face" and attribute and attribute.domain == "FACE":
         index: Any = array_of(attribute.data, "value", "f4")
     elif kind == "random":
-        index = min(int(object_random(obj.name) * count), count - 1)
+        index = by_chance(random_of(obj), count)
     else:
         index = obj.get(name, 0) if kind == "object" else 0
     return np.broadcast_to(np.floor(np.add(index, 0.5)).astype(int) % count, len(mesh.polygons))

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ...color.triangles import covered, grown
+from ...color.islands import grown
+from ...color.triangles import covered
 from ...errors import ColorwayError
 from ..data import images, owned
 from ..data.uv_faces import faces_of, mapping_of

@@ -5,8 +5,8 @@ from typing import Any
 import bpy
 
 from ..data import images, owned
+from ..data.changes import edit
 from ..data.links import plug
-from ..live import sync
 from ..material.sources import Flat
 from ..material.stack import Stack
 
@@ -42,9 +42,9 @@ def wire_image(material: Any, image: Any = None) -> None:
             stack.shader.location_absolute.y,
         )
     if node:
-        plug(node.outputs["Color"], [stack.entry])
+        with edit(stack.tree):
+            plug(node.outputs["Color"], [stack.entry])
         stack.tree.nodes.active = node
-    sync.sync([material])
 
 
 def _ensure_shader(material: Any) -> None:

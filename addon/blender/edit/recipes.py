@@ -6,14 +6,16 @@ from functools import cache, partial
 from glob import escape
 from typing import Any
 
+from ...color.histogram import Textures
 from ...errors import ColorwayError
 from ...files.recipes import free_id
 from ...stack.method import Layer
 from ...stack.params import Values
 from ...stack.recipe import Recipe, applies_to
-from ..bake.samples import whole_source
+from ...stack.recolor import completed_from
+from ..bake.samples import STAND_IN, whole_source
+from ..data.changes import edit
 from ..data.images import BlenderPicture, as_image
-from ..live import sync
 from ..live.capacity import check_room
 from ..material.colorways import Colorways, stacks_of
 from ..material.stack import Stack, check_images
@@ -64,6 +66,7 @@ def _merge(entries: list[_Entry], material: Any) -> None:
         place = found + 1
 
 
+@edit()
 def attach(materials: Sequence[Any], recipe: Recipe) -> list[Any]:
     """Replaces the stacks of the materials that the recipe names, and returns those."""
     users = [[m for m in materials if applies_to(layer, m.name)] for layer in recipe.layers]
@@ -89,7 +92,6 @@ def attach(materials: Sequence[Any], recipe: Recipe) -> list[Any]:
         target = Colorways.shared_by(chosen)
         for name, layers in colorways.items():
             target.add(name, partial(_values_in, layers, places))
-    sync.sync(chosen)
     return chosen
 
 
@@ -103,19 +105,12 @@ def _completed(
 ) -> dict[str, list[Layer]]:
     """Each colorway's layers, with what they take from the textures filled in."""
     source = cache(lambda material: whole_source(stacks[material]))
-    found: dict[str, list[Layer]] = {}
-    for name, layers in recipe.stacks().items():
-        done = found[name] = []
-        for layer, materials in zip(layers, users, strict=True):
 
-            def incoming(done: list[Layer] = done, materials: list[Any] = materials) -> Any:
-                before = {m: [k for k in done if applies_to(k, m.name)] for m in materials}
-                return [source(m).incoming(each) for m, each in before.items()]
+    def incoming(done: Sequence[Layer]) -> Textures:
+        before = {m: [k for k in done if applies_to(k, m.name)] for m in users[len(done)]}
+        return [source(m).incoming(each) for m, each in before.items()] or [STAND_IN]
 
-            done.append(
-                layer.changed(layer.method.complete(layer.values, incoming) if materials else {})
-            )
-    return found
+    return {name: completed_from(layers, incoming) for name, layers in recipe.stacks().items()}
 
 
 def _in_blender(stacks: dict[str, list[Layer]]) -> dict[str, list[Layer]]:

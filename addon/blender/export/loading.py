@@ -7,13 +7,12 @@ from typing import Any
 
 import bpy
 
+from ...choices import MODEL_SUFFIXES
 from ...errors import ColorwayError
 from ...files.reading import opened
 from ..data import images
-from ..data.operators import quiet, run_operator
+from ..data.operators import run_operator
 from . import gltf_file
-
-__all__ = ["MODEL_SUFFIXES", "load_model", "model_files", "quiet"]
 
 
 def _gltf(ops: Any) -> tuple[Any, dict[str, Any]]:
@@ -28,14 +27,15 @@ _OPENERS: dict[str, Callable[[Any], tuple[Any, dict[str, Any]]]] = {
     ".fbx": lambda ops: (ops.wm.fbx_import, {}),
     ".obj": lambda ops: (ops.wm.obj_import, {}),
 }
-MODEL_SUFFIXES = tuple(_OPENERS)
 
 
 def load_model(path: Path) -> list[Any]:
     """Returns the scene's objects. Of a model's own glTF variants, they wear the default."""
     suffix = path.suffix.lower()
-    if suffix not in _OPENERS:
-        raise ColorwayError(f"{path}: a model's name must end in one of {', '.join(_OPENERS)}")
+    if suffix not in MODEL_SUFFIXES:
+        raise ColorwayError(
+            f"{path}: a model's name must end in one of {', '.join(MODEL_SUFFIXES)}"
+        )
     with opened(path) as stream:
         if not stream.read(1):
             raise ColorwayError(f"{path}: cannot be read: the file is empty")

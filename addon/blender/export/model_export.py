@@ -7,6 +7,7 @@ from typing import Any
 
 import bpy
 
+from ...choices import EXPORT_SUFFIXES, GLTF_SUFFIXES
 from ...errors import ColorwayError
 from ...files.file_names import distinct_names
 from ...files.images import FORMATS
@@ -21,8 +22,6 @@ from ..material.stack import has_layers, materials_of
 from . import fbx_obj, gltf, instances, swapping
 from .gltf_file import texture_folder
 
-_GLTF = (".glb", ".gltf")
-SUFFIXES = (*_GLTF, ".fbx", ".obj")
 _COMPANIONS = {".gltf": ".bin", ".obj": ".mtl"}  # These also get a folder of textures.
 
 
@@ -58,7 +57,7 @@ def export_model(
     protected: Sequence[Path] = (),
 ) -> Report:
     """Writes all files or none, and leaves the scene as it was."""
-    names, is_gltf = _colorways(objects, settings), path.suffix.lower() in _GLTF
+    names, is_gltf = _colorways(objects, settings), path.suffix.lower() in GLTF_SUFFIXES
     files = _files(names, path, settings)
     _check(objects, path, settings)
     sync.sync(_layered(objects, settings))
@@ -110,9 +109,9 @@ def _variants(objects: Sequence[Any], is_gltf: bool) -> list[Variant]:
 
 def _files(names: Sequence[str], path: Path, settings: ExportSettings) -> dict[Path, str | None]:
     """Each model file and its colorway. None is what the objects show."""
-    if path.suffix.lower() not in SUFFIXES:
-        raise ColorwayError(f"{path}: the name must end in one of {', '.join(SUFFIXES)}")
-    if len(names) < 2 or (settings.one_file and path.suffix.lower() in _GLTF):
+    if path.suffix.lower() not in EXPORT_SUFFIXES:
+        raise ColorwayError(f"{path}: the name must end in one of {', '.join(EXPORT_SUFFIXES)}")
+    if len(names) < 2 or (settings.one_file and path.suffix.lower() in GLTF_SUFFIXES):
         return {path: None}
     stems = zip(distinct_names(names), names, strict=True)
     return {path.with_name(f"{path.stem}_{stem}{path.suffix}"): name for stem, name in stems}
@@ -124,7 +123,7 @@ def _check(objects: Sequence[Any], path: Path, settings: ExportSettings) -> None
     if not _layered(objects, settings):
         raise ColorwayError("Nothing to export: no material of these objects has a layer")
     format = settings.format
-    if format and path.suffix.lower() in _GLTF and format not in swapping.PORTABLE_FORMATS:
+    if format and path.suffix.lower() in GLTF_SUFFIXES and format not in swapping.PORTABLE_FORMATS:
         raise ColorwayError(
             f"{path}: glTF cannot hold {FORMATS[format].label} textures; use PNG, JPEG or WebP"
         )

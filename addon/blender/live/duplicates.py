@@ -5,10 +5,12 @@ from typing import Any
 import bpy
 
 from ...files.recipes import free_id
+from ..data.changes import edit, quietly
 from ..material.layer_nodes import LayerNode, layer_nodes
 from ..material.owners import owners, tree_of
 
 
+@edit()
 def separate_copies(owner: Any) -> list[Any]:
     """Gives each duplicate of a material or node its own groups. Returns the owners it changed."""
     changed = []
@@ -19,8 +21,9 @@ def separate_copies(owner: Any) -> list[Any]:
         holders = sorted(owners(), key=lambda each: each.session_uid)
         uses = [(h, k) for h in holders for k in layer_nodes(tree_of(h)) if k.tree == tree]
         for holder, layer in uses[1:]:
-            _make_own(holder, layer)
-            _leave_record(holder, uses[0][0])
+            with edit(tree_of(holder)), quietly():
+                _make_own(holder, layer)
+                _leave_record(holder, uses[0][0])
             changed.append(holder)
     return changed
 

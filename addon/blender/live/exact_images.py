@@ -1,7 +1,7 @@
-"""Twins: our own data-blocks of a user's image, tagged so that shaders read it exactly.
+"""Exact copies: our own data-blocks of a user's image, tagged so that shaders read its texels.
 
 The user's image is never changed. Where its tags would make a shader read something else than
-the bake does, nodes sample a twin instead, which is kept in step with it.
+the bake does, nodes sample such a copy instead, which is kept in step with it.
 """
 
 from typing import Any
@@ -11,37 +11,28 @@ import numpy as np
 from ...color.pixels import is_opaque
 from ...errors import ColorwayError
 from ..data import images, owned, working_space
+from ..data.cache import Recent
+from ..data.image_versions import stamp, version
 from ..data.images import Image
 
-_see_through: dict[int, tuple[str, bool]] = {}
-
-
-def forget() -> None:
-    _see_through.clear()
-
-
-def _stamp(image: Any) -> str:
-    """Changes with the image's file. Unsaved strokes leave no trace but `is_dirty`."""
-    packed = [each.packed_file.size for each in image.packed_files]
-    made = (*image.generated_color, image.generated_type, image.generated_width)
-    return repr((image.source, image.filepath_raw, packed, made, image.is_dirty, image.alpha_mode))
+_see_through: Recent[bool] = Recent(1024)
 
 
 def _is_darkened(image: Image) -> bool:
     """Whether Cycles and EEVEE would multiply some texel's color by its alpha."""
     if image.alpha_mode != "STRAIGHT" or image.depth not in (16, 32, 64, 128):
         return False
-    stamp, found = _see_through.get(image.session_uid, ("", False))
-    if stamp != _stamp(image):
-        try:
-            found = not all(is_opaque(images.read_pixels(image, t)) for t in images.tiles(image))
-        except ColorwayError:
-            found = False
-        _see_through[image.session_uid] = _stamp(image), found
-    return found
+    return _see_through.get(image.session_uid, lambda: _has_soft_alpha(image), version(image))
 
 
-def needs_twin(image: Image, raw: bool) -> bool:
+def _has_soft_alpha(image: Image) -> bool:
+    try:
+        return not all(is_opaque(images.read_pixels(image, tile)) for tile in images.tiles(image))
+    except ColorwayError:
+        return False
+
+
+def needs_copy(image: Image, raw: bool) -> bool:
     is_data = image.colorspace_settings.is_data
     if raw:
         return not is_data and (images.is_srgb(image) or not image.is_float)
@@ -51,55 +42,53 @@ def needs_twin(image: Image, raw: bool) -> bool:
 
 
 def readable(image: Image, raw: bool = False) -> Image:
-    """The image itself if a shader reads it right, as color or as raw values, else its twin."""
-    if not needs_twin(image, raw):
+    """The image itself if a shader reads it right, as color or as raw values, else its copy."""
+    if not needs_copy(image, raw):
         return image
-    for twin in owned.images(owned.TWIN):
-        if twin.get("colorway_of") == image and twin["colorway_raw"] == raw:
-            if twin["colorway_stamp"] == _stamp(image):
-                return twin
-            _retire(twin)
+    for copy in owned.images(owned.EXACT):
+        if copy.get("colorway_of") == image and copy["colorway_raw"] == raw:
+            if copy["colorway_stamp"] == stamp(image):
+                return copy
+            _retire(copy)
     return _make(image, raw)
 
 
 def _make(image: Any, raw: bool) -> Image:
     if image.is_dirty and image.source != "TILED":  # A copy would lack the unsaved strokes.
-        twin: Any = images.new_image(image.name, images.read_pixels(image), raw)
+        copy: Any = images.new_image(image.name, images.read_pixels(image), raw)
     else:
-        twin = image.copy()
-        twin.use_fake_user = False
+        copy = image.copy()
+        copy.use_fake_user = False
         if raw:
-            twin.colorspace_settings.is_data = True
+            copy.colorspace_settings.is_data = True
         elif not image.is_float:
-            twin.colorspace_settings.name = working_space.srgb_name()
-        twin.alpha_mode = "NONE" if image.alpha_mode == "NONE" else "CHANNEL_PACKED"
-    owned.unmark(twin)
-    twin.name = f".{image.name}"
-    twin["colorway_of"], twin["colorway_raw"], twin["colorway_stamp"] = image, raw, _stamp(image)
-    return owned.mark(twin, owned.TWIN)
+            copy.colorspace_settings.name = working_space.srgb_name()
+        copy.alpha_mode = "NONE" if image.alpha_mode == "NONE" else "CHANNEL_PACKED"
+    owned.unmark(copy)
+    copy.name = f".{image.name}"
+    copy["colorway_of"], copy["colorway_raw"], copy["colorway_stamp"] = image, raw, stamp(image)
+    return owned.mark(copy, owned.EXACT)
 
 
-def _retire(twin: Any) -> None:
+def _retire(copy: Any) -> None:
     """The next sync makes a new one in its place."""
-    del twin["colorway_of"]
+    del copy["colorway_of"]
 
 
 def refresh(changed: set[Image] | None = None) -> None:
-    """Retires the twins of images that were painted on, reloaded or replaced."""
-    for twin in list(owned.images(owned.TWIN)):
-        image = twin.get("colorway_of")
-        if image is None or not twin.users or not (changed is None or image in changed):
+    """Retires the copies of images that were painted on, reloaded or replaced."""
+    for copy in list(owned.images(owned.EXACT)):
+        image = copy.get("colorway_of")
+        if image is None or not copy.users or not (changed is None or image in changed):
             continue
-        if twin["colorway_stamp"] != _stamp(image) or (image.has_data and not _same(image, twin)):
-            _retire(twin)
-    for image in changed or ():
-        _see_through.pop(image.session_uid, None)
+        if copy["colorway_stamp"] != stamp(image) or (image.has_data and not _same(image, copy)):
+            _retire(copy)
 
 
-def _same(image: Image, twin: Image) -> bool:
-    if not image.is_dirty and not twin.has_data:
+def _same(image: Image, copy: Image) -> bool:
+    if not image.is_dirty and not copy.has_data:
         return True
     try:
-        return np.array_equal(images.read_pixels(image), images.read_pixels(twin))
+        return np.array_equal(images.read_pixels(image), images.read_pixels(copy))
     except ColorwayError:
         return True

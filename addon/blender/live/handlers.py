@@ -1,12 +1,15 @@
 """Notices edits that Blender does not announce to add-ons: sockets, ramps, links, paint, undo."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import Image
 
-from ..data import images, owned
-from ..data.changes import is_quiet, listeners
+from ..data import image_versions, images, owned, properties
+from ..data.changes import followers, is_quiet, listeners
 from ..material.owners import owners, users_of
 from . import exact_images, sync, tables
 
@@ -17,6 +20,9 @@ _painted: set[str] = set()
 @persistent  # type: ignore[untyped-decorator]
 def _after_update(scene: Any, depsgraph: Any) -> None:
     updated = depsgraph.id_type_updated
+    if depsgraph.mode != "VIEWPORT":  # A render or a bake, which runs in another thread.
+        return
+    painted = image_versions.note(depsgraph)
     if is_quiet():
         return
     owners = []
@@ -25,8 +31,7 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
     elif not (updated("OBJECT") or updated("SCENE")):
         # A ramp edit may list no update at all, nor does any edit to a material that nothing uses.
         owners = _in_view()
-    if updated("IMAGE"):
-        _note_images(depsgraph)
+    _note_images(painted)
     sync.follow(owners)
 
 
@@ -52,11 +57,8 @@ def _in_view() -> list[Any]:
     return [owner for owner in (active and active.active_material, *shown) if owner]
 
 
-def _note_images(depsgraph: Any) -> None:
-    updated = (update.id for update in depsgraph.updates if isinstance(update.id, bpy.types.Image))
-    names = {
-        image.name for image in updated if owned.kind(image) in (None, owned.BAKED, owned.MASK)
-    }
+def _note_images(changed: set[Image]) -> None:
+    names = {k.name for k in changed if owned.kind(k) in (None, owned.BAKED, owned.MASK)}
     if names and any(owned.groups(owned.LAYER)):
         _painted.update(names)
         if bpy.app.background:
@@ -78,13 +80,14 @@ def _follow_images() -> None:
 
 @persistent  # type: ignore[untyped-decorator]
 def _after_undo(*_: Any) -> None:
+    image_versions.forget()
     tables.reload_all()
     sync.follow(owners())
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _after_load(*_: Any) -> None:
-    exact_images.forget()
+    image_versions.forget()
     sync.problems.clear()
     sync.sync_all()
 
@@ -105,12 +108,13 @@ def _hooks() -> list[tuple[Any, Any]]:
         (handlers.load_post, _after_load),
         (handlers.save_pre, _before_save),
         (listeners, sync.edited),
+        (followers, sync.sync_trees),
     ]
 
 
 def register() -> None:
     for hooks, function in _hooks():
-        hooks.append(function)
+        hooks.insert(0, function)  # Before any handler loads a reloaded image again.
 
 
 def unregister() -> None:
@@ -118,3 +122,18 @@ def unregister() -> None:
         hooks.remove(function)
     if bpy.app.timers.is_registered(_follow_images):
         bpy.app.timers.unregister(_follow_images)
+
+
+@contextmanager
+def available() -> Iterator[None]:
+    """Stacks without the panels, for commands. Blender 4.5 crashes at exit if these stay."""
+    if properties.is_registered():
+        yield
+        return
+    properties.register()
+    followers.append(sync.sync_trees)
+    try:
+        yield
+    finally:
+        followers.remove(sync.sync_trees)
+        properties.unregister()

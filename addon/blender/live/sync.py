@@ -11,7 +11,7 @@ from ..data.changes import quietly
 from ..material import ramp_widgets
 from ..material.colorways import Colorways
 from ..material.layer_nodes import layer_nodes
-from ..material.owners import owners, tree_of
+from ..material.owners import owners, possible_owners, tree_of
 from ..material.stack import Stack, has_layers
 from . import wiring
 from .capacity import check_renderable
@@ -27,8 +27,17 @@ def sync_all() -> None:
     sync(list(owners()))
 
 
+def sync_trees(edited: set[int]) -> None:
+    """At the end of a `changes.edit`."""
+    sync([k for k in possible_owners() if (tree := tree_of(k)) and tree.as_pointer() in edited])
+
+
 def sync(changed: Iterable[Any]) -> None:
-    """`follow`, and then removes what that has left unused."""
+    """Rebuilds what is out of date, and removes the groups and images that it no longer needs.
+
+    Edits lead here by themselves. Bakes and exports also call it, since a script may have set a
+    socket a moment ago, before Blender has told anyone.
+    """
     follow(changed)
     owned.sweep()
 
@@ -105,7 +114,8 @@ def edited(block: Any) -> None:
     """After a change to one of our properties."""
     if owned.kind(block) == owned.RECORD:
         colorways = Colorways(block)
-        colorways.follow_edits()
+        with quietly():
+            colorways.follow_edits()
         follow(colorways.materials)
     elif isinstance(block, bpy.types.Material):
         follow([block] if has_layers(block) else [])

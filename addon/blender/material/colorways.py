@@ -5,8 +5,9 @@ each layer keeps its own values for the others.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import bpy
 
@@ -16,13 +17,27 @@ from ...files.recipes import free_id
 from ...stack.method import Layer
 from ...stack.params import Values
 from ..data import owned
-from ..data.changes import quietly
+from ..data.changes import edit, quietly
 from .layer_nodes import LayerNode, layer_nodes
-from .scene_values import random_of
+from .scene_values import by_chance, random_of
 from .stack import materials_of
 
 OBJECT_PROPERTY = "colorway"  # On an object or instance: the number of the colorway it shows.
 UNNAMED = "recolored"  # What a stack's result is called while it has no colorways.
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _edits(
+    method: Callable[Concatenate["Colorways", P], T],
+) -> Callable[Concatenate["Colorways", P], T]:
+    """For the methods that change a list: all of its materials follow."""
+
+    def editing(self: "Colorways", /, *args: P.args, **more: P.kwargs) -> T:
+        with self.editing():
+            return method(self, *args, **more)
+
+    return editing
 
 
 @dataclass(frozen=True)
@@ -35,6 +50,7 @@ class Colorways:
         return cls(record) if record else None
 
     @classmethod
+    @edit()
     def shared_by(cls, materials: Sequence[Any]) -> "Colorways":
         """One list for all the materials. Lists that they had are merged by name."""
         lists = list(dict.fromkeys(filter(None, map(cls.of, materials))))
@@ -46,9 +62,10 @@ class Colorways:
             joint._absorb(other)
         for material in materials:
             if not material.colorway.record:
-                material.colorway.record = joint.record
-                for layer in layer_nodes(material.node_tree):
-                    joint.enroll(layer)
+                with edit(material.node_tree):
+                    material.colorway.record = joint.record
+                    for layer in layer_nodes(material.node_tree):
+                        joint.enroll(layer)
         return joint
 
     @property
@@ -71,6 +88,9 @@ class Colorways:
     def materials(self) -> list[Any]:
         materials: Any = bpy.data.materials
         return [m for m in materials if m.colorway.record == self.record and not m.library]
+
+    def editing(self) -> AbstractContextManager[None]:
+        return edit(*(material.node_tree for material in self.materials))
 
     def layers(self) -> Iterator[LayerNode]:
         return (layer for material in self.materials for layer in layer_nodes(material.node_tree))
@@ -105,6 +125,7 @@ class Colorways:
         for entry in self.entries:
             layer.save_as(entry.number, values)
 
+    @_edits
     def add(self, name: str, change: Callable[[Layer], Values] = lambda layer: {}) -> int:
         """A copy of the active colorway, changed. Returns its index; the first becomes active."""
         check_count(len(self.entries) + 1)
@@ -124,6 +145,7 @@ class Colorways:
             entry.name, entry.number = name, min(set(range(1, len(taken) + 2)) - taken)
         return int(entry.number)
 
+    @_edits
     def switch(self, index: int) -> None:
         number, before = self.entries[index].number, self.data.current
         if number != before:
@@ -146,6 +168,7 @@ class Colorways:
         if self.entries:
             self.switch(min(self.data.active, len(self.entries) - 1))
 
+    @_edits
     def remove(self, index: int) -> None:
         number = self.entries[index].number
         if number == self.data.current and len(self.entries) > 1:
@@ -158,6 +181,7 @@ class Colorways:
             self.data.current = 0
         self._point_at_current()
 
+    @_edits
     def move(self, index: int, target: int) -> None:
         self.entries.move(index, target)
         self._point_at_current()
@@ -203,12 +227,13 @@ def stacks_of(material: Any, layers: Sequence[LayerNode]) -> dict[str, list[Laye
     return {name: [each[name] for each in variants] for name in colorways.names}
 
 
-def shown_colorway(material: Any, obj: Any) -> str:
+def shown_colorway(material: Any, obj: Any, random: float | None = None) -> str:
+    """`random` is an instance's own number, in place of the object's."""
     colorways = Colorways.of(material)
     if not colorways or not colorways.entries:
         return UNNAMED
     names = colorways.names
     if colorways.data.per_object == "random":
-        return names[min(int(random_of(obj) * len(names)), len(names) - 1)]
+        return names[by_chance(random_of(obj) if random is None else random, len(names))]
     number = obj.get(OBJECT_PROPERTY) if colorways.data.per_object == "assigned" else None
     return next((e.name for e in colorways.entries if e.number == number), colorways.active_name)

@@ -18,7 +18,7 @@ from ...stack import params as kinds
 from ...stack.method import STRENGTH, Layer, Method
 from ...stack.params import Param, Values, socket_values, with_socket_values
 from ..data import owned, working_space
-from ..data.changes import quietly
+from ..data.changes import edit, quietly
 from ..data.images import BlenderPicture, as_image
 from . import ramp_widgets
 
@@ -155,7 +155,7 @@ class LayerNode:
 
     def write(self, values: Values) -> None:
         """Touches only what differs, since each change makes Blender update the material."""
-        with quietly():
+        with edit(self.node.id_data), quietly():
             for name, value in values.items():
                 param = self.method.params[name]
                 self._write_setting(param, value)

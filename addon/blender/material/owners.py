@@ -1,25 +1,32 @@
 """The data-blocks whose node trees hold layers."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import bpy
+from bpy.types import Light, Material, NodeTree, World
 
 from ..data import owned
 from .layer_nodes import layer_nodes
 
+Owner = Material | World | Light | NodeTree
+_USERS = (None, owned.BAKED)  # A baked material can be given layers of its own.
 
-def owners() -> Iterator[Any]:
-    """Every material, world, light and user's node group that holds a layer."""
+
+def possible_owners() -> Iterator[Owner]:
+    """Every material, world, light and node group that is the user's to edit."""
     data = bpy.data
-    for owner in (*data.materials, *data.worlds, *data.lights, *data.node_groups):
-        if not owner.library and not owned.kind(owner) and layer_nodes(tree_of(owner)):
-            yield owner
+    blocks: tuple[Owner, ...] = (*data.materials, *data.worlds, *data.lights, *data.node_groups)
+    return (block for block in blocks if not block.library and owned.kind(block) in _USERS)
 
 
-def tree_of(owner: Any) -> Any:
-    return getattr(owner, "node_tree", owner)
+def owners() -> Iterator[Owner]:
+    return (owner for owner in possible_owners() if layer_nodes(tree_of(owner)))
 
 
-def users_of(trees: set[Any]) -> list[Any]:
-    return [o for o in owners() if any(k.tree in trees for k in layer_nodes(tree_of(o)))]
+def tree_of(owner: Owner) -> NodeTree | None:
+    return owner if isinstance(owner, NodeTree) else owner.node_tree
+
+
+def users_of(groups: set[NodeTree]) -> list[Owner]:
+    """The owners of the layers with these groups."""
+    return [o for o in owners() if any(k.tree in groups for k in layer_nodes(tree_of(o)))]

@@ -29,6 +29,11 @@ def random_of(obj: Any) -> float:
     return float(obj[RANDOM_PROPERTY]) if RANDOM_PROPERTY in obj else object_random(obj.name)
 
 
+def by_chance(random: float, count: int) -> int:
+    """Which of `count` things a number from 0 to 1 picks."""
+    return min(int(random * count), count - 1)
+
+
 def value_on(obj: Any, socket: Any) -> tuple[float, ...] | None:
     """What a linked input gets on this object, or None if that is not the same all over it."""
     output = origin(socket)

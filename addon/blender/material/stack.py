@@ -6,6 +6,7 @@ from typing import Any
 from ...errors import ColorwayError
 from ...stack.method import Layer
 from ..data import images
+from ..data.changes import edit
 from ..data.links import consumers, feed, origin, plug, upstream, within
 from . import sources
 from .layer_nodes import LayerNode, is_layer
@@ -55,6 +56,10 @@ class Stack:
 
     def relink(self, layers: Sequence[LayerNode]) -> None:
         """Makes these the chain, in this order. With none, the original link is back."""
+        with edit(self.tree):
+            self._relink(layers)
+
+    def _relink(self, layers: Sequence[LayerNode]) -> None:
         start, outlets, entry = feed(self.entry), self.outlets, self.entry
         inputs = [[layer.input("color")] for layer in layers] + [outlets]
         for layer in self.layers:

@@ -11,13 +11,12 @@ from numpy.typing import NDArray
 from ...color.vision import Confusion, confusions
 from ...stack.method import Layer
 from ...stack.recolor import Source
-from ..data.cache import Recent
 from ..material.colorways import Colorways, stacks_of
 from ..material.stack import Stack
 from . import small
+from .state import state
 
 _COMPARISONS = 1 << 19  # Texels times pairs of colorways.
-_colors: Recent[NDArray[Any]] = Recent(512)
 
 
 def among(colorways: Colorways) -> list[Confusion]:
@@ -33,7 +32,9 @@ def among(colorways: Colorways) -> list[Confusion]:
         key = small.source_key(stack), side
         for name, layers in stacks_of(stack.material, stack.layers).items():
             make = partial(_visible_colors, source, layers)
-            colors[name].append(_colors.get((key, small.layers_key(layers)), make))
+            colors[name].append(
+                state.pictures.visible_colors.get((key, small.layers_key(layers)), make)
+            )
     return confusions({name: np.concatenate(parts) for name, parts in colors.items()})
 
 

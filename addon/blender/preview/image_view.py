@@ -10,6 +10,7 @@ from ...errors import ColorwayError
 from . import painter, surfaces
 from .painter import Shape
 from .shaders import Uniforms
+from .state import state
 from .views import Showing, view_of
 
 # Each texel as the bake makes it, wherever the material's nodes lay the image.
@@ -45,13 +46,13 @@ def draw(
         for before, side in painter.sides(split, region.width):
             view = view_of(surface, surface.active, replace(showing, before=before))
             # Under the overlays, this gets the same display transform as the image it replaces.
-            with under_overlays.bind(), painter.state():
+            with under_overlays.bind(), painter.drawing():
                 painter.paint(view, shapes, projection, {**shared, **side})
             if has_alpha and (view.changes_alpha or space.image.depth in _DEPTHS_WITH_ALPHA):
-                with painter.state():
+                with painter.drawing():
                     painter.paint(view, shapes, projection, {**shared, **side, **_checker(context)})
     except ColorwayError as error:
-        surfaces.notes[material.session_uid] = str(error)
+        state.file.notes[material.session_uid] = str(error)
 
 
 def _shapes(space: Any, region: Any) -> tuple[list[Shape], Any]:

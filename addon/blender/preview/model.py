@@ -10,7 +10,6 @@ import numpy as np
 from ...color.spaces import LUMINANCE
 from ...errors import ColorwayError
 from ..data import working_space
-from ..data.cache import Recent
 from ..data.links import origin
 from ..material.colorways import shown_colorway
 from ..material.scene_values import value_on
@@ -18,12 +17,12 @@ from . import painter, surfaces
 from .painter import Shape
 from .scene_index import Instance
 from .shaders import Uniforms
+from .state import state
 from .surfaces import Surface
 from .views import Showing, View, view_of
 
 _NO_MATERIAL = (0.8, 0.8, 0.8, 1.0)
 _HEAD_ON = 0.85  # How bright a face toward the viewer is. The key light adds the rest.
-_plain: Recent[Surface] = Recent(256)
 
 
 class Camera(NamedTuple):
@@ -51,7 +50,7 @@ def draw(
             key = view, _fixed(surface, instance), material
         else:
             color = working_space.read_color(material.diffuse_color if material else _NO_MATERIAL)
-            plain = _plain.get(color, partial(surfaces.plain, color))
+            plain = state.pictures.plain_surfaces.get(color, partial(surfaces.plain, color))
             key = view_of(plain, "", Showing()), (), None
         groups.setdefault(key, []).append(shape)
     ours, theirs = (_lighting(camera.light, true_color) for true_color in (True, False))
@@ -63,7 +62,7 @@ def draw(
             painter.paint(view, shapes, camera.projection, {**lights, **own, **settings})
             drawn[material] = view
         except ColorwayError as error:
-            surfaces.notes[material.session_uid if material else 0] = str(error)
+            state.file.notes[material.session_uid if material else 0] = str(error)
     drawn.pop(None, None)
     return drawn
 
@@ -80,9 +79,7 @@ def _colorway(surface: Surface, material: Any, instance: Instance) -> str:
     names = list(surface.colorways)
     if len(names) == 1:
         return names[0]
-    if surface.random and instance.random is not None:
-        return names[min(int(instance.random * len(names)), len(names) - 1)]
-    return shown_colorway(material, instance.obj)
+    return shown_colorway(material, instance.obj, instance.random)
 
 
 def _fixed(surface: Surface, instance: Instance) -> tuple[tuple[str, Any], ...]:
@@ -125,7 +122,3 @@ def _lighting(studio: Any, true_color: bool) -> Uniforms:
         **{f"direction_{k}": (*lamp.direction, lamp.smooth) for k, lamp in lamps},
         **{f"light_{k}": light(lamp.diffuse_color) for k, lamp in lamps},
     }
-
-
-def clear() -> None:
-    _plain.clear()

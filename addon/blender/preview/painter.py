@@ -131,7 +131,7 @@ def sides(split: float | None, width: int) -> list[tuple[bool, Uniforms]]:
 
 
 @contextmanager
-def state(depth_test: Any = "NONE", write_depth: bool = False) -> Iterator[None]:
+def drawing(depth_test: Any = "NONE", write_depth: bool = False) -> Iterator[None]:
     """No blending. Other add-ons draw after us, so all is put back."""
     current: Any = gpu.state
     before = current.blend_get(), current.depth_test_get(), current.depth_mask_get()

@@ -8,6 +8,7 @@ import bpy
 
 from . import surfaces
 from .meshes import Mesh
+from .state import state
 from .surfaces import MeshInputs
 
 MOST_OBJECTS = 2000  # Each is a draw call from Python.
@@ -48,18 +49,17 @@ class SceneIndex:
     stale: bool = True
 
 
-_indexes: dict[int, SceneIndex] = {}
-
-
 def of(depsgraph: Any) -> SceneIndex:
     key = depsgraph.as_pointer()
-    index = _indexes.pop(key, None) or SceneIndex()
+    index = state.file.indexes.pop(key, None) or SceneIndex()
     if index.stale or _needs_differ(index) or not _follow_objects(index, depsgraph):
         index = _take(depsgraph, index.meshes)
-    _indexes[key] = index
+    state.file.indexes[key] = index
     manager: Any = bpy.context.window_manager
-    for old in list(_indexes)[: -max(len(manager.windows), 1)]:  # No window shows those now.
-        del _indexes[old]
+    for old in list(state.file.indexes)[
+        : -max(len(manager.windows), 1)
+    ]:  # No window shows those now.
+        del state.file.indexes[old]
     return index
 
 
@@ -184,7 +184,7 @@ def note(updates: list[Any]) -> None:
             data.add(block.data and block.data.session_uid)
         elif update.is_updated_transform or not update.is_updated_shading:
             moved.add(block.session_uid)
-    for index in _indexes.values():
+    for index in state.file.indexes.values():
         for ((owner, _), _), mesh in index.meshes.items() if reshaped else ():
             mesh.stale |= owner in reshaped or owner in data
         index.changed |= reshaped | (moved & index.involved)
@@ -193,23 +193,19 @@ def note(updates: list[Any]) -> None:
 
 
 def recheck(materials: set[int]) -> None:
-    for index in _indexes.values():
+    for index in state.file.indexes.values():
         index.edited |= materials
         index.stale |= not index.needs
 
 
 def expire() -> None:
-    for index in _indexes.values():
+    for index in state.file.indexes.values():
         index.stale = True
 
 
 def is_empty() -> bool:
-    return not any(index.involved for index in _indexes.values())
+    return not any(index.involved for index in state.file.indexes.values())
 
 
 def is_complete() -> bool:
-    return all(index.complete for index in _indexes.values())
-
-
-def clear() -> None:
-    _indexes.clear()
+    return all(index.complete for index in state.file.indexes.values())

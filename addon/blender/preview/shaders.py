@@ -13,7 +13,7 @@ from ...formula.graph import FLOAT, VECTOR, Graph
 from ...formula.ops import Sampling
 from ...formula.shader_text import Dialect, Printer, function_name
 from ...stack.program import SOURCE
-from ..data.cache import Recent
+from .state import state
 
 TABLE_WIDTH = 1024
 _STAGES = Path(__file__).parents[3] / "shaders" / "preview"
@@ -65,9 +65,6 @@ class StackShader(NamedTuple):
         return gpu.types.GPUUniformBuf(block)
 
 
-_shaders: Recent[Any] = Recent(48)
-
-
 def stack_shader(graph: Graph, by_face: tuple[str, ...] = ()) -> StackShader:
     """`by_face` names the uniforms that come from the mesh's face attribute instead."""
 
@@ -78,7 +75,7 @@ def stack_shader(graph: Graph, by_face: tuple[str, ...] = ()) -> StackShader:
         shader = _create(_surface_info(fields, samplers, fragment_text(graph, by_face)))
         return shader and StackShader(shader, {n: k for k, n in enumerate(fields)}, defaults)
 
-    made: StackShader = _usable(_shaders.get((graph.signature, by_face), make))
+    made: StackShader = _usable(state.shaders.get((graph.signature, by_face), make))
     return made
 
 
@@ -89,7 +86,7 @@ def cover_shader(only_holes: bool) -> Any:
         info.depth_write("ANY")
         return _create(info)
 
-    return _usable(_shaders.get(("cover", only_holes), make))
+    return _usable(state.cover_shaders.get(only_holes, make))
 
 
 def _usable(shader: Any) -> Any:
@@ -183,7 +180,3 @@ def _info(vertex: str, fragment: str, samplers: list[str]) -> Any:
     info.vertex_source(vertex)
     info.fragment_source(fragment)
     return info
-
-
-def clear() -> None:
-    _shaders.clear()

@@ -87,7 +87,7 @@ def _picture(
     instances: Sequence[Instance], camera: model.Camera, vision: str, shown: Any, side: int
 ) -> Pixels:
     canvas: Any = gpu.types.GPUOffScreen(side, side, format="RGBA16F")
-    with canvas.bind(), painter.state("LESS_EQUAL", write_depth=True):
+    with canvas.bind(), painter.drawing("LESS_EQUAL", write_depth=True):
         gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1.0)
         model.draw(instances, camera, Showing(vision), {}, shown.get)
         floats = painter.read_back(side, side)

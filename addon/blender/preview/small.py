@@ -11,13 +11,11 @@ from ...stack.method import Layer
 from ...stack.recolor import Source
 from ..bake.samples import whole_source
 from ..data import image_versions, images
-from ..data.cache import Recent
 from ..material.sources import Flat, Texture
 from ..material.stack import Stack
+from .state import state
 
 SIDE = 128
-_copies: Recent[Pixels] = Recent(64)
-_sources: Recent[Source] = Recent(64)
 
 
 def shrunk(pixels: Pixels, side: int = SIDE) -> Pixels:
@@ -35,7 +33,9 @@ def shrunk(pixels: Pixels, side: int = SIDE) -> Pixels:
 
 def _copy_of(image: Any) -> Pixels:
     version = image_versions.version(image)
-    return _copies.get(image.session_uid, lambda: shrunk(images.read_pixels(image)), version)
+    return state.pictures.small_images.get(
+        image.session_uid, lambda: shrunk(images.read_pixels(image)), version
+    )
 
 
 def source_key(stack: Stack) -> Hashable:
@@ -56,7 +56,7 @@ def source_of(stack: Stack) -> Source:
             return Source(_copy_of(source.node.image), source.factor)
         return Source(shrunk(whole_source(stack).pixels))
 
-    return _sources.get(source_key(stack), make)
+    return state.pictures.small_sources.get(source_key(stack), make)
 
 
 def layers_key(layers: Sequence[Layer]) -> Hashable:
@@ -78,8 +78,3 @@ def recolored(source: Source, layers: Sequence[Layer], kind: DTypeLike = np.uint
         return picture
 
     return source.recolor([k.with_pictures(small) for k in layers if k.enabled], kind)
-
-
-def clear() -> None:
-    _copies.clear()
-    _sources.clear()

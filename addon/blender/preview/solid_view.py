@@ -12,13 +12,11 @@ import gpu
 
 from ...color.colors import from_encoded
 from ..data import working_space
-from ..data.cache import Recent
 from . import model, painter, scene_index, shaders, surfaces
 from .painter import Shape
 from .scene_index import Instance
+from .state import state
 from .views import Showing
-
-_canvases: Recent[Any] = Recent(4)
 
 
 def obstacle(space: Any) -> str:
@@ -50,16 +48,18 @@ def draw(context: Any, under_overlays: Any, showing: Showing, split: float | Non
         shading.show_backface_culling,
     )
     size = width, _ = tuple(gpu.state.viewport_get()[2:])
-    canvas = _canvases.get(size, lambda: gpu.types.GPUOffScreen(*size, format="RGBA16F"))
+    canvas = state.pictures.canvases.get(
+        size, lambda: gpu.types.GPUOffScreen(*size, format="RGBA16F")
+    )
     # Objects that are set to show in front have a depth of their own.
     for in_front in sorted({instance.obj.show_in_front for instance in shown}):
         group = [instance for instance in shown if instance.obj.show_in_front == in_front]
-        with canvas.bind(), painter.state("LESS_EQUAL", write_depth=True):
+        with canvas.bind(), painter.drawing("LESS_EQUAL", write_depth=True):
             painter.bound_frame_buffer().clear(color=(*_background(context), 0), depth=1.0)
             for before, side in painter.sides(split, width):
                 settings = {**side, **painter.into_working_space()}
                 drawn = model.draw(group, camera, replace(showing, before=before), settings)
-        with under_overlays.bind(), painter.state("NONE" if in_front else "LESS_EQUAL"):
+        with under_overlays.bind(), painter.drawing("NONE" if in_front else "LESS_EQUAL"):
             pieces = [(m, shape) for _, m, shape in model.pieces(group, camera) if m in drawn]
             cut = [shape for material, shape in pieces if drawn[material].cutoff]
             for only_holes, shapes in ((False, [shape for _, shape in pieces]), (True, cut)):
@@ -94,7 +94,3 @@ def _background(context: Any) -> tuple[float, ...]:
         return tuple(world.color)
     theme = context.preferences.themes[0].view_3d.space.gradients.high_gradient
     return working_space.scene_color(from_encoded([theme[:3]])[0])[:3]
-
-
-def clear() -> None:
-    _canvases.clear()

@@ -18,6 +18,7 @@ from ..material.colorways import Colorways, stacks_of
 from ..material.layer_nodes import LayerNode
 from ..material.sources import Flat, Nodes, Texture
 from ..material.stack import Stack, has_layers
+from .state import state
 
 _LOW_CUTOFF = 0.1  # Solid mode's own.
 _NO_MAPPING = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))
@@ -56,30 +57,22 @@ class Surface:
     opacity_map: tuple[Any, bool] | None = None  # Another image with the alpha; is it in Alpha?
     linked: dict[str, Any] = field(default_factory=dict)  # Sockets that the scene feeds.
     by_face: tuple[str, ...] = ()
-    random: bool = False  # Objects pick their colorway by chance.
     views: dict[Any, Any] = field(default_factory=dict, compare=False)  # A cache for `views`.
-
-
-_known: dict[int, Surface | None] = {}
-_lists: dict[int, int] = {}  # The list of colorways that each of those is in, or 0.
-# Why a material has no preview, or only a rough one. By `session_uid`.
-notes: dict[int, str] = {}
-edits = 0  # Counts the times that some material changed.
 
 
 def of(material: Any, reread: bool = False) -> Surface | None:
     """None for a material that is none of our business, or cannot be shown."""
     key = material.session_uid
-    if reread or key not in _known:
+    if reread or key not in state.file.surfaces:
         try:
             surface = read(material)
-            notes[key] = surface.start.note if surface else ""
+            state.file.notes[key] = surface.start.note if surface else ""
         except ColorwayError as error:
-            surface, notes[key] = None, str(error)
-        if key not in _known or _known[key] != surface:
-            _known[key] = surface
-        _lists[key] = _list_of(material)
-    return _known[key]
+            surface, state.file.notes[key] = None, str(error)
+        if key not in state.file.surfaces or state.file.surfaces[key] != surface:
+            state.file.surfaces[key] = surface
+        state.file.lists[key] = _list_of(material)
+    return state.file.surfaces[key]
 
 
 def any_stack() -> bool:
@@ -118,7 +111,6 @@ def read(material: Any, every_colorway: bool = False) -> Surface | None:
         *_holes(stack, start, any(layer.changes_alpha for layer in layers)),
         linked,
         tuple(name for name, each in faces.items() if each == attribute),
-        mode == "random",
     )
 
 
@@ -181,7 +173,7 @@ def _holes(
 
 
 def images_in_use() -> set[int]:
-    surfaces = [surface for surface in _known.values() if surface]
+    surfaces = [surface for surface in state.file.surfaces.values() if surface]
     layers = (k for surface in surfaces for each in surface.colorways.values() for k in each)
     masks: list[Any] = [picture for layer in layers for picture in layer.pictures.values()]
     found = [*(each.start.image for each in surfaces), *(mask.image for mask in masks)]
@@ -196,14 +188,13 @@ def _list_of(material: Any) -> int:
 
 def forget(materials: Sequence[Any] | None = None) -> set[int]:
     """These, with all that share their edits; by default all. Returns their `session_uid`s."""
-    global edits
-    edits += 1
-    keys = set(_known)
+    state.edits += 1
+    keys = set(state.file.surfaces)
     if materials is not None:
         lists = set(map(_list_of, materials)) - {0}
         keys = {material.session_uid for material in materials}
-        keys.update(key for key, each in _lists.items() if each in lists)
+        keys.update(key for key, each in state.file.lists.items() if each in lists)
     for key in keys:
-        for store in (_known, _lists, notes):
+        for store in (state.file.surfaces, state.file.lists, state.file.notes):
             store.pop(key, None)
     return keys

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from ...color.pixels import Pixels, opaque_value
 from ...errors import ColorwayError
+from ...stack.lookup_texture import Lookup
 from ..data import image_versions, images, working_space
-from ..data.cache import Recent
 from . import surfaces
 from .shaders import TABLE_WIDTH
+from .state import state
 
 LINEAR, STORED, DECODED = 0, 1, 2  # What a texture holds: see texels.glsl.
 
@@ -20,10 +21,6 @@ LINEAR, STORED, DECODED = 0, 1, 2  # What a texture holds: see texels.glsl.
 class GpuTexture(NamedTuple):
     on_gpu: Any
     form: int
-
-
-_uploads: dict[tuple[int, int], tuple[Any, GpuTexture]] = {}
-_plain: Recent[GpuTexture] = Recent(1)
 
 
 def of_image(image: Any, tile: int = images.FIRST_TILE) -> GpuTexture:
@@ -36,10 +33,10 @@ def of_image(image: Any, tile: int = images.FIRST_TILE) -> GpuTexture:
         if (texture.width, texture.height) == image.size[:]:  # The preferences can shrink it.
             return GpuTexture(texture, form)
     key, version = (image.session_uid, tile), image_versions.version(image)
-    if key not in _uploads or _uploads[key][0] != version:
+    if key not in state.pictures.uploads or state.pictures.uploads[key][0] != version:
         _drop_unused()
-        _uploads[key] = version, of_pixels(images.read_pixels(image, tile))
-    return _uploads[key][1]
+        state.pictures.uploads[key] = version, of_pixels(images.read_pixels(image, tile))
+    return state.pictures.uploads[key][1]
 
 
 def _blenders_form(image: Any) -> int | None:
@@ -58,19 +55,14 @@ def of_pixels(pixels: Pixels) -> GpuTexture:
 
 
 def white() -> GpuTexture:
-    return _plain.get("white", lambda: of_pixels(np.ones((1, 1, 4), np.float32)))
+    return state.pictures.white.get("white", lambda: of_pixels(np.ones((1, 1, 4), np.float32)))
 
 
 def of_tables(tables: Mapping[str, NDArray[np.float32]]) -> tuple[Any, dict[str, tuple[int, int]]]:
     """One texture, and the settings that say where each table lies in it."""
-    places, count = {}, 0
-    for name, table in tables.items():
-        places[f"{name}_place"] = count, table.shape[1]
-        count += table.size // 4
     # Zeros after the last table, since a lookup's two sides are both read.
-    texels = np.zeros((count // TABLE_WIDTH + 1, TABLE_WIDTH, 4), np.float32)
-    texels.reshape(-1, 4)[:count] = np.concatenate([t.reshape(-1, 4) for t in tables.values()])
-    return upload(texels), places
+    lookup = Lookup.of({**tables, "end": np.zeros((1, 1, 4), np.float32)}, TABLE_WIDTH)
+    return upload(lookup.texels.copy()), {f"{name}_place": lookup.places[name] for name in tables}
 
 
 def upload(floats: NDArray[np.float32], format: Any = "RGBA32F") -> Any:
@@ -81,10 +73,5 @@ def upload(floats: NDArray[np.float32], format: Any = "RGBA32F") -> Any:
 
 def _drop_unused() -> None:
     in_use = surfaces.images_in_use()
-    for key in [key for key in _uploads if key[0] not in in_use]:
-        del _uploads[key]
-
-
-def clear() -> None:
-    _uploads.clear()
-    _plain.clear()
+    for key in [key for key in state.pictures.uploads if key[0] not in in_use]:
+        del state.pictures.uploads[key]

@@ -5,11 +5,10 @@ Each function may be called while a panel is drawn, and gives 0 where there is n
 
 from collections.abc import Callable, Hashable, Sequence
 from functools import wraps
-from itertools import count
-from typing import Any, ParamSpec
+from typing import ParamSpec
 
-import bpy.utils.previews
 import numpy as np
+from bpy.types import ImagePreview
 
 from ...color.colors import to_bytes
 from ...color.palette_tools import turned
@@ -19,16 +18,13 @@ from ...errors import ColorwayError
 from ...stack.method import Layer, Method
 from ...stack.params import Map, Swaps
 from ...stack.recolor import Source
-from ..data.cache import Recent
 from ..material.colorways import Colorways
 from ..material.stack import Stack
 from . import small
+from .state import state
 
 P = ParamSpec("P")
 _ROW_SIDE = 32  # Of the smaller picture that Blender shows in lists and on buttons.
-_collections: list[Any] = []  # Blender's store of previews, once there is one.
-_names = map(str, count())
-_icons: Recent[str] = Recent(256, drop=lambda name: _collections[0].__delitem__(name))
 
 
 def _or_none(icon: Callable[P, int]) -> Callable[P, int]:
@@ -94,15 +90,10 @@ def showy(method: Method, source: Source) -> Layer:
 
 
 def _icon(key: Hashable, picture: Callable[[], Pixels]) -> int:
-    name = _icons.get(key, lambda: _new_preview(picture()))
-    return int(_collections[0][name].icon_id)
+    return state.pictures.icons.id_of(key, lambda preview: _fill(preview, picture()))
 
 
-def _new_preview(pixels: Pixels) -> str:
-    if not _collections:
-        _collections.append(bpy.utils.previews.new())
-    name = next(_names)
-    preview = _collections[0].new(name)
+def _fill(preview: ImagePreview, pixels: Pixels) -> None:
     preview.image_size, preview.icon_size = (small.SIDE,) * 2, (_ROW_SIDE,) * 2
     large = squared(pixels, small.SIDE)[::-1].astype(np.float32) / 255
     large[..., :3] *= large[..., 3:]  # Blender draws previews as premultiplied.
@@ -111,7 +102,6 @@ def _new_preview(pixels: Pixels) -> str:
     preview.icon_pixels_float.foreach_set(
         large.reshape(_ROW_SIDE, step, _ROW_SIDE, step, 4).mean(axis=(1, 3)).reshape(-1)
     )
-    return name
 
 
 def squared(pixels: Pixels, side: int) -> Pixels:
@@ -125,10 +115,3 @@ def squared(pixels: Pixels, side: int) -> Pixels:
     square[(size - height) // 2 :, (size - width) // 2 :][:height, :width] = pixels
     picks = (np.arange(side) * 2 + 1) * size // (2 * side)
     return np.asarray(square[picks[:, None], picks])
-
-
-def clear() -> None:
-    _icons.clear()
-    small.clear()
-    while _collections:
-        bpy.utils.previews.remove(_collections.pop())

@@ -5,10 +5,10 @@ from typing import Any
 import bpy
 from bpy.app.handlers import persistent
 
-from ..data import image_versions
 from ..data.changes import listeners
 from ..material.stack import has_layers
-from . import model, scene_index, shaders, solid_view, surfaces, textures, thumbnails
+from . import scene_index, surfaces
+from .state import state
 
 
 @persistent  # type: ignore[untyped-decorator]
@@ -24,7 +24,6 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
     scene_index.note(updates)
     if shading:
         listed = [update.id.original for update in updates]
-        image_versions.note(depsgraph, listed)
         # An edit to a material that no object wears lists nothing.
         _forget([block for block in listed if isinstance(block, bpy.types.Material)] or None)
 
@@ -83,17 +82,12 @@ def _image_editors() -> list[Any]:
 
 @persistent  # type: ignore[untyped-decorator]
 def _after_undo(*_: Any) -> None:
-    """All that points into the file is void now."""
-    surfaces.forget()
-    scene_index.clear()
-    image_versions.forget()
+    state.after_undo()
 
 
 @persistent  # type: ignore[untyped-decorator]
 def _after_load(*_: Any) -> None:
-    _after_undo()
-    for module in (textures, model, solid_view, thumbnails):
-        module.clear()
+    state.after_load()
 
 
 def _hooks() -> list[tuple[Any, Any]]:
@@ -110,11 +104,10 @@ def _hooks() -> list[tuple[Any, Any]]:
 
 def register() -> None:
     for hooks, function in _hooks():
-        hooks.insert(0, function)  # Before any handler loads a reloaded image again.
+        hooks.append(function)
 
 
 def unregister() -> None:
     for hooks, function in _hooks():
         hooks.remove(function)
-    _after_load()
-    shaders.clear()
+    state.close()

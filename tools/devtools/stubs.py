@@ -1,0 +1,90 @@
+"""Corrects fake-bpy-module in the linters' own environment, where it misstates Blender.
+
+Without this, arrays cannot be indexed, `get` gives only None, and pointers that Blender always
+fills may be None. The source would need an assertion or an ignore on every other line.
+"""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from .shell import locked, run
+
+# By class, the pointers that are never None.
+_ALWAYS_SET = {
+    "bpy_struct": "id_data",
+    "ID": "original",
+    "Context": "scene view_layer window_manager preferences tool_settings collection "
+    "selected_objects",
+    "DepsgraphObjectInstance": "object",
+    "DepsgraphUpdate": "id",
+    "Image": "colorspace_settings",
+    "Menu": "layout",
+    "NodeLink": "from_node from_socket to_node to_socket",
+    "NodeSocket": "node links",
+    "NodeTree": "interface",
+    "Operator": "layout",
+    "Panel": "layout",
+    "Window": "screen",
+}
+
+_ARRAY = """class bpy_prop_array[T](bpy_prop, collections.abc.Sequence[T]):
+    def __get__(self, instance: object, owner: object) -> typing_extensions.Self: ...
+    def __set__(self, instance: object, value: collections.abc.Iterable[T]) -> None: ...
+    @typing.overload
+    def __getitem__(self, key: int) -> T: ...
+    @typing.overload
+    def __getitem__(self, key: slice) -> tuple[T, ...]: ...
+    def __setitem__(self, key: int | slice, value: T | collections.abc.Iterable[T]) -> None: ...
+    def __len__(self) -> int: ...
+    def foreach_get(self, seq: object) -> None: ...
+    def foreach_set(self, seq: object) -> None: ...
+
+"""
+_ADDED = {
+    "bpy_struct": "def __contains__(self, key: str) -> bool: ...",
+    "Node": "id_data: NodeTree",
+    # Its type follows the socket's `type`, which no annotation can say.
+    "NodeSocket": "id_data: NodeTree\n    default_value: typing.Any",
+}
+
+
+def correct(python: str) -> None:
+    packages = Path(run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"))
+    with locked("stubs"):
+        for name, corrected in (("types", _types), ("app/handlers", _handlers)):
+            stub = packages / "bpy-stubs" / name / "__init__.pyi"
+            text = stub.read_text("utf-8")
+            if (wanted := corrected(text)) != text:
+                stub.write_text(wanted, "utf-8")
+
+
+def _types(text: str) -> str:
+    """Like `_handlers`, this changes nothing when it is run again."""
+    text = text.replace("typing.Literal[bpy.stub_internal.rna_enums.IconItems]", "str")
+    return "".join(map(_class, re.split(r"(?m)^(?=class )", text)))
+
+
+def _class(text: str) -> str:
+    found = re.match(r"class (\w+)", text)
+    name = found[1] if found else ""
+    if name == "bpy_prop_array":
+        return _ARRAY
+    if name == "bpy_prop_collection":
+        text = text.replace("-> _GenericType2 | None:", "-> _GenericType1 | None:")
+    for member in _ALWAYS_SET.get(name, "").split():
+        pattern = rf"(?m)^(    def {member}\(self\) -> |    {member}: )(.*?)(:?)$"
+        text = re.sub(pattern, lambda m: m[1] + re.sub(r"None \| | \| None", "", m[2]) + m[3], text)
+    added = f"    {_ADDED[name]}\n\n" if name in _ADDED else ""
+    return text if added in text else text + added
+
+
+def _handlers(text: str) -> str:
+    """Each list takes a function of whatever arguments Blender passes to it."""
+    names = re.findall(r"(?m)^(\w+_(?:pre|post|fail|init|cancel|complete)):", text)
+    return (
+        "from collections.abc import Callable\n"
+        "def persistent[T](function: T) -> T: ...\n"
+        + "".join(f"{name}: list[Callable[..., None]]\n" for name in names)
+    )
