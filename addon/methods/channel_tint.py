@@ -45,4 +45,5 @@ METHOD = Method(
     channel_tint,
     start=three_hues,
     sets_alpha=lambda values: values["alpha"] is not None,
+    reads_stored=True,
 )

@@ -26,4 +26,5 @@ METHOD = Method(
     prepare=lambda values: {"row": ramp_rows([values["ramp"]], values["resolution"])},
     start=lambda textures: {"ramp": starting_ramp(textures)},
     guide=lambda pixel, p: from_srgb(level(pixel, p.input)),
+    reads_stored=True,
 )

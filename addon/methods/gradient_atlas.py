@@ -86,4 +86,5 @@ METHOD = Method(
     prepare=lambda v: {"atlas": ramp_rows(v["ramps"], v["resolution"]), "grain": white_noise()},
     start=start,
     feeds=feeds,
+    reads_stored=True,
 )

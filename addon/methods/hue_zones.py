@@ -96,4 +96,5 @@ METHOD = Method(
     prepare=prepare,
     start=start,
     guide=guide,
+    reads_stored=True,
 )

@@ -128,4 +128,5 @@ METHOD = Method(
     sets_alpha=lambda values: values["shift"] == "none",
     reads_codes=True,
     guide=lambda pixel, p: from_hsv(vector(_index(pixel, p) * 0.381966, 0.9, 0.9)),
+    reads_stored=True,
 )

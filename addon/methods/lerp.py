@@ -63,4 +63,5 @@ METHOD = Method(
     lerp,
     start=start,
     guide=lambda pixel, p: from_srgb(level(pixel, p.input)),
+    reads_stored=True,
 )

@@ -81,6 +81,8 @@ class Method:
     feeds: Callable[[Values], dict[str, tuple[str, str]]] = lambda values: {}
     # The source holds exact codes, so neighboring texels must not be blended before the formula.
     reads_codes: bool = False
+    # The source's stored values are data, such as levels or zones, even if it is tagged Non-Color.
+    reads_stored: bool = False
     # What the layer goes by (its mask, zones or indices), for the preview to show.
     guide: Callable[[Pixel, Any], Value] | None = None
 

@@ -21,6 +21,7 @@ _MODULES = (
     "colorway_operators",
     "bake_operators",
     "export_operators",
+    "save_image",
     "file_drops",
     "node_menu",
     "gallery",

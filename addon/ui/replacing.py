@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import bpy
 from bpy import props
 
 from ..errors import ColorwayError
-from .base import counted, hidden
+from .base import Action, SaveFile, counted, hidden
 
 REPLACE = {"replace": hidden(props.BoolProperty, description="Replace files that are in the way")}
 
@@ -34,3 +35,30 @@ def ask_to_replace(operator: Any, context: Any, paths: Sequence[Path], how: str)
 
     context.window_manager.popup_menu(draw, title="Already in the Folder", icon="ERROR")
     return {"CANCELLED"}
+
+
+class Exporting(Action):
+    """May write more files than the one that the file browser asked about."""
+
+    bl_options = {"REGISTER"}
+    fields = REPLACE
+
+    def paths(self, context: Any) -> list[Path]:
+        raise NotImplementedError
+
+    def execute(self, context: Any) -> set[str]:
+        found: list[Path] = []
+
+        def look() -> None:
+            asked = self.path if isinstance(self, SaveFile) else None
+            found.extend(
+                p for p in self.paths(context) if p.exists() and p != asked and not self.replace
+            )
+            if bpy.app.background:
+                check_not_in_the_way(found)
+
+        if self.attempt(context, look) != {"FINISHED"}:
+            return {"CANCELLED"}
+        if found:
+            return ask_to_replace(self, context, found, "EXEC_DEFAULT")
+        return super().execute(context)
