@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..color.pixels import Pixels, check_size, is_opaque, opaque_value
 from ..errors import ColorwayError
@@ -36,20 +37,26 @@ def read(path: Path, name: str) -> Pixels:
 
 def encode_exr(pixels: Pixels) -> bytes:
     """Full floats, multiplied by alpha as the format demands."""
-    from tempfile import TemporaryDirectory
-
     samples = pixels[..., :3].copy() if is_opaque(pixels) else pixels.copy()
     if samples.shape[2] == 4:
         samples[..., :3] *= _alpha_factor(pixels)
+    return encode_plain_exr(samples)
+
+
+def encode_plain_exr(values: NDArray[np.float16] | NDArray[np.float32]) -> bytes:
+    """RGB or RGBA halves or floats, bit for bit: the color is not multiplied by alpha."""
+    from tempfile import TemporaryDirectory
+
     library = _library()
-    height, width, channels = samples.shape
-    spec = library.ImageSpec(width, height, channels, "float")
+    height, width, channels = values.shape
+    kind = "half" if values.dtype == np.float16 else "float"
+    spec = library.ImageSpec(width, height, channels, kind)
     spec.attribute("compression", "zip")
     spec.attribute("DateTime", "")  # The same pixels should give the same file.
     with TemporaryDirectory() as folder:  # The Python binding cannot write to memory.
         path = Path(folder, "image.exr")
         target = library.ImageOutput.create(str(path))
-        written = target.open(str(path), spec) and target.write_image(samples)
+        written = target.open(str(path), spec) and target.write_image(np.ascontiguousarray(values))
         if not (target.close() and written):
             reason = " ".join(target.geterror().split())
             raise ColorwayError(f"The EXR image cannot be written: {reason}")
