@@ -1,6 +1,9 @@
 """Writes PNG files on all cores. Encoding is most of the time that a colorway costs."""
 
 import struct
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -63,16 +66,15 @@ def _file(samples: NDArray[Any], color_type: int, tables: bytes = b"") -> bytes:
 
 def _strip(samples: NDArray[Any], part: slice) -> _Strip:
     """Deflate blocks that end on a whole byte, so that strips can simply follow each other."""
-    from isal import isal_zlib
-
+    zlib = _zlib()
     rows = _rows_with_one_above(samples, part)
     step = samples[0, 0].nbytes
     kind, level = _filter_and_level(rows, step)
     lines = _filtered(rows, kind, step).data
-    packer = isal_zlib.compressobj(level, wbits=-15)
-    blocks = packer.compress(lines) + packer.flush(isal_zlib.Z_SYNC_FLUSH)
+    packer = zlib.compressobj(level, wbits=-15)
+    blocks = packer.compress(lines) + packer.flush(zlib.Z_SYNC_FLUSH)
     chunk = _chunk(b"IDAT", blocks if part.start else _ZLIB_HEADER + blocks)
-    return _Strip(chunk, isal_zlib.adler32(lines), lines.nbytes)
+    return _Strip(chunk, zlib.adler32(lines), lines.nbytes)
 
 
 def _rows_with_one_above(samples: NDArray[Any], part: slice) -> Rows:
@@ -90,13 +92,12 @@ def _rows_with_one_above(samples: NDArray[Any], part: slice) -> Rows:
 
 
 def _filter_and_level(rows: Rows, step: int) -> tuple[int, int]:
-    from isal import isal_zlib
-
+    zlib = _zlib()
     middle = (len(rows) - 1) // 2
     trial = rows[middle : middle + 1 + max(len(rows) // _TRIAL_SHARE, 6)]
 
     def size(kind: int, level: int) -> int:
-        return len(isal_zlib.compress(_filtered(trial, kind, step).data, level))
+        return len(zlib.compress(_filtered(trial, kind, step).data, level))
 
     quick, kind = min((size(kind, _QUICK), kind) for kind in (_NONE, _SUB, _UP))
     # The quick level hurries over grain, and so misses that a tiled pattern repeats.
@@ -127,7 +128,15 @@ def _joined_checksum(strips: list[_Strip]) -> bytes:
 
 
 def _chunk(kind: bytes, body: bytes) -> bytes:
-    from isal import isal_zlib
-
-    checksum = isal_zlib.crc32(body, isal_zlib.crc32(kind))
+    zlib = _zlib()
+    checksum = zlib.crc32(body, zlib.crc32(kind))
     return b"".join([struct.pack(">I", len(body)), kind, body, struct.pack(">I", checksum)])
+
+
+@cache
+def _zlib() -> ModuleType:
+    """ISA-L is several times faster, but has no build for Windows on Arm. The calls are alike."""
+    try:
+        return import_module("isal.isal_zlib")
+    except ModuleNotFoundError:
+        return import_module("zlib")
