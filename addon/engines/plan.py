@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from ..stack.method import Layer
 from ..stack.params import socket_values
 from ..stack.program import SOURCE, Options, Program, compile_colorways, prefix
 from ..stack.recolor import Source, completed
+from .laying import Laying
 from .textures import EngineTexture
 
 Floats = NDArray[np.float32]
@@ -54,6 +56,8 @@ class ShaderPlan:
     lookup: Lookup
     transparent: bool
     pick: str
+    laying: Laying
+    destination: Path | None
 
     @property
     def textures(self) -> list[EngineTexture]:
@@ -71,14 +75,19 @@ class ShaderPlan:
 
 
 def make_plan(
-    name: str, source: Source, named: Mapping[str, Layers], pick: str, pixelated: bool, opaque: bool
+    name: str,
+    source: Source,
+    named: Mapping[str, Layers],
+    pick: str,
+    pixelated: bool,
+    opaque: bool,
+    laying: Laying = Laying(),
+    destination: Path | None = None,
 ) -> ShaderPlan:
     if not 1 <= len(named) <= limits.COLORWAYS:
         raise ColorwayError(
             f"{name}: an export holds 1 to {limits.COLORWAYS} colorways, not {len(named)}"
         )
-    if source.varying:
-        raise ColorwayError(f"{name}: its colors depend on the mesh, so it can only be baked")
     stacks = [completed(layers, [source]) for layers in named.values()]
     used = [layer for layers in stacks for layer in layers if layer.enabled]
     pictures: dict[Picture, str] = {}
@@ -109,6 +118,8 @@ def make_plan(
         Lookup.of(tables),
         changes_alpha or not (opaque or is_opaque(source.pixels)),
         pick,
+        laying,
+        destination,
     )
 
 

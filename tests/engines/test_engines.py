@@ -122,7 +122,6 @@ def test_the_summary_counts_texture_memory():
         ({"pick": "luck"}, "Unknown pick"),
         ({"stacks": {}}, "1 to 256 colorways, not 0"),
         ({"stacks": {str(k): [] for k in range(257)}}, "not 257"),
-        ({"source": Source(GRAY.pixels, varying={"layer1_index": GRAY.pixels})}, "only be baked"),
     ],
 )
 def test_bad_requests(arguments, message):
