@@ -4,11 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+from numpy.typing import DTypeLike
+
+from ...color.colors import Color, as_palette
+from ...color.pixels import Pixels
+from ...color.resample import fitted
 from ...errors import ColorwayError
 from ...stack.method import Layer
 from ...stack.program import Options, Program, compile_stack
 from ...stack.recolor import completed
-from ..data import owned
+from ..data import images, owned
 from ..live import sync, wiring
 from ..material.colorways import shown_colorway, stacks_of
 from ..material.scene_values import value_on
@@ -46,6 +52,16 @@ class Variant:
         color = self.target.inputs[0]
         layers = self.layers if color.rendering else completed(self.layers, [*color.tiles.values()])
         return compile_stack(layers, Options(glow=input.channel == "emission"))
+
+    def pixels(self, input: Input, tile: int, size: int | None, kind: DTypeLike) -> Pixels:
+        """One tile, recolored. `size` is that of the longer side; None keeps the source's."""
+        program = self.program(input)
+        return fitted(input.source(tile, size, program).run(program, kind), size)
+
+    def flat_color(self, input: Input) -> Color:
+        """The result of an input that `is_flat`."""
+        texel = input.tiles[images.FIRST_TILE].run(self.program(input), np.float32)
+        return as_palette(texel[0].clip(0))[0]
 
 
 def plan(objects: Sequence[Any], every_colorway: bool) -> list[Variant]:

@@ -9,12 +9,10 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-import numpy as np
 
 from ...choices import DEFAULT_PATTERN
-from ...color.colors import Color, as_palette
+from ...color.colors import Color
 from ...color.pixels import check_size
-from ...color.resample import fitted
 from ...files.file_names import distinct_names
 from ...files.images import FORMATS, encode_image
 from ...files.name_patterns import fill_pattern
@@ -61,8 +59,9 @@ class Bake:
         self.textures: list[BakedTexture] = []
         for variant in variants:
             for input in variant.target.inputs:
-                make = _flat_color if input.is_flat else self._texture
-                self.results[variant, input.channel] = make(variant, input)
+                self.results[variant, input.channel] = (
+                    variant.flat_color(input) if input.is_flat else self._texture(variant, input)
+                )
         self._name_textures()
         if settings.size:
             check_size(settings.size, settings.size, "The bake size")
@@ -73,6 +72,8 @@ class Bake:
             same_start = (
                 texture.input.tiles is input.tiles and texture.input.channel == input.channel
             )
+            if input.rendering and other.target.material != variant.target.material:
+                continue  # What Cycles renders depends on the whole material.
             if same_start and (other.colorway, other.layers) == (variant.colorway, variant.layers):
                 return texture
         first = next(iter(input.tiles.values()))
@@ -172,15 +173,9 @@ class Bake:
         return [images.file_path(image, tile) for image in on_disk for tile in images.tiles(image)]
 
     def _encoded(self, texture: BakedTexture, tile: int) -> bytes:
-        program = texture.variant.program(texture.input)
-        source = texture.input.source(tile, self.settings.size, program)
-        pixels = source.run(program, FORMATS[texture.format].kind)
-        return encode_image(fitted(pixels, self.settings.size), texture.format)
-
-
-def _flat_color(variant: Variant, input: Input) -> Color:
-    texel = input.tiles[images.FIRST_TILE].run(variant.program(input), np.float32)
-    return as_palette(texel[0].clip(0))[0]
+        kind = FORMATS[texture.format].kind
+        pixels = texture.variant.pixels(texture.input, tile, self.settings.size, kind)
+        return encode_image(pixels, texture.format)
 
 
 def _scene() -> Any:

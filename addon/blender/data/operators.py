@@ -4,10 +4,9 @@ import ctypes
 import io
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from pathlib import Path
-from typing import Any
 
 from ...errors import ColorwayError
 
@@ -35,7 +34,7 @@ def _flush() -> None:
     ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
 
 
-def run_operator(operator: Any, failure: str, **options: Any) -> None:
+def run_operator(operator: Callable[..., object], failure: str, **options: object) -> None:
     """Quietly. If it fails, the error is `failure` and Blender's reason."""
     try:
         with quiet():

@@ -1,10 +1,10 @@
 """Our data-blocks. They are known by a custom property and a format number, never by name."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import bpy
-from bpy.types import ID
+from bpy.types import ID, Image, NodeTree
 
 from ...errors import ColorwayError
 
@@ -45,22 +45,22 @@ def check_format(block: ID) -> None:
         raise ColorwayError(f"'{block.name}' was made by a newer Colorway; update the add-on")
 
 
-def check_editable(block: Any) -> None:
+def check_editable(block: ID) -> None:
     library = block.library or (block.override_library and block.override_library.reference.library)
     if library:
         raise ColorwayError(f"'{block.name}' is linked from {library.name}; make it local first")
 
 
-def new_group(name: str, group_kind: str) -> Any:
+def new_group(name: str, group_kind: str) -> NodeTree:
     return mark(bpy.data.node_groups.new(name, "ShaderNodeTree"), group_kind)
 
 
-def groups(group_kind: str) -> Iterator[Any]:
+def groups(group_kind: str) -> Iterator[NodeTree]:
     """Those that we may change."""
     return (tree for tree in bpy.data.node_groups if kind(tree) == group_kind and _is_ours(tree))
 
 
-def images(image_kind: str) -> Iterator[Any]:
+def images(image_kind: str) -> Iterator[Image]:
     return (image for image in bpy.data.images if kind(image) == image_kind and _is_ours(image))
 
 

@@ -4,11 +4,14 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Self, TypeVar
 
 import bpy
+from bpy.types import ID, Collection, Object, Scene
 
 from .changes import quietly
+
+T = TypeVar("T", bound=ID)
 
 
 class Temporary(ExitStack):
@@ -18,13 +21,13 @@ class Temporary(ExitStack):
         self.enter_context(quietly())
         return self
 
-    def set(self, owner: Any, name: str, value: Any) -> None:
+    def set(self, owner: object, name: str, value: object) -> None:
         before = getattr(owner, name)
         if before != value:
             setattr(owner, name, value)
             self.callback(setattr, owner, name, before)
 
-    def block(self, block: Any) -> Any:
+    def block(self, block: T) -> T:
         """A new data-block, to be removed again."""
         self.callback(bpy.data.batch_remove, [block])
         return block
@@ -32,9 +35,9 @@ class Temporary(ExitStack):
     def folder(self) -> Path:
         return Path(self.enter_context(tempfile.TemporaryDirectory(prefix="colorway-")))
 
-    def collection(self, objects: Iterable[Any]) -> Any:
+    def collection(self, objects: Iterable[Object]) -> Collection:
         """Exporters take one, which leaves the selection alone and includes what is hidden."""
-        context: Any = bpy.context
+        context = bpy.context
         collection = self.block(bpy.data.collections.new("Colorway Export"))
         context.scene.collection.children.link(collection)
         for obj in objects:
@@ -42,9 +45,9 @@ class Temporary(ExitStack):
             self.set(obj, "hide_viewport", False)
         return collection
 
-    def scene(self, *objects: Any) -> Any:
+    def scene(self, *objects: Object) -> Scene:
         """Operators now see a new scene, with just these objects, selected."""
-        context: Any = bpy.context
+        context = bpy.context
         scene = self.block(bpy.data.scenes.new("Colorway"))
         scene.frame_current = context.scene.frame_current
         layer = scene.view_layers[0]
@@ -69,7 +72,7 @@ class Temporary(ExitStack):
 @contextmanager
 def object_mode() -> Iterator[None]:
     """In Edit Mode a mesh's own arrays are stale, and what is written to them is lost."""
-    context: Any = bpy.context
+    context = bpy.context
     active = context.view_layer.objects.active
     if active is None or active.mode == "OBJECT":
         yield
