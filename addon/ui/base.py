@@ -1,42 +1,57 @@
 """What all operators and panels have in common."""
 
+# The stubs say that Blender may pass None for a context. It never does.
+# mypy: disable-error-code="override"
+
 import textwrap
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 import bpy
 from bpy import props
+from bpy.types import (
+    Context,
+    Event,
+    FileHandler,
+    Menu,
+    Operator,
+    Panel,
+    PropertyGroup,
+    UILayout,
+    UIList,
+)
 
 from ..errors import ColorwayError
-
-if TYPE_CHECKING:
-
-    class _Struct:
-        """Blender adds a class's properties and members only when it registers it."""
-
-        def __getattr__(self, name: str) -> Any: ...
-        def __setattr__(self, name: str, value: Any) -> None: ...
-
-    class FileHandler(_Struct): ...
-
-    class Menu(_Struct): ...
-
-    class Operator(_Struct): ...
-
-    class Panel(_Struct): ...
-
-    class PropertyGroup(_Struct, bpy.types.PropertyGroup): ...
-
-    class UIList(_Struct): ...
-else:
-    from bpy.types import FileHandler, Menu, Operator, Panel, PropertyGroup, UIList
 
 __all__ = ["FileHandler", "Menu", "Panel", "PropertyGroup", "UIList"]
 
 T = TypeVar("T", bound=type)
+Status = set[Literal["RUNNING_MODAL", "CANCELLED", "FINISHED", "PASS_THROUGH", "INTERFACE"]]
 EDITORS = ("VIEW_3D", "NODE_EDITOR", "IMAGE_EDITOR")
-classes: list[Any] = []
+classes: list[type] = []
+
+
+class _Field:
+    """Moves a property from the class's body to its `fields`, where it hides no value."""
+
+    def __init__(self, definition: object) -> None:
+        self.definition = definition
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        fields = {**vars(owner).get("fields", {}), name: self.definition}
+        type.__setattr__(owner, "fields", fields)
+        type.__delattr__(owner, name)
+
+
+def field(definition: object) -> Any:
+    """Declares a Blender property with a type: `count: int = field(props.IntProperty())`."""
+    return _Field(definition)
+
+
+def hidden(make: Callable[..., object], **settings: object) -> object:
+    """The definition of a property that a button fills in."""
+    return make(options={"HIDDEN", "SKIP_SAVE"}, **settings)
 
 
 def registered(cls: T) -> T:
@@ -64,28 +79,28 @@ def _panel_name(panel: type, editor: str) -> str:
 class Action(Operator):
     """An operator that checks, calls one function and reports. One undo step."""
 
-    bl_options: ClassVar[set[str]] = {"REGISTER", "UNDO"}
-    fields: ClassVar[dict[str, Any]] = {}
+    bl_options = {"REGISTER", "UNDO"}
+    fields: ClassVar[dict[str, object]] = {}
     # Raises ColorwayError while the operator cannot run: the tooltip of its gray button.
-    needs: ClassVar[Any] = staticmethod(lambda context: None)
+    needs: ClassVar[Callable[[Context], object]] = staticmethod(lambda context: None)
 
-    def run(self, context: Any) -> str | None:
+    def run(self, context: Context) -> str | None:
         """Does the work, and returns what to tell the user."""
         raise NotImplementedError
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         try:
             cls.needs(context)
         except ColorwayError as error:
-            cls.poll_message_set(str(error))  # type: ignore[attr-defined]
+            cls.poll_message_set(str(error))
             return False
         return True
 
-    def execute(self, context: Any) -> set[str]:
+    def execute(self, context: Context) -> Status:
         return self.attempt(context, lambda: self.run(context))
 
-    def attempt(self, context: Any, work: Callable[[], str | None]) -> set[str]:
+    def attempt(self, context: Context, work: Callable[[], str | None]) -> Status:
         try:
             message = work()
         except ColorwayError as error:
@@ -100,20 +115,20 @@ class Action(Operator):
 class Dialog(Action):
     """Asks for its fields first."""
 
-    def invoke(self, context: Any, event: Any) -> Any:
+    def invoke(self, context: Context, event: Event) -> Status:
         return context.window_manager.invoke_props_dialog(self, confirm_text=self.bl_label)
 
 
 class OpenFile(Action):
     """Asks for a file, unless one was dropped."""
 
-    fields = {"filepath": props.StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"})}
+    filepath: str = field(props.StringProperty(subtype="FILE_PATH", options={"SKIP_SAVE"}))
 
     @property
     def path(self) -> Path:
         return Path(bpy.path.abspath(self.filepath))
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
+    def invoke(self, context: Context, event: Event) -> Status:
         if self.properties.is_property_set("filepath"):
             return self.execute(context)
         context.window_manager.fileselect_add(self)
@@ -127,15 +142,15 @@ class SaveFile(OpenFile):
     fields = {"check_existing": props.BoolProperty(default=True, options={"HIDDEN"})}
     suffixes: ClassVar[tuple[str, ...]] = ()  # The first is the default.
 
-    def file_stem(self, context: Any) -> str:
+    def file_stem(self, context: Context) -> str:
         return "colorway"
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
+    def invoke(self, context: Context, event: Event) -> Status:
         self.filepath = bpy.path.clean_name(self.file_stem(context)) + self.suffixes[0]
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
-    def check(self, context: Any) -> bool:
+    def check(self, context: Context) -> bool:
         # While the browser is open, so that its warning is about the file that will be written.
         if Path(self.filepath).suffix.lower() in self.suffixes:
             return False
@@ -143,27 +158,23 @@ class SaveFile(OpenFile):
         return True
 
 
-def only(suffixes: tuple[str, ...]) -> dict[str, Any]:
+def only(suffixes: tuple[str, ...]) -> dict[str, object]:
     """The field that filters a file browser."""
     glob = ";".join(f"*{suffix}" for suffix in suffixes)
     return {"filter_glob": props.StringProperty(default=glob, options={"HIDDEN"})}
 
 
-def hidden(make: Any, **settings: Any) -> Any:
-    """A field that a button fills in."""
-    return make(options={"HIDDEN", "SKIP_SAVE"}, **settings)
-
-
 def button(
-    layout: Any, operator: str, text: str | None = None, icon: str = "NONE", **fields: Any
+    layout: UILayout, operator: str, text: str | None = None, icon: str = "NONE", **fields: object
 ) -> None:
     made = layout.operator(f"colorway.{operator}", text=text, icon=icon)
     for name, value in fields.items():
         setattr(made, name, value)
 
 
-def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
+def paragraph(layout: UILayout, context: Context, text: str, icon: str = "NONE") -> None:
     """Labels do not wrap by themselves."""
+    assert context.region
     width = context.region.width / (context.preferences.system.ui_scale or 1)
     column = layout.column(align=True)
     column.scale_y = 0.8
@@ -171,7 +182,7 @@ def paragraph(layout: Any, context: Any, text: str, icon: str = "NONE") -> None:
         column.label(text=line, icon=icon if k == 0 or icon == "NONE" else "BLANK1")
 
 
-def redraw(context: Any) -> None:
+def redraw(context: Context) -> None:
     for window in context.window_manager.windows:
         for area in window.screen.areas:
             if area.type in EDITORS:

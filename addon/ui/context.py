@@ -1,27 +1,29 @@
 """What the user is working on, in each editor. The `need_` functions say why there is nothing."""
 
 from contextlib import suppress
-from typing import Any
 
 import bpy
+from bpy.types import Context, Image, Material, NodeTree, Object, SpaceImageEditor, SpaceNodeEditor
 
 from ..blender.data import owned
+from ..blender.data.saved import live_of, material_data
 from ..blender.edit import editing
 from ..blender.material.colorways import Colorways
 from ..blender.material.layer_nodes import LayerNode, is_layer
+from ..blender.material.owners import Owner
 from ..blender.material.stack import Stack, has_layers, materials_of
 from ..errors import ColorwayError
 
 
-def editor(context: Any) -> str:
+def editor(context: Context) -> str:
     return str(context.area.type) if context.area else "VIEW_3D"
 
 
-def can_have_material(obj: Any) -> bool:
+def can_have_material(obj: Object | None) -> bool:
     return obj is not None and obj.type in ("MESH", "CURVE", "SURFACE", "FONT", "META")
 
 
-def current_object(context: Any) -> Any:
+def current_object(context: Context) -> Object | None:
     """The active object or, where that is a rig or an empty, the largest of the chosen ones."""
     if can_have_material(context.active_object):
         return context.active_object
@@ -36,19 +38,16 @@ def current_object(context: Any) -> Any:
     )
 
 
-def current_material(context: Any) -> Any:
+def current_material(context: Context) -> Material | None:
     """The live material, also while its bake is on the model."""
-    if editor(context) == "IMAGE_EDITOR":
-        return _material_of_image(context, context.space_data.image)
-    obj = current_object(context)
-    material = obj and obj.active_material
-    if editor(context) == "NODE_EDITOR":
-        shown = context.space_data.id
-        material = shown if isinstance(shown, bpy.types.Material) else None
-    return material and (material.colorway.live or material)
+    space, obj = context.space_data, current_object(context)
+    if isinstance(space, SpaceImageEditor):
+        return _material_of_image(context, space.image)
+    shown = space.id if isinstance(space, SpaceNodeEditor) else obj and obj.active_material
+    return live_of(shown) if isinstance(shown, Material) else None
 
 
-def _material_of_image(context: Any, image: Any) -> Any:
+def _material_of_image(context: Context, image: Image | None) -> Material | None:
     if image is None:
         return None
     worn = materials_of([obj]) if (obj := current_object(context)) else []
@@ -60,14 +59,14 @@ def _material_of_image(context: Any, image: Any) -> Any:
     return None
 
 
-def current_stack(context: Any) -> Stack | None:
+def current_stack(context: Context) -> Stack | None:
     try:
         return need_stack(context)
     except ColorwayError:
         return None
 
 
-def chosen_objects(context: Any) -> list[Any]:
+def chosen_objects(context: Context) -> list[Object]:
     """The selected objects. Choosing a rig or an empty chooses the meshes under it."""
     selected = context.view_layer.objects.selected
     holders = [obj for obj in selected if not can_have_material(obj)]
@@ -75,14 +74,14 @@ def chosen_objects(context: Any) -> list[Any]:
     return list(dict.fromkeys(filter(can_have_material, (*selected, *below))))
 
 
-def need_objects(context: Any) -> list[Any]:
+def need_objects(context: Context) -> list[Object]:
     objects = chosen_objects(context)
     if not objects:
         raise ColorwayError("Select a model first")
     return objects
 
 
-def need_stack(context: Any) -> Stack:
+def need_stack(context: Context) -> Stack:
     material = current_material(context)
     if material is not None:
         return Stack(material)
@@ -93,46 +92,53 @@ def need_stack(context: Any) -> Stack:
     raise ColorwayError("Select a model first")
 
 
-def need_editable(context: Any) -> Stack:
+def need_editable(context: Context) -> Stack:
     stack = need_stack(context)
     owned.check_editable(stack.material)
     return stack
 
 
-def need_layers(context: Any) -> Stack:
+def need_layers(context: Context) -> Stack:
     stack = need_editable(context)
     if not stack.layers:
         raise ColorwayError("Press Find Colors or add a layer first")
     return stack
 
 
-def need_layer(context: Any) -> tuple[Any, LayerNode]:
-    """The layer whose settings show, and the material, world or group that it is in."""
+def edited_nodes(context: Context) -> tuple[Owner, NodeTree] | None:
+    """The tree that the Shader Editor has open, after the data-block that it belongs to."""
     space = context.space_data
-    tree = space.edit_tree if editor(context) == "NODE_EDITOR" else None
-    if tree and tree.nodes.active and is_layer(tree.nodes.active):
-        return space.id if tree.is_embedded_data else tree, LayerNode(tree.nodes.active)
+    if not isinstance(space, SpaceNodeEditor) or not (tree := space.edit_tree):
+        return None
+    owner = space.id if tree.is_embedded_data else tree
+    return (owner, tree) if isinstance(owner, Owner) else None
+
+
+def need_layer(context: Context) -> tuple[Owner, LayerNode]:
+    """The layer whose settings show, and the material, world or group that it is in."""
+    if (edited := edited_nodes(context)) and (node := edited[1].nodes.active) and is_layer(node):
+        return edited[0], LayerNode(node)
     stack = need_layers(context)
     layer = editing.selected(stack)
     assert layer
     return stack.material, layer
 
 
-def need_stacked_layer(context: Any) -> tuple[Stack, LayerNode]:
+def need_stacked_layer(context: Context) -> tuple[Stack, LayerNode]:
     stack, (_, layer) = need_layers(context), need_layer(context)
     if layer not in stack.layers:
         raise ColorwayError("This node is not part of the material's stack")
     return stack, layer
 
 
-def need_colorways(context: Any) -> Colorways:
+def need_colorways(context: Context) -> Colorways:
     colorways = Colorways.of(need_editable(context).material)
     if not colorways or not colorways.entries:
         raise ColorwayError("Add a colorway first")
     return colorways
 
 
-def chosen_materials(context: Any) -> list[Any]:
+def chosen_materials(context: Context) -> list[Material]:
     """The current material, then those of the chosen objects that can be recolored."""
     found = [current_material(context)]
     if editor(context) != "IMAGE_EDITOR":
@@ -151,30 +157,31 @@ def chosen_materials(context: Any) -> list[Any]:
     return [stack.material for stack in stacks]
 
 
-def wearers(context: Any, materials: list[Any]) -> list[Any]:
+def wearers(context: Context, materials: list[Material]) -> list[Object]:
     wanted = set(materials)
     objects = filter(can_have_material, context.view_layer.objects)
     return [obj for obj in objects if wanted.intersection(materials_of([obj]))]
 
 
-def objects_in_view(context: Any, materials: list[Any]) -> list[Any]:
+def objects_in_view(context: Context, materials: list[Material]) -> list[Object]:
     """The objects whose faces count when a texture is looked at. With none, all of it counts."""
     worn, chosen = wearers(context, materials), set(chosen_objects(context))
     return [obj for obj in worn if obj in chosen] or worn
 
 
-def need_object_mode(context: Any) -> None:
+def need_object_mode(context: Context) -> None:
     if context.mode != "OBJECT":
         raise ColorwayError("Switch to Object Mode first")
 
 
-def show_image(context: Any, image: Any) -> None:
+def show_image(context: Context, image: Image) -> None:
     """Keeps a new image, and shows it in an Image Editor if one is open."""
     image.use_fake_user = True
     areas = [context.area, *context.screen.areas] if context.screen else []
     if area := next((each for each in areas if each and each.type == "IMAGE_EDITOR"), None):
+        assert isinstance(area.spaces.active, SpaceImageEditor)
         area.spaces.active.image = image
 
 
-def is_baked(obj: Any) -> bool:
-    return any(slot.material and slot.material.colorway.live for slot in obj.material_slots)
+def is_baked(obj: Object) -> bool:
+    return any(slot.material and material_data(slot.material).live for slot in obj.material_slots)
