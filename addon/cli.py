@@ -2,13 +2,15 @@
 
 import argparse
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from .choices import DEFAULT_PATTERN, ENGINES, IMAGE_FORMATS, MODEL_SUFFIXES, PICKS, listed
 from .errors import ColorwayError
+
+_Add = Callable[..., argparse.Action]  # A parser's `add_argument`.
 
 
 class _Parser(argparse.ArgumentParser):
@@ -48,7 +50,9 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="colorway", description="Recolor one texture into many.")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, summary: str, out: str, required: bool = True) -> Any:
+    def command(
+        name: str, summary: str, out: str, required: bool = True
+    ) -> tuple[_Add, argparse.ArgumentParser]:
         made = commands.add_parser(name, help=summary, description=summary)
         made.add_argument("-o", "--out", type=Path, required=required, help=out)
         made.set_defaults(parser=made)
@@ -109,7 +113,7 @@ def _add_model(parser: argparse.ArgumentParser, kinds: str = listed(MODEL_SUFFIX
     )
 
 
-def _add_image_options(add: Any) -> None:
+def _add_image_options(add: _Add) -> None:
     add("--format", type=str.lower, help=f"{listed(IMAGE_FORMATS)} (PNG, as deep as the source)")
     add("--size", type=_positive, metavar="N", help="of the longer side (the source's)")
     add("--pattern", default=DEFAULT_PATTERN, help="for file names; also takes {material}")

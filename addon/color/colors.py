@@ -1,11 +1,11 @@
 """Single colors and palettes as plain data: linear Rec.709 with straight alpha."""
 
 import re
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..arrays import Array
 from ..errors import ColorwayError
 from .spaces import from_srgb, stored, to_srgb
 
@@ -49,7 +49,7 @@ def from_bytes(rows: ArrayLike) -> Palette:
 
 def to_bytes(colors: ArrayLike) -> NDArray[np.uint8]:
     """Rows of RGBA bytes."""
-    rows: NDArray[Any] = _rgba(colors)
+    rows: Array = _rgba(colors)
     rows[:, :3] = stored.on(rows[:, :3])
     return np.asarray(np.floor(rows.clip(0, 1) * 255 + 0.5), np.uint8)
 

@@ -2,16 +2,15 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Array
 from .pixels import Pixels
 from .resample import resized
 
 # A text's coverage, from 0 to 1, in a strip of the given width and height.
-Lettering = Callable[[str, int, int], NDArray[Any]]
+Lettering = Callable[[str, int, int], Array]
 
 # Neutral, so as not to tint the colors, and between white and black art.
 PAPER, CARD, INK = 48, 92, 240
@@ -49,7 +48,7 @@ def contact_sheet(pictures: Mapping[str, Pixels], lettering: Lettering) -> Pixel
     return sheet
 
 
-def _lay(corner: Pixels, color: Any, coverage: NDArray[Any]) -> None:
+def _lay(corner: Pixels, color: Array | int, coverage: Array) -> None:
     under = corner[: coverage.shape[0], : coverage.shape[1], :3]
     share = coverage[..., None]
     under[:] = under * (1 - share) + color * share + 0.5

@@ -1,11 +1,12 @@
 """The distinct colors of an 8-bit image. Real textures have few, so formulas run on those alone."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Array
 from ..parallel import TILE, in_parts
 from .pixels import Pixels, as_words, from_words
 
@@ -15,7 +16,7 @@ _SORTED_UP_TO = 1 << 16  # Texels. Sorting so few is quicker than clearing a tab
 
 class Distinct(NamedTuple):
     texels: Pixels  # Shape (n, 4).
-    rows: NDArray[Any]  # For each texel of the image, its row in `texels`.
+    rows: Array  # For each texel of the image, its row in `texels`.
 
 
 def find_distinct(pixels: Pixels) -> Distinct | None:
@@ -42,7 +43,7 @@ def find_distinct(pixels: Pixels) -> Distinct | None:
     return Distinct(from_words(colors[pairs >> 8] | (pairs & 255) << 24), index)
 
 
-def _number(keys: NDArray[Any], possible: int) -> tuple[NDArray[Any], NDArray[Any]] | None:
+def _number(keys: Array, possible: int) -> tuple[Array, Array] | None:
     """The distinct keys, less any bits above `possible`, and each key's place among them."""
     mask = (1 << (possible - 1).bit_length()) - 1
     seen = np.zeros(mask + 1, np.bool_)
@@ -75,7 +76,7 @@ def few_words(arrays: Sequence[NDArray[np.uint32]], most: int) -> NDArray[np.uin
     return found
 
 
-def gather(texels: Pixels, index: NDArray[Any]) -> Pixels:
+def gather(texels: Pixels, index: Array) -> Pixels:
     """`texels[index]`, on all cores."""
     result = np.empty((len(index), 4), texels.dtype)
     in_parts(lambda p: texels.take(index[p], 0, result[p], mode="wrap"), len(index))

@@ -1,10 +1,8 @@
 """Palettes and ramps made from textures and from each other."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Array
 from .colors import Color, Palette, as_palette, from_hex, to_encoded
 from .distinct import few_words
 from .histogram import Histogram, Textures, histogram
@@ -17,7 +15,7 @@ COLORFUL = 0.03  # OKLab chroma.
 _FOR_GRAYS = from_hex("#e8743b")
 
 
-def chroma(colors: NDArray[Any]) -> NDArray[Any]:
+def chroma(colors: Array) -> Array:
     lab = to_oklab.on(colors)
     return np.asarray(np.hypot(lab[..., 1], lab[..., 2]))
 
@@ -80,7 +78,7 @@ def shades(color: Color) -> Ramp:
     return Ramp(((0.0, dark), (middle, color), (1.0, light)), space="oklab")
 
 
-def own_ramp(found: Histogram, levels: NDArray[Any], stops: int) -> Ramp:
+def own_ramp(found: Histogram, levels: Array, stops: int) -> Ramp:
     """The average color at evenly spaced `levels`, so that a gradient map restores the texture."""
     positions = np.linspace(levels.min(), levels.max(), stops)
     nearest = np.abs(levels[:, None] - positions).argmin(axis=1)

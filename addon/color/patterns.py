@@ -1,20 +1,21 @@
 """Small tiles of thresholds and noise. They are tables, so every back end sees the same values."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Array
+
 _SIDE = 64
 
 
-def _table(ranks: NDArray[Any], levels: int) -> NDArray[np.float32]:
+def _table(ranks: Array, levels: int) -> NDArray[np.float32]:
     values = (ranks * levels // ranks.size + 0.5) / levels
     return np.dstack([values, values, values, np.ones_like(values)]).astype(np.float32)
 
 
-def _shuffled() -> NDArray[Any]:
+def _shuffled() -> Array:
     # RandomState, unlike Generator, promises the same numbers in every numpy version.
     return np.random.RandomState(1).permutation(_SIDE * _SIDE).reshape(_SIDE, _SIDE)
 

@@ -6,17 +6,18 @@ hold stored values, which are sRGB wherever they are read as color. float32 hold
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Protocol
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from .. import limits
+from ..arrays import Array
 from ..errors import ColorwayError
 from ..parallel import in_parts
 from .spaces import from_srgb, stored
 
-Pixels = NDArray[Any]
+Pixels = Array
 _SHIFTS = np.array([[0], [8], [16], [24]], np.uint32)
 
 
@@ -65,7 +66,7 @@ def as_words(pixels: Pixels) -> NDArray[np.uint32]:
     return np.ascontiguousarray(pixels).view("<u4").reshape(-1)
 
 
-def from_words(words: NDArray[Any]) -> Pixels:
+def from_words(words: Array) -> Pixels:
     return np.ascontiguousarray(words, "<u4").view(np.uint8).reshape(-1, 4)
 
 
@@ -79,7 +80,9 @@ def to_planes(texels: Pixels, raw: bool = False) -> NDArray[np.float32]:
         )
     top = int(opaque_value(texels))
     # Shifting whole words is several times quicker than reading every fourth byte.
-    stored_values: Any = (as_words(texels) >> _SHIFTS & 255).view("i4") if top == 255 else texels.T
+    stored_values: Array = (
+        (as_words(texels) >> _SHIFTS & 255).view("i4") if top == 255 else texels.T
+    )
     planes = np.empty((4, len(texels)), np.float32)
     first_raw = 0 if raw else 3
     _linear_values(top).take(stored_values[:first_raw], out=planes[:first_raw], mode="clip")
@@ -100,7 +103,7 @@ def _byte_table() -> NDArray[np.int32]:
     return np.asarray(((below + 1) << 16) - np.minimum(steps[below], starts + (1 << 16)), np.int32)
 
 
-def _encoded(color: NDArray[Any], alpha: NDArray[Any]) -> NDArray[np.int32]:
+def _encoded(color: Array, alpha: Array) -> NDArray[np.int32]:
     bits = np.clip(color, np.float32(1e-9), np.float32(1), dtype=np.float32).view(np.int32)
     bits += _byte_table().take(bits >> 16, mode="clip")
     bits >>= 16
@@ -108,7 +111,7 @@ def _encoded(color: NDArray[Any], alpha: NDArray[Any]) -> NDArray[np.int32]:
     return np.asarray(bits[0] | bits[1] << 8 | bits[2] << 16 | opacity << 24)
 
 
-def write_planes(color: NDArray[Any], alpha: NDArray[Any], texels: Pixels) -> None:
+def write_planes(color: Array, alpha: Array, texels: Pixels) -> None:
     """Stores linear color (3, n) and alpha (n,) in `texels` (n, 4), rounding once."""
     if texels.dtype == np.uint8:
         texels.view("<i4")[:, 0] = _encoded(color, alpha)

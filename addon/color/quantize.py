@@ -1,11 +1,8 @@
 """Splits weighted colors into a given number of groups, the same way every time."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from ..arrays import Array
 
 _MOST_CELLS = 8192  # More points than this are pooled first, which bounds the time.
 _ROUNDS = 8

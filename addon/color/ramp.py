@@ -4,11 +4,11 @@ import colorsys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ..arrays import Array
 from .colors import BLACK, WHITE, Color
 from .spaces import from_oklab, from_srgb, to_oklab, to_srgb
 
@@ -43,7 +43,7 @@ class Ramp:
     name: str = ""
 
     @classmethod
-    def even(cls, colors: Sequence[Color], **settings: Any) -> "Ramp":
+    def even(cls, colors: Sequence[Color], **settings: str) -> "Ramp":
         """Constant ramps get bands of equal width, so that the last color shows too."""
         gaps = len(colors) if settings.get("interpolation") == "constant" else len(colors) - 1
         return cls(tuple((k / max(gaps, 1), color) for k, color in enumerate(colors)), **settings)
@@ -93,7 +93,7 @@ class Ramp:
         t = {"linear": t, "ease": t * t * (3 - 2 * t), "constant": t * 0}[self.interpolation]
         return np.asarray(around[:, 1] + (around[:, 2] - around[:, 1]) * t[:, None])
 
-    def _around_hue(self, colors: NDArray[Any], x: NDArray[np.float64]) -> NDArray[np.float64]:
+    def _around_hue(self, colors: Array, x: NDArray[np.float64]) -> NDArray[np.float64]:
         hsv = self.space == "hsv"
         encode = colorsys.rgb_to_hsv if hsv else colorsys.rgb_to_hls
         decode = colorsys.hsv_to_rgb if hsv else colorsys.hls_to_rgb

@@ -1,19 +1,17 @@
 """Reading an image between its texels, and changing its size."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Array
 from .pixels import Pixels, convert, to_planes
 
 
-def sample(pixels: Pixels, uv: NDArray[Any], raw: bool, closest: bool) -> NDArray[Any]:
+def sample(pixels: Pixels, uv: Array, raw: bool, closest: bool) -> Array:
     """Planes (4, n) at `uv` (2 or 3, n), which counts from the bottom left and repeats."""
     height, width = pixels.shape[:2]
     x, y = uv[0] * width - 0.5, (1 - uv[1]) * height - 0.5
 
-    def at(column: NDArray[Any], row: NDArray[Any]) -> NDArray[Any]:
+    def at(column: Array, row: Array) -> Array:
         index = row.astype(np.intp) % height * width + column.astype(np.intp) % width
         return to_planes(pixels.reshape(-1, 4).take(index, axis=0), raw)
 
@@ -35,7 +33,7 @@ def resized(pixels: Pixels, width: int, height: int) -> Pixels:
         return pixels.repeat(height // rows, axis=0).repeat(width // columns, axis=1)
     linear = convert(pixels, np.float32)
 
-    def scaled(plane: NDArray[Any]) -> NDArray[Any]:
+    def scaled(plane: Array) -> Array:
         return np.asarray(Image.fromarray(plane).resize((width, height), Image.Resampling.HAMMING))
 
     # Visible texels count for more, so that the color under a cutout does not creep into its edge.

@@ -1,10 +1,9 @@
 """The texels under triangles. `uv` has the shape (n, 3, 2) and repeats outside 0..1."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Array
 from .pixels import Pixels
 
 Indices = NDArray[np.intp]
@@ -12,7 +11,7 @@ _MOST_REPEATS = 8
 _ROWS_AT_ONCE = 1 << 19
 
 
-def surface_points(uv: NDArray[Any], area: NDArray[Any], count: int) -> NDArray[Any]:
+def surface_points(uv: Array, area: Array, count: int) -> Array:
     """Points (count, 2) spread evenly over the model's surface, not over its texture.
 
     So a large face counts for much even if its UVs are a single point, as on palette atlases.
@@ -25,13 +24,13 @@ def surface_points(uv: NDArray[Any], area: NDArray[Any], count: int) -> NDArray[
     return np.asarray(corners[:, 0] * (1 - a - b) + corners[:, 1] * a + corners[:, 2] * b)
 
 
-def texels_at(pixels: Pixels, points: NDArray[Any]) -> Pixels:
+def texels_at(pixels: Pixels, points: Array) -> Pixels:
     height, width = pixels.shape[:2]
     x, y = np.floor(points * (width, height)).astype(np.int64).T
     return np.asarray(pixels[height - 1 - y % height, x % width])
 
 
-def covered(uv: NDArray[Any], width: int, height: int) -> NDArray[np.bool_]:
+def covered(uv: Array, width: int, height: int) -> NDArray[np.bool_]:
     """Every texel that a triangle touches, also one with no area. The top row comes first."""
     # A corner on a texel's edge must not claim the texel beyond it.
     uv = uv + np.sign(uv.mean(axis=1, keepdims=True) - uv) * 0.01 / (width, height)
@@ -39,12 +38,12 @@ def covered(uv: NDArray[Any], width: int, height: int) -> NDArray[np.bool_]:
     return np.asarray(_counts(uv * (width, height), width, height, reach=0.5)[::-1] > 0)
 
 
-def layer_counts(uv: NDArray[Any], side: int) -> NDArray[np.int32]:
+def layer_counts(uv: Array, side: int) -> NDArray[np.int32]:
     """How many triangles lie over each texel center, the bottom row first."""
     return _counts(uv.astype(np.float64) * side, side, side, reach=0.0)
 
 
-def _counts(corners: NDArray[Any], width: int, height: int, reach: float) -> NDArray[np.int32]:
+def _counts(corners: Array, width: int, height: int, reach: float) -> NDArray[np.int32]:
     """How many triangles, given in texels, come within `reach` of each center along both axes."""
     corners = np.take_along_axis(corners, corners[..., 1].argsort(axis=1)[..., None], 1) - 0.5
     rows = np.cumsum(corners[:, 2, 1] - corners[:, 0, 1] + 1)
@@ -59,7 +58,7 @@ def _counts(corners: NDArray[Any], width: int, height: int, reach: float) -> NDA
     return steps.cumsum(axis=1, out=steps)[:, :width]
 
 
-def _runs(corners: NDArray[Any], reach: float) -> tuple[Indices, Indices, Indices]:
+def _runs(corners: Array, reach: float) -> tuple[Indices, Indices, Indices]:
     """For each row of each triangle: the row, its first column, and the one after its last."""
     first, end = _span(corners[:, 0, 1], corners[:, 2, 1], reach)
     triangle = np.repeat(np.arange(len(corners)), end - first)
@@ -77,7 +76,7 @@ def _runs(corners: NDArray[Any], reach: float) -> tuple[Indices, Indices, Indice
     return row, *_span(left, right, reach)
 
 
-def _span(low: NDArray[Any], high: NDArray[Any], reach: float) -> tuple[Indices, Indices]:
+def _span(low: Array, high: Array, reach: float) -> tuple[Indices, Indices]:
     """The first whole number in reach of a range, and the one after the last."""
     if reach:
         return np.floor(low + reach).astype(np.intp), np.floor(high + reach).astype(np.intp) + 1

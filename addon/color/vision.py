@@ -1,11 +1,11 @@
 """How colors look to viewers who lack one kind of cone."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Array
 from ..formula.graph import Value
 from ..formula.ops import clamp, dot, select, shared, transform
 from .spaces import to_oklab
@@ -67,7 +67,7 @@ class Confusion(NamedTuple):
     visions: tuple[str, ...]
 
 
-def confusions(colorways: Mapping[str, NDArray[Any]]) -> list[Confusion]:
+def confusions(colorways: Mapping[str, Array]) -> list[Confusion]:
     """The pairs that differ clearly to most viewers, but look alike to some.
 
     Each colorway is linear RGB (n, 3) at the same places. A place counts by how much it differs to

@@ -2,11 +2,12 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import Path
 
 from .. import limits
+from ..choices import listed
 from ..color.colors import Color, from_hex
 from ..color.pixels import check_size
 from ..errors import ColorwayError
@@ -58,6 +59,22 @@ def image_format(args: Namespace) -> str | None:
     """Checks --size too."""
     check_size(args.size or 1, args.size or 1, "--size")
     return args.format and known({"jpg": "jpeg"}.get(args.format, args.format), FORMATS, "--format")
+
+
+def output_suffix(out: Path, suffixes: Collection[str]) -> str:
+    """The lowercase suffix of the file that `-o` names, or "" where it names a folder.
+
+    A folder exists already, or has no suffix. A version number, as in "skins-v1.2", is no suffix.
+    """
+    suffix = out.suffix.lower()
+    if out.is_dir() or not any(map(str.isalpha, suffix)):
+        return ""
+    if suffix not in suffixes:
+        raise ColorwayError(
+            f"{out}: cannot write {suffix} files; give a name that ends in "
+            f"{listed(tuple(suffixes))}, or a folder (one with a dot in its name must exist)"
+        )
+    return suffix
 
 
 def show_progress(share: float) -> None:

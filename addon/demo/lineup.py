@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from math import radians
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import bpy
 import numpy as np
-from bpy.types import Object
+from bpy.types import ID, Camera, Light, Mesh, Object, Scene, SunLight
 from mathutils import Matrix, Vector
 
 from ..color.pixels import Pixels
@@ -46,33 +46,35 @@ def render_lineup(objects: Sequence[Object]) -> Pixels:
 
 
 @contextmanager
-def _temporary() -> Iterator[list[Any]]:
-    made: list[Any] = []
+def _temporary() -> Iterator[list[ID]]:
+    made: list[ID] = []
     try:
         yield made
     finally:
         bpy.data.batch_remove(made)
 
 
-def _add(scene: Any, data: Any, made: list[Any]) -> Any:
+def _add(scene: Scene, data: Light | Camera | Mesh, made: list[ID]) -> Object:
     added = bpy.data.objects.new(data.name, data)
     made += [data, added]
     scene.collection.objects.link(added)
     return added
 
 
-def _studio(made: list[Any]) -> Any:
-    scene: Any = bpy.data.scenes.new("Lineup")
-    world: Any = bpy.data.worlds.new("Lineup")
+def _studio(made: list[ID]) -> Scene:
+    scene = bpy.data.scenes.new("Lineup")
+    world = bpy.data.worlds.new("Lineup")
     made += [scene, world]
     scene.world = world
     if bpy.app.version < (5, 0, 0):
         world.use_nodes = True
+    assert world.node_tree and scene.view_settings
     sky = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
     sky.inputs["Color"].default_value = (0.43, 0.46, 0.53, 1)
     # One lamp and a sky that is not sampled as a lamp: choosing among lamps is what makes noise.
     world.cycles.sampling_method = "NONE"
-    sun: Any = bpy.data.lights.new("Sun", "SUN")
+    sun = bpy.data.lights.new("Sun", "SUN")
+    assert isinstance(sun, SunLight)
     sun.energy, sun.color, sun.angle = 2.5, (1.0, 0.95, 0.87), radians(25)
     _add(scene, sun, made).rotation_euler = (radians(48), 0, radians(-38))
     scene.render.engine = "CYCLES"
@@ -83,11 +85,11 @@ def _studio(made: list[Any]) -> Any:
     return scene
 
 
-def _line_up(objects: Sequence[Object], scene: Any, made: list[Any]) -> tuple[list[Any], float]:
+def _line_up(objects: Sequence[Object], scene: Scene, made: list[ID]) -> tuple[list[Object], float]:
     """Copies of height 1 that stand in a row around the origin, and the row's width."""
     copies, width = [], 0.0
     for original in objects:
-        copy: Any = original.copy()
+        copy = original.copy()
         made.append(copy)
         scene.collection.objects.link(copy)
         copy.parent, copy.hide_render = None, False
@@ -109,7 +111,7 @@ def _line_up(objects: Sequence[Object], scene: Any, made: list[Any]) -> tuple[li
     return copies, width
 
 
-def _add_camera(scene: Any, width: float, made: list[Any]) -> None:
+def _add_camera(scene: Scene, width: float, made: list[ID]) -> None:
     wide, high, distance = width + 0.3, 1.3, 9.0
     lens = bpy.data.cameras.new("Camera")
     lens.sensor_fit = "VERTICAL"
@@ -124,14 +126,14 @@ def _add_camera(scene: Any, width: float, made: list[Any]) -> None:
     scene.render.resolution_y = HEIGHT
 
 
-def _add_floor(scene: Any, width: float, made: list[Any]) -> None:
+def _add_floor(scene: Scene, width: float, made: list[ID]) -> None:
     floor = bpy.data.meshes.new("Floor")
     square = [(x * (width + 9), y * 9.0, 0.0) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1))]
     floor.from_pydata(square, [], [(0, 1, 2, 3)])
     _add(scene, floor, made).is_shadow_catcher = True
 
 
-def _render(scene: Any, percent: int, samples: int) -> "Image":
+def _render(scene: Scene, percent: int, samples: int) -> "Image":
     from PIL import Image
 
     scene.render.resolution_percentage, scene.cycles.samples = percent, samples

@@ -1,12 +1,11 @@
 """The rocket as a Blender object."""
 
-from typing import Any
-
 import bpy
 import numpy as np
-from bpy.types import Context, Material, Mesh, Object
+from bpy.types import Context, Material, Mesh, Object, ShaderNodeTexImage
 
 from ..blender.data.images import new_image
+from ..blender.data.links import new_node
 from .lineup import render_lineup
 from .shape import PARTS, Field, Piece
 from .texture import paint
@@ -55,15 +54,15 @@ def _mesh() -> Mesh:
 
 
 def _material() -> Material:
-    material: Any = bpy.data.materials.new(NAME)
+    material = bpy.data.materials.new(NAME)
     if bpy.app.version < (5, 0, 0):
         material.use_nodes = True
     tree = material.node_tree
+    assert tree
     shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Roughness"].default_value = 0.32
-    texture = tree.nodes.new("ShaderNodeTexImage")
+    texture = new_node(tree, ShaderNodeTexImage)
     texture.image = new_image(NAME.lower(), paint())
     texture.location = (shader.location.x - 320, shader.location.y)
     tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
-    result: Material = material
-    return result
+    return material

@@ -1,8 +1,9 @@
 """The demo model with a live stack and a few colorways."""
 
-from typing import Any
+from functools import partial
 
 import numpy as np
+from bpy.types import Context, Object
 
 from ..blender.edit import editing
 from ..blender.material.colorways import Colorways
@@ -22,13 +23,13 @@ _COLORWAYS: dict[str, dict[str, str]] = {
 }
 
 
-def add_demo(context: Any) -> Any:
+def add_demo(context: Context) -> Object:
     rocket = add_model(context)
     material = rocket.active_material
     editing.add_method([material], METHODS["regions"], [rocket])
     colorways = Colorways.shared_by([material])
     for name, colors in _COLORWAYS.items():
-        colorways.add(name, lambda layer, colors=colors: _repainted(layer, colors))  # type: ignore[misc]
+        colorways.add(name, partial(_repainted, colors=colors))
     return rocket
 
 

@@ -5,12 +5,13 @@ The rocket stands on the origin and looks along -Y. On every part, u runs around
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Field = NDArray[Any]
+from ..arrays import Array
+
+Field = Array
 Points = tuple[Field, Field, Field]
 
 HULL_BOTTOM, HULL_TOP = 0.42, 2.62

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from ..arrays import Array
 from ..color.colors import BLACK, WHITE, as_palette, to_bytes
 from ..color.distinct import Distinct, find_distinct, gather
 from ..color.pixels import MemoryPicture, Pixels, convert, to_planes, write_planes
-from ..color.quantize import Array, group_means, quantized
+from ..color.quantize import group_means, quantized
 from ..color.ramp import Ramp
 from ..color.spaces import from_hsv, from_oklab, gray, to_oklab
 from ..errors import ColorwayError

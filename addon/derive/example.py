@@ -3,9 +3,10 @@
 import numpy as np
 
 from .. import limits
+from ..arrays import Array
 from ..color.colors import Color, from_bytes
 from ..color.pixels import Pixels, as_words, convert, from_words, to_planes
-from ..color.quantize import Array, quantized
+from ..color.quantize import quantized
 from ..color.spaces import to_oklab
 from ..errors import ColorwayError
 from ..methods import palette_swap, regions

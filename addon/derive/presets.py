@@ -1,11 +1,12 @@
 """Ready presets: small stacks to start from."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ..color.colors import from_hex
+from ..color.colors import Palette, from_hex
 from ..color.ramp import Ramp
 from ..methods.registry import METHODS
 from ..stack.method import Layer
+from ..stack.params import Values
 
 
 class Preset(NamedTuple):
@@ -14,7 +15,7 @@ class Preset(NamedTuple):
     layers: tuple[Layer, ...]
 
 
-def _colors(text: str) -> tuple[Any, ...]:
+def _colors(text: str) -> Palette:
     return tuple(map(from_hex, text.split()))
 
 
@@ -22,7 +23,7 @@ def presets() -> dict[str, Preset]:
     greens = _colors("14261d 3c6442 8cae57 e2efb0")
     fire = Ramp.even(_colors("0b0305 6e0f12 dd4a14 ffb02e fff6cf"), space="oklab")
     ink, paper = _colors("231a5c ffc9a3")
-    layers: dict[str, list[tuple[str, dict[str, Any]]]] = {
+    layers: dict[str, list[tuple[str, Values]]] = {
         "toon": [
             ("adjust", {"saturation": 1.25}),
             (

@@ -1,7 +1,6 @@
 """The encoders' textures, each with the layer that reads it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from .. import limits
 from ..color.colors import WHITE
@@ -16,7 +15,9 @@ from . import textures
 
 
 def index_images(
-    images: Sequence[Pixels], stored: Sequence[Any] = (), most: int = limits.PALETTE_COLORS
+    images: Sequence[Pixels],
+    stored: Sequence[textures.StoredIndices | None] = (),
+    most: int = limits.PALETTE_COLORS,
 ) -> tuple[list[Pixels], Layer, bool]:
     """Index textures that share one palette, its layer, and whether colors had to be reduced."""
     found = textures.index_colors(images, stored or [None] * len(images))

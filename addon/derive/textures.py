@@ -1,12 +1,13 @@
 """Makes the specially prepared textures that some methods read."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .. import limits
+from ..arrays import Array
 from ..color.colors import Palette, from_bytes, to_bytes
 from ..color.distinct import few_words
 from ..color.histogram import histogram
@@ -25,6 +26,7 @@ from ..color.resample import resized
 from ..color.spaces import LUMINANCE, gray
 from ..errors import ColorwayError
 
+StoredIndices = tuple[NDArray[np.uint8], Palette]  # Of an indexed PNG.
 _OPAQUE = np.uint32(255 << 24)
 
 
@@ -35,7 +37,7 @@ class Indexed(NamedTuple):
 
 
 def index_colors(
-    images: Sequence[Pixels], stored: Sequence[tuple[NDArray[np.uint8], Palette] | None]
+    images: Sequence[Pixels], stored: Sequence[StoredIndices | None]
 ) -> Indexed | None:
     """One palette for all the images, or None if that takes more than 256 colors.
 
@@ -69,7 +71,7 @@ def _extended(keys: NDArray[np.uint32], words: list[NDArray[np.uint32]]) -> NDAr
     return np.concatenate([keys, new])
 
 
-def _gray_image(values: NDArray[Any], like: Pixels) -> Pixels:
+def _gray_image(values: Array, like: Pixels) -> Pixels:
     alpha = np.rint(like[..., 3] * np.float32(255 / opaque_value(like))).clip(0, 255)
     return np.dstack([values, values, values, alpha]).astype(np.uint8)
 
@@ -117,7 +119,7 @@ def to_grayscale(texture: Pixels) -> tuple[Pixels, Ramp]:
     levels = gray.on(found.colors)
     low, spread = levels.min(), max(np.ptp(levels), 1e-6)
 
-    def stretched(values: NDArray[Any]) -> NDArray[Any]:
+    def stretched(values: Array) -> Array:
         return np.asarray(np.rint(((values - low) / spread).clip(0, 1) * 255))
 
     values = stretched(gray.on(convert(texture, np.float32)[..., :3]))

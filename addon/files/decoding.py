@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Array
 from ..color.colors import Palette, from_bytes
 from ..color.pixels import Pixels, check_size, opaque_value
 from ..errors import ColorwayError
@@ -137,7 +138,7 @@ def _deep_png(stream: BinaryIO, name: str, color_type: int) -> Pixels:
     Decoding twice takes far less time than starting Blender for its OpenImageIO.
     """
 
-    def unpacked(layout: str) -> NDArray[Any]:
+    def unpacked(layout: str) -> Array:
         with _pillow(stream, name) as image:
             image.info.pop("transparency", None)
             image.tile = [tile._replace(args=layout) for tile in image.tile]

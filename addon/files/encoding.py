@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Array
 from ..color.colors import Palette, to_bytes
 from ..color.distinct import find_distinct
 from ..color.pixels import Pixels, as_words, convert, is_opaque
@@ -39,7 +39,7 @@ def _image(pixels: Pixels, alpha: bool) -> "Image":
     return image if alpha else image.convert("RGB")
 
 
-def _saved(image: "Image", format: str, **options: Any) -> bytes:
+def _saved(image: "Image", format: str, **options: object) -> bytes:
     if format == "WEBP" and max(image.size) > _WEBP_SIDE:
         raise ColorwayError(f"WebP holds at most {_WEBP_SIDE:,} pixels a side; use PNG")
     stream = BytesIO()
@@ -101,7 +101,7 @@ def encode_image(pixels: Pixels, format: str = "png") -> bytes:
     return FORMATS[format].encode(convert(pixels, FORMATS[format].kind))
 
 
-def encode_indexed(indices: NDArray[Any], palette: Palette) -> bytes:
+def encode_indexed(indices: Array, palette: Palette) -> bytes:
     """An indexed PNG with just this palette, in this order."""
     if len(palette) > _INDEXED_COLORS:
         raise ColorwayError(
@@ -118,7 +118,7 @@ def encode_animation(frames: Sequence[Pixels], suffix: str, fps: float) -> bytes
         raise ColorwayError("An animation needs a frame, and from 0.02 to 1,000 frames a second")
     frames = [convert(frame, np.uint8) for frame in frames]
     alpha = not all(is_opaque(frame) for frame in frames)
-    options: dict[str, Any] = {"save_all": True, "loop": 0}
+    options: dict[str, object] = {"save_all": True, "loop": 0}
     match suffix.lower():
         case ".gif":
             # Its times are hundredths of a second, and viewers slow down any below two.

@@ -4,11 +4,12 @@ import struct
 from functools import cache
 from importlib import import_module
 from types import ModuleType
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Array
 from ..color.pixels import Pixels, is_opaque
 from ..parallel import in_parts
 
@@ -47,7 +48,7 @@ def encode_indexed(indices: NDArray[np.uint8], colors: NDArray[np.uint8]) -> byt
     return _file(indices[..., None], INDEXED, tables)
 
 
-def _file(samples: NDArray[Any], color_type: int, tables: bytes = b"") -> bytes:
+def _file(samples: Array, color_type: int, tables: bytes = b"") -> bytes:
     height, width = samples.shape[:2]
     header = struct.pack(">IIBBBBB", width, height, 8 * samples.itemsize, color_type, 0, 0, 0)
     rows = max(1, _STRIP_BYTES // samples[0].nbytes)
@@ -64,7 +65,7 @@ def _file(samples: NDArray[Any], color_type: int, tables: bytes = b"") -> bytes:
     )
 
 
-def _strip(samples: NDArray[Any], part: slice) -> _Strip:
+def _strip(samples: Array, part: slice) -> _Strip:
     """Deflate blocks that end on a whole byte, so that strips can simply follow each other."""
     zlib = _zlib()
     rows = _rows_with_one_above(samples, part)
@@ -77,7 +78,7 @@ def _strip(samples: NDArray[Any], part: slice) -> _Strip:
     return _Strip(chunk, zlib.adler32(lines), lines.nbytes)
 
 
-def _rows_with_one_above(samples: NDArray[Any], part: slice) -> Rows:
+def _rows_with_one_above(samples: Array, part: slice) -> Rows:
     """The bytes as PNG orders them. Above the first row are zeros."""
     source = samples[max(part.start - 1, 0) : part.stop]
     shape = (part.stop - part.start + 1, *samples.shape[1:])

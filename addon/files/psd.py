@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Array
 from ..color.pixels import Pixels, check_size, opaque_value
 from ..errors import ColorwayError
 from .psd_records import ALPHA, Header, Record, read_header, read_plane, read_records
@@ -77,7 +78,7 @@ def _section(record: Record) -> int:
     return block.number(">I") if block else 0
 
 
-def _pixels(planes: list[NDArray[Any]], alpha: NDArray[Any] | None = None) -> Pixels:
+def _pixels(planes: list[Array], alpha: Array | None = None) -> Pixels:
     alpha = np.full_like(planes[0], opaque_value(planes[0])) if alpha is None else alpha
     return np.dstack([*planes * (3 // len(planes)), alpha])
 
@@ -90,7 +91,7 @@ def _merged(file: Cursor, header: Header) -> Pixels:
 
 
 def _layer(record: Record, header: Header) -> SpriteLayer:
-    def plane(number: int) -> NDArray[Any]:
+    def plane(number: int) -> Array:
         if number not in record.channels:
             raise ColorwayError(f"the layer {record.name[:40]!r} lacks a color channel")
         return read_plane(record.channels[number], record.box.shape, header)

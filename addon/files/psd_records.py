@@ -5,11 +5,11 @@ OpenImageIO loses groups, visibility and names in other scripts, and Pillow misr
 
 import zlib
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ..arrays import Array
 from ..color.pixels import check_size
 from ..errors import ColorwayError
 from .reading import Cursor
@@ -151,7 +151,7 @@ def _blocks(data: Cursor, header: Header, padding: int) -> dict[bytes, Cursor]:
     return blocks
 
 
-def read_plane(data: Cursor, shape: tuple[int, int], header: Header, skip: int = 0) -> NDArray[Any]:
+def read_plane(data: Cursor, shape: tuple[int, int], header: Header, skip: int = 0) -> Array:
     """A channel's samples. `skip` rows at the end of the data are not wanted."""
     height, width = shape
     kind = np.dtype(f">u{header.depth // 8}")

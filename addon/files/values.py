@@ -19,12 +19,12 @@ from ..stack.params import Param, Values
 _LARGEST = 65504.0  # A half float's; colors past it would be infinite on a GPU.
 
 
-def describe(value: Any) -> str:
+def describe(value: object) -> str:
     text = repr(value)
     return text if len(text) <= 40 else f"{text[:39]}…"
 
 
-def known(word: Any, options: Iterable[str], what: str) -> str:
+def known(word: object, options: Iterable[str], what: str) -> str:
     """The option that a word spells, whatever its letter case and stray spaces."""
     options = list(options)
     plain = str(word).strip().lower()
@@ -33,7 +33,7 @@ def known(word: Any, options: Iterable[str], what: str) -> str:
     raise unknown(word, options, what)
 
 
-def unknown(word: Any, options: list[str], what: str) -> ColorwayError:
+def unknown(word: object, options: list[str], what: str) -> ColorwayError:
     from difflib import get_close_matches
 
     nearest = get_close_matches(str(word)[:80].lower(), options, 1, 0.0)
@@ -41,7 +41,7 @@ def unknown(word: Any, options: list[str], what: str) -> ColorwayError:
     return ColorwayError(f"unknown {what} {describe(word)}{hint}")
 
 
-def fields(data: Any, names: Iterable[str], what: str) -> dict[str, Any]:
+def fields(data: object, names: Iterable[str], what: str) -> dict[str, Any]:
     """A JSON object that may have only the given keys."""
     if not isinstance(data, dict):
         raise ColorwayError(f"{what} must be an object in braces, not {describe(data)}")
@@ -52,7 +52,7 @@ def fields(data: Any, names: Iterable[str], what: str) -> dict[str, Any]:
     return found
 
 
-def items(data: Any, what: str, fewest: int, most: int) -> list[Any]:
+def items(data: object, what: str, fewest: int, most: int) -> list[Any]:
     if not isinstance(data, list | tuple):
         raise ColorwayError(f"expected a list of {what}, not {describe(data)}")
     if not fewest <= len(data) <= most:
@@ -61,7 +61,7 @@ def items(data: Any, what: str, fewest: int, most: int) -> list[Any]:
     return list(data)
 
 
-def _number(data: Any, low: float, high: float, whole: bool = False) -> float:
+def _number(data: object, low: float, high: float, whole: bool = False) -> float:
     if isinstance(data, bool) or not isinstance(data, int | float):
         raise ColorwayError(f"expected a number, not {describe(data)}")
     if not low <= data <= high:  # Also catches NaN.
@@ -71,7 +71,7 @@ def _number(data: Any, low: float, high: float, whole: bool = False) -> float:
     return float(data)
 
 
-def read_color(data: Any) -> Color:
+def read_color(data: object) -> Color:
     if isinstance(data, str):
         return from_hex(data)
     parts = items(data, "numbers for a color", 3, 4)
@@ -79,7 +79,7 @@ def read_color(data: Any) -> Color:
     return r, g, b, _number(parts[3], 0, 1) if len(parts) == 4 else 1.0
 
 
-def write_colors(colors: Palette) -> list[Any]:
+def write_colors(colors: Palette) -> list[object]:
     """Hex wherever that loses nothing that float32 would keep."""
     if not colors:
         return []
@@ -90,7 +90,7 @@ def write_colors(colors: Palette) -> list[Any]:
     ]
 
 
-def write_ramp(ramp: Ramp) -> dict[str, Any]:
+def write_ramp(ramp: Ramp) -> dict[str, object]:
     colors = write_colors(ramp.colors)
     stops = [
         [float(f"{stop[0]:.9g}"), color] for stop, color in zip(ramp.stops, colors, strict=True)
@@ -102,7 +102,7 @@ def write_ramp(ramp: Ramp) -> dict[str, Any]:
     return {"stops": stops, **changed}
 
 
-def read_ramp(data: Any) -> Ramp:
+def read_ramp(data: object) -> Ramp:
     if isinstance(data, list):
         return Ramp.even([read_color(c) for c in items(data, "colors", 1, limits.RAMP_STOPS)])
     found = fields(data, ("stops", "interpolation", "space", "hue_path", "name"), "a ramp")
@@ -127,7 +127,7 @@ class ValueReader(NamedTuple):
     picture: Callable[[Any], Picture | None]
     strict: bool = True  # Blender lets a typed number pass any bound, so saved ones may too.
 
-    def values(self, method: Method, data: Mapping[str, Any]) -> dict[str, Any]:
+    def values(self, method: Method, data: Mapping[str, object]) -> Values:
         found = {}
         for name, value in data.items():
             try:
@@ -136,11 +136,11 @@ class ValueReader(NamedTuple):
                 raise ColorwayError(f"'{name}': {error}") from None
         return found
 
-    def _value(self, param: Param, data: Any) -> Any:
+    def _value(self, param: Param, data: object) -> object:
         if data is None and param.default is None:
             return None
         match param:
-            case kinds.Number() if not self.strict:
+            case kinds.Number() if not self.strict and isinstance(data, int | float):
                 return float(data)
             case kinds.Number():
                 return _number(data, param.low, param.high, param.whole)
@@ -179,7 +179,7 @@ class ValueReader(NamedTuple):
             raise ColorwayError(f"expected {wanted}, not {describe(data)}")
         return data
 
-    def _palette(self, data: Any) -> Palette:
+    def _palette(self, data: object) -> Palette:
         if isinstance(data, str) and not data.strip().startswith("#"):
             from .palettes import read_palette
 
@@ -195,7 +195,7 @@ class ValueReader(NamedTuple):
 
         return read_ramps(self.path(name))
 
-    def _ramps(self, data: Any, most: int) -> list[Ramp]:
+    def _ramps(self, data: object, most: int) -> list[Ramp]:
         if isinstance(data, str):
             return list(self._ramps_in(data))
         return [
@@ -205,12 +205,12 @@ class ValueReader(NamedTuple):
 
 
 def write_values(
-    method: Method, values: Values, picture: Callable[[Picture], Any]
-) -> dict[str, Any]:
+    method: Method, values: Values, picture: Callable[[Picture], object]
+) -> dict[str, object]:
     return {name: _write(method.params[name], value, picture) for name, value in values.items()}
 
 
-def _write(param: Param, value: Any, picture: Callable[[Picture], Any]) -> Any:
+def _write(param: Param, value: Any, picture: Callable[[Picture], object]) -> object:
     if value is None:
         return None
     match param:

@@ -17,7 +17,7 @@ class Value:
     __slots__ = ("args", "detail", "op", "width")
     __array_ufunc__ = None  # So that `numpy_scalar * value` comes here.
 
-    def __init__(self, op: str, args: tuple[Value, ...], width: int, detail: Any = None) -> None:
+    def __init__(self, op: str, args: tuple[Value, ...], width: int, detail: object = None) -> None:
         self.op, self.args, self.width, self.detail = op, args, width, detail
 
     def __add__(self, other: Operand) -> Value:
@@ -102,11 +102,17 @@ def variable(name: str, width: int) -> Value:
     return Value("input", (), width, name)
 
 
+class Sampling(NamedTuple):
+    image: str
+    raw: bool  # Stored values, rather than linear color.
+    closest: bool  # Otherwise bilinear. Both repeat outside 0..1.
+
+
 class Step(NamedTuple):
     op: str
     args: tuple[int, ...]
     width: int
-    detail: Any
+    detail: Any  # By `op`: a constant, a name, a component's number, a `Sampling` or a `Function`.
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +141,7 @@ class Graph:
         return {step.detail for step in self.steps if step.op in ("texel", "nearest")}
 
     @cached_property
-    def samplings(self) -> list[Any]:
+    def samplings(self) -> list[Sampling]:
         return [step.detail for step in self.steps if step.op == "sample"]
 
     @cached_property

@@ -9,20 +9,19 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .graph import FLOAT, Function, Graph, Step
+from ..arrays import Array
+from .graph import FLOAT, Function, Graph, Sampling, Step
 
-Array = NDArray[Any]
 _DISTANCES_AT_ONCE = 1 << 16  # Keeps the search for the nearest color inside the cache.
 
 
 class Data(NamedTuple):
     """What a graph reads."""
 
-    inputs: Mapping[str, Any]
+    inputs: Mapping[str, Array]
     tables: Mapping[str, Array] = {}
-    sample: Callable[[Any, Array], Array] | None = None  # (Sampling, uv) to an array (4, n).
+    sample: Callable[[Sampling, Array], Array] | None = None  # From UVs to texels (4, n).
 
 
 def run(graph: Graph, data: Data) -> dict[str, Array]:
@@ -30,13 +29,17 @@ def run(graph: Graph, data: Data) -> dict[str, Array]:
     return {name: values[number] for name, number in graph.outputs.items()}
 
 
-def call(function: Function, args: Sequence[Any]) -> Array:
+def call(function: Function, args: Sequence[Array]) -> Array:
     return run(function.graph, Data(dict(zip(function.parameters, args, strict=True))))["result"]
 
 
 def run_steps(
-    graph: Graph, data: Data, numbers: Iterable[int], known: Mapping[int, Any], keep: Iterable[int]
-) -> dict[int, Any]:
+    graph: Graph,
+    data: Data,
+    numbers: Iterable[int],
+    known: Mapping[int, Array],
+    keep: Iterable[int],
+) -> dict[int, Array]:
     """Runs some of the steps, given the `known` results of earlier ones."""
     values = dict(known)
     for number, step, spent in _schedule(graph, tuple(numbers), tuple(keep)):
@@ -58,7 +61,7 @@ def _schedule(
     ]
 
 
-def run_step(step: Step, args: list[Any], data: Data) -> Any:
+def run_step(step: Step, args: list[Array], data: Data) -> Any:
     if operation := _OPERATIONS.get(step.op):
         return operation(*args)
     match step.op:
@@ -78,11 +81,11 @@ def run_step(step: Step, args: list[Any], data: Data) -> Any:
     return data.sample(step.detail, args[0])
 
 
-def _array(value: Any) -> Array:
+def _array(value: Array | float) -> Array:
     return value if isinstance(value, np.ndarray) else np.array([value], np.float32)
 
 
-def _vector(*parts: Any) -> Array:
+def _vector(*parts: Array | float) -> Array:
     arrays = [_array(part) for part in parts]
     result = np.empty(
         (3, *np.broadcast_shapes(*(a.shape for a in arrays))), np.result_type(*arrays)
@@ -91,28 +94,28 @@ def _vector(*parts: Any) -> Array:
     return result
 
 
-def _less(a: Any, b: Any) -> Array:
+def _less(a: Array | float, b: Array | float) -> Array:
     return np.asarray(np.less(_array(a), b), np.float32)
 
 
-def _power(base: Array, exponent: Any) -> Array:
+def _power(base: Array, exponent: Array | float) -> Array:
     # numpy has SIMD code for exp and log on every processor, but for power on few.
     result: Array = np.log(base) * exponent
     return np.exp(result, out=result)
 
 
-def _mix(a: Any, b: Any, share: Any) -> Any:
+def _mix(a: Array | float, b: Array | float, share: Array | float) -> Array | float:
     if np.size(share) == 1 and np.shape(a) == np.shape(b) and share in (0.0, 1.0):
         return b if share else a
     return a * (1.0 - share) + b * share
 
 
-def _texel(table: Array, column: Any, row: Any) -> Array:
+def _texel(table: Array, column: Array | float, row: Array | float) -> Array:
     index = (_array(row) * table.shape[1] + column).astype(np.intp)
     return np.asarray(np.take(table.reshape(-1, 4).T, index, axis=1, mode="clip"))
 
 
-def _nearest(table: Array, points: Array, row: Any, columns: Any) -> Array:
+def _nearest(table: Array, points: Array, row: Array | float, columns: Array | float) -> Array:
     keys = table[int(_array(row)[0]), : int(_array(columns)[0]), :3].astype(np.float64)
     # |p − k|² is |p|² − 2p·k + |k|², and |p|² is the same for every key: one matrix product.
     weights = np.vstack([-2 * keys.T, (keys * keys).sum(axis=1)])
@@ -126,7 +129,7 @@ def _nearest(table: Array, points: Array, row: Any, columns: Any) -> Array:
     return nearest
 
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {
+_OPERATIONS: dict[str, Callable[..., Array | float]] = {
     "add": lambda a, b: a + b,
     "subtract": lambda a, b: a - b,
     "multiply": lambda a, b: a * b,

@@ -4,13 +4,15 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from ..arrays import Array
 from . import numpy_backend
 from .graph import FLOAT, TEXEL, VECTOR, Function, Operand, Value, apply, lift, record, variable
+from .graph import Sampling as Sampling
 
 TINY = 1e-6
 
@@ -114,12 +116,6 @@ class Table:
         return Value("nearest", (point, self._row(row), self.columns), FLOAT, self.name)
 
 
-class Sampling(NamedTuple):
-    image: str
-    raw: bool  # Stored values, rather than linear color.
-    closest: bool  # Otherwise bilinear. Both repeat outside 0..1.
-
-
 @dataclass(frozen=True)
 class Sampler:
     """A picture laid over the surface, such as a mask."""
@@ -160,7 +156,7 @@ class shared:  # noqa: N801 (a decorator)
             )
         return self._traced[widths]
 
-    def on(self, *colors: ArrayLike) -> NDArray[Any]:
+    def on(self, *colors: ArrayLike) -> Array:
         """Runs the function in numpy, on arrays whose last axis is a 3-vector."""
         arrays = np.broadcast_arrays(*(np.asarray(color) for color in colors))
         kind = np.result_type(*arrays, np.float32)

@@ -1,5 +1,3 @@
-from typing import Any
-
 from ..color.spaces import from_hsv, from_srgb, to_hsv, to_srgb
 from ..formula.graph import Value
 from ..formula.ops import clamp, maximum, vector
@@ -11,11 +9,18 @@ CONTRAST = Number(
 )
 
 
+class AdjustInputs:
+    hue: Value
+    saturation: Value
+    value: Value
+    contrast: Value
+
+
 def with_contrast(encoded: Value, contrast: Value) -> Value:
     return (encoded - 0.5) * contrast + 0.5
 
 
-def adjust(pixel: Pixel, p: Any) -> Pixel:
+def adjust(pixel: Pixel, p: AdjustInputs) -> Pixel:
     hsv = to_hsv(to_srgb(pixel.color))
     rgb = from_hsv(vector(hsv.x + p.hue, clamp(hsv.y * p.saturation), hsv.z * p.value))
     return pixel.painted(from_srgb(maximum(with_contrast(rgb, p.contrast), 0.0)))

@@ -1,17 +1,24 @@
 """The first 22 modes are Unity Shader Graph's, oddities included, so that a look carries over."""
 
 from collections.abc import Callable
-from typing import Any
 
 from ..color.palette_tools import accent
 from ..color.spaces import from_hsv, from_srgb, to_hsv, to_srgb
 from ..formula.graph import Value
-from ..formula.ops import TINY, maximum, minimum, mix, select, sqrt, vector
+from ..formula.ops import TINY, Sampler, maximum, minimum, mix, select, sqrt, vector
 from ..stack.method import Method, Pixel
 from ..stack.params import Choice, ColorSocket, Map, Number
 
 Mode = Callable[[Value, Value], Value]
 _GRAY = 1e-4  # Saturation. Blender tests for exactly 0, which rounding would upset.
+
+
+class BlendInputs:
+    mode: str
+    color: Value
+    image: Sampler | None
+    opacity: Value
+    space: str
 
 
 def _over(a: Value, b: Value) -> Value:
@@ -73,7 +80,7 @@ MODES: dict[str, Mode] = {
 }
 
 
-def blend(pixel: Pixel, p: Any) -> Pixel:
+def blend(pixel: Pixel, p: BlendInputs) -> Pixel:
     top, opacity = p.color, p.opacity
     if p.image is not None:
         top, alpha = p.image.color(pixel.uv)

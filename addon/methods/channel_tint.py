@@ -1,18 +1,25 @@
 from dataclasses import replace
 from functools import reduce
 from operator import add
-from typing import Any
 
 from ..color.histogram import Textures
 from ..color.palette_tools import accent, turned
-from ..formula.graph import lift
+from ..formula.graph import Value, lift
 from ..formula.ops import maximum
 from ..stack.lookups import CHANNELS
 from ..stack.method import Method, Pixel
 from ..stack.params import Choice, ColorSocket, Values
 
 
-def channel_tint(pixel: Pixel, p: Any) -> Pixel:
+class ChannelTintInputs:
+    red: Value
+    green: Value
+    blue: Value
+    alpha: Value | None
+    combine: str
+
+
+def channel_tint(pixel: Pixel, p: ChannelTintInputs) -> Pixel:
     c = pixel.color
     parts = [c.x * p.red, c.y * p.green, c.z * p.blue]
     if p.alpha is not None:

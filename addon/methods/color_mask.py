@@ -1,13 +1,18 @@
-from typing import Any
-
 from ..color.palette_tools import accent
+from ..formula.graph import Value
 from ..formula.ops import spread
 from ..stack.method import Method, Pixel
 from ..stack.params import ColorSocket
 from .replace import FUZZINESS, RANGE, STARTING_REACH, match
 
 
-def color_mask(pixel: Pixel, p: Any) -> Pixel:
+class ColorMaskInputs:
+    color: Value
+    range: Value
+    fuzziness: Value
+
+
+def color_mask(pixel: Pixel, p: ColorMaskInputs) -> Pixel:
     return pixel.painted(spread(match(pixel.color, p.color, p.range, p.fuzziness)))
 
 

@@ -1,14 +1,19 @@
-from typing import Any
-
 from ..color.palette_tools import starting_ramp
 from ..color.ramp import Ramp, ramp_rows
 from ..color.spaces import from_srgb
+from ..formula.ops import Table
 from ..stack.lookups import INPUT, RESOLUTION, SMOOTH, level, ramp_at
 from ..stack.method import Method, Pixel
 from ..stack.params import Gradient
 
 
-def gradient(pixel: Pixel, p: Any) -> Pixel:
+class GradientInputs:
+    row: Table
+    input: str
+    smooth: bool
+
+
+def gradient(pixel: Pixel, p: GradientInputs) -> Pixel:
     return pixel.painted(*ramp_at(p.row, level(pixel, p.input), 0.0, p.smooth))
 
 

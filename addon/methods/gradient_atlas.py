@@ -1,5 +1,4 @@
 from dataclasses import replace
-from typing import Any
 
 from ..color.histogram import Textures
 from ..color.palette_tools import accent, shades, turned
@@ -12,7 +11,18 @@ from ..stack.method import Method, Pixel
 from ..stack.params import Choice, Gradients, Number, Text, Values
 
 
-def gradient_atlas(pixel: Pixel, p: Any) -> Pixel:
+class AtlasInputs:
+    atlas: Table
+    index_from: str
+    index: Value
+    grain: Table
+    noise: Value
+    noise_scale: Value
+    input: str
+    smooth: bool
+
+
+def gradient_atlas(pixel: Pixel, p: AtlasInputs) -> Pixel:
     count = p.atlas.rows
     if p.index_from == "random":  # The scene feeds `index` a number from 0 to 1.
         row = minimum(floor(clamp(p.index) * count), count - 1)

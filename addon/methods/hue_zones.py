@@ -1,12 +1,10 @@
-from typing import Any
-
 from ..color.colors import BLACK, WHITE
 from ..color.histogram import Textures
 from ..color.palette_tools import accent, shades, turned
 from ..color.ramp import Ramp, ramp_rows
 from ..color.spaces import from_hsv, from_srgb, largest, smallest, stored, to_hsv
 from ..formula.graph import Value, lift
-from ..formula.ops import clamp, rounded, select, vector, wrap
+from ..formula.ops import Table, clamp, rounded, select, vector, wrap
 from ..stack.lookups import RESOLUTION, SMOOTH, ramp_at
 from ..stack.method import Method, Pixel
 from ..stack.params import Gradient, Gradients, Number, Values
@@ -24,6 +22,15 @@ ZONES = {
 _PLAIN = tuple(Ramp.even([BLACK, c, WHITE], space="srgb", name=name) for name, c in ZONES.items())
 
 
+class HueZonesInputs:
+    zones: Table
+    grays: Table | None
+    gray_threshold: Value
+    brightness: Value
+    contrast: Value
+    smooth: bool
+
+
 def _zone(v: Value, count: Value) -> Value:
     return wrap(rounded(to_hsv(v).x * count + 1e-4), count)  # The nudge settles exact halves.
 
@@ -32,7 +39,7 @@ def _is_gray(v: Value, threshold: Value) -> Value:
     return largest(v) - smallest(v) < threshold
 
 
-def hue_zones(pixel: Pixel, p: Any) -> Pixel:
+def hue_zones(pixel: Pixel, p: HueZonesInputs) -> Pixel:
     v = stored(pixel.color)
     lightness = (largest(v) + smallest(v)) / 2
     color, alpha = ramp_at(p.zones, lightness, _zone(v, p.zones.rows), p.smooth)
@@ -48,7 +55,7 @@ def hue_zones(pixel: Pixel, p: Any) -> Pixel:
     return pixel.painted(select(is_gray, gray, color), select(is_gray, gray_alpha, alpha))
 
 
-def guide(pixel: Pixel, p: Any) -> Value:
+def guide(pixel: Pixel, p: HueZonesInputs) -> Value:
     v = stored(pixel.color)
     hue = _zone(v, p.zones.rows) / p.zones.rows
     return select(_is_gray(v, p.gray_threshold), 0.2, from_hsv(vector(hue, 1.0, 1.0)))

@@ -1,42 +1,65 @@
-from typing import Any
-
 from ..color.colors import BLACK, WHITE
 from ..color.histogram import Textures
 from ..color.palette_tools import ramp_to_palette, starting_ramp
 from ..color.spaces import from_hsv, stored
 from ..errors import ColorwayError
 from ..formula.graph import Value
-from ..formula.ops import TINY, clamp, maximum, minimum, mix, rounded, select, vector, wrap
+from ..formula.ops import (
+    TINY,
+    Table,
+    clamp,
+    maximum,
+    minimum,
+    mix,
+    rounded,
+    select,
+    vector,
+    wrap,
+)
 from ..stack.lookups import CHANNELS, level, palette_row
 from ..stack.method import Method, Pixel
 from ..stack.params import Choice, ColorList, Number, Span, Toggle, Values
+
+
+class IndexedInputs:
+    colors: Table
+    offset: Value
+    shift: str
+    first: Value | None
+    last: Value | None
+    step: Value
+    default_step: Value
+    wide: bool
+    shade: str
+    shade_channel: str
+    shadow_colors: Table
 
 
 def default_step(colors: int) -> float:
     return 255 / max(colors - 1, 1)
 
 
-def _index(pixel: Pixel, p: Any) -> Value:
+def _index(pixel: Pixel, p: IndexedInputs) -> Value:
     code = rounded(stored(pixel.color) * 255)
     number = code.x + 256 * code.y if p.wide else code.x
     step = select(p.step > 0, maximum(p.step, TINY), p.default_step)
     return rounded(number / step + 1e-4)  # The nudge settles exact halves.
 
 
-def _shifted(index: Value, p: Any) -> Value:
+def _shifted(index: Value, p: IndexedInputs) -> Value:
     def into(value: Value, first: Value | float, count: Value) -> Value:
         if p.shift == "loop":
             return first + wrap(value - first, count)
         return clamp(value, first, first + count - 1)
 
     moved = index + rounded(p.offset)
-    if p.first is not None:
+    if p.first is not None and p.last is not None:
         outside = (index < p.first) + (index > p.last)
         moved = select(outside, index, into(moved, p.first, p.last - p.first + 1))
     return into(moved, 0.0, p.colors.columns)
 
 
-def indexed(pixel: Pixel, p: Any) -> Pixel:
+def indexed(pixel: Pixel, p: IndexedInputs) -> Pixel:
     index, count = _index(pixel, p), p.colors.columns
     shown = minimum(index, count - 1) if p.shift == "none" else _shifted(index, p)
     color, alpha = p.colors.at(shown)

@@ -1,5 +1,3 @@
-from typing import Any
-
 from ..color.colors import BLACK, WHITE
 from ..color.histogram import Textures
 from ..color.palette_tools import accent, shades
@@ -22,7 +20,15 @@ from ..stack.params import Choice, ColorSocket, Values
 _SPACES = {"srgb": (to_srgb, from_srgb), "oklab": (to_oklab, from_oklab)}
 
 
-def lerp(pixel: Pixel, p: Any) -> Pixel:
+class LerpInputs:
+    from_: Value
+    to: Value
+    space: str
+    hue_path: str
+    input: str
+
+
+def lerp(pixel: Pixel, p: LerpInputs) -> Pixel:
     share = level(pixel, p.input)
     if p.space == "linear":
         return pixel.painted(mix(p.from_, p.to, share))

@@ -1,13 +1,20 @@
-from typing import Any
-
-from ..formula.ops import mix, spread
+from ..formula.graph import Value
+from ..formula.ops import Sampler, mix, spread
 from ..stack.lookups import CHANNELS
 from ..stack.method import Method, Pixel
 from ..stack.params import ColorSocket, Map, Toggle
 from .channel_tint import three_hues
 
 
-def mask_tint(pixel: Pixel, p: Any) -> Pixel:
+class MaskTintInputs:
+    mask: Sampler | None
+    red: Value | None
+    green: Value | None
+    blue: Value | None
+    premultiplied: bool
+
+
+def mask_tint(pixel: Pixel, p: MaskTintInputs) -> Pixel:
     if p.mask is None:
         return pixel
     # A premultiplied mask carries the shading that was cut out of the texture, so it is color.

@@ -1,26 +1,30 @@
-from typing import Any
-
 from .. import limits
 from ..color.colors import BLACK
 from ..color.histogram import Textures
 from ..color.palette_tools import exact_colors, sorted_palette
 from ..errors import ColorwayError
 from ..formula.graph import Value
-from ..formula.ops import length, select
+from ..formula.ops import Table, length, select
 from ..paints.finding import main_colors
 from ..stack.lookups import byte_values, key_row, palette_row
 from ..stack.method import Method, Pixel
 from ..stack.params import ColorList, Number, Values
 
 
-def _match(pixel: Pixel, p: Any) -> tuple[Value, Value]:
+class PaletteSwapInputs:
+    keys: Table
+    colors: Table
+    tolerance: Value
+
+
+def _match(pixel: Pixel, p: PaletteSwapInputs) -> tuple[Value, Value]:
     """The nearest `from` color's index, and whether it is near enough."""
     point = byte_values(pixel.color)
     index = p.keys.nearest(point)
     return index, length(point - p.keys.at(index).color) < p.tolerance * 255 + 0.87
 
 
-def palette_swap(pixel: Pixel, p: Any) -> Pixel:
+def palette_swap(pixel: Pixel, p: PaletteSwapInputs) -> Pixel:
     index, matches = _match(pixel, p)
     color, alpha = p.colors.at(index)
     return pixel.painted(select(matches, color, pixel.color), select(matches, alpha, 1.0))

@@ -1,5 +1,4 @@
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,11 +8,12 @@ from ..color.histogram import Textures
 from ..color.palette_tools import sorted_palette
 from ..color.spaces import from_hsv, from_srgb, hue_or, stored, to_hsv, to_oklab
 from ..formula.graph import Value
-from ..formula.ops import TINY, dot, length, maximum, select, vector
+from ..formula.ops import TINY, Table, dot, length, maximum, select, vector
 from ..paints.finding import main_colors
 from ..stack.lookups import (
     DITHER,
     DITHER_AMOUNT,
+    DitherInputs,
     byte_values,
     dither_tables,
     dither_threshold,
@@ -26,7 +26,14 @@ from ..stack.params import Choice, Choices, ColorList, Values
 _METRICS = {"oklab": to_oklab, "srgb": byte_values}
 
 
-def palettize(pixel: Pixel, p: Any) -> Pixel:
+class PalettizeInputs(DitherInputs):
+    keys: Table
+    colors: Table
+    keep: tuple[str, ...]
+    metric: str
+
+
+def palettize(pixel: Pixel, p: PalettizeInputs) -> Pixel:
     point = _METRICS[p.metric](pixel.color)
     index = p.keys.nearest(point)
     if p.dither != "none":
@@ -36,7 +43,7 @@ def palettize(pixel: Pixel, p: Any) -> Pixel:
     return pixel.painted(_keeping(p.keep, pixel.color, color) if p.keep else color, alpha)
 
 
-def _second_choice(point: Value, index: Value, p: Any) -> tuple[Value, Value]:
+def _second_choice(point: Value, index: Value, p: PalettizeInputs) -> tuple[Value, Value]:
     """The palette color on the far side of the point, and how far the point is on the way to it.
 
     Dithering between these two, rather than adding noise first, leaves palette colors clean.

@@ -4,23 +4,27 @@ import colorsys
 from collections.abc import Callable, Sequence
 from functools import reduce
 from operator import add
-from typing import Any
 
 from .. import limits
+from ..arrays import Array
 from ..color.colors import Color, Palette, to_encoded, to_hexes
 from ..color.histogram import Textures
-from ..color.quantize import Array
 from ..color.spaces import from_srgb, largest, to_srgb
 from ..errors import ColorwayError
 from ..formula.graph import Value
 from ..formula.ops import clamp, length, maximum, minimum, mix, shared, spread
 from ..paints.finding import Paints, analyze, analyze_around
 from ..paints.repaint import repaint
-from ..paints.unmix import Unmixing, paint_shares
+from ..paints.unmix import Unmixing, UnmixingInputs, paint_shares
 from ..stack.method import Method, Pixel
 from ..stack.params import ColorList, Swaps, Values
 
 _STEPS = 255 * 256
+
+
+class RegionsInputs(UnmixingInputs):
+    swaps: list[Value]
+    paints: list[Value]
 
 
 @shared
@@ -45,7 +49,7 @@ def change_paint(color: Value, old_blend: Value, new_blend: Value) -> Value:
     return mix(color, result, changed)
 
 
-def regions(pixel: Pixel, p: Any) -> Pixel:
+def regions(pixel: Pixel, p: RegionsInputs) -> Pixel:
     if not p.swaps:
         return pixel
     shares = paint_shares(pixel.color, p)
@@ -65,7 +69,7 @@ def guide_color(swatch: int) -> tuple[float, float, float]:
     return colorsys.hsv_to_rgb(swatch * 0.381966 % 1, 1.0, 1.0)
 
 
-def guide(pixel: Pixel, p: Any) -> Value:
+def guide(pixel: Pixel, p: RegionsInputs) -> Value:
     if not p.swaps:
         return spread(0.0)
     shares = paint_shares(pixel.color, p)

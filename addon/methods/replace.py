@@ -1,5 +1,3 @@
-from typing import Any
-
 from ..color.histogram import Textures
 from ..color.palette_tools import accent, turned
 from ..formula.graph import Value
@@ -12,6 +10,13 @@ FUZZINESS = Number("fuzziness", "How far past the range the match fades", 0.0, 0
 STARTING_REACH = {"range": 0.1, "fuzziness": 0.15}
 
 
+class ReplaceInputs:
+    from_: Value
+    to: Value
+    range: Value
+    fuzziness: Value
+
+
 @shared
 def match(color: Value, wanted: Value, reach: Value, fuzziness: Value) -> Value:
     """1 for colors within reach of the wanted one, fading to 0 over the fuzziness."""
@@ -19,11 +24,11 @@ def match(color: Value, wanted: Value, reach: Value, fuzziness: Value) -> Value:
     return 1 - clamp((length(color - wanted) - reach - 1e-5) / maximum(fuzziness, 1e-6))
 
 
-def _matched(pixel: Pixel, p: Any) -> Value:
+def _matched(pixel: Pixel, p: ReplaceInputs) -> Value:
     return match(pixel.color, p.from_, p.range, p.fuzziness)
 
 
-def replace(pixel: Pixel, p: Any) -> Pixel:
+def replace(pixel: Pixel, p: ReplaceInputs) -> Pixel:
     return pixel.painted(mix(pixel.color, p.to, _matched(pixel, p)))
 
 

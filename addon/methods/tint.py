@@ -1,11 +1,14 @@
-from typing import Any
-
 from ..color.palette_tools import accent, brightest
+from ..formula.graph import Value
 from ..stack.method import Method, Pixel
 from ..stack.params import ColorSocket
 
 
-def tint(pixel: Pixel, p: Any) -> Pixel:
+class TintInputs:
+    color: Value
+
+
+def tint(pixel: Pixel, p: TintInputs) -> Pixel:
     return pixel.painted(pixel.color * p.color)
 
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .. import limits
+from ..arrays import Array
 from ..color.colors import Palette, from_bytes, to_bytes
 from ..color.histogram import Textures, histogram
-from ..color.quantize import Array, best_in_groups, group_means, quantized, squared_distances
+from ..color.quantize import best_in_groups, group_means, quantized, squared_distances
 from ..color.spaces import from_oklab, to_oklab
 from .grouping import SAME_PAINT, Grouping, group_tones
 from .mixtures import soft_edges

@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..color.quantize import Array, best_in_groups, group_means, squared_distances
+from ..arrays import Array
+from ..color.quantize import best_in_groups, group_means, squared_distances
 from .mixtures import OFF_LINE, PROMINENT, is_between, locate, prominence
 from .tones import Tones
 

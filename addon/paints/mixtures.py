@@ -5,7 +5,8 @@ Colors are sRGB values here. Paint programs blend those, and renderers blend lig
 
 import numpy as np
 
-from ..color.quantize import Array, squared_distances
+from ..arrays import Array
+from ..color.quantize import squared_distances
 from .tones import Tones
 
 PROMINENT = 4.0  # From this `prominence` on, a tone is more than a stage of a gradient.

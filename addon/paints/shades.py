@@ -5,7 +5,8 @@ from functools import cache
 
 import numpy as np
 
-from ..color.quantize import Array, squared_distances
+from ..arrays import Array
+from ..color.quantize import squared_distances
 from ..color.spaces import stored
 from .mixtures import BYTE, OFF_LINE, PROMINENT, is_between, off_shadow, prominence, soft_edges
 from .tones import Tones

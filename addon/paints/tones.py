@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from ..arrays import Array
 from ..color.histogram import Textures
 from ..color.pixels import Pixels, as_words, convert, from_words, opaque_value, to_planes
 from ..color.quantize import (
-    Array,
     best_in_groups,
     group_means,
     pooled,

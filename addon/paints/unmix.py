@@ -7,17 +7,18 @@ averaged with weights that fall steeply with their error, so the result has no j
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ..arrays import Array
 from ..color.colors import to_hexes
-from ..color.quantize import Array, squared_distances
+from ..color.quantize import squared_distances
 from ..color.spaces import stored
 from ..formula.graph import Value, lift
 from ..formula.ops import clamp, dot, power, shared, vector
 
-T = TypeVar("T")
+T = TypeVar("T", Value, Array)
 
 _FLARE = 0.25  # Added to the brightness that tints are divided by, since noise has none to spare.
 _BRIGHTNESS = 0.35  # Brightness is mostly shading, so it counts for less than tint.
@@ -94,8 +95,21 @@ class Unmixing(NamedTuple):
         return np.asarray(found / found.sum(axis=0)).T
 
 
-def paint_shares(color: Value, p: Any) -> list[Value]:
-    """Each paint's share of a color, times some factor. `p` is an `Unmixing` as formulas get it."""
+class UnmixingInputs:
+    """An `Unmixing` as a formula gets it."""
+
+    pairs: tuple[tuple[int, int], ...]
+    starts: list[Value]
+    gaps: list[Value]
+    fits: list[Value]
+    scales: list[Value]
+    between: tuple[tuple[int, int], ...]
+    splits: list[Value]
+    paint_count: int
+
+
+def paint_shares(color: Value, p: UnmixingInputs) -> list[Value]:
+    """Each paint's share of a color, times some factor."""
     place = paint_place(color)
     offers = []
     for rows in zip(p.starts, p.gaps, p.fits, p.scales, strict=True):
@@ -106,10 +120,15 @@ def paint_shares(color: Value, p: Any) -> list[Value]:
     return _collected(p, ((offer.x, offer.y) for offer in offers), splits, lift(0.0))
 
 
-def _collected(p: Any, offers: Iterable[Any], splits: Iterable[Any], nothing: T) -> list[T]:
-    sums: dict[int, Any] = {}
+def _collected(
+    p: Unmixing | UnmixingInputs,
+    offers: Iterable[Sequence[T]],
+    splits: Iterable[Sequence[T]],
+    nothing: T,
+) -> list[T]:
+    sums: dict[int, T] = {}
 
-    def give(owners: tuple[int, int], *parts: Any) -> None:
+    def give(owners: tuple[int, int], *parts: T) -> None:
         for owner, part in zip(owners, parts, strict=True):
             sums[owner] = sums[owner] + part if owner in sums else part
 

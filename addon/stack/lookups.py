@@ -1,11 +1,11 @@
 """Parameters and maths that several methods share: what picks a color, ramp rows and dithering."""
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Array
 from ..color.colors import Palette
 from ..color.patterns import PATTERNS
 from ..color.spaces import gray, stored
@@ -56,9 +56,15 @@ def palette_row(palette: Palette) -> NDArray[np.float32]:
     return np.array([palette], np.float32)
 
 
-def key_row(keys: NDArray[Any], extra: Any = 1.0) -> NDArray[np.float32]:
+def key_row(keys: Array, extra: Array | float = 1.0) -> NDArray[np.float32]:
     """A table for `nearest`, with `extra` as its alpha."""
     return np.column_stack([keys, np.broadcast_to(extra, len(keys))])[None].astype(np.float32)
+
+
+class DitherInputs:
+    dither: str
+    dither_amount: Value
+    pattern: Table  # Absent where `dither` is "none".
 
 
 def dither_tables(values: Values) -> Values:
@@ -70,6 +76,6 @@ def tiled(table: Table, place: Value) -> Value:
     return table.at(wrap(place.x, table.columns), wrap(place.y, table.rows)).color.x
 
 
-def dither_threshold(pixel: Pixel, p: Any) -> Value:
+def dither_threshold(pixel: Pixel, p: DitherInputs) -> Value:
     """Between 0 and 1 by the pattern, and 0.5 everywhere at amount 0."""
     return mix(0.5, tiled(p.pattern, pixel.position), p.dither_amount)

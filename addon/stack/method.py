@@ -1,10 +1,11 @@
 """What a method is, and a layer: one use of it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
+from ..color.colors import Color
 from ..color.histogram import Textures
 from ..color.pixels import Picture
 from ..formula.graph import Value
@@ -51,8 +52,9 @@ class Method:
     """One way of recoloring.
 
     `formula(pixel, p)` finds each parameter as an attribute of `p`: numbers and colors as `Value`s,
-    images as `Image`s, choices and toggles as they are, and None for what is left out. `swaps` is a
-    list of the second colors. The attribute for `from` is `from_`.
+    images as `Sampler`s, choices and toggles as they are, and None for what is left out. `swaps` is
+    a list of the second colors. The attribute for `from` is `from_`. A method declares those that
+    it reads in a small class, which is `p`'s type.
 
     `prepare(values)` adds more attributes. A float or an array (3,) arrives as a `Value`, an array
     (n, 3) as a list of them, an array (rows, columns, 4) as a `Table`, and anything else, which
@@ -110,7 +112,7 @@ class Layer:
         maps = (name for name, param in self.method.params.items() if isinstance(param, Map))
         return {name: self.values[name] for name in maps if self.values[name] is not None}
 
-    def with_pictures(self, change: Callable[[Picture], Any]) -> "Layer":
+    def with_pictures(self, change: Callable[[Picture], object]) -> "Layer":
         return self.changed({name: change(picture) for name, picture in self.pictures.items()})
 
     def prepared(self) -> Values:
@@ -127,19 +129,20 @@ class Layer:
     @property
     def changes_alpha(self) -> bool:
         params = self.method.params.values()
-        colors = (color for p in params for color in _table_colors(p, self.values[p.name]))
+        colors = (color for p in params for color in _table_colors(p, self.values))
         return self.method.sets_alpha(self.values) or any(color[3] < 1 for color in colors)
 
 
 @lru_cache(maxsize=512)
-def _prepared(method: Method, values: tuple[Any, ...]) -> Values:
+def _prepared(method: Method, values: tuple[object, ...]) -> Values:
     return method.prepare(dict(zip(method.params, values, strict=True)))
 
 
-def _table_colors(param: Param, value: Any) -> Any:
+def _table_colors(param: Param, values: Values) -> Iterable[Color]:
+    value = values[param.name]
     if value is None or not isinstance(param, ColorList | Gradient | Gradients):
         return ()
     if isinstance(param, ColorList):
-        return value
+        return tuple(value)
     ramps = (value,) if isinstance(param, Gradient) else value
     return (color for ramp in ramps for color in ramp.colors)

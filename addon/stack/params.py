@@ -22,7 +22,7 @@ def _declaration(cls: type[T]) -> type[T]:
 class Param:
     name: str
     tip: str
-    default: Any = None  # What a recipe gets by leaving it out. None: the parameter is optional.
+    default: object = None  # What a recipe gets by leaving it out. None: the parameter is optional.
     _: KW_ONLY
     title: str = ""
     required: bool = False  # A recipe must give it; the default only starts off the panel.
@@ -143,7 +143,7 @@ def with_socket_values(param: Param, value: Any, sockets: Values) -> Any:
     return now[0] if now else value
 
 
-def without_live_parts(param: Param, value: Any) -> Any:
+def without_live_parts(param: Param, value: Any) -> object:
     """The value with None for its sockets and its image, in a form that can be hashed."""
     if isinstance(param, Swaps):
         return tuple((tuple(old), None) for old, _ in value)

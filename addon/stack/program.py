@@ -1,15 +1,15 @@
 """Turns layers into a `Program`: one graph and the data it reads, ready for any back end."""
 
 import keyword
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from ..arrays import Array
 from ..color.pixels import Picture
 from ..color.spaces import LUMINANCE, largest
 from ..errors import ColorwayError
@@ -102,8 +102,8 @@ class _List(NamedTuple):
 _Shape = tuple[Method, tuple[tuple[str, Hashable], ...]]
 
 
-def _attributes(layer: Layer) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+def _attributes(layer: Layer) -> dict[str, object]:
+    found: dict[str, object] = {}
     for name, param in layer.method.params.items():
         value = layer.values[name]
         if isinstance(param, Swaps):
@@ -131,16 +131,17 @@ def _bind_layer(start: str, variants: Sequence[Layer], data: _Data) -> _Shape:
                 "shader can hold only colorways that differ in numbers, colors, ramps and palettes"
             )
         if values[0] is not None and isinstance(method.params.get(name), Map):
-            data.images[start + name] = values[0]
+            data.images[start + name] = variants[0].pictures[name]
             shape.append((name, Sampler(start + name)))
         else:
             shape.append((name, _bind(start, name, values, data)))
     return method, tuple(shape)
 
 
-def _kind(value: Any) -> Hashable:
+def _kind(value: object) -> Hashable:
     if isinstance(value, np.ndarray):
         return "table" if value.ndim == 3 else value.shape
+    assert isinstance(value, Hashable)
     return float if isinstance(value, float | np.floating) else value
 
 
@@ -167,7 +168,7 @@ def _names(start: str, name: str, count: int) -> _List:
     return _List(tuple(_Uniform(f"{start}{name}_{k}", VECTOR, None) for k in range(count)))
 
 
-def _uniform(start: str, name: str, values: Sequence[Any], data: _Data) -> _Uniform:
+def _uniform(start: str, name: str, values: Sequence[ArrayLike], data: _Data) -> _Uniform:
     rows = np.array(values, np.float32).reshape(len(values), -1)
     data.uniforms[start + name] = rows[0]
     if len(rows) == 1 or (rows == rows[0]).all():
@@ -179,7 +180,7 @@ def _uniform(start: str, name: str, values: Sequence[Any], data: _Data) -> _Unif
     return _Uniform(start + name, rows.shape[1], (table, data.tables[table].shape[1] - 1))
 
 
-def _bind_table(start: str, name: str, tables: list[NDArray[Any]], data: _Data) -> _Grid:
+def _bind_table(start: str, name: str, tables: list[Array], data: _Data) -> _Grid:
     if all(np.array_equal(table, tables[0]) for table in tables[1:]):
         tables = tables[:1]
     heights, widths = ([table.shape[axis] for table in tables] for axis in (0, 1))
@@ -195,6 +196,17 @@ def _bind_table(start: str, name: str, tables: list[NDArray[Any]], data: _Data) 
     )
 
 
+class _Inputs:
+    """A formula's `p`. Besides these two, it has what the method's own class declares."""
+
+    strength: Value
+    limit: Sampler | None
+
+    def __init__(self, symbols: Mapping[str, object]) -> None:
+        for name, symbol in symbols.items():
+            setattr(self, name + "_" * keyword.iskeyword(name), symbol)
+
+
 @lru_cache(maxsize=256)
 def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Graph:
     pixel = Pixel(
@@ -205,12 +217,7 @@ def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Grap
     )
     row = clamp(rounded(variable(COLORWAY, FLOAT)), 0.0, colorways - 1.0)
     for position, (method, shape) in enumerate(shapes):
-        p = SimpleNamespace(
-            **{
-                name + "_" * keyword.iskeyword(name): _symbol(each, row, options.live)
-                for name, each in shape
-            }
-        )
+        p = _Inputs({name: _symbol(each, row, options.live) for name, each in shape})
         if options.guide and position == len(shapes) - 1:
             guide = method.guide(pixel, p) if method.guide else spread(1.0)
             pixel = pixel.painted(spread(guide) * _share(pixel, p))
@@ -228,13 +235,15 @@ def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Grap
     return record({"color": spread(pixel.color), "alpha": pixel.alpha})
 
 
-def _symbol(shape: Any, row: Value, live: bool) -> Any:
+def _symbol(shape: Hashable, row: Value, live: bool) -> object:
     if isinstance(shape, _List):
-        return [_symbol(item, row, live) for item in shape.items]
+        return [_value(item, row, live) for item in shape.items]
     if isinstance(shape, _Grid):
-        return Table(shape.name, *(_symbol(part, row, False) for part in shape[1:]))
-    if not isinstance(shape, _Uniform):
-        return shape
+        return Table(shape.name, *(_value(part, row, False) for part in shape[1:] if part))
+    return _value(shape, row, live) if isinstance(shape, _Uniform) else shape
+
+
+def _value(shape: _Uniform, row: Value, live: bool) -> Value:
     own = variable(shape.name, shape.width)
     if shape.column is None:
         return own
@@ -243,14 +252,14 @@ def _symbol(shape: Any, row: Value, live: bool) -> Any:
     return select(row < 0.5, own, stored) if live else stored
 
 
-def _share(pixel: Pixel, p: Any) -> Value:
+def _share(pixel: Pixel, p: _Inputs) -> Value:
     if p.limit is None:
         return clamp(p.strength)
     mask = p.limit.raw(pixel.uv)
     return clamp(p.strength * dot(mask.color, LUMINANCE) * mask.alpha)
 
 
-def _run_layer(method: Method, pixel: Pixel, p: Any) -> Pixel:
+def _run_layer(method: Method, pixel: Pixel, p: _Inputs) -> Pixel:
     return _mixed(pixel, method.formula(pixel, p), _share(pixel, p))
 
 
@@ -259,7 +268,7 @@ def _mixed(a: Pixel, b: Pixel, share: Value) -> Pixel:
     return replace(a, color=mix(a.color, b.color, share), alpha=alpha)
 
 
-def _filtered(method: Method, pixel: Pixel, p: Any) -> Pixel:
+def _filtered(method: Method, pixel: Pixel, p: _Inputs) -> Pixel:
     place = pixel.uv * pixel.size - (0.5, 0.5, 0.0)
     corner = floor(place)
 

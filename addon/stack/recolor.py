@@ -3,11 +3,12 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import DTypeLike
 
+from ..arrays import Array
 from ..color.distinct import Distinct, find_distinct, gather
 from ..color.histogram import Textures
 from ..color.pixels import Pixels, to_planes, write_planes
@@ -18,8 +19,6 @@ from ..formula.ops import Sampling
 from ..parallel import in_parts
 from .method import Layer
 from .program import Program, compile_stack
-
-Array = NDArray[Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +113,7 @@ def _plan(graph: Graph, varying: frozenset[str], zeros: frozenset[str]) -> _Sche
 
 
 class _Job:
-    def __init__(self, source: Source, program: Program, kind: np.dtype[Any]) -> None:
+    def __init__(self, source: Source, program: Program, kind: np.dtype[np.generic]) -> None:
         self.source, self.program, self.kind = source, program, kind
         self.graph = program.graph
         self.height, self.width = source.pixels.shape[:2]
@@ -155,14 +154,14 @@ class _Job:
         in_parts(work, len(texels))
         return result
 
-    def _by_color(self, texels: Pixels) -> dict[int, Any]:
+    def _by_color(self, texels: Pixels) -> dict[int, Array]:
         planes = to_planes(texels)
         if self.source.factor != (1, 1, 1):
             planes[:3] *= np.array(self.source.factor, np.float32)[:, None]
         inputs = {"color": planes[:3], "alpha": planes[3]}
         return self._steps(self.plan.by_color, inputs, self.constants, self.plan.handed_on)
 
-    def _by_place(self, part: slice, known: dict[int, Any]) -> dict[int, Any]:
+    def _by_place(self, part: slice, known: dict[int, Array]) -> dict[int, Array]:
         if not self.plan.by_place:
             return known
         inputs = {"uv": self._uv(part)}
@@ -189,11 +188,11 @@ class _Job:
     def _steps(
         self,
         numbers: tuple[int, ...],
-        inputs: dict[str, Any],
-        known: dict[int, Any],
+        inputs: dict[str, Array],
+        known: dict[int, Array],
         keep: tuple[int, ...],
         part: slice = slice(None),
-    ) -> dict[int, Any]:
+    ) -> dict[int, Array]:
         sampler = partial(self._sample, part, inputs.get("uv"))
         data = numpy_backend.Data(inputs, self.program.tables, sampler)
         return numpy_backend.run_steps(self.graph, data, numbers, known, keep)

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..color.colors import Color, Palette, as_palette, to_encoded
 from ..color.palette_tools import COLORFUL, chroma
+from ..color.ramp import Ramp
 from ..color.spaces import from_hsv, from_srgb, to_hsv
 from . import params as kinds
 from .method import Layer
@@ -30,8 +32,8 @@ def varied(layer: Layer, change: Change, locked: Collection[int] = ()) -> Values
 
 def _varied(
     param: kinds.Param, value: Any, change: Change, name: str, locked: Collection[int]
-) -> Any:
-    def ramp(old: Any, key: str) -> Any:
+) -> object:
+    def ramp(old: Ramp, key: str) -> Ramp:
         colors = change(old.colors, key)
         return replace(old, stops=tuple((s[0], c) for s, c in zip(old.stops, colors, strict=True)))
 
@@ -52,7 +54,7 @@ def _varied(
     return value
 
 
-def _hsv(colors: Palette) -> Any:
+def _hsv(colors: Palette) -> Array:
     return to_hsv.on(to_encoded(colors)[:, :3])
 
 
