@@ -16,6 +16,7 @@ from ..formula.graph import VECTOR
 from ..formula.ops import Sampling
 from ..formula.shader_text import Dialect, Printer
 from ..stack.program import COLORWAY, SOURCE
+from .laying import EXTENSIONS
 from .plan import BRANCHES, Branch, Floats, ShaderPlan
 
 _TEMPLATES = Path(__file__).parents[2] / "shaders" / "engines"
@@ -33,6 +34,13 @@ class Language:
     sample: str = "texture({image}, cw_flipped({uv}))"
     sample_top: str = "textureLod({image}, cw_flipped({uv}), 0.0)"
     size: str = "vec2(textureSize({image}, 0))"
+    extension: str = "{}"  # The number of the source's extension.
+
+    @property
+    def types(self) -> dict[str, str]:
+        """What the templates that all languages share call the vectors."""
+        vector = self.dialect.vector
+        return {"vec2": vector.replace("3", "2"), "vec3": vector, "vec4": self.dialect.texel}
 
     @property
     def arguments(self) -> str:
@@ -69,8 +77,14 @@ def source_read(plan: ShaderPlan, language: Language, uv: str) -> str:
     if SOURCE in plan.blended:
         return f"cw_source_blended({language.arguments}{uv})"
     if plan.source.filtered:
-        return language.incoming.format(language.sample.format(image=language.source, uv=uv))
+        return _filtered_source(language, uv)
     return language.source_texel.format(uv=uv)
+
+
+def _filtered_source(language: Language, uv: str) -> str:
+    texel = language.sample.format(image=language.source, uv=f"cw_mirrored({uv})")
+    size = language.size.format(image=language.source)
+    return f"cw_clipped({language.incoming.format(texel)}, {uv}, {size}, true)"
 
 
 def each_feed(plan: ShaderPlan, pattern: str) -> str:
@@ -95,12 +109,29 @@ def common_parts(plan: ShaderPlan, language: Language) -> dict[str, object]:
     return {
         # In quotes and ASCII, so that no name can end the comment or trouble a compiler.
         "colorways": "\n".join(f"//   {k}: {json.dumps(n)}" for k, n in enumerate(plan.colorways)),
-        "helpers": "\n\n".join([*tables, helpers]),
+        "helpers": "\n\n".join([*tables, helpers, _laying(plan, language)]),
         "recolor": "\n\n".join([*(_blended(name, language) for name in plan.blended), *branches]),
         "lookup_place": f"index & {width - 1}, index >> {width.bit_length() - 1}",
         "encoded": flag(plan.source.encoded),
         "factor": language.constant(plan.factor),
+        "alpha": _alpha(plan, language),
+        "uv_map": ("first", "second")[plan.laying.uv_index],
     }
+
+
+def _laying(plan: ShaderPlan, language: Language) -> str:
+    first, second = map(language.constant, plan.laying.mapping)
+    extension = language.extension.format(EXTENSIONS.index(plan.laying.extension))
+    return filled(
+        "laying.txt", first_row=first, second_row=second, extension=extension, **language.types
+    ).decode()
+
+
+def _alpha(plan: ShaderPlan, language: Language) -> str:
+    """The surface's alpha, from the last layer's `result`."""
+    if plan.laying.cutoff > 0:
+        return f"step({language.constant([plan.laying.cutoff])}, result.a)"
+    return "clamp(result.a, 0.0, 1.0)" if plan.blends else "1.0"
 
 
 def _printer(plan: ShaderPlan, language: Language) -> Printer:
@@ -121,21 +152,22 @@ def _printer(plan: ShaderPlan, language: Language) -> Printer:
 
 
 def _blended(name: str, language: Language) -> str:
-    dialect = language.dialect
-    pair = dialect.vector.replace("3", "2")
-    image = language.source if name == SOURCE else name
-    decoded = language.incoming if name == SOURCE else "cw_decoded({})"
+    pair = language.types["vec2"]
     corners = ("low", f"{pair}(high.x, low.y)", f"{pair}(low.x, high.y)", "high")
-    texels = (decoded.format(language.sample_top.format(image=image, uv=uv)) for uv in corners)
+    if name == SOURCE:
+        image, far = language.source, _filtered_source(language, "uv")
+        texels = [language.source_texel.format(uv=uv) for uv in corners]
+    else:
+        image, far = name, f"cw_decoded({language.sample.format(image=name, uv='uv')})"
+        texels = [f"cw_decoded({language.sample_top.format(image=name, uv=uv)})" for uv in corners]
     return filled(
         "blended.txt",
         name=f"cw_{name}_blended",
         parameters="".join(f"{kind} {each}, " for kind, each in language.handed),
-        vec2=pair,
-        vec4=dialect.texel,
-        mix=dialect.mix,
+        mix=language.dialect.mix,
         size=language.size.format(image=image),
-        far=decoded.format(language.sample.format(image=image, uv="uv")),
+        far=far,
+        **language.types,
         **dict(zip("abcd", texels, strict=True)),
     ).decode()
 

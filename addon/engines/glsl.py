@@ -15,10 +15,12 @@ def files(plan: ShaderPlan) -> dict[str, bytes]:
         found[name] = content
         filter = "LINEAR_MIPMAP_LINEAR" if texture.filtered else "NEAREST"
         kind = "RGBA16F" if texture.deep else "RGBA8"
-        rows.append(_row(texture.name, name, texture.pixels.shape, kind, filter))
+        wrap = "REPEAT" if texture.repeats else "CLAMP_TO_EDGE"
+        rows.append(_row(texture.name, name, texture.pixels.shape, kind, filter, wrap))
     name = f"{plan.stem}_lookup.bin"
     found[name] = plan.lookup.texels.tobytes()
-    rows.append(_row("lookup", name, plan.lookup.texels.shape, "RGBA32F", "NEAREST"))
+    rows.append(_row("lookup", name, plan.lookup.texels.shape, "RGBA32F", "NEAREST", "REPEAT"))
+    cuts = plan.laying.cutoff > 0
     parts = common_parts(plan, _LANGUAGE) | {
         "stem": plan.stem,
         "textures": "\n".join(rows),
@@ -31,6 +33,9 @@ def files(plan: ShaderPlan) -> dict[str, bytes]:
         "read": source_read(plan, _LANGUAGE, "place.xy"),
         "feed_parameters": each_feed(plan, ", int {name}"),
         "feeds": each_feed(plan, ", {name}"),
+        "discard": "\n    if (result.a < 0.5) discard;" * cuts,
+        "culling": "glDisable" if plan.laying.two_sided else "glEnable",
+        "blending": "glEnable" if plan.blends else "glDisable",
     }
     found[f"{plan.stem}.glsl"] = filled("plain.glsl", **parts)
     found[f"{plan.stem}_readme.txt"] = filled("plain.txt", **parts)
@@ -44,5 +49,6 @@ def _file(texture: EngineTexture, stem: str) -> tuple[str, bytes]:
     return texture.file(stem)
 
 
-def _row(sampler: str, file: str, shape: tuple[int, ...], kind: str, filter: str) -> str:
-    return f"   {sampler}: {file}, {shape[1]} x {shape[0]}, GL_{kind}, GL_{filter}"
+def _row(sampler: str, file: str, shape: tuple[int, ...], *settings: str) -> str:
+    names = ", ".join(f"GL_{setting}" for setting in settings)
+    return f"   {sampler}: {file}, {shape[1]} x {shape[0]}, {names}"

@@ -4,9 +4,11 @@ import re
 from dataclasses import replace
 
 from ..choices import PICKS
+from ..files.oiio import encode_plain_exr
 from .code import Language, common_parts, each_feed, filled, flag, source_read, uniform_list
+from .laying import EXTENSIONS
 from .plan import ShaderPlan
-from .textures import EngineTexture, plain_exr
+from .textures import EngineTexture
 
 
 def _naming(image: str, encoded: str) -> Language:
@@ -16,6 +18,7 @@ def _naming(image: str, encoded: str) -> Language:
         source=image,
         source_texel=f"cw_source({image}, {encoded}, {{uv}})",
         incoming=f"cw_incoming({{}}, {encoded})",
+        extension="CW_EXTENSION",
     )
 
 
@@ -36,7 +39,7 @@ def files(plan: ShaderPlan) -> dict[str, bytes]:
 
     for texture in plan.textures:
         add(texture.name, *texture.file(stem), texture.filtered)
-    add("lookup", f"{stem}_lookup.exr", plain_exr(plan.lookup.texels), False)
+    add("lookup", f"{stem}_lookup.exr", encode_plain_exr(plan.lookup.texels), False)
     parts = _parts(plan)
     found[f"{stem}.gdshaderinc"] = filled("godot.gdshaderinc", **parts)
     for use in _USES:
@@ -54,7 +57,8 @@ def _parts(plan: ShaderPlan) -> dict[str, object]:
     names = ", ".join(f'"{k} {label}"' for k, label in enumerate(labels))
     numbers = f"uniform int colorway : hint_enum({names}) = 0;\n"
     numbers += each_feed(plan, "uniform int {name}_number = {default};\n")
-    return common_parts(plan, _LANGUAGE) | {
+    common = common_parts(plan, _LANGUAGE)
+    return common | {
         "stem": plan.stem,
         "numbers": numbers,
         "instance_uniforms": re.sub(r"(?m)^uniform", "instance uniform", numbers),
@@ -70,14 +74,31 @@ def _parts(plan: ShaderPlan) -> dict[str, object]:
         "feed_varyings": each_feed(plan, "varying flat int {name}_number;\n"),
         "feeds": each_feed(plan, ", {name}_number"),
         "feeds_from_mesh": each_feed(plan, "\n    {name}_number = int(numbers.y);"),
-        "render_mode": "render_mode depth_prepass_alpha;" * plan.transparent,
-        "alpha": "\n    ALPHA = clamp(result.a, 0.0, 1.0);" * plan.transparent,
+        "extension": EXTENSIONS.index(plan.laying.extension),
+        "mesh_uv": ("UV", "UV2")[plan.laying.uv_index],
+        "render_mode": _render_mode(plan),
+        "set_alpha": _set_alpha(plan, common["alpha"]),
     }
+
+
+def _render_mode(plan: ShaderPlan) -> str:
+    modes = ["cull_disabled" if plan.laying.two_sided else "cull_back"]
+    if plan.blends:
+        modes.append("depth_prepass_alpha")
+    return ", ".join(modes)
+
+
+def _set_alpha(plan: ShaderPlan, alpha: object) -> str:
+    """Godot sorts and blends every material that so much as mentions ALPHA without a threshold."""
+    if plan.laying.cutoff > 0:
+        return f"\n    ALPHA = {alpha};\n    ALPHA_SCISSOR_THRESHOLD = 0.5;"
+    return f"\n    ALPHA = {alpha};" * plan.blends
 
 
 def _sampler(texture: EngineTexture) -> str:
     hint = "filter_linear_mipmap" if texture.filtered else "filter_nearest"
-    return f"uniform sampler2D {texture.name} : {hint}, repeat_enable;"
+    repeat = "repeat_enable" if texture.repeats else "repeat_disable"
+    return f"uniform sampler2D {texture.name} : {hint}, {repeat};"
 
 
 def _material(shader: str, textures: dict[str, str]) -> bytes:

@@ -54,7 +54,7 @@ class ShaderPlan:
     factor: tuple[float, float, float]
     images: list[EngineTexture]
     lookup: Lookup
-    transparent: bool
+    blends: bool  # Whether the surface can be partly transparent.
     pick: str
     laying: Laying
     destination: Path | None
@@ -101,6 +101,7 @@ def make_plan(
         tables[BRANCHES] = _branch_table(groups)
     filtered = not (pixelated or any(layer.method.reads_codes for layer in used))
     images = {name: picture.pixels() for picture, name in pictures.items()}
+    solid = is_opaque(source.pixels) and laying.extension != "CLIP"
     changes_alpha = any(layer.changes_alpha for layer in used)
     return ShaderPlan(
         safe_name(name),
@@ -108,7 +109,7 @@ def make_plan(
         branches,
         _uniforms(branches, stacks),
         {name: _default(branch, name) for branch in reversed(branches) for name in branch.feeds},
-        EngineTexture(SOURCE, source.pixels, filtered),
+        EngineTexture(SOURCE, source.pixels, filtered, repeats=laying.extension == "REPEAT"),
         source.factor,
         # One that matches the source texel for texel is as crisp as that.
         [
@@ -116,7 +117,7 @@ def make_plan(
             for n, p in images.items()
         ],
         Lookup.of(tables),
-        changes_alpha or not (opaque or is_opaque(source.pixels)),
+        laying.cutoff <= 0 and (changes_alpha or not (opaque or solid)),
         pick,
         laying,
         destination,

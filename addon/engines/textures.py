@@ -1,17 +1,13 @@
-"""The textures of an export, and the files that carry floats without changing them."""
+"""The textures of an export, and the files that carry them."""
 
-import struct
-import zlib
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..color.pixels import Pixels, to_planes
 from ..files.images import encode_image
-
-_EXR_BLOCK_ROWS = 16  # What ZIP compression prescribes.
+from ..files.oiio import encode_plain_exr
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +17,7 @@ class EngineTexture:
     name: str
     pixels: Pixels
     filtered: bool  # Otherwise it has no mipmaps either.
+    repeats: bool = True  # Otherwise its sampler stops at the edge.
 
     @property
     def encoded(self) -> bool:
@@ -44,35 +41,5 @@ class EngineTexture:
     def file(self, stem: str) -> tuple[str, bytes]:
         """Not 16-bit PNG for deep pictures, since engines cut that down to 8 bits."""
         if self.deep:
-            return f"{stem}_{self.name}.exr", plain_exr(self.halves())
+            return f"{stem}_{self.name}.exr", encode_plain_exr(self.halves())
         return f"{stem}_{self.name}.png", encode_image(self.pixels)
-
-
-def plain_exr(values: NDArray[Any]) -> bytes:
-    """RGBA halves or floats, bit for bit. An ordinary EXR has its color multiplied by alpha."""
-    height, width = values.shape[:2]
-    kind = struct.pack("<iiii", values.itemsize // 2, 0, 1, 1)
-    window = struct.pack("<iiii", 0, 0, width - 1, height - 1)
-    attributes = {
-        b"channels\0chlist": b"".join(c + b"\0" + kind for c in (b"A", b"B", b"G", b"R")) + b"\0",
-        b"compression\0compression": b"\3",
-        b"dataWindow\0box2i": window,
-        b"displayWindow\0box2i": window,
-        b"lineOrder\0lineOrder": b"\0",
-        b"pixelAspectRatio\0float": struct.pack("<f", 1),
-        b"screenWindowCenter\0v2f": struct.pack("<ff", 0, 0),
-        b"screenWindowWidth\0float": struct.pack("<f", 1),
-    }
-    entries = (key + struct.pack("<xi", len(value)) + value for key, value in attributes.items())
-    header = b"v/1\x01\x02\0\0\0" + b"".join(entries) + b"\0"
-    blocks = [_exr_block(values, top) for top in range(0, height, _EXR_BLOCK_ROWS)]
-    starts = np.cumsum([len(header) + 8 * len(blocks), *map(len, blocks[:-1])])
-    return b"".join([header, starts.astype("<u8").tobytes(), *blocks])
-
-
-def _exr_block(values: NDArray[Any], top: int) -> bytes:
-    plain = values[top : top + _EXR_BLOCK_ROWS, :, ::-1].transpose(0, 2, 1).tobytes()
-    steps = np.frombuffer(plain[::2] + plain[1::2], np.uint8).copy()
-    steps[1:] = np.diff(steps) + np.uint8(128)
-    data = min(plain, zlib.compress(steps.tobytes(), 1), key=len)
-    return struct.pack("<ii", top, len(data)) + data

@@ -2,6 +2,7 @@
 
 import re
 import zlib
+from pathlib import Path
 
 import numpy as np
 
@@ -25,19 +26,28 @@ def files(plan: ShaderPlan) -> dict[str, bytes]:
     found: dict[str, bytes] = {}
     inputs = []
 
-    def add(input: str, name: str, content: bytes, filtered: bool) -> None:
+    def add(input: str, name: str, content: bytes, filtered: bool, repeats: bool) -> None:
         found[name] = content
-        found[f"{name}.meta"] = _meta(name, filtered)
+        found[f"{name}.meta"] = filled(
+            "unity.meta",
+            guid=_guid(name, plan.destination),
+            filtered=int(filtered),
+            clamped=int(not repeats),
+        )
         inputs.append(f"   {input} (Texture 2D): {name}")
 
     for texture in plan.textures:
-        add(texture.name, *texture.file(plan.stem), texture.filtered)
-    add("lookup", f"{plan.stem}_lookup.png", _packed(plan), False)
+        add(texture.name, *texture.file(plan.stem), texture.filtered, texture.repeats)
+    add("lookup", f"{plan.stem}_lookup.png", _packed(plan), False, True)
     function = _identifier(plan.stem)
     parts = _parts(plan, function)
     found[f"{plan.stem}.hlsl"] = filled("unity.hlsl", **parts)
     found[f"{plan.stem}_readme.txt"] = filled(
-        "unity.txt", stem=plan.stem, texture_inputs="\n".join(inputs), **parts
+        "unity.txt",
+        stem=plan.stem,
+        texture_inputs="\n".join(inputs),
+        **parts,
+        **_graph_settings(plan),
     )
     return found
 
@@ -76,6 +86,17 @@ def _parts(plan: ShaderPlan, function: str) -> dict[str, object]:
     }
 
 
+def _graph_settings(plan: ShaderPlan) -> dict[str, object]:
+    laying = plan.laying
+    return {
+        "uv_index": laying.uv_index,
+        "surface": "Transparent" if plan.blends else "Opaque",
+        "faces": "Both" if laying.two_sided else "Front",
+        "double_sided": "Flipped Normals" if laying.two_sided else "Disabled",
+        "clipping": "on, with Alpha Clip Threshold 0.5" if laying.cutoff > 0 else "off",
+    }
+
+
 def _packed(plan: ShaderPlan) -> bytes:
     """Each float as the four bytes of a pixel. Unity would round an EXR to half floats."""
     texels = plan.lookup.texels
@@ -89,9 +110,12 @@ def _identifier(stem: str) -> str:
     return f"Colorway{plain}" + (f"{zlib.crc32(stem.encode()):08X}"[:4] if plain != stem else "")
 
 
-def _meta(name: str, filtered: bool) -> bytes:
+def _guid(name: str, destination: Path | None) -> str:
+    """Unity refers to a file by this id: no two may share one, and exporting again must keep it."""
     from uuid import NAMESPACE_URL, uuid5
 
-    # The same name gives the same id, so that exporting again keeps a project's references.
-    guid = uuid5(NAMESPACE_URL, f"colorway:{name}").hex
-    return filled("unity.meta", guid=guid, filtered=int(filtered))
+    path = destination.resolve() / name if destination else Path(name)
+    meta = Path(f"{path}.meta")
+    # A project that was moved, or checked out elsewhere, still refers to the id that is there.
+    kept = destination and meta.is_file() and re.search(rb"guid: ([0-9a-f]{32})", meta.read_bytes())
+    return kept[1].decode() if kept else uuid5(NAMESPACE_URL, f"colorway:{path.as_posix()!a}").hex

@@ -28,10 +28,9 @@ vec4 cw_incoming(vec4 texel, bool encoded) {
 
 // One texel of the source, whatever filter the node or the project has.
 vec4 cw_source(sampler2D image, bool encoded, vec2 uv) {
-    ivec2 size = textureSize(image, 0);
-    vec2 place = CW_REPEAT ? fract(cw_flipped(uv)) : cw_flipped(uv);
-    ivec2 nearest = clamp(ivec2(place * vec2(size)), ivec2(0), size - ivec2(1));
-    return cw_incoming(texelFetch(image, nearest, 0), encoded);
+    vec2 size = vec2(textureSize(image, 0));
+    vec4 texel = texelFetch(image, ivec2(cw_wrapped(cw_flipped(uv), size)), 0);
+    return cw_clipped(cw_incoming(texel, encoded), uv, size, false);
 }
 
 vec4 cw_on_canvas(vec4 result, bool is_linear) {

@@ -5,7 +5,7 @@ shader_type canvas_item;
 // 0: the instance, 1: the vertex color or self_modulate, 2: the whole part of UV.
 #define CW_PICK $pick
 #define CW_FACTOR $factor
-#define CW_REPEAT false
+#define CW_EXTENSION 1
 #include "$stem.gdshaderinc"
 
 // Turn this on where the project setting HDR 2D makes the canvas linear.

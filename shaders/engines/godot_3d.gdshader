@@ -1,11 +1,11 @@
 // Recolors a mesh. Made by Colorway.
 shader_type spatial;
-$render_mode
+render_mode $render_mode;
 
 // Where the colorway's number comes from. 0: the instance, 1: the vertex color, 2: UV2.
 #define CW_PICK $pick
 #define CW_FACTOR $factor
-#define CW_REPEAT true
+#define CW_EXTENSION $extension
 #include "$stem.gdshaderinc"
 
 $source_sampler
@@ -38,14 +38,14 @@ vec3 cw_for_compatibility(vec3 wanted) {
 }
 
 void fragment() {
-    vec3 uv = vec3(cw_flipped(UV), 0.0);
+    vec3 uv = vec3(cw_mapped(cw_flipped($mesh_uv)), 0.0);
     vec3 size = vec3(vec2(textureSize(source, 0)), 1.0);
     vec4 texel = $read_3d;
     vec4 result = cw_recolor(source, $encoded, texel, uv, size, colorway$feeds);
     ALBEDO = clamp(result.rgb, 0.0, 1.0);
     if (OUTPUT_IS_SRGB) {
         ALBEDO = cw_for_compatibility(cw_to_srgb_3(ALBEDO));
-    }$alpha
+    }$set_alpha
     ROUGHNESS = roughness;
     METALLIC = metallic;
 }

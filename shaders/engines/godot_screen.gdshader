@@ -3,7 +3,7 @@ shader_type canvas_item;
 render_mode unshaded;
 
 #define CW_FACTOR vec3(1.0)
-#define CW_REPEAT false
+#define CW_EXTENSION 1
 #include "$stem.gdshaderinc"
 
 $numbers

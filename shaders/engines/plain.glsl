@@ -40,18 +40,21 @@ vec4 cw_incoming(vec4 texel) {
 
 // One texel of the source, whatever filter it has.
 vec4 cw_source(vec2 uv) {
-    ivec2 size = textureSize(source, 0);
-    ivec2 nearest = min(ivec2(fract(cw_flipped(uv)) * vec2(size)), size - 1);
-    return cw_incoming(texelFetch(source, nearest, 0));
+    vec2 size = vec2(textureSize(source, 0));
+    vec4 texel = texelFetch(source, ivec2(cw_wrapped(cw_flipped(uv), size)), 0);
+    return cw_clipped(cw_incoming(texel), uv, size, false);
 }
 
 $recolor
 
 // Linear color and straight alpha. `uv` counts from the top left, as in glTF.
 vec4 colorway_color(vec2 uv, int colorway$feed_parameters) {
-    vec3 place = vec3(cw_flipped(uv), 0.0);
+    vec3 place = vec3(cw_mapped(cw_flipped(uv)), 0.0);
     vec3 size = vec3(vec2(textureSize(source, 0)), 1.0);
-    return cw_recolor($read, place, size, colorway$feeds);
+    vec4 texel = $read;
+    vec4 result = cw_recolor(texel, place, size, colorway$feeds);
+    result.a = $alpha;$discard
+    return result;
 }
 
 // For a framebuffer that does not encode to sRGB by itself.

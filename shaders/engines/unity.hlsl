@@ -39,8 +39,8 @@ float2 ${name}_size(UnityTexture2D source) {
 // One texel of the source, whatever filter it has.
 float4 ${name}_source(UnityTexture2D source, float2 uv) {
     float2 size = ${name}_size(source);
-    int2 nearest = (int2)min(frac(uv) * size, size - 1.0);
-    return ${name}_incoming(source.tex.Load(int3(nearest, 0)));
+    float4 texel = source.tex.Load(int3((int2)${name}_wrapped(uv, size), 0));
+    return ${name}_clipped(${name}_incoming(texel), uv, size, false);
 }
 
 $recolor
@@ -51,6 +51,7 @@ void ${name}Animated_float(
     float2 uv, float colorway$feed_parameters$value_parameters,
     out float3 color, out float alpha
 ) {
+    uv = ${name}_mapped(uv);
     float4 texel = $read;
     float4 result = ${name}_recolor(
         $textures$values,
@@ -59,7 +60,7 @@ void ${name}Animated_float(
 #ifdef UNITY_COLORSPACE_GAMMA
     color = ${name}_to_srgb_3(color);
 #endif
-    alpha = saturate(result.a);
+    alpha = $alpha;
 }
 
 // The node with those values as they were exported.

@@ -99,7 +99,11 @@ func node_3d(shot, instance, place, _view):
 		arrays[Mesh.ARRAY_COLOR] = PackedColorArray(four(color_of(instance.color)))
 	if "uv" in instance:
 		arrays[Mesh.ARRAY_TEX_UV2] = PackedVector2Array(four(Vector2(instance.uv[0], instance.uv[1])))
+	if "turned_uv2" in instance:
+		var turned = Array(arrays[Mesh.ARRAY_TEX_UV]).map(func(uv): return Vector2.ONE - uv)
+		arrays[Mesh.ARRAY_TEX_UV2] = PackedVector2Array(turned)
 	var node = MeshInstance3D.new()
+	node.rotation.y = PI if "from_behind" in instance else 0.0
 	node.mesh = ArrayMesh.new()
 	node.mesh.add_surface_from_arrays(Mesh.PRIMITIVE_TRIANGLES, arrays)
 	node.position.x = (place + 0.5) * shot.width

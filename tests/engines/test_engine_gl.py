@@ -1,31 +1,22 @@
 """The GLSL and HLSL exports, drawn by OpenGL. That has a process of its own, apart from bpy."""
 
-import pickle
 import re
 import shutil
 import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pytest
+from cases import SIDE
 from colorway.addon.engines import as_uv, as_vertex_color
 from colorway.addon.files.file_names import safe_name
 from colorway.addon.files.images import read_image
 from engine_cases import AWKWARD, TOLERANCE, fringe_test, gap, materials, two_codes
+from gl_drawing import draw, draw_glsl_exports, glsl_program
+from laying_cases import laid_materials
 
 ALL = materials()
-NO_CONTEXT = 3
+LAID = laid_materials()
 
-GLSL_MAIN = """
-uniform vec4 given;
-in vec2 place;
-out vec4 fragment;
-void main() {
-    ivec2 numbers = %s;
-    fragment = colorway_encoded(colorway_color(vec2(place.x, 1.0 - place.y), numbers.x%s));
-}
-"""
 # The members of Shader Graph's type that the export uses.
 HLSL_START = """
 #define UNITY_COLORSPACE_GAMMA
@@ -69,25 +60,7 @@ def written(material, engine, folder):
 
 
 def glsl_job(material, folder, pick="number", version="330 core"):
-    """Loads the textures as the export's own instructions say."""
-    rows = re.findall(
-        r"(\w+): (.+), (\d+) x (\d+), GL_(\w+), GL_(\w+)", written(material, "glsl", folder)
-    )
-    textures = {}
-    for sampler, file, width, height, kind, filter in rows:
-        if kind == "RGBA8":
-            pixels = read_image(folder / file)
-        else:
-            pixels = np.fromfile(folder / file, {"RGBA16F": "<f2", "RGBA32F": "<f4"}[kind])
-        textures[sampler] = pixels.reshape(int(height), int(width), 4), filter != "NEAREST"
-    numbers = {
-        "number": "ivec2(given.xy)",
-        "vertex_color": "colorway_from_vertex_color(given)",
-        "uv": "colorway_from_uv(given.xy)",
-    }
-    code = (folder / f"{safe_name(material.name)}.glsl").read_text("ascii")
-    main = GLSL_MAIN % (numbers[pick], ", numbers.y" * (material.name in FED))
-    return {"shader": f"#version {version}\n{code}{main}", "textures": textures}
+    return glsl_program(material.export("glsl").files, folder, pick, version)
 
 
 def compiled_hlsl(material, folder, pick="number"):
@@ -121,9 +94,10 @@ def hlsl_job(material, folder, pick="number"):
     options += ["--rename-interface-variable", "in", "0", "place"]
     textures = {}
     for input, file in files.items():
-        filtered = "filterMode: 1" in (folder / f"{file}.meta").read_text()
+        meta = (folder / f"{file}.meta").read_text()
+        sampler = "filterMode: 1" in meta, "wrapU: 0\n    wrapV: 0" in meta
         # Unity puts the bottom row first.
-        textures[f"{input}_texture"] = unity_pixels(folder / file)[::-1], filtered
+        textures[f"{input}_texture"] = unity_pixels(folder / file)[::-1], *sampler
     return {"shader": run(tool("spirv-cross"), binary, *options), "textures": textures}
 
 
@@ -133,17 +107,6 @@ def unity_pixels(path):
     pixels = read_image(path)  # This divides by alpha, which an engine does not.
     pixels[..., :3] *= np.where(pixels[..., 3:] > 0, pixels[..., 3:], 1)
     return pixels
-
-
-def draw(jobs, folder):
-    pytest.importorskip("moderngl")
-    (folder / "jobs").write_bytes(pickle.dumps(jobs))
-    command = [sys.executable, Path(__file__).with_name("engine_draw.py"), folder / "jobs"]
-    done = subprocess.run(command, capture_output=True)
-    if done.returncode == NO_CONTEXT:
-        pytest.skip("no OpenGL context through EGL")
-    assert done.returncode == 0, done.stderr.decode()
-    return pickle.loads(done.stdout)
 
 
 def drawn_by(job_of, folder):
@@ -158,6 +121,8 @@ def drawn_by(job_of, folder):
     jobs |= {pick: job(ALL["object"], [GIVEN[pick](1, 3)], pick) for pick in GIVEN}
     for material in (fringe_test(), two_codes(True), two_codes(False)):
         jobs[material.name] = job(material, [(0, 0, 0, 0)], size=(17, 2))
+    for name, case in LAID.items():
+        jobs["laid", name] = job(case.material, [(0, 0, 0, 0)], size=case.expected.shape[1::-1])
     jobs["outside"] = job(ALL["stack"], [(-4, 0, 0, 0), (99, 0, 0, 0)])
     return draw(jobs, folder)
 
@@ -177,6 +142,23 @@ def test_every_colorway_matches_the_bake(drawn, name):
 @pytest.mark.parametrize("pick", GIVEN)
 def test_the_numbers_of_an_instance_or_a_mesh(drawn, pick):
     assert gap(drawn[pick][0], ALL["object"].baked(1, layer1_index=3)) <= TOLERANCE
+
+
+@pytest.mark.parametrize("name", LAID)
+def test_the_texture_lies_as_it_does_in_blender(drawn, name):
+    picture, expected = drawn["laid", name][0], LAID[name].expected
+    # GLSL discards what is cut off, and Unity leaves that to Alpha Clipping.
+    shown = expected[..., 3] >= (LAID[name].laying.cutoff > 0)
+    assert gap(picture[shown], expected[shown]) <= TOLERANCE
+    assert not picture[~shown, 3].any()
+
+
+def test_several_exports_are_drawn_from_their_files_alone():
+    cutout = LAID["cutoff"]
+    exports = [each.export("glsl").files for each in (cutout.material, ALL["object"])]
+    first, second = draw_glsl_exports(exports, (SIDE, SIDE))
+    assert gap(first, cutout.expected * (cutout.expected[..., 3:] > 0)) <= TOLERANCE
+    assert gap(second, ALL["object"].baked(0)) <= TOLERANCE
 
 
 def test_a_number_out_of_range_takes_the_nearest_colorway(drawn):
@@ -200,9 +182,10 @@ def test_a_game_can_set_the_offset(tmp_path):
     assert gap(pictures[0], material.baked(1, layer1_offset=4)) <= TOLERANCE
 
 
-@pytest.mark.parametrize("name", ALL)
+@pytest.mark.parametrize("name", [*ALL, "cutoff"])
 def test_the_glsl_compiles_for_opengl_es(name, tmp_path):
-    (tmp_path / "main.frag").write_text(glsl_job(ALL[name], tmp_path, version="300 es")["shader"])
+    material = ALL.get(name) or LAID[name].material
+    (tmp_path / "main.frag").write_text(glsl_job(material, tmp_path, version="300 es")["shader"])
     assert "WARNING" not in run(tool("glslangValidator"), tmp_path / "main.frag")
 
 

@@ -13,12 +13,13 @@ import numpy as np
 import pytest
 from cases import SIDE
 from colorway.addon.color.pixels import convert
-from colorway.addon.engines import as_uv, as_vertex_color
+from colorway.addon.engines import Laying, as_uv, as_vertex_color
 from colorway.addon.engines.plan import make_plan
 from colorway.addon.files.file_names import safe_name
 from colorway.addon.files.images import encode_image
 from colorway.addon.stack.recolor import Source
 from engine_cases import TOLERANCE, fringe_test, gap, materials, two_codes
+from laying_cases import laid_materials
 
 pytestmark = pytest.mark.window
 
@@ -27,6 +28,7 @@ VIRTUAL_SCREEN = HERE.parents[2] / "shared" / "tools" / "blender-gui"
 RENDERER = os.environ.get("COLORWAY_GODOT_RENDERER", "gl_compatibility")
 FOLDER = "some/nested folder"
 ALL = materials()
+LAID = laid_materials()
 ON_SCREEN = ("palettize", "stack", "cycling")
 NUMBERS = [(0, 3), (1, 0), (1, 7), (0, 255)]  # Each a colorway and a gradient.
 CROWD = 300
@@ -114,7 +116,22 @@ def _picking(pick):
     return replace(ALL["object"], name=pick, options={"pick": pick})
 
 
+def _laid(name, **laying):
+    return replace(ALL["tint"], name=name, options={"laying": Laying(**laying)})
+
+
+def _set_up_layings(project):
+    for name, case in LAID.items():
+        project.shoot(("laid", name), case.material, "3d", [{}], case.expected.shape[:2])
+    project.shoot("laid sprite", _laid("sprite", mapping=((2, 0, 0.3), (0, 3, 0))), "2d", [{}])
+    project.shoot("second map", _laid("second map", uv_index=1), "3d", [{"turned_uv2": True}])
+    for sides in (False, True):
+        material = _laid(f"two-sided {sides}", two_sided=sides)
+        project.shoot(material.name, material, "3d", [{}, {"from_behind": True}])
+
+
 def _set_up(project):
+    _set_up_layings(project)
     for name, material in ALL.items():
         for use in ("2d", "3d"):
             project.shoot((name, use), material, use)
@@ -165,7 +182,10 @@ def drawn(tmp_path_factory):
 
 def over_black(material, colorway, use, **fixed):
     """What blending leaves. Godot's other renderers blend 3D in linear light, not in sRGB."""
-    result = material.baked(colorway, np.float32, **fixed).clip(0, 1)
+    return blended(material.baked(colorway, np.float32, **fixed).clip(0, 1), use)
+
+
+def blended(result, use):
     alpha = result[..., 3:].copy()
     if use == "3d":
         result[..., 3] = 1
@@ -186,6 +206,28 @@ def assert_drawn(picture, expected):
 def test_every_colorway_matches_the_bake(drawn, name, use):
     for k, picture in enumerate(drawn[name, use].pictures):
         assert_drawn(picture, over_black(ALL[name], k, use))
+
+
+@pytest.mark.parametrize("name", LAID)
+def test_the_texture_lies_as_it_does_in_blender(drawn, name):
+    expected = blended(convert(LAID[name].expected, np.float32), "3d")
+    assert_drawn(drawn["laid", name].pictures[0], expected)
+
+
+def test_a_sprite_is_not_mapped(drawn):
+    assert_drawn(drawn["laid sprite"].pictures[0], over_black(ALL["tint"], 0, "2d"))
+
+
+def test_a_texture_can_lie_on_the_second_uv_map(drawn):
+    assert_drawn(drawn["second map"].pictures[0], over_black(ALL["tint"], 0, "3d")[::-1, ::-1])
+
+
+@pytest.mark.parametrize("sides", [False, True])
+def test_only_a_two_sided_material_shows_from_behind(drawn, sides):
+    front, back = drawn[f"two-sided {sides}"].pictures
+    expected = over_black(ALL["tint"], 0, "3d")
+    assert_drawn(front, expected)
+    assert_drawn(back, expected[:, ::-1] if sides else np.uint8([0, 0, 0, 255]))
 
 
 @pytest.mark.parametrize("name", ON_SCREEN)

@@ -8,9 +8,7 @@ from colorway.addon.choices import ENGINES
 from colorway.addon.color.pixels import MemoryPicture
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.engines import as_uv, as_vertex_color, export_engine
-from colorway.addon.engines.textures import plain_exr
 from colorway.addon.errors import ColorwayError
-from colorway.addon.files import oiio
 from colorway.addon.files.file_names import safe_name
 from colorway.addon.files.images import read_image
 from colorway.addon.methods.registry import METHODS
@@ -151,15 +149,6 @@ def test_a_large_lookup_stays_inside_every_gpus_limit():
     )
     with pytest.raises(ColorwayError, match="fewer colorways"):
         Lookup.of({"atlas": np.broadcast_to(np.float32(0), (65537, 256, 4))})
-
-
-@pytest.mark.parametrize("kind", [np.float16, np.float32])
-@pytest.mark.parametrize("rounded", [False, True], ids=["noise", "compressible"])
-def test_openimageio_reads_our_exr_bit_for_bit(kind, rounded, tmp_path):
-    values = np.random.RandomState(2).randn(37, 21, 4) * 3
-    values = (values.round() if rounded else values).astype(kind)
-    (tmp_path / "a.exr").write_bytes(plain_exr(values))
-    assert np.array_equal(oiio._library().ImageBuf(str(tmp_path / "a.exr")).get_pixels(), values)
 
 
 def test_numbers_survive_what_engines_do_to_a_mesh():

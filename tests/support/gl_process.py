@@ -17,12 +17,13 @@ void main() {
 """
 
 
-def bind(context, program, unit, name, pixels, filtered):
+def bind(context, program, unit, name, pixels, filtered, repeats):
     texture = context.texture(pixels.shape[1::-1], 4, pixels.tobytes(), dtype=f"f{pixels.itemsize}")
     if filtered:
         texture.build_mipmaps()
     else:
         texture.filter = moderngl.NEAREST, moderngl.NEAREST
+    texture.repeat_x = texture.repeat_y = repeats
     texture.use(unit)
     for uniform in program:  # A translation from HLSL joins the names of texture and sampler.
         if re.match(f"{name}$|SPIRV_Cross_Combined{name}", uniform):
@@ -41,6 +42,7 @@ def draw(context, shader, textures, size, given, uniforms=None):
         for name in program:
             if name.endswith("given"):
                 program[name] = numbers
+        target.clear()
         context.vertex_array(program, []).render(vertices=3)
         yield np.frombuffer(target.read(components=4), np.uint8).reshape(*size[::-1], 4)[::-1]
 
