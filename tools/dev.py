@@ -3,14 +3,25 @@
 from __future__ import annotations
 
 import argparse
+import os
+import re
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
-from devtools import environments, extension, system
-from devtools.shell import ROOT, SetupError, checkout_importable, import_folder
+from devtools import environments, extension, stand_ins, system
+from devtools.shell import ROOT, SetupError, checkout_importable, import_folder, say
 
 RUN_COLORWAY = "import sys; from colorway.addon.cli import main; sys.exit(main())"
+# Test files with a word in their names that starts like one of these run on Windows builds too.
+WINDOWS_TESTS = r"_(file|output|image|png|recipe|cli(_|$)|command|bak|export|windows)"
+WITHOUT_GPU = ("-m", "not window and not gpu", "-k", "not eevee and not glsl")
+SET_UPS: dict[str, Callable[[], object]] = {
+    "system": system.install_all,
+    "window": stand_ins.set_up_virtual_screen,
+    "windows": stand_ins.set_up_wine,
+}
 
 
 def demo(options: argparse.Namespace, rest: list[str]) -> int:
@@ -30,7 +41,31 @@ def test(options: argparse.Namespace, rest: list[str]) -> int:
 def window(options: argparse.Namespace, rest: list[str]) -> int:
     """Run the tests that need a real window. Other arguments go to pytest."""
     command = [environments.with_blender(options.blender), "-m", "pytest", "-m", "window", *rest]
+    stand_ins.set_up_virtual_screen()
     return subprocess.call(command, cwd=ROOT, env=checkout_importable())
+
+
+def windows(options: argparse.Namespace, rest: list[str]) -> int:
+    """Run the file, command, bake and export tests under Wine. Other arguments go to pytest."""
+    if not stand_ins.set_up_wine():
+        say(f"Skipped: there is no {stand_ins.WINDOWS_PYTHON}. On Windows itself, use `test`.")
+        return 0
+    chosen = [] if any(word.startswith("tests") for word in rest) else _windows_tests()
+    command = [str(stand_ins.WINDOWS_PYTHON), "-m", "pytest", *WITHOUT_GPU, *chosen, *rest]
+    variables = {**os.environ, "WINDOWS_PYTHON_PATH": f"Z:{import_folder()}"}
+    return subprocess.call(command, cwd=ROOT, env=variables)
+
+
+def _windows_tests() -> list[str]:
+    paths = sorted(ROOT.glob("tests/*/test_*.py"))
+    return [p.relative_to(ROOT).as_posix() for p in paths if re.search(WINDOWS_TESTS, p.stem)]
+
+
+def setup(options: argparse.Namespace, rest: list[str]) -> int:
+    """Do the slow parts of other commands' set-up ahead of them."""
+    for part in options.parts:
+        SET_UPS[part]()
+    return 0
 
 
 def bench(options: argparse.Namespace, rest: list[str]) -> int:
@@ -50,11 +85,11 @@ def pictures(options: argparse.Namespace, rest: list[str]) -> int:
 
 
 def build(options: argparse.Namespace, rest: list[str]) -> int:
-    """Write the extension's zips, one per platform."""
-    python = environments.with_blender(options.blender)
+    """Write the extension's zips, one per platform, and a repository index of them."""
     for platform in options.platform or extension.PLATFORMS:
         name = extension.this_platform() if platform == "here" else platform
-        print(extension.build(python, name, options.output.resolve()))
+        print(extension.build(name, options.output.resolve()))
+    print(extension.write_index(options.output.resolve()))
     return 0
 
 
@@ -75,24 +110,26 @@ def lint(options: argparse.Namespace, rest: list[str]) -> int:
 def parse() -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser(description=__doc__)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    for run in (demo, test, window, lint, build, bench, pictures):
+    for run in (demo, test, window, windows, setup, lint, build, bench, pictures):
         command = commands.add_parser(
             run.__name__, help=run.__doc__, description=run.__doc__, allow_abbrev=False
         )
         command.set_defaults(run=run)
-        if run is not lint:
+        if run not in (windows, setup, lint, build):
             command.add_argument(
                 "--blender",
                 choices=environments.PYTHON_OF,
                 default=environments.fitting_lts(),
                 help="default: %(default)s, the LTS release that fits this Python",
             )
+        if run is setup:
+            command.add_argument("parts", choices=SET_UPS, nargs="+")
         if run is build:
             platforms = [*extension.PLATFORMS, "here"]
             command.add_argument("--platform", choices=platforms, action="append")
             command.add_argument("-o", "--output", type=Path, default=ROOT / "dist", metavar="DIR")
     options, rest = parser.parse_known_args()
-    if rest and options.run in (lint, build):
+    if rest and options.run in (setup, lint, build):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     return options, rest
 

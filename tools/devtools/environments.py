@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 from . import stubs, system
-from .shell import ROOT, SetupError, cache, locked, run, say
+from .project import dependency_group, without_marker
+from .shell import SetupError, cache, locked, run, say
 
 # Each bpy wheel is built for exactly one Python.
 PYTHON_OF = {"4.5": "3.11", "5.0": "3.11", "5.2": "3.13", "5.3": "3.13"}
@@ -32,13 +32,6 @@ def for_linting() -> str:
     return python
 
 
-def dependency_group(python: str, name: str) -> list[str]:
-    """Read by `python`, since the one that runs this may be too old to have tomllib."""
-    code = "import json, sys, tomllib; print(json.dumps(tomllib.load(open(sys.argv[1], 'rb'))))"
-    project = json.loads(run(python, "-c", code, ROOT / "pyproject.toml"))
-    return list(project["dependency-groups"][name])
-
-
 def _environment(name: str, python_version: str, group: str, *extra: str) -> str:
     folder = cache() / f"env-{name}"
     python = str(folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python"))
@@ -46,11 +39,12 @@ def _environment(name: str, python_version: str, group: str, *extra: str) -> str
     with locked(folder.name):
         if not (stamp.exists() and Path(python).exists()):
             _create(folder, python, python_version)
-        wanted = [*extra, *dependency_group(python, "bundled"), *dependency_group(python, group)]
-        if not stamp.exists() or stamp.read_text().splitlines() != wanted:
-            say(f"Installing {', '.join(wanted)} into {folder}")
+        wanted = [*extra, *dependency_group("bundled"), *dependency_group(group)]
+        pins = list(map(without_marker, wanted))
+        if not stamp.exists() or stamp.read_text().splitlines() != pins:
+            say(f"Installing {', '.join(pins)} into {folder}")
             run(python, "-m", "pip", "install", *wanted)
-            stamp.write_text("\n".join(wanted))
+            stamp.write_text("\n".join(pins))
     return python
 
 

@@ -56,6 +56,11 @@ def install_blender_libraries() -> None:
         apt_install(*missing)
 
 
+def install_all() -> None:
+    install_blender_libraries()
+    validators()
+
+
 def validators() -> dict[str, str]:
     """Installs those that it can, and returns the variables that lead tests to them."""
     for program, package in (("glslangValidator", "glslang-tools"), ("spirv-cross", "spirv-cross")):
