@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 import re
 import subprocess
 import sys
@@ -51,9 +50,7 @@ def windows(options: argparse.Namespace, rest: list[str]) -> int:
         say(f"Skipped: there is no {stand_ins.WINDOWS_PYTHON}. On Windows itself, use `test`.")
         return 0
     chosen = [] if any(word.startswith("tests") for word in rest) else _windows_tests()
-    command = [str(stand_ins.WINDOWS_PYTHON), "-m", "pytest", *WITHOUT_GPU, *chosen, *rest]
-    variables = {**os.environ, "WINDOWS_PYTHON_PATH": f"Z:{import_folder()}"}
-    return subprocess.call(command, cwd=ROOT, env=variables)
+    return stand_ins.run_under_wine("-m", "pytest", *WITHOUT_GPU, *chosen, *rest)
 
 
 def _windows_tests() -> list[str]:

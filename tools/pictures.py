@@ -2,7 +2,6 @@
 
 import sys
 from pathlib import Path
-from typing import Any
 
 import bpy
 import colorway
@@ -38,7 +37,7 @@ def examples() -> dict[str, tuple[Pixels, Layer]]:
     (codes,), indexed, _ = texture_layers.index_images([art], most=12)
     flat = colorway.recolor(codes, [indexed])
 
-    def started(id: str, texture: Pixels = art, **values: Any) -> tuple[Pixels, Layer]:
+    def started(id: str, texture: Pixels = art, **values: object) -> tuple[Pixels, Layer]:
         return texture, METHODS[id].layer({**METHODS[id].start([texture]), **values})
 
     swap = started("palette_swap", flat)[1]
@@ -64,7 +63,7 @@ def examples() -> dict[str, tuple[Pixels, Layer]]:
     }
 
 
-def rocket(pixels: Pixels) -> Any:
+def rocket(pixels: Pixels) -> bpy.types.Object:
     model = add_model(bpy.context)
     set_up(model, images.new_image("texture", np.ascontiguousarray(pixels)))
     return model

@@ -7,7 +7,6 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
@@ -18,30 +17,30 @@ from colorway.addon.color.colors import from_bytes
 from colorway.addon.methods.registry import METHODS
 
 from .art import texture
-from .measure import best, context, head, ms, row, textured_plane
+from .measure import best, head, ms, row, textured_plane
 
 
 def _in_handlers(edit: Callable[[int], object]) -> float:
     """The median time that an edit spends in the add-on's handlers and property callbacks."""
     spent: list[float] = []
 
-    def timed(function: Any) -> Any:
-        def call(*args: Any) -> None:
+    def timed(function: Callable[..., None]) -> Callable[..., None]:
+        def call(*args: object) -> None:
             start = time.perf_counter()
             function(*args)
             spent[-1] += time.perf_counter() - start
 
         return lambda *args: call(*args[: function.__code__.co_argcount])
 
-    hooks: list[Any] = [bpy.app.handlers.depsgraph_update_post, listeners]
+    hooks = [bpy.app.handlers.depsgraph_update_post, listeners]
     before = [list(each) for each in hooks]
-    context.view_layer.update()
+    bpy.context.view_layer.update()
     for each in hooks:
         each[:] = [timed(f) if "colorway" in f.__module__ else f for f in each]
     for k in range(1, 40):
         spent.append(0.0)
         edit(k)
-        context.view_layer.update()
+        bpy.context.view_layer.update()
     for each, functions in zip(hooks, before, strict=True):
         each[:] = functions
     return statistics.median(spent)
@@ -64,9 +63,9 @@ def edits_and_idle(options: Namespace, folder: Path) -> None:
     }
     for name, edit in edits.items():
         row(f"{name}, in a stack of three", ms(_in_handlers(edit)))
-    plane = context.object
+    plane = bpy.context.object
     for _ in range(999):
-        context.scene.collection.objects.link(plane.copy())
+        bpy.context.scene.collection.objects.link(plane.copy())
     row("Moving one of 1,000 objects", ms(_in_handlers(lambda k: setattr(plane.location, "x", k))))
     full = METHODS["palettize"].layer(
         {"palette": from_bytes(np.random.default_rng(0).integers(0, 256, (256, 3)))}

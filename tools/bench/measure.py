@@ -6,19 +6,15 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Image, Material
 from colorway.addon.blender.data import images
 from colorway.addon.blender.data.links import feed, plug
 from colorway.addon.blender.data.operators import quiet
 from colorway.addon.blender.edit.material_setup import set_up
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.pixels import Pixels
-
-ops: Any = bpy.ops
-data: Any = bpy.data
-context: Any = bpy.context
 
 
 def best(work: Callable[[], object], runs: int = 3, enough: float = 4.0) -> float:
@@ -63,16 +59,16 @@ def command_line(*arguments: object) -> None:
     )
 
 
-def textured_plane(pixels: Pixels) -> Any:
+def textured_plane(pixels: Pixels) -> Material:
     """In an empty file. A plane is the quickest mesh that Cycles can bake a whole texture on."""
-    ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    ops.mesh.primitive_plane_add()
-    set_up(context.object, images.new_image("texture", pixels))
-    return context.object.active_material
+    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    bpy.ops.mesh.primitive_plane_add()
+    set_up(bpy.context.object, images.new_image("texture", pixels))
+    return bpy.context.object.active_material
 
 
 @contextmanager
-def cycles_bake(material: Any) -> Iterator[tuple[Callable[[], object], Any]]:
+def cycles_bake(material: Material) -> Iterator[tuple[Callable[[], object], Image]]:
     """The fastest sensible Cycles bake of the material's nodes, and the image that it fills."""
     stack, nodes = Stack(material), material.node_tree.nodes
     surface = material.node_tree.get_output_node("ALL").inputs["Surface"]
@@ -81,23 +77,23 @@ def cycles_bake(material: Any) -> Iterator[tuple[Callable[[], object], Any]]:
         nodes.new("ShaderNodeEmission"),
         nodes.new("ShaderNodeTexImage"),
     )
-    target.image = image = data.images.new(
+    target.image = image = bpy.data.images.new(
         "baked", *stack.image.size, float_buffer=stack.image.is_float
     )
     plug(feed(stack.target), [emission.inputs[0]])
     plug(emission.outputs[0], [surface])
     target.select, nodes.active = True, target
-    context.scene.render.engine, context.scene.cycles.samples = "CYCLES", 1
+    bpy.context.scene.render.engine, bpy.context.scene.cycles.samples = "CYCLES", 1
     try:
-        yield (lambda: ops.object.bake(type="EMIT", margin=16)), image
+        yield (lambda: bpy.ops.object.bake(type="EMIT", margin=16)), image
     finally:
         plug(shader, [surface])
         nodes.remove(emission)
         nodes.remove(target)
-        data.images.remove(image)
+        bpy.data.images.remove(image)
 
 
-def cycles_time(material: Any) -> float:
+def cycles_time(material: Material) -> float:
     with cycles_bake(material) as (bake, _):
         return best(bake, runs=2)
 

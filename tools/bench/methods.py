@@ -2,8 +2,8 @@
 
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
 
+import bpy
 from colorway.addon.blender.bake.plan import plan
 from colorway.addon.blender.edit import editing
 from colorway.addon.blender.material.stack import Stack
@@ -15,13 +15,11 @@ from colorway.addon.stack.method import Layer
 from .art import texture
 from .measure import (
     best,
-    context,
     cycles_bake,
     cycles_time,
     extra_memory,
     head,
     ms,
-    ops,
     row,
     textured_plane,
     versus,
@@ -45,7 +43,7 @@ def working_layers(pixels: Pixels, photo: Path) -> dict[str, Layer]:
 
 def recolor_without_encoding() -> None:
     """All that Bake does before it encodes: reading the material and its pixels, and the maths."""
-    for variant in plan([context.object], every_colorway=False):
+    for variant in plan([bpy.context.object], every_colorway=False):
         for input in variant.target.inputs:
             for source in input.tiles.values():
                 source.run(variant.program(input))
@@ -61,17 +59,20 @@ def every_method(options: Namespace, folder: Path) -> None:
                 continue
             editing.add_layer([material], layer)
             cycles = cycles_time(material)
-            ours = best(recolor_without_encoding), best(ops.colorway.bake)
+            ours = best(recolor_without_encoding), best(bpy.ops.colorway.bake)
             row(f"{kind} {side}²", name, ms(cycles), *(versus(each, cycles) for each in ours))
-            ops.colorway.back_to_live()
+            bpy.ops.colorway.back_to_live()
             editing.remove_stack(material)
 
 
-def _with_colorways(side: int, photo: Path, folder: Path, count: int) -> Any:
+def _with_colorways(side: int, photo: Path, folder: Path, count: int) -> bpy.types.Material:
     material = textured_plane(texture("photo", side, photo))
     editing.add_method([material], METHODS["gradient"])
-    ops.colorway.generate_colorways(count=count - 1)
-    context.scene.colorway_bake.to, context.scene.colorway_bake.folder = "folder", str(folder)
+    bpy.ops.colorway.generate_colorways(count=count - 1)
+    bpy.context.scene.colorway_bake.to, bpy.context.scene.colorway_bake.folder = (
+        "folder",
+        str(folder),
+    )
     return material
 
 
@@ -84,11 +85,11 @@ def further_colorways(options: Namespace, folder: Path) -> None:
         "Extra memory, 2 and 16",
     )
     few = _with_colorways(2048, options.photo, folder / "few", 2) and extra_memory(
-        ops.colorway.bake_all
+        bpy.ops.colorway.bake_all
     )
     material = _with_colorways(2048, options.photo, folder / "many", _COLORWAYS)
-    many = extra_memory(ops.colorway.bake_all)
-    ours = best(ops.colorway.bake_all) / _COLORWAYS
+    many = extra_memory(bpy.ops.colorway.bake_all)
+    ours = best(bpy.ops.colorway.bake_all) / _COLORWAYS
     with cycles_bake(material) as (bake, image):
         cycles = best(
             lambda: (bake(), image.save(filepath=str(folder / "cycles.png"), save_copy=True)),
@@ -109,6 +110,6 @@ def scaling(options: Namespace, folder: Path) -> None:
             material = textured_plane(texture(kind, side, options.photo))
             editing.add_layer([material], METHODS["gradient"].layer())
             assert Stack(material).image.size[0] == side  # Loaded, as it is once it shows.
-            memory = extra_memory(ops.colorway.bake)
-            times.append(best(ops.colorway.bake))
+            memory = extra_memory(bpy.ops.colorway.bake)
+            times.append(best(bpy.ops.colorway.bake))
         row(kind, *map(ms, times), f"{times[1] / times[0]:.1f}x", f"{memory:,} MB")

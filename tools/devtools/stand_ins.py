@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
-from .shell import ROOT, locked, run
+from .shell import ROOT, import_folder, locked, run
 
 VIRTUAL_SCREEN = ROOT.parent / "shared" / "tools" / "blender-gui"
 WINDOWS_PYTHON = ROOT.parent / "shared" / "tools" / "windows-python"
@@ -20,6 +21,20 @@ def set_up_virtual_screen() -> None:
 def set_up_wine() -> bool:
     """Whether there is a Windows Python to run."""
     return _set_up(WINDOWS_PYTHON)
+
+
+def run_under_wine(*arguments: str) -> int:
+    """Runs Python for Windows in the checkout. It does not start with a file for its output."""
+    variables = {**os.environ, "WINDOWS_PYTHON_PATH": f"Z:{import_folder()}"}
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as pipe:
+        return subprocess.run(
+            [str(WINDOWS_PYTHON), *arguments],
+            cwd=ROOT,
+            env=variables,
+            input=b"",
+            stdout=pipe.stdin,
+            stderr=subprocess.STDOUT,
+        ).returncode
 
 
 def _set_up(script: Path) -> bool:
