@@ -6,6 +6,7 @@ from argparse import Namespace
 from functools import partial
 from pathlib import Path
 
+import bpy
 import numpy as np
 from colorway.addon.color.colors import to_hexes
 from colorway.addon.color.pixels import convert
@@ -15,7 +16,7 @@ from colorway.addon.files.palettes import encode_palette
 from colorway.addon.paints.finding import main_colors
 
 from .art import texture
-from .measure import best, command_line, head, ms, ops, row, run, textured_plane, versus
+from .measure import best, command_line, head, ms, row, run, textured_plane, versus
 
 
 def _magick() -> str | None:
@@ -124,7 +125,7 @@ def model_commands(options: Namespace, folder: Path) -> None:
     model = folder / "model.blend"
     for side in options.sizes:
         textured_plane(texture("photo", side, options.photo))
-        best(partial(ops.wm.save_as_mainfile, filepath=str(model)), runs=1)
+        best(partial(bpy.ops.wm.save_as_mainfile, filepath=str(model)), runs=1)
         jobs = [
             ("bake", "-o", folder / "out"),
             ("bake", "-o", folder / "out.glb"),

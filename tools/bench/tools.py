@@ -4,6 +4,7 @@ from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
+import bpy
 from colorway.addon.blender.edit import editing
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.methods.registry import METHODS
@@ -11,12 +12,10 @@ from colorway.addon.methods.registry import METHODS
 from .art import texture
 from .measure import (
     best,
-    context,
     cycles_time,
     extra_memory,
     head,
     ms,
-    ops,
     row,
     textured_plane,
     versus,
@@ -24,7 +23,7 @@ from .measure import (
 
 
 def _buttons(folder: Path) -> dict[str, Callable[[], object]]:
-    buttons = ops.colorway
+    buttons = bpy.ops.colorway
     return {
         "Find Colors": buttons.find_colors,
         "Index Image": buttons.index_image,
@@ -42,10 +41,10 @@ def every_tool(options: Namespace, folder: Path) -> None:
         material = textured_plane(texture(kind, side, options.photo))
         editing.add_method([material], METHODS["gradient"])
         cycles, cells = cycles_time(material), []
-        memory = extra_memory(ops.colorway.find_colors)
+        memory = extra_memory(bpy.ops.colorway.find_colors)
         editing.remove_layer(material, Stack(material).layers[-1])
         for press in _buttons(folder).values():
             cells.append(versus(best(press, runs=1), cycles))
-            context.object.active_material = material
+            bpy.context.object.active_material = material
             editing.remove_layers(Stack(material), Stack(material).layers[1:])
         row(f"{kind} {side}²", ms(cycles), *cells, f"{memory:,} MB")
