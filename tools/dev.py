@@ -50,7 +50,7 @@ def windows(options: argparse.Namespace, rest: list[str]) -> int:
         say(f"Skipped: there is no {stand_ins.WINDOWS_PYTHON}. On Windows itself, use `test`.")
         return 0
     chosen = [] if any(word.startswith("tests") for word in rest) else _windows_tests()
-    return stand_ins.run_under_wine("-m", "pytest", *WITHOUT_GPU, *chosen, *rest)
+    return stand_ins.test_under_wine(*WITHOUT_GPU, *chosen, *rest)
 
 
 def _windows_tests() -> list[str]:

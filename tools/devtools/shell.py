@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+IMPORTABLE = ROOT / "tools" / "importable"
 
 
 class SetupError(Exception):
@@ -54,7 +55,7 @@ def locked(name: str) -> Iterator[None]:
 
 
 def import_folder() -> Path:
-    """A folder in which this checkout is called `colorway`, whatever its own name is."""
+    """A folder in which this checkout is called `colorway`, whatever its own name is, for mypy."""
     folder = cache() / "checkouts" / hashlib.sha256(os.fsencode(ROOT)).hexdigest()[:12]
     link = folder / "colorway"
     with locked("checkouts"):
@@ -71,4 +72,4 @@ def import_folder() -> Path:
 
 def checkout_importable(*others: Path) -> dict[str, str]:
     """Variables for a child process. Nothing is installed, so checkouts can share environments."""
-    return {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, (import_folder(), *others)))}
+    return {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, (IMPORTABLE, *others)))}

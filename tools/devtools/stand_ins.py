@@ -7,10 +7,11 @@ import subprocess
 import sys
 from pathlib import Path
 
-from .shell import ROOT, import_folder, locked, run
+from .shell import IMPORTABLE, ROOT, locked, run
 
 VIRTUAL_SCREEN = ROOT.parent / "shared" / "tools" / "blender-gui"
 WINDOWS_PYTHON = ROOT.parent / "shared" / "tools" / "windows-python"
+WINE_TIMEOUT = "20m"
 
 
 def set_up_virtual_screen() -> None:
@@ -23,12 +24,18 @@ def set_up_wine() -> bool:
     return _set_up(WINDOWS_PYTHON)
 
 
-def run_under_wine(*arguments: str) -> int:
-    """Runs Python for Windows in the checkout. It does not start with a file for its output."""
-    variables = {**os.environ, "WINDOWS_PYTHON_PATH": f"Z:{import_folder()}"}
+def test_under_wine(*arguments: str) -> int:
+    """Runs pytest through a pipe, since Python does not start there with a file for its output."""
+    variables = {**os.environ, "WINDOWS_PYTHON_PATH": f"Z:{IMPORTABLE}"}
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as pipe:
         return subprocess.run(
-            [str(WINDOWS_PYTHON), *arguments],
+            [
+                "timeout",
+                WINE_TIMEOUT,
+                str(WINDOWS_PYTHON),
+                "tools/devtools/pytest_under_wine.py",
+                *arguments,
+            ],
             cwd=ROOT,
             env=variables,
             input=b"",
