@@ -3,13 +3,16 @@
 import os
 import shutil
 import threading
-from collections.abc import Iterable, Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Self
 
 from ..errors import ColorwayError
 from .reading import cause
+
+_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.0)  # Seconds between tries.
 
 
 class Outputs:
@@ -68,7 +71,8 @@ class Outputs:
             self.paths = published
             for _, hidden in self._stages.values():
                 # After a failure, an old file that could not be put back is its only copy.
-                shutil.rmtree(hidden if published else hidden / "new", ignore_errors=True)
+                with suppress(OSError):
+                    _patiently(shutil.rmtree, hidden if published else hidden / "new")
             for folder in reversed(self._made):
                 with suppress(OSError):  # Only those that stayed empty go.
                     folder.rmdir()
@@ -92,8 +96,8 @@ class Outputs:
     def _make_folder(self, folder: Path) -> None:
         for part in (*reversed(folder.parents), folder):
             if not part.exists():
-                part.mkdir(exist_ok=True)
                 self._made.append(part)
+                part.mkdir(exist_ok=True)
 
     def _publish(self) -> list[Path]:
         moves = {
@@ -102,18 +106,46 @@ class Outputs:
             for number, staged in enumerate(sorted((hidden / "new").rglob("*")))
             if staged.is_file()
         }
+        for path, (staged, _) in moves.items():
+            with _writing(path):
+                self._check(path)
+                if path.exists():  # A power cut must not leave an empty file in its place.
+                    _patiently(_flush_to_disk, staged)
         with ExitStack() as undo:
             for path, (staged, backup) in moves.items():
                 with _writing(path):
-                    self._check(path)
                     self._make_folder(path.parent)
-                    if os.path.lexists(path):
-                        path.replace(backup)
-                        undo.callback(backup.replace, path)
-                    staged.replace(path)
-                    undo.callback(path.unlink)
+                    # Each undo is noted first, since an interrupt can come between any two lines.
+                    if not os.path.lexists(path):
+                        undo.callback(_undo, os.unlink, path)
+                    elif len(moves) > 1:  # A lone file is replaced in one step.
+                        undo.callback(_undo, os.replace, backup, path)
+                        _patiently(os.replace, path, backup)
+                    _patiently(os.replace, staged, path)
             undo.pop_all()
         return [path for path in dict.fromkeys([*self.paths, *moves]) if path in moves]
+
+
+def _patiently(action: Callable[..., object], *paths: Path) -> None:
+    """On Windows, virus scanners and sync programs hold a new file for a moment."""
+    for wait in _WAITS:
+        try:
+            action(*paths)
+            return
+        except PermissionError:
+            time.sleep(wait)
+    action(*paths)
+
+
+def _undo(action: Callable[..., object], *paths: Path) -> None:
+    # The step may not have happened. If this fails, the first error is still the one to report.
+    with suppress(OSError):
+        _patiently(action, *paths)
+
+
+def _flush_to_disk(path: Path) -> None:
+    with path.open("r+b") as stream:
+        os.fsync(stream.fileno())
 
 
 def _identity(path: Path) -> tuple[int, int]:

@@ -1,6 +1,9 @@
+import itertools
 import os
 import subprocess
 import sys
+import threading
+import time
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,7 +17,7 @@ from colorway.addon.files.reading import read_small
 from hypothesis import given
 from hypothesis import strategies as st
 
-posix = pytest.mark.skipif(os.name != "posix", reason="needs links, modes and resource limits")
+posix = pytest.mark.skipif(os.name != "posix", reason="needs symbolic links or resource limits")
 
 
 def tree(folder):
@@ -77,14 +80,73 @@ def test_a_failure_while_publishing_puts_everything_back(tmp_path):
     assert tree(tmp_path) == {"a.obj": b"old", "z.png": b"old"}
 
 
-@posix
-@pytest.mark.parametrize("name", ["in.png", "soft.png", "hard.png", "here/in.png", "a/../in.png"])
+def test_a_file_that_a_scanner_holds_for_a_moment(tmp_path, monkeypatch):
+    (tmp_path / "a.png").write_bytes(b"old")
+    replace, refusals = os.replace, [1, 1, 0, 1, 0, 1]
+
+    def held(*paths):
+        if refusals and refusals.pop(0):
+            raise PermissionError(13, "in use")
+        replace(*paths)
+
+    monkeypatch.setattr(os, "replace", held)
+    with Outputs() as outputs:
+        for name in ("a.png", "b.png"):
+            outputs.write(tmp_path / name, b"new")
+    assert tree(tmp_path) == {"a.png": b"new", "b.png": b"new"} and not refusals
+
+
+@pytest.mark.skipif(os.name != "nt", reason="only Windows refuses to move an open file")
+def test_files_that_windows_holds_open(tmp_path, monkeypatch):
+    def write(data):
+        with Outputs() as outputs:
+            for name in ("a.png", "b.png"):
+                outputs.write(tmp_path / name, data)
+
+    write(b"1")
+    threading.Timer(0.3, (tmp_path / "b.png").open("rb").close).start()
+    write(b"2")
+    monkeypatch.setattr(time, "sleep", lambda seconds: None)
+    with (tmp_path / "b.png").open("rb"), pytest.raises(ColorwayError, match=r"b\.png: cannot"):
+        write(b"3")
+    assert tree(tmp_path) == {"a.png": b"2", "b.png": b"2"}
+
+
+@pytest.mark.parametrize("step", range(5))
+def test_an_interrupt_after_any_rename_puts_everything_back(tmp_path, monkeypatch, step):
+    for name in ("a.png", "c.png"):
+        (tmp_path / name).write_bytes(b"old")
+    replace, steps = os.replace, itertools.count()
+
+    def interrupted(*paths):
+        replace(*paths)
+        if next(steps) == step:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(os, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt), Outputs() as outputs:
+        for name in ("a.png", "b.png", "c.png"):
+            outputs.write(tmp_path / name, b"new")
+    assert tree(tmp_path) == {"a.png": b"old", "c.png": b"old"}
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "in.png",
+        "hard.png",
+        "a/../in.png",
+        pytest.param("soft.png", marks=posix),
+        pytest.param("here/in.png", marks=posix),
+    ],
+)
 def test_an_input_is_refused_under_any_name(tmp_path, name):
     source = tmp_path / "in.png"
     source.write_bytes(b"old")
-    (tmp_path / "soft.png").symlink_to(source)
     (tmp_path / "hard.png").hardlink_to(source)
-    (tmp_path / "here").symlink_to(tmp_path)
+    if os.name == "posix":  # Windows lets only administrators make these.
+        (tmp_path / "soft.png").symlink_to(source)
+        (tmp_path / "here").symlink_to(tmp_path)
     before = set(tmp_path.iterdir())
     with pytest.raises(ColorwayError, match="overwrite an input"), Outputs([source]) as outputs:
         outputs.write(tmp_path / name, b"new")
@@ -136,7 +198,6 @@ def test_a_full_disk(tmp_path, step):
     assert tree(tmp_path) == {"old.png": b"old"}
 
 
-@posix
 def test_permissions_are_ordinary(tmp_path):
     (tmp_path / "plain").mkdir()
     (tmp_path / "plain/a").write_bytes(b"")
