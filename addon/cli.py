@@ -1,8 +1,13 @@
 """The `colorway` command. Each command's module, and so bpy, is imported only when it runs."""
 
 import argparse
+import io
+import os
+import signal
 import sys
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
@@ -10,6 +15,7 @@ from typing import NoReturn
 from .choices import DEFAULT_PATTERN, ENGINES, IMAGE_FORMATS, MODEL_SUFFIXES, PICKS, listed
 from .errors import ColorwayError
 
+_STOP_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")  # Each system has two of them.
 _Add = Callable[..., argparse.Action]  # A parser's `add_argument`.
 
 
@@ -19,12 +25,13 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    _print_any_name()
     try:
         args = _parser().parse_args(argv)
         if args.command in ("apply", "attach") and not (args.recipe or args.swap or args.palette):
             args.parser.error("give --recipe, --swap or --palette")
-        import_module(f".commands.{args.command}", __package__).run(args)
-    except SystemExit as done:  # From argparse. Inside Blender, a command returns its status.
+        _run(args)
+    except SystemExit as done:  # From argparse or a signal. Blender wants a status.
         return int(done.code or 0)
     except ColorwayError as error:
         return _fail(str(error))
@@ -32,7 +39,41 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _fail("there is not enough memory for this")
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # As in `| head`. Python would try to write the rest at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0
+
+
+def _run(args: argparse.Namespace) -> None:
+    from .commands.common import progress_on_terminal
+
+    with _stopping_cleanly(), progress_on_terminal():
+        import_module(f".commands.{args.command}", __package__).run(args)
+    sys.stdout.flush()
+
+
+def _print_any_name() -> None:
+    """Into a pipe, Windows would use a code page that lacks most letters. Its paths are UTF-8."""
+    handlers = {sys.stdout: sys.getfilesystemencodeerrors(), sys.stderr: "backslashreplace"}
+    for stream, errors in handlers.items():
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=sys.getfilesystemencoding(), errors=errors)
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """A request to stop becomes an exception, so that half-written outputs are removed."""
+
+    def stop(number: int, frame: object) -> NoReturn:
+        raise SystemExit(128 + number)
+
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    with ExitStack() as undo:
+        for number in signal.Signals if on_main_thread else ():
+            # One that is ignored, as under `nohup`, stays so.
+            if number.name in _STOP_SIGNALS and signal.getsignal(number) == signal.SIG_DFL:
+                undo.callback(signal.signal, number, signal.signal(number, stop))
+        yield
 
 
 def _fail(message: str) -> int:
@@ -64,6 +105,7 @@ def _parser() -> argparse.ArgumentParser:
     add("images", nargs="+", type=Path, metavar="IMAGE")
     _add_look(made)
     _add_image_options(add)
+    add("--material", metavar="NAME", help="use the recipe's layers for this material")
     add("--cycle", choices=("sheet", "animation"), help="write an indexed layer's palette cycle")
     add("--fps", type=_positive, default=8, help="of the animation (8)")
 
@@ -98,7 +140,7 @@ def _parser() -> argparse.ArgumentParser:
 def _add_look(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--recipe", type=Path, metavar="FILE", help="layers and colorways")
-    add("--swap", action="append", metavar="'#from=#to'", help="change one paint; may be repeated")
+    add("--swap", action="append", metavar='"#from=#to"', help="change one paint; may be repeated")
     add("--palette", type=Path, metavar="FILE", help="snap all colors to this palette")
     parser.add_argument(
         "--colorway", action="append", metavar="NAME", help="only this one; may be repeated"
@@ -114,6 +156,6 @@ def _add_model(parser: argparse.ArgumentParser, kinds: str = listed(MODEL_SUFFIX
 
 
 def _add_image_options(add: _Add) -> None:
-    add("--format", type=str.lower, help=f"{listed(IMAGE_FORMATS)} (PNG, as deep as the source)")
+    add("--format", type=str.lower, help=f"{listed(IMAGE_FORMATS)} (as deep as the source)")
     add("--size", type=_positive, metavar="N", help="of the longer side (the source's)")
     add("--pattern", default=DEFAULT_PATTERN, help="for file names; also takes {material}")

@@ -1,10 +1,15 @@
 """What the commands share."""
 
+import os
+import re
 import sys
 from argparse import Namespace
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import replace
 from pathlib import Path
+from typing import BinaryIO
 
 from .. import limits
 from ..choices import listed
@@ -16,6 +21,8 @@ from ..files.recipes import load_recipe
 from ..files.values import known, unknown
 from ..methods.registry import METHODS
 from ..stack.recipe import Recipe
+
+_terminal: ContextVar[BinaryIO | None] = ContextVar("terminal", default=None)
 
 
 def read_look(args: Namespace, files_read: list[Path]) -> Recipe | None:
@@ -41,10 +48,25 @@ def read_look(args: Namespace, files_read: list[Path]) -> Recipe | None:
     return None
 
 
+def look_for_image(recipe: Recipe, image: Path, material: str | None) -> Recipe:
+    """A recipe with layers for different materials must not put them all on one texture."""
+    own = dict.fromkeys(layer.materials for layer in recipe.layers if "*" not in layer.materials)
+    if material is None and len(own) < 2:
+        return recipe
+    chosen = recipe.for_material(material or image.stem)
+    if any(layer.materials in own for layer in chosen.layers) or (material and chosen.layers):
+        return chosen
+    names = ", ".join(dict.fromkeys(name for each in own for name in each))
+    raise ColorwayError(
+        f"{image}: the recipe's layers are for the materials {names}; "
+        "say which this image belongs to with --material"
+    )
+
+
 def _swap(text: str) -> tuple[Color, Color]:
-    old, equals, new = text.partition("=")
+    old, equals, new = text.strip("' ").partition("=")  # cmd.exe hands single quotes on.
     if not equals:
-        raise ColorwayError(f"--swap {text!r}: write '#from=#to', in quotes")
+        raise ColorwayError(f'--swap {text!r}: write "#from=#to", in quotes')
     return from_hex(old), from_hex(new)
 
 
@@ -64,10 +86,10 @@ def image_format(args: Namespace) -> str | None:
 def output_suffix(out: Path, suffixes: Collection[str]) -> str:
     """The lowercase suffix of the file that `-o` names, or "" where it names a folder.
 
-    A folder exists already, or has no suffix. A version number, as in "skins-v1.2", is no suffix.
+    A folder exists already, or has no suffix. The ends of "skins.v2" and "Dr. Who" are none.
     """
     suffix = out.suffix.lower()
-    if out.is_dir() or not any(map(str.isalpha, suffix)):
+    if out.is_dir() or not re.fullmatch(r"\.(?!v?\d+$)[a-z\d]+", suffix):
         return ""
     if suffix not in suffixes:
         raise ColorwayError(
@@ -77,11 +99,23 @@ def output_suffix(out: Path, suffixes: Collection[str]) -> str:
     return suffix
 
 
+@contextmanager
+def progress_on_terminal() -> Iterator[None]:
+    """Keeps a way to the terminal, since standard error is shut while Blender's own code runs."""
+    with ExitStack() as undo:
+        if sys.stderr and sys.stderr.isatty():
+            terminal = undo.enter_context(os.fdopen(os.dup(sys.stderr.fileno()), "wb", 0))
+            undo.callback(_terminal.reset, _terminal.set(terminal))
+            undo.callback(show_progress, 1)
+        yield
+
+
 def show_progress(share: float) -> None:
     """On a terminal only. A share of 1 clears the line."""
-    if sys.stderr.isatty():
+    if terminal := _terminal.get():
         bar = f"[{'#' * round(share * 30):<30}] {share:.0%}" if share < 1 else ""
-        print(f"\r{bar:<40}\r", end="", file=sys.stderr, flush=True)
+        with suppress(OSError):  # A terminal that was closed is no reason to stop.
+            terminal.write(f"\r{bar:<40}\r".encode())
 
 
 def print_paths(paths: Iterable[Path]) -> None:

@@ -29,4 +29,4 @@ def _extracted(args: Namespace) -> Palette:
         )
     if args.file.suffix.lower() in set(READ_SUFFIXES) - set(IMAGE_SUFFIXES):
         return reduced(read_palette(args.file), args.colors, "merge")
-    return main_colors([read_image(args.file)], args.colors)
+    return main_colors([read_image(args.file, as_shown=True)], args.colors)

@@ -1,8 +1,9 @@
 """Image files to pixels."""
 
 import struct
+import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
@@ -10,19 +11,19 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Array
 from ..color.colors import Palette, from_bytes
-from ..color.pixels import Pixels, check_size, opaque_value
+from ..color.pixels import Pixels, check_size
 from ..errors import ColorwayError
-from . import oiio, png
+from . import oiio, png, profiles
 from .reading import cause, opened
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
     from PIL.ImageFile import ImageFile
 
 # The commonest come first, which saves loading the other readers. TGA has no signature.
 _PILLOW_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "WEBP", "DDS", "JPEG2000", "AVIF", "TIFF", "TGA")
-_DEEP_SIGNATURES = {
+_OIIO_SIGNATURES = {
     b"\x76\x2f\x31\x01": ".exr",
     b"#?": ".hdr",
     b"8BPS": ".psd",
@@ -31,28 +32,37 @@ _DEEP_SIGNATURES = {
     b"\x01\xda": ".sgi",
 }
 _TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_TIFF_BITS = 258
+_TIFF_BITS, _ORIENTATION = 258, 274
+_PILLOW_LIMIT = threading.Lock()
 
 
-def read_image(path: Path | str) -> Pixels:
-    path = Path(path)
-    with opened(path) as stream:
-        if _deep_suffix(stream):
-            return oiio.read(path, str(path))
-        return _decode(stream, str(path))
+def read_image(path: Path | str, as_shown: bool = False) -> Pixels:
+    """The stored pixels, as Blender reads a texture, or with `as_shown` what a viewer shows."""
+    return profiles.in_srgb(*read_upright(Path(path))) if as_shown else _read(Path(path), False)[0]
+
+
+def read_upright(path: Path) -> tuple[Pixels, bytes | None]:
+    """The pixels turned as the file asks, and the color profile that they are still in."""
+    return _read(path, True)
 
 
 def decode_image(data: bytes, name: str) -> Pixels:
     """From the bytes of a file. `name` is for messages."""
     stream = BytesIO(data)
-    if not (suffix := _deep_suffix(stream)):
-        return _decode(stream, name)
+    if not (suffix := _oiio_suffix(stream)):
+        return _decode(stream, name, False)[0]
     from tempfile import TemporaryDirectory
 
     with TemporaryDirectory() as folder:  # OpenImageIO's binding cannot read from memory.
         path = Path(folder, "image" + suffix)
         path.write_bytes(data)
         return oiio.read(path, name)
+
+
+def holds_floats(path: Path) -> bool:
+    """Whether `read_image` will give floats. Only the header is read."""
+    with opened(path) as stream:
+        return bool(_oiio_suffix(stream)) and oiio.holds_floats(path, str(path))
 
 
 def read_indexed(data: bytes, name: str = "PNG") -> tuple[NDArray[np.uint8], Palette] | None:
@@ -66,28 +76,58 @@ def read_indexed(data: bytes, name: str = "PNG") -> tuple[NDArray[np.uint8], Pal
         return np.array(image), from_bytes(np.column_stack([colors, alphas]))
 
 
-def _deep_suffix(stream: BinaryIO) -> str | None:
-    """The format of a file that Pillow cannot read, or only at 8 bits."""
-    start = stream.read(4)
-    if start in _TIFF_SIGNATURES:
-        try:
-            with _pillow(stream, "") as image:
-                bits = image.tag_v2.get(_TIFF_BITS, (1,))  # type: ignore[attr-defined]
-                return ".tif" if max(bits) > 8 else None
-        except ColorwayError:
-            return ".tif"
-    return next((s for mark, s in _DEEP_SIGNATURES.items() if start.startswith(mark)), None)
+def _read(path: Path, as_shown: bool) -> tuple[Pixels, bytes | None]:
+    with opened(path) as stream:
+        if not _oiio_suffix(stream):
+            return _decode(stream, str(path), as_shown)
+    if not as_shown:
+        return oiio.read(path, str(path)), None
+    pixels, orientation, profile = oiio.read_tagged(path, str(path))
+    return (pixels if orientation == 1 else _turned(pixels, orientation)), profile
+
+
+def _turned(pixels: Pixels, orientation: int) -> Pixels:
+    """A channel at a time, as Pillow holds deep ones. OpenImageIO mixes up orientations 5 and 7."""
+    from PIL import Image
+
+    planes = [Image.fromarray(np.ascontiguousarray(pixels[..., k])) for k in range(4)]
+    for plane in planes:
+        plane.getexif()[_ORIENTATION] = orientation
+        _turn_upright(plane)
+    return np.dstack([np.asarray(plane) for plane in planes])
+
+
+def _oiio_suffix(stream: BinaryIO) -> str | None:
+    """The format of a file that Pillow reads not at all, at only 8 bits, or unlike Blender."""
+    start = stream.read(30)
+    if start.startswith(png.SIGNATURE) and start[24:25] == b"\x10":  # 16 bits a channel.
+        return ".png"
+    if start.startswith(b"BM") and start[28:30] == b"\x20\0":  # Its fourth byte is alpha.
+        return ".bmp"
+    if start.startswith(_TIFF_SIGNATURES):
+        return None if _is_plain_tiff(stream) else ".tif"
+    return next((s for mark, s in _OIIO_SIGNATURES.items() if start.startswith(mark)), None)
+
+
+def _is_plain_tiff(stream: BinaryIO) -> bool:
+    """Pillow always turns a TIFF upright, and holds it to its own size limit while decoding."""
+    from PIL import Image
+
+    with suppress(ColorwayError), _pillow(stream, "") as image:
+        tags, pixels = image.getexif(), image.width * image.height
+        small = pixels <= (Image.MAX_IMAGE_PIXELS or pixels)
+        shallow = np.max(tags.get(_TIFF_BITS, 1)) <= 8
+        return bool(small and shallow and tags.get(_ORIENTATION, 1) == 1)
+    return False
 
 
 @contextmanager
 def _pillow(stream: BinaryIO, name: str) -> Iterator["ImageFile"]:
     """The image with only its header read."""
-    from PIL import Image, UnidentifiedImageError
+    from PIL import UnidentifiedImageError
 
-    Image.MAX_IMAGE_PIXELS = None  # Pillow's own limit is below the one checked here.
-    stream.seek(0)
     try:
-        with Image.open(stream, formats=_PILLOW_FORMATS) as image:
+        with _open_any_size(stream) as image:
             check_size(*image.size, name)
             yield image
     except UnidentifiedImageError:
@@ -98,24 +138,53 @@ def _pillow(stream: BinaryIO, name: str) -> Iterator["ImageFile"]:
         raise ColorwayError(f"{name}: the image is damaged: {cause(error)}") from error
 
 
-def _decode(stream: BinaryIO, name: str) -> Pixels:
+def _open_any_size(stream: BinaryIO) -> "ImageFile":
+    """Pillow's size limit is below ours. Add-ons share it, so it is lifted for a header only."""
+    from PIL import Image
+
+    stream.seek(0)
+    with _PILLOW_LIMIT:
+        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+        try:
+            return Image.open(stream, formats=_PILLOW_FORMATS)
+        finally:
+            Image.MAX_IMAGE_PIXELS = limit
+
+
+def _decode(stream: BinaryIO, name: str, as_shown: bool) -> tuple[Pixels, bytes | None]:
     with _pillow(stream, name) as image:
-        if image.format != "PNG":
-            return _rgba(image)
-        chunks = _png_chunks(stream)
-        depth, color_type = chunks[b"IHDR"][8:10]
-        keyed = color_type in (png.GRAY, png.RGB) and b"tRNS" in chunks
-        if keyed:  # Pillow matches the see-through color rightly at 8 bits only.
+        profile = image.info.get("icc_profile")
+        key = _color_key(stream) if image.format == "PNG" else None
+        if key is not None:  # Pillow matches the see-through color rightly at 8 bits only.
             image.info.pop("transparency", None)
-        deep_color = depth == 16 and color_type != png.GRAY
-        pixels = _deep_png(stream, name, color_type) if deep_color else _rgba(image)
-        if keyed:
-            key = np.frombuffer(chunks[b"tRNS"], ">u2") * (opaque_value(pixels) // (2**depth - 1))
+        if as_shown or image.format == "AVIF":  # Blender turns no other format.
+            _turn_upright(image)
+        if as_shown and profile and image.mode == "CMYK":
+            return _rgba(profiles.printed(image, profile)), None
+        pixels = _rgba(image)
+        if key is not None:
             pixels[(pixels[..., :3] == key).all(axis=2), 3] = 0
-        return pixels
+        return pixels, profile
 
 
-def _rgba(image: "ImageFile") -> Pixels:
+def _turn_upright(image: "Image") -> None:
+    from PIL import ImageOps
+
+    image.load()
+    with suppress(SyntaxError, TypeError, ValueError, struct.error):  # Damaged EXIF data.
+        ImageOps.exif_transpose(image, in_place=True)
+
+
+def _color_key(stream: BinaryIO) -> Pixels | None:
+    """The one color, in bytes, that a PNG without an alpha channel calls transparent."""
+    chunks = _png_chunks(stream)
+    depth, color_type = chunks[b"IHDR"][8:10]
+    if color_type not in (png.GRAY, png.RGB) or b"tRNS" not in chunks:
+        return None
+    return np.frombuffer(chunks[b"tRNS"], ">u2") * (255 // ((1 << depth) - 1))
+
+
+def _rgba(image: "Image") -> Pixels:
     from PIL import Image
 
     if image.mode.startswith("I;16"):
@@ -129,27 +198,6 @@ def _rgba(image: "ImageFile") -> Pixels:
     target = Image.frombuffer("RGBA", image.size, pixels, "raw", "RGBA", 0, 1)
     target.readonly = 0
     target.paste(image)
-    return pixels
-
-
-def _deep_png(stream: BinaryIO, name: str, color_type: int) -> Pixels:
-    """Pillow keeps a sample's high byte only. Told that the order is reversed, it keeps the low.
-
-    Decoding twice takes far less time than starting Blender for its OpenImageIO.
-    """
-
-    def unpacked(layout: str) -> Array:
-        with _pillow(stream, name) as image:
-            image.info.pop("transparency", None)
-            image.tile = [tile._replace(args=layout) for tile in image.tile]
-            return _rgba(image)
-
-    if color_type == png.GRAY_ALPHA:
-        return unpacked("RGBA").view(">u2").astype(np.uint16).take([0, 0, 0, 1], axis=2)
-    mode = "RGB" if color_type == png.RGB else "RGBA"
-    pixels = unpacked(f"{mode};16B").astype(np.uint16)
-    pixels <<= 8
-    pixels |= unpacked(f"{mode};16L")
     return pixels
 
 

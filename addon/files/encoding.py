@@ -97,8 +97,19 @@ def format_for(path: Path, pixels: Pixels) -> str:
     raise ColorwayError(f"{path}: an image's name must end in one of {known}")
 
 
-def encode_image(pixels: Pixels, format: str = "png") -> bytes:
-    return FORMATS[format].encode(convert(pixels, FORMATS[format].kind))
+def encode_image(pixels: Pixels, format: str = "png", cutout: bool = True) -> bytes:
+    """JPEG has no alpha, so a `cutout` is laid on white. Pass False where alpha hides nothing."""
+    pixels = convert(pixels, FORMATS[format].kind)
+    return FORMATS[format].encode(_on_white(pixels) if cutout and format == "jpeg" else pixels)
+
+
+def _on_white(pixels: Pixels) -> Pixels:
+    from PIL import Image
+
+    if is_opaque(pixels):
+        return pixels
+    image = _image(pixels, True)
+    return np.asarray(Image.alpha_composite(Image.new("RGBA", image.size, "white"), image))
 
 
 def encode_indexed(indices: Array, palette: Palette) -> bytes:

@@ -1,9 +1,10 @@
-"""EXR, HDR and other deep images, through the OpenImageIO that comes with Blender."""
+"""EXR, HDR, 16-bit PNG and other deep images, through the OpenImageIO that comes with Blender."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -12,19 +13,37 @@ from numpy.typing import NDArray
 from ..color.pixels import Pixels, check_size, is_opaque, opaque_value
 from ..errors import ColorwayError
 
+_KINDS = {"uint8": "uint8", "half": "float", "float": "float", "double": "float"}
+
+
+def read_tagged(path: Path, name: str) -> tuple[Pixels, int, bytes | None]:
+    """For a viewer: the pixels, their EXIF orientation and their color profile."""
+    with _input(path, name) as source:
+        spec, format = source.spec(), source.format_name()
+        orientation = spec.get_int_attribute("Orientation", 1)
+        profile = spec.getattribute("ICCProfile")
+    pixels = read(path, name)
+    if format == "bmp" and not pixels[..., 3].any():  # To a viewer, that byte is only padding.
+        pixels[..., 3] = 255
+    return pixels, orientation, None if profile is None else bytes(profile)
+
+
+def holds_floats(path: Path, name: str) -> bool:
+    with _input(path, name) as source:
+        return _KINDS.get(str(source.spec().format)) == "float"
+
 
 def read(path: Path, name: str) -> Pixels:
     with _input(path, name) as source:
         spec = source.spec()
         check_size(spec.width, spec.height, name)
-        kind = {"uint8": "uint8", "half": "float", "float": "float", "double": "float"}
         channels = min(spec.nchannels, 4)
-        samples = source.read_image(0, 0, 0, channels, kind.get(str(spec.format), "uint16"))
+        samples = source.read_image(0, 0, 0, channels, _KINDS.get(str(spec.format), "uint16"))
         if samples is None or samples.ndim != 3:
             raise ColorwayError(f"{name}: the image is damaged or cut short")
         # The fourth channel of a render may be depth; that of a layer is named "Layer.A".
         has_alpha = channels in (2, 4) and spec.channelnames[channels - 1].endswith(("A", "Alpha"))
-        straight = spec.get_int_attribute("oiio:UnassociatedAlpha")
+        straight = spec.get_int_attribute("oiio:UnassociatedAlpha") or source.format_name() == "bmp"
     pixels = np.empty((*samples.shape[:2], 4), samples.dtype)
     pixels[..., :3] = samples[..., : 3 if channels > 2 else 1]
     pixels[..., 3] = samples[..., -1] if has_alpha else opaque_value(pixels)
@@ -85,7 +104,7 @@ def _input(path: Path, name: str) -> Iterator[Any]:
         source.close()
 
 
-def _library() -> Any:
+def _library() -> ModuleType:
     try:
         return import_module("OpenImageIO")
     except ImportError:  # Blender as a Python module keeps it off the path until asked.

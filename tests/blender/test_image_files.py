@@ -1,70 +1,36 @@
+"""Image files that need Blender or its OpenImageIO."""
+
 import struct
-import subprocess
-import sys
 import zlib
-from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 import pytest
-from colorway.addon.color.colors import from_bytes
+from coloraide import Color
+from colorway.addon.cli import main
 from colorway.addon.errors import ColorwayError
 from colorway.addon.files import oiio
 from colorway.addon.files.images import (
-    FORMATS,
-    FilePicture,
     decode_image,
-    encode_animation,
     encode_image,
-    encode_indexed,
     format_for,
     read_image,
-    read_indexed,
 )
 from damage import damaged
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from PIL import Image, ImageSequence
+from image_samples import P3, REC709, UPRIGHT, drawings, inflated, noise, plain_png, profile, turned
+from PIL import Image
 
 
-def noise(height=9, width=7, kind=np.uint8, opaque=False):
-    top = np.iinfo(kind).max
-    pixels = np.random.default_rng(1).integers(0, top + 1, (height, width, 4), kind)
-    pixels[0, 0, 3] = 0
-    if opaque:
-        pixels[..., 3] = top
-    return pixels
-
-
-def plain_png(width, height, depth, color_type, rows, **chunks):
-    header = struct.pack(">IIBBBBB", width, height, depth, color_type, 0, 0, 0)
-    pixels = zlib.compress(b"".join(b"\0" + row for row in rows))
-    parts = {"IHDR": header, **chunks, "IDAT": pixels, "IEND": b""}
-    return b"\x89PNG\r\n\x1a\n" + b"".join(
-        struct.pack(f">I4s{len(b)}sI", len(b), k.encode(), b, zlib.crc32(k.encode() + b))
-        for k, b in parts.items()
-    )
-
-
-def inflated(data):
-    """zlib checks the stream's checksum, and this those of the chunks."""
-    place, stream = 8, b""
-    while place < len(data):
-        end = place + 8 + int.from_bytes(data[place : place + 4])
-        assert zlib.crc32(data[place + 4 : end]) == int.from_bytes(data[end : end + 4])
-        stream += data[place + 8 : end] * (data[place + 4 : place + 8] == b"IDAT")
-        place = end + 4
-    return zlib.decompress(stream)
-
-
-def oiio_write(path, samples, format):
+def oiio_write(path, samples, format, **attributes):
     library = oiio._library()
+    spec = library.ImageSpec(*samples.shape[1::-1], samples.shape[2], format)
+    for attribute in attributes.items():
+        spec.attribute(*attribute)
     target = library.ImageOutput.create(str(path))
-    assert target.open(
-        str(path), library.ImageSpec(*samples.shape[1::-1], samples.shape[2], format)
-    )
-    assert target.write_image(samples) and target.close()
+    assert target.open(str(path), spec) and target.write_image(samples) and target.close()
 
 
 def test_the_png_suite_reads_as_libpng_reads_it(assets):
@@ -75,47 +41,6 @@ def test_the_png_suite_reads_as_libpng_reads_it(assets):
         assert pixels.dtype == (np.uint16 if path.stem.endswith("16") else np.uint8), path
         assert np.array_equal(pixels, oiio.read(path, path.name)), path
         assert (pixels[..., 3].min() == 0) == (path.name[0] == "t" or path.name[5] == "a"), path
-
-
-@pytest.mark.parametrize(
-    ("depth", "color_type", "row", "chunks", "wanted"),
-    [
-        (1, 0, b"\x40", {"tRNS": b"\0\1"}, [[0, 0, 0, 255], [255, 255, 255, 0]]),
-        (4, 0, b"\x3f", {"tRNS": b"\0\3"}, [[51, 51, 51, 0], [255, 255, 255, 255]]),
-        (8, 2, b"\1\2\3\1\2\4", {"tRNS": b"\0\1\0\2\0\3"}, [[1, 2, 3, 0], [1, 2, 4, 255]]),
-        (
-            8,
-            3,
-            b"\1\0",
-            {"PLTE": b"abcdef", "tRNS": b"\7"},
-            [[100, 101, 102, 255], [97, 98, 99, 7]],
-        ),
-        (16, 0, b"\1\2\1\3", {"tRNS": b"\1\2"}, [[258, 258, 258, 0], [259, 259, 259, 65535]]),
-        (16, 4, b"\1\2\0\5\1\3\2\0", {}, [[258, 258, 258, 5], [259, 259, 259, 512]]),
-        (
-            16,
-            2,
-            struct.pack(">6H", 1, 2, 300, 1, 2, 301),
-            {"tRNS": struct.pack(">3H", 1, 2, 301)},
-            [[1, 2, 300, 65535], [1, 2, 301, 0]],
-        ),
-    ],
-)
-def test_kinds_of_png(depth, color_type, row, chunks, wanted):
-    data = plain_png(2, 1, depth, color_type, [row], **chunks)
-    assert decode_image(data, "a.png").tolist() == [wanted]
-
-
-@given(
-    arrays(
-        st.sampled_from([np.dtype(np.uint8), np.dtype(np.uint16)]),
-        st.tuples(st.integers(1, 12), st.integers(1, 12), st.just(4)),
-    )
-)
-def test_any_pixels_survive_png(pixels):
-    data = encode_image(pixels, format_for(Path("a.png"), pixels))
-    assert inflated(data)
-    assert np.array_equal(decode_image(data, "a.png"), pixels)
 
 
 @pytest.mark.parametrize("kind", [np.uint8, np.uint16])
@@ -129,16 +54,6 @@ def test_strips_with_different_filters_join_into_one_png(tmp_path, kind, opaque)
     path.write_bytes(encode_image(pixels, format_for(path, pixels)))
     assert len(inflated(path.read_bytes())) == 1300 * (1 + 901 * (4 - opaque) * pixels.itemsize)
     assert np.array_equal(oiio.read(path, path.name), pixels)
-
-
-def drawings():
-    y, x = np.mgrid[:768, :768]
-    radius = np.hypot(x - 300, y - 400)
-    grain = noise(32, 32, opaque=True)
-    yield np.dstack([radius < 300, radius < 100, x // 64, x * 0 + 1]).astype(np.uint8) * 255
-    yield np.dstack([x // 3, y // 3, radius // 3, x * 0 + 255]).astype(np.uint8)
-    yield np.array(Image.fromarray(grain).resize((768, 768), Image.Resampling.BICUBIC))
-    yield np.tile(grain, (24, 24, 1))
 
 
 def assert_near_blenders_size(pixels, folder):
@@ -159,20 +74,6 @@ def test_png_size_on_flat_smooth_and_tiled_art(tmp_path):
 def test_png_size_on_real_images(tmp_path, assets):
     for name in ("photos/coffee.png", "models/variants_shoe/diffuseMidnight.jpg"):
         assert_near_blenders_size(read_image(assets / name), tmp_path)
-
-
-@pytest.mark.parametrize("format", ["png", "png_indexed", "webp", "tga"])
-@pytest.mark.parametrize("opaque", [False, True])
-def test_lossless_formats(format, opaque):
-    pixels = noise(opaque=opaque)
-    data = encode_image(pixels, format)
-    assert np.array_equal(decode_image(data, "a"), pixels)
-    assert Image.open(BytesIO(data)).has_transparency_data != opaque
-
-
-def test_jpeg_drops_alpha_and_keeps_the_color():
-    pixels = decode_image(encode_image(np.full((8, 8, 4), (200, 90, 9, 0), "u1"), "jpeg"), "a")
-    assert np.abs(pixels - np.array([200, 90, 9, 255])).max() <= 1
 
 
 def test_exr_is_premultiplied_on_disk_and_straight_in_memory(tmp_path):
@@ -210,59 +111,38 @@ def test_deep_formats_keep_their_precision(tmp_path, name, format, values):
     assert np.allclose(pixels[..., :3], values, rtol=0, atol=1 / 64 if name == "a.hdr" else 0)
 
 
-def test_indexed_png_keeps_its_order_and_duplicates():
-    palette = from_bytes([[9, 9, 9, 255], [1, 2, 3, 40], [9, 9, 9, 255], [7, 7, 7, 255]])
-    indices = np.array([[2, 0], [1, 2]])
-    found, table = read_indexed(encode_indexed(indices, palette))
-    assert np.array_equal(found, indices) and table == palette
-    assert read_indexed(encode_image(noise())) is None
-    with pytest.raises(ColorwayError, match="outside the palette"):
-        encode_indexed(indices + 2, palette)
+@pytest.mark.parametrize(
+    ("depth", "color_type", "row", "chunks", "wanted"),
+    [
+        (16, 0, b"\1\2\1\3", {"tRNS": b"\1\2"}, [[258, 258, 258, 0], [259, 259, 259, 65535]]),
+        (16, 4, b"\1\2\0\5\1\3\2\0", {}, [[258, 258, 258, 5], [259, 259, 259, 512]]),
+        (
+            16,
+            2,
+            struct.pack(">6H", 1, 2, 300, 1, 2, 301),
+            {"tRNS": struct.pack(">3H", 1, 2, 301)},
+            [[1, 2, 300, 65535], [1, 2, 301, 0]],
+        ),
+    ],
+)
+def test_kinds_of_16_bit_png(depth, color_type, row, chunks, wanted):
+    data = plain_png(2, 1, depth, color_type, [row], **chunks)
+    assert decode_image(data, "a.png").tolist() == [wanted]
 
 
-@pytest.mark.parametrize("side", [17, 300])
-def test_indexed_png_refuses_more_than_256_colors(side):
-    with pytest.raises(ColorwayError, match="at most 256 colors"):
-        encode_image(noise(side, side), "png_indexed")
+@given(
+    arrays(
+        np.uint16,
+        st.tuples(st.integers(1, 12), st.integers(1, 12), st.just(4)),
+    )
+)
+def test_any_16_bit_pixels_survive_png(pixels):
+    data = encode_image(pixels, format_for(Path("a.png"), pixels))
+    assert inflated(data)
+    assert np.array_equal(decode_image(data, "a.png"), pixels)
 
 
-def test_the_suffix_picks_the_format():
-    for key, format in FORMATS.items():
-        if key != "png_indexed":
-            path = Path("a" + format.suffix.upper())
-            assert format_for(path, np.zeros((1, 1, 4), format.kind)) == key
-    assert format_for(Path("a.Jpeg"), noise()) == "jpeg"
-    with pytest.raises(ColorwayError, match=r"a\.xyz.*\.png"):
-        format_for(Path("a.xyz"), noise())
-
-
-@pytest.mark.parametrize("suffix", [".gif", ".png", ".WEBP"])
-def test_animations_keep_frames_alpha_and_time(suffix):
-    first = noise(opaque=True)
-    first[:3] = 0
-    frames = [np.roll(first, k, axis=0) for k in (0, 2, 4)]
-    total = 0
-    movie = Image.open(BytesIO(encode_animation(frames, suffix, 12)))
-    for frame, wanted in zip(ImageSequence.Iterator(movie), frames, strict=True):
-        found = np.array(frame.convert("RGBA"))
-        assert np.array_equal(found * (found[..., 3:] > 0), wanted)
-        total += frame.info["duration"]
-    assert total == 250 and movie.info["loop"] == 0
-
-
-def test_a_gif_of_many_colors_is_reduced():
-    pixels = list(drawings())[1][::8, ::8]
-    found = decode_image(encode_animation([pixels], ".gif", 10), "a.gif")
-    assert np.abs(found.astype(int) - pixels).mean() < 5
-
-
-@pytest.mark.parametrize("size", [(40000, 1), (20000, 20000), (2**31 - 1, 2**31 - 1)])
-def test_a_huge_image_is_refused_from_its_header(size):
-    with pytest.raises(ColorwayError, match=r"big\.png: .* is too large"):
-        decode_image(plain_png(*size, 8, 6, []), "big.png")
-
-
-@pytest.mark.parametrize("format", ["png", "png16", "png_indexed", "jpeg", "webp", "exr"])
+@pytest.mark.parametrize("format", ["png16", "exr"])
 def test_damaged_images_give_clear_errors(format):
     data = encode_image(noise(), format)
     for broken in (b"", b"hello", data[: len(data) // 2]):
@@ -270,30 +150,67 @@ def test_damaged_images_give_clear_errors(format):
             decode_image(broken, "a.img")
 
 
-def test_fuzzed_png():
-    for data in damaged(encode_image(noise(), "png_indexed"), 300):
+@pytest.mark.parametrize("kind", ["2", "4"])
+def test_a_plain_exr_keeps_every_bit(tmp_path, kind):
+    bits = noise(37, 20, f"u{kind}")[::-1]
+    (tmp_path / "a.exr").write_bytes(oiio.encode_plain_exr(bits.view(f"f{kind}")))
+    image = oiio._library().ImageBuf(str(tmp_path / "a.exr"))
+    assert np.array_equal(image.get_pixels(image.spec().format).view(bits.dtype), bits)
+
+
+def test_fuzzed_16_bit_png():
+    for data in damaged(encode_image(noise(kind=np.uint16), "png16"), 100):
         try:
             assert decode_image(data, "a.png").shape == (9, 7, 4)
-            assert read_indexed(data, "a.png")[0].shape == (9, 7)
         except ColorwayError as error:
             assert str(error).startswith("a.png: ")
 
 
-def test_a_file_picture_reads_once_and_late(tmp_path):
-    picture = FilePicture(tmp_path / "a.png")
-    with pytest.raises(ColorwayError, match="No such file"):
-        picture.pixels()
-    picture.path.write_bytes(encode_image(noise()))
-    assert picture.pixels() is picture.pixels()
-    assert picture.name == "a.png" and picture == FilePicture(picture.path)
+def test_a_tiff_past_pillows_size_limit(tmp_path, monkeypatch):
+    Image.fromarray(noise()).save(tmp_path / "a.tif")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 10)
+    assert np.array_equal(read_image(tmp_path / "a.tif"), noise())
 
 
-def test_png_needs_no_blender():
-    script = (
-        "import sys, numpy; from addon.files.images import *\n"
-        "assert not {'PIL', 'isal'} & set(sys.modules)\n"
-        "for f in ('png', 'png16'): decode_image(encode_image(numpy.ones((2, 2, 4), 'u1'), f), f)\n"
-        "assert 'bpy' not in sys.modules"
-    )
-    done = subprocess.run([sys.executable, "-c", script], cwd=Path(__file__).parents[2])
-    assert done.returncode == 0
+@pytest.mark.parametrize("name", ["a.tif", "a.jpg", "a.png", "a.webp", "a.bmp"])
+@pytest.mark.parametrize("orientation", [1, 3, 6])
+def test_a_texture_is_read_as_blender_reads_it(tmp_path, name, orientation):
+    import bpy
+
+    image = Image.fromarray(noise()[..., :3] if name == "a.jpg" else noise())
+    image.save(tmp_path / name, exif=turned(orientation), icc_profile=profile(P3))
+    loaded = bpy.data.images.load(str(tmp_path / name))
+    wanted = np.rint(np.reshape(loaded.pixels[:], (9, 7, 4))[::-1] * 255)
+    bpy.data.images.remove(loaded)
+    shows = wanted[..., 3:] > 0
+    assert np.array_equal(read_image(tmp_path / name) * shows, wanted * shows)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("a.tif", "u1"), ("a.tif", "u2"), ("a.png", "u2")])
+@pytest.mark.parametrize("orientation", UPRIGHT)
+def test_deep_images_are_shown_upright(tmp_path, name, kind, orientation):
+    pixels = noise(kind=kind, opaque=True)
+    oiio_write(tmp_path / name, pixels[..., :3].copy(), pixels.dtype.name, Orientation=orientation)
+    assert np.array_equal(read_image(tmp_path / name, as_shown=True), UPRIGHT[orientation](pixels))
+
+
+def test_a_16_bit_linear_image_keeps_its_fine_shadows(tmp_path):
+    levels = np.arange(0, 65536, 16, "u2")
+    rows = [levels.repeat(3).astype(">u2").tobytes()]
+    chunk = b"linear\0\0" + zlib.compress(profile(REC709, gamma=1))
+    (tmp_path / "a.png").write_bytes(plain_png(len(levels), 1, 16, 2, rows, iCCP=chunk))
+    found = read_image(tmp_path / "a.png", as_shown=True)[0, :, 1] / 257
+    wanted = [Color("srgb-linear", [k / 65535] * 3).convert("srgb")[0] * 255 for k in levels]
+    assert np.abs(found - wanted).max() < 1 and len(np.unique(found)) > 1000
+
+
+def test_a_bmp_whose_fourth_byte_is_padding_is_shown_opaque(tmp_path):
+    Image.fromarray(noise() * np.array([1, 1, 1, 0], "u1")).save(tmp_path / "a.bmp")
+    assert np.array_equal(read_image(tmp_path / "a.bmp", as_shown=True), noise(opaque=True))
+
+
+def test_apply_keeps_what_is_brighter_than_white(tmp_path):
+    source = tmp_path / "sky.exr"
+    source.write_bytes(encode_image(np.full((2, 2, 4), (8, 4, 2, 1), "f4"), "exr"))
+    assert main(["apply", str(source), "--swap", "#00ff00=#00ff00", "-o", str(tmp_path)]) == 0
+    assert read_image(tmp_path / "sky_recolored.exr")[0, 0].tolist() == [8, 4, 2, 1]
