@@ -40,16 +40,8 @@ def unregister() -> None:
     ui.unregister()
 
 
-# Blender's glTF exporter looks for these two here.
+def glTF2ExportUserExtension() -> object:
+    """Blender's glTF exporter looks for this name here."""
+    from .addon.blender.export.gltf_hook import ExportExtension
 
-
-def glTF2_pre_export_callback(settings: dict[str, object]) -> None:
-    from .addon.blender.export import gltf_hook
-
-    gltf_hook.before_export(settings)
-
-
-def glTF2_post_export_callback(settings: dict[str, object]) -> None:
-    from .addon.blender.export import gltf_hook
-
-    gltf_hook.after_export()
+    return ExportExtension()

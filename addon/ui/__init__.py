@@ -2,12 +2,10 @@
 
 import atexit
 from importlib import import_module
-from typing import Any
 
 import bpy
 
 from ..blender.data import properties
-from ..blender.export import gltf_hook
 from ..blender.live import handlers
 from . import base
 
@@ -21,6 +19,7 @@ _MODULES = (
     "colorway_operators",
     "bake_operators",
     "export_operators",
+    "file_export",
     "save_image",
     "file_drops",
     "node_menu",
@@ -28,7 +27,8 @@ _MODULES = (
     "panels",
     "preview",
 )
-_commands: list[Any] = []
+_SETTINGS, _ADD_MENU = "colorway_bake", "NODE_MT_shader_node_add_all"
+_commands: list[object] = []
 
 
 def _run_command(argv: list[str]) -> int:
@@ -41,15 +41,14 @@ def register() -> None:
     if _commands:
         return
     modules = {name: import_module(f".{name}", __package__) for name in _MODULES}
-    types: Any = bpy.types
     properties.register()
     for cls in base.classes:
         bpy.utils.register_class(cls)
     settings = modules["bake_operators"].ColorwayBakeSettings
-    types.Scene.colorway_bake = bpy.props.PointerProperty(type=settings)
-    types.NODE_MT_shader_node_add_all.append(modules["node_menu"].draw_entry)
+    setattr(bpy.types.Scene, _SETTINGS, bpy.props.PointerProperty(type=settings))
+    getattr(bpy.types, _ADD_MENU).append(modules["node_menu"].draw_entry)
     handlers.register()
-    gltf_hook.register()
+    modules["file_export"].register()
     modules["preview"].register()
     _commands.append(bpy.utils.register_cli_command("colorway", _run_command))
     atexit.register(unregister)  # As a Python module, Blender 4.5 hangs at exit otherwise.
@@ -58,14 +57,13 @@ def register() -> None:
 def unregister() -> None:
     if not _commands:
         return
-    types: Any = bpy.types
     atexit.unregister(unregister)
     bpy.utils.unregister_cli_command(_commands.pop())
     import_module(".preview", __package__).unregister()
-    gltf_hook.unregister()
+    import_module(".file_export", __package__).unregister()
     handlers.unregister()
-    types.NODE_MT_shader_node_add_all.remove(import_module(".node_menu", __package__).draw_entry)
-    del types.Scene.colorway_bake
+    getattr(bpy.types, _ADD_MENU).remove(import_module(".node_menu", __package__).draw_entry)
+    delattr(bpy.types.Scene, _SETTINGS)
     for cls in reversed(base.classes):
         bpy.utils.unregister_class(cls)
     properties.unregister()

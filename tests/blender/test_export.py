@@ -1,26 +1,30 @@
-"""Export Model and Blender's own glTF export, on models that the tests make."""
+"""Export Model, on models that the tests make."""
 
-import os
-import tracemalloc
+from pathlib import Path
 
 import bpy
 import numpy as np
 import pytest
 import scenes
-from colorway.addon.blender.bake.plan import plan
-from colorway.addon.blender.bake.run import Bake, BakeSettings
-from colorway.addon.blender.data import images
-from colorway.addon.blender.data.links import plug, upstream
 from colorway.addon.blender.edit import editing
-from colorway.addon.blender.export.loading import load_model, model_files
+from colorway.addon.blender.export.loading import load_model
 from colorway.addon.blender.export.model_export import ExportSettings, export_model, export_paths
 from colorway.addon.blender.material.colorways import Colorways
-from colorway.addon.blender.material.stack import Stack
-from colorway.addon.color.colors import from_hex
-from colorway.addon.color.ramp import Ramp
-from colorway.addon.errors import ColorwayError
 from colorway.addon.files.images import encode_image
 from colorway.addon.methods.registry import METHODS
+from exports import (
+    APPLY,
+    BLUE,
+    BYTES,
+    GREEN,
+    RED,
+    WHITE,
+    color_of,
+    exported,
+    linked_copy,
+    plain_export,
+    tinted_quad,
+)
 from models import (
     Gltf,
     assert_alike,
@@ -37,44 +41,10 @@ from models import (
 
 pytestmark = pytest.mark.usefixtures("blender")
 
-WHITE = scenes.solid((255, 255, 255))
-BYTES = {"Red": (255, 0, 0), "Green": (0, 255, 0), "Blue": (0, 0, 255)}
-RED, GREEN, BLUE = BYTES.values()
-APPLY = ExportSettings(apply_modifiers=True)
-
 
 @pytest.fixture
 def quad(blender):
-    obj, _ = scenes.textured_quad(WHITE)
-    tints([obj])
-    return obj
-
-
-def exported(objects, path, settings=ExportSettings()):
-    """Also checks that the scene is as it was, and that the report lists just what is on disk."""
-    before, there = state(), files(path.parent)
-    report = export_model(objects, path, settings)
-    assert state() == before
-    assert files(path.parent) == there | set(report.paths)
-    return report
-
-
-def files(folder):
-    return {path for path in folder.rglob("*") if path.is_file()}
-
-
-def color_of(obj):
-    base = scenes.principled(obj.active_material).inputs["Base Color"]
-    image = next(each.image for each in upstream([base]) if each.type == "TEX_IMAGE")
-    return tuple(images.read_pixels(image)[0, 0, :3].tolist())
-
-
-def linked_copy(obj, name):
-    copy = obj.copy()
-    copy.name = name
-    copy.location.x += 2
-    bpy.context.scene.collection.objects.link(copy)
-    return copy
+    return tinted_quad()
 
 
 @pytest.mark.parametrize("name", ["out.glb", "out put.GLTF"])
@@ -283,285 +253,63 @@ def test_awkward_names_keep_their_spelling_and_give_safe_distinct_files(tmp_path
     validate(file.path)
 
 
-# Instances.
+@pytest.mark.parametrize("name", ["red\\", "red\nf 1 2 3", "red\r"])
+def test_no_name_changes_the_faces_of_an_obj(tmp_path, name):
+    obj, _ = scenes.textured_quad(WHITE)
+    tints([obj], {name: (1, 0, 0)})
+    colors = {"a b": GREEN, "a_b": BLUE, f"own {name}": (9, 9, 9)}
+    others = [
+        scenes.new_quad(scenes.new_material(scenes.user_image(scenes.solid(color)), each), each)
+        for each, color in colors.items()
+    ]
+    loaded = load_model(exported([obj, *others], tmp_path / "out.obj").paths[0])
+    assert [len(each.data.polygons) for each in loaded] == [1] * 4
+    assert {color_of(each) for each in loaded} == {RED, *colors.values()}
 
 
-def scatter(source, count=6):
-    """An object whose geometry nodes put instances in a row, with `colorway` 1, 2, 3, 1, ..."""
-    tree = bpy.data.node_groups.new("Scatter", "GeometryNodeTree")
-    tree.interface.new_socket("Geometry", in_out="OUTPUT", socket_type="NodeSocketGeometry")
-    line, info, place, store, index, end = (
-        tree.nodes.new(kind if kind.startswith("Node") else f"GeometryNode{kind}")
-        for kind in [
-            "MeshLine",
-            "ObjectInfo",
-            "InstanceOnPoints",
-            "StoreNamedAttribute",
-            "InputIndex",
-            "NodeGroupOutput",
-        ]
-    )
-    line.inputs["Count"].default_value, line.inputs["Offset"].default_value = count, (1, 0, 0)
-    info.inputs["Object"].default_value = source
-    store.domain, store.inputs["Name"].default_value = "INSTANCE", "colorway"
-    plug(line.outputs[0], [place.inputs["Points"]])
-    plug(info.outputs["Geometry"], [place.inputs["Instance"]])
-    plug(place.outputs[0], [store.inputs["Geometry"]])
-    plug(
-        node(tree, "Math", index.outputs[0], 4, 1, operation="WRAP").outputs[0],
-        [store.inputs["Value"]],
-    )
-    plug(store.outputs[0], [end.inputs[0]])
-    obj = scenes.new_quad(name="Scatter")
-    obj.modifiers.new("Scatter", "NODES").node_group = tree
-    source.location.y = -5
-    return obj
+@pytest.mark.parametrize("suffix", [".glb", ".gltf", ".fbx", ".obj"])
+def test_a_relative_path_starts_at_the_working_directory(quad, tmp_path, monkeypatch, suffix):
+    (tmp_path / "elsewhere").mkdir()
+    bpy.ops.wm.save_mainfile(filepath=str(tmp_path / "elsewhere" / "scene.blend"))
+    monkeypatch.chdir(tmp_path)
+    first = export_model([quad], Path(f"out{suffix}")).paths[0]
+    assert not first.is_absolute() and color_of(*load_model(first)) == RED
 
 
-def row_of_colors(count=6):
-    with scenes.Showing([m for m in bpy.data.materials if m.users]):
-        return scenes.render(count, 1, count)[0, :, :3].round().tolist()
+def with_own_variants(quad, folder):
+    """A model as it comes from a file that has the variants Red, Green and Blue."""
+    return load_model(export_model([quad], folder / "source.glb").paths[0])
 
 
-@pytest.mark.parametrize("mode", ["assigned", "random"])
-def test_geometry_nodes_instances_export_as_they_look(quad, tmp_path, mode):
-    Colorways.of(quad.active_material).data.per_object = mode
-    obj = scatter(quad)
-    shown = row_of_colors()
-    assert len({tuple(each) for each in shown}) > 1
-    (note,) = exported([obj, quad], tmp_path / "out.glb").notes
-    assert "'Scatter' need Apply Modifiers" in note
-    file = Gltf(exported([obj], tmp_path / "out.glb", APPLY).paths[0])
-    assert file.colors(variant="Green") == [GREEN] * 6
-    load_model(file.path)
-    assert row_of_colors() == shown
+@pytest.mark.parametrize("modifier", [None, "MIRROR"])
+def test_a_models_own_variants_survive_beside_the_colorways(quad, tmp_path, modifier):
+    (obj,) = with_own_variants(quad, tmp_path)
+    if modifier:
+        obj.modifiers.new("Modifier", modifier)
+    tints([obj], {"Black": (0, 0, 0), "Blue": (0.2159, 0, 0)})
+    report = exported([obj], tmp_path / "out.glb")
+    file, dark = Gltf(report.paths[0]), (128, 0, 0)
+    assert file.variants == ["Black", "Blue", "Red", "Green", "Blue 2"]
+    assert [file.colors(variant=k)[0] for k in file.variants] == [(0, 0, 0), dark, RED, GREEN, BLUE]
+    assert report.notes == ["The model's own variant 'Blue' is now 'Blue 2'"]
+    each = Gltf(exported([obj], tmp_path / "each.glb", ExportSettings(one_file=False)).paths[1])
+    assert each.colors() == [dark] and each.colors(variant="Green") == [GREEN]
+    assert "only glTF holds them" in exported([obj], tmp_path / "out.fbx").notes[0]
     validate(file.path)
 
 
-@pytest.mark.parametrize("mode", ["off", "assigned"])
-def test_collection_instances_export_as_they_look(quad, tmp_path, mode):
-    Colorways.of(quad.active_material).data.per_object = mode
-    collection = bpy.data.collections.new("Kit")
-    collection.objects.link(quad)
-    bpy.context.scene.collection.objects.unlink(quad)
-    holders = [bpy.data.objects.new("Holder", None) for _ in range(3)]
-    for k, obj in enumerate(holders):
-        obj.instance_type, obj.instance_collection = "COLLECTION", collection
-        obj.location.x, obj["colorway"] = k, 3 - k
-        bpy.context.scene.collection.objects.link(obj)
-    shown = row_of_colors(3)
-    load_model(exported(holders, tmp_path / "out.glb").paths[0])
-    assert row_of_colors(3) == shown
-    show_variant(1)
-    assert row_of_colors(3) == [[0, 1, 0]] * 3
-
-
-# Failures.
-
-
-def test_canceling_a_bake_leaves_no_file(quad, tmp_path):
-    before = state()
-    steps = Bake(plan([quad], True), BakeSettings(tmp_path / "new")).steps()
-    assert [next(steps) for _ in range(3)] == pytest.approx([0, 1 / 3, 2 / 3])
-    steps.close()
-    assert not list(tmp_path.iterdir()) and state() == before
-
-
-def jobs(obj):
-    yield lambda folder: Bake(plan([obj], True), BakeSettings(folder)).run()
-    for suffix in (".glb", ".gltf", ".fbx", ".obj"):
-        yield lambda folder, suffix=suffix: export_model([obj], folder / f"out{suffix}")
-
-
-@pytest.mark.skipif(os.name == "nt", reason="needs a limit on the size of files")
-def test_a_disk_that_fills_up_leaves_the_old_files_and_the_scene(tmp_path):
-    import resource
-
-    rng = np.random.RandomState(1)
-    obj, _ = scenes.textured_quad(rng.randint(0, 256, (64, 64, 4)).astype(np.uint8))
-    tints([obj], {"Black": (0, 0, 0), "White": (1, 1, 1)})
-    (tmp_path / "out.glb").write_bytes(b"old")
-    before, limits = state(), resource.getrlimit(resource.RLIMIT_FSIZE)
-    for job in jobs(obj):
-        # The system itself then refuses to let a file grow, as it does on a full disk.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (12_000, limits[1]))
-        try:
-            with pytest.raises(ColorwayError, match="too large"):
-                job(tmp_path)
-        finally:
-            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-        assert [(k.name, k.read_bytes()) for k in tmp_path.iterdir()] == [("out.glb", b"old")]
-        assert state() == before
-
-
-@pytest.mark.skipif(os.name == "nt", reason="needs a limit on the size of files")
-@pytest.mark.parametrize("suffix", [".glb", ".fbx", ".obj"])
-def test_a_disk_that_fills_up_while_blender_writes_is_noticed(quad, tmp_path, suffix):
-    import resource
-
-    quad.modifiers.new("Fine", "SUBSURF").levels = 6
-    before, limits = state(), resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (30_000, limits[1]))
-    try:
-        with pytest.raises(ColorwayError, match="out"):
-            export_model([quad], tmp_path / f"out{suffix}", APPLY)
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert not list(tmp_path.iterdir()) and state() == before
-
-
-@pytest.mark.parametrize("why", ["a file", "read-only"])
-def test_a_folder_that_cannot_be_written_is_named(quad, tmp_path, why):
-    folder = tmp_path / "locked"
-    folder.write_bytes(b"") if why == "a file" else folder.mkdir(0o500)
-    if why == "read-only" and os.access(folder, os.W_OK):
-        pytest.skip("this user may write anywhere")
-    before = state()
-    for job in jobs(quad):
-        with pytest.raises(ColorwayError, match=r"locked.*cannot be written"):
-            job(folder)
-        assert list(tmp_path.rglob("*")) == [folder] and state() == before
-
-
-def test_an_export_never_replaces_what_the_model_was_read_from(quad, tmp_path):
-    export_model([quad], tmp_path / "model.gltf")
-    (tmp_path / "model.gltf").rename(tmp_path / "source.gltf")
-    objects = load_model(tmp_path / "source.gltf")
-    tints(objects)
-    inputs, there = model_files(tmp_path / "source.gltf"), files(tmp_path)
-    assert set(inputs) == there
-    with pytest.raises(ColorwayError, match="would overwrite an input"):
-        export_model(objects, tmp_path / "model.gltf", protected=inputs)
-    assert files(tmp_path) == there
-
-
-@pytest.mark.parametrize(
-    ("name", "settings", "message"),
-    [("out.stl", {}, "must end in one of"), ("out.glb", {"format": "exr"}, "cannot hold OpenEXR")],
-)
-def test_an_impossible_export_is_refused(quad, tmp_path, name, settings, message):
-    with pytest.raises(ColorwayError, match=message):
-        export_model([quad], tmp_path / name, ExportSettings(**settings))
-    assert not files(tmp_path)
-
-
-def test_memory_does_not_grow_with_the_colorways_written_to_disk(tmp_path, monkeypatch):
-    # With several threads, the peak depends on how their tiles happen to overlap.
-    monkeypatch.setattr("colorway.addon.parallel.WORKERS", 1)
-    noise = np.random.RandomState(1).randint(0, 256, (512, 512, 4)).astype(np.uint8)
-    obj, _ = scenes.textured_quad(noise)
-
-    def peak(count):
-        tints([obj], {str(k): (1, 1, 1 - k / 99) for k in range(count)})
-        tracemalloc.start()
-        Bake(plan([obj], True), BakeSettings(tmp_path)).run()
-        most = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        assert len(files(tmp_path)) == count and len(bpy.data.images) <= 2
-        return most
-
-    peak(2)  # Fills the caches.
-    few = peak(2)
-    assert peak(24) - few < noise.nbytes * 3
-
-
-# Loading.
-
-
-@pytest.mark.parametrize("suffix", [".blend", ".glb", ".gltf", ".fbx", ".obj", ".stl"])
-@pytest.mark.parametrize("content", [None, b"", b"glTF{ this is no model \xff" * 9])
-def test_a_bad_model_gets_one_line_and_no_chatter(tmp_path, capfd, suffix, content):
-    path = tmp_path / f"bad{suffix}"
-    if content is not None:
-        path.write_bytes(content)
-    capfd.readouterr()
-    with pytest.raises(ColorwayError) as caught:
-        load_model(path)
-    assert str(caught.value).startswith(f"{path}: ") and "\n" not in str(caught.value)
-    assert capfd.readouterr() == ("", "")
-
-
-def test_a_blend_file_loads_with_its_stack(quad, tmp_path, capfd):
+def test_own_variants_of_a_blend_survive_and_blenders_option_for_them_stays_off(quad, tmp_path):
+    tints(with_own_variants(quad, tmp_path), {"Black": (0, 0, 0)})
     bpy.ops.wm.save_mainfile(filepath=str(tmp_path / "a.blend"))
-    path = (tmp_path / "a.blend").rename(tmp_path / "A.BLEND")
-    scenes.reset()
-    capfd.readouterr()
-    report = export_model(load_model(path), tmp_path / "out.glb", protected=model_files(path))
-    assert capfd.readouterr() == ("", "")
-    assert Gltf(report.paths[0]).colors(variant="Blue") == [BLUE]
+    bpy.context.preferences.addons["io_scene_gltf2"].preferences.KHR_materials_variants_ui = False
+    file = Gltf(exported(load_model(tmp_path / "a.blend"), tmp_path / "out.glb").paths[0])
+    assert file.variants == ["Black", *BYTES] and file.colors(variant="Green") == [GREEN]
 
 
-# File > Export > glTF.
-
-
-def plain_export(path, **options):
-    bpy.ops.export_scene.gltf(filepath=str(path), **options)
-    return Gltf(path)
-
-
-@pytest.mark.parametrize("apply", [False, True])
-def test_plain_export_has_what_each_object_shows(quad, tmp_path, apply):
-    quad.modifiers.new("Fine", "SUBSURF")
-    other = linked_copy(quad, "Other")
-    Colorways.of(quad.active_material).data.per_object = "assigned"
-    other["colorway"] = 3
+def test_the_own_variant_that_a_model_shows_is_the_one_exported(quad, tmp_path):
+    (obj,) = with_own_variants(quad, tmp_path)
+    show_variant(2)
+    tints([obj], {"Same": (1, 1, 1)})
+    assert Gltf(exported([obj], tmp_path / "out.glb").paths[0]).colors() == [BLUE]
     before = state()
-    file = plain_export(tmp_path / "out.glb", export_apply=apply)
-    assert (file.colors("Quad"), file.colors("Other")) == ([RED], [BLUE])
-    assert state() == before
-    validate(file.path)
-
-
-def test_plain_export_has_the_recolored_texture_and_not_the_ramp(tmp_path):
-    _, live = scenes.textured_quad(WHITE)
-    ramp = Ramp.even([from_hex("#201040"), from_hex("#ffc040")])
-    (layer,) = editing.add_layer([live], METHODS["gradient"].layer({"ramp": ramp}))
-    file = plain_export(tmp_path / "out.gltf", export_format="GLTF_SEPARATE")
-    assert file.colors() == [(0xFF, 0xC0, 0x40)] and len(file.json["images"]) == 1
-    layer.node.mute = True
-    assert plain_export(tmp_path / "out.glb").colors() == [(255, 255, 255)]
-
-
-def test_plain_export_leaves_a_baked_material_as_it_is(quad, tmp_path):
-    live = quad.active_material
-    # The bake then goes on the object, where the exporter does not look once it applies modifiers.
-    linked_copy(quad, "Other").select_set(False)
-    quad.modifiers.new("Fine", "SUBSURF")
-    bake([quad])
-    Colorways.of(live).data.active = 2
-    assert plain_export(tmp_path / "o.glb", use_selection=True, export_apply=True).colors() == [RED]
-
-
-def test_a_failed_plain_export_leaves_the_live_materials_also_in_a_saved_file(quad, tmp_path):
-    (tmp_path / "file").write_bytes(b"")
-    bpy.context.scene.frame_set(0)  # Where a failed export leaves it, with or without Colorway.
-    before = state()
-    with pytest.raises(RuntimeError):
-        plain_export(tmp_path / "file" / "folder" / "out.glb")
-    assert state() == before
-    bpy.ops.wm.save_mainfile(filepath=str(tmp_path / "saved.blend"))
-    (obj,) = load_model(tmp_path / "saved.blend")
-    assert Stack(obj.active_material).layers and len(bpy.data.materials) == 1
-    assert plain_export(tmp_path / "out.glb").colors() == [RED]
-
-
-def test_plain_export_warns_of_a_material_that_cannot_be_baked(quad, tmp_path, capfd):
-    rim = scenes.new_material(name="Rim")
-    paint(rim, node(rim, "Fresnel").outputs[0])
-    scenes.new_quad(rim, "Other")
-    editing.add_layer([rim], METHODS["tint"].layer())
-    assert plain_export(tmp_path / "out.glb").colors("Quad") == [RED]
-    assert "'Rim' is exported without its layers" in "".join(capfd.readouterr())
-
-
-def test_plain_export_warns_that_instances_share_one_colorway(quad, tmp_path, capfd):
-    Colorways.of(quad.active_material).data.per_object = "random"
-    scatter(quad)
-    plain_export(tmp_path / "out.glb", export_apply=True)
-    assert "use Colorway's Export Model" in "".join(capfd.readouterr())
-
-
-def test_plain_export_works_after_the_factory_settings_were_loaded(tmp_path):
-    bpy.ops.wm.read_factory_settings(use_empty=True)
-    tints([scenes.textured_quad(WHITE)[0]])
-    assert plain_export(tmp_path / "out.glb").colors() == [RED]
+    assert plain_export(tmp_path / "plain.glb").colors() == [BLUE] and state() == before

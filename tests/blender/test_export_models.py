@@ -38,6 +38,10 @@ MODELS = {
     "shoe": "variants_shoe/MaterialsVariantsShoe.gltf",
     "vertex colors": "vertex_color_test/VertexColorTest.glb",
 }
+OWN_VARIANTS = {
+    "shoe": ["midnight", "beach", "street"],
+    "chair": ["Mango Velvet", "Peacock Velvet"],
+}
 WARM = (1.0, 0.5, 0.2)
 EIGHT = {f"Team {k}": (1 - k / 9, (k * 3 % 8 + 1) / 8, (k + 1) / 8) for k in range(8)}
 
@@ -131,13 +135,14 @@ def test_eight_colorways_come_back_from_one_file(load, tmp_path, name, apply):
     before, actions = state(), {action.name for action in bpy.data.actions}
     report = export_model(objects, tmp_path / "out.glb", ExportSettings(apply_modifiers=apply))
     assert state() == before
-    assert len(report.notes) == (name != "knight")
-    assert all("were replaced by the colorways" in note for note in report.notes)
+    assert not report.notes
     file = Gltf(tmp_path / "out.glb")
-    assert file.variants == list(EIGHT)
+    assert file.variants == [*EIGHT, *OWN_VARIANTS.get(name, ())]
     assert {each["name"] for each in file.json.get("animations", ())} == actions
     assert len(file.json.get("skins", ())) == (name == "knight")
-    assert len(file.json["images"]) == {"shoe": 8 + 2, "chair": 3 * 8 + 3, "knight": 8}[name]
+    assert (
+        len(file.json["images"]) == {"shoe": 8 + 2 + 3, "chair": 3 * 8 + 3 + 5, "knight": 8}[name]
+    )
     load_model(file.path)
     for number, shown in enumerate(live):
         show_variant(number)

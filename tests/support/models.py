@@ -18,6 +18,7 @@ from colorway.addon.blender.bake.run import Bake, BakeSettings
 from colorway.addon.blender.data.links import plug
 from colorway.addon.blender.data.uv_faces import array_of
 from colorway.addon.blender.edit import recipes
+from colorway.addon.blender.export import own_variants
 from colorway.addon.blender.material.stack import materials_of
 from colorway.addon.color.pixels import convert
 from colorway.addon.files.images import decode_image, read_image
@@ -132,10 +133,7 @@ def state():
         pose = [bone.matrix_basis.copy() for bone in obj.pose.bones] if obj.pose else None
         modifiers = [(each.show_viewport, each.show_render) for each in obj.modifiers]
         action = obj.animation_data and obj.animation_data.action
-        variants = [
-            (k.material_slot_index, k.material)
-            for k in getattr(obj.data, "gltf2_variant_mesh_data", ())
-        ]
+        variants = [(k.material_slot_index, k.material) for k in own_variants.entries(obj)]
         shown = obj.select_get(), obj.hide_viewport, obj.mode, obj.instance_type
         return obj.data, slots, maps, pose, modifiers, action, variants, shown
 

@@ -1,46 +1,55 @@
 """Export to .fbx and .obj, which know only image files that are plugged straight into a shader."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Collection, Image, Material, Mesh, Node, Object
+from numpy.typing import NDArray
 
 from ...errors import ColorwayError
 from ...files.file_names import distinct_names
 from ...files.images import FORMATS, encode_image
 from ...files.output import Outputs
-from ..bake.run import Bake
+from ...files.recipes import free_id
 from ..data import images
-from ..data.links import feed, plug, upstream
+from ..data.links import feed, image_of, plug, upstream
 from ..data.operators import run_operator
 from ..data.temporary import Temporary
-from ..data.uv_faces import array_of, mapping_of, uv_layer
+from ..data.uv_faces import array_of, uv_layer
 from ..material.sources import Texture
 from ..material.stack import Stack
-from . import swapping
+from .appearance import wearers
 from .gltf_file import texture_folder
+from .shader_edits import use_principled, uv_name
 
 _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 
 
+# In an .obj these end a name or its line, and a backslash joins the next line to it.
+_NOT_IN_OBJ = re.compile(r"[\\\s\x00-\x1f]")
+
+
 def write(
-    collection: Any,
-    objects: Sequence[Any],
-    bake: Bake,
-    colorway: str | None,
+    collection: Collection,
+    objects: Sequence[Object],
     apply_modifiers: bool,
     path: Path,
     outputs: Outputs,
 ) -> list[str]:
-    """Returns notes for the user."""
-    staged, is_fbx = outputs.stage(path), path.suffix.lower() == ".fbx"
+    """Writes the objects in the materials that they have on. Returns notes for the user."""
+    # Blender does not take a relative path to start at the working directory.
+    staged, is_fbx = outputs.stage(path).absolute(), path.suffix.lower() == ".fbx"
     with Temporary() as temporary:
-        swapping.put_on(temporary, objects, bake, swapping.worn_in(bake.variants, colorway))
-        worn = (slot.material for obj in objects for slot in obj.material_slots)
-        materials = [m for m in dict.fromkeys(worn) if m and m.node_tree]
+        materials = [each for each in wearers(objects) if each.node_tree]
+        for material in materials:
+            use_principled(temporary, material)
+        if not is_fbx:
+            _names_for_obj(temporary, list(wearers(objects)))
+            _names_for_obj(temporary, objects)
         notes = [note for material in materials for note in _simplify(temporary, material, objects)]
         _one_uv_map(temporary, objects)
         folder = temporary.folder() if is_fbx else staged.parent / texture_folder(path).name
@@ -53,6 +62,19 @@ def write(
     return notes
 
 
+def _names_for_obj(temporary: Temporary, blocks: Sequence[Object | Material]) -> None:
+    """Blender replaces only spaces, which can also give two materials one name."""
+    taken = {block.name for block in blocks if not _NOT_IN_OBJ.search(block.name)}
+    for block in [each for each in blocks if each.name not in taken]:
+        name = free_id(_NOT_IN_OBJ.sub("_", block.name), taken)
+        taken.add(name)
+        if name == block.name.replace(" ", "_"):
+            continue
+        if not block.is_editable or block.override_library:
+            raise ColorwayError(f"An .obj cannot hold the name {block.name!r}; make it local first")
+        temporary.set(block, "name", name)
+
+
 def _check_room(file: Path) -> None:
     """On a full disk the OBJ exporter stops short and reports success. So try to write more."""
     with file.open("r+b", buffering=0) as stream:
@@ -62,7 +84,7 @@ def _check_room(file: Path) -> None:
         stream.truncate(end)
 
 
-def _fbx(apply_modifiers: bool) -> tuple[Any, dict[str, Any]]:
+def _fbx(apply_modifiers: bool) -> tuple[Callable[..., object], dict[str, object]]:
     return bpy.ops.export_scene.fbx, {
         "use_mesh_modifiers": apply_modifiers,
         "add_leaf_bones": False,
@@ -71,11 +93,11 @@ def _fbx(apply_modifiers: bool) -> tuple[Any, dict[str, Any]]:
     }
 
 
-def _obj(apply_modifiers: bool) -> tuple[Any, dict[str, Any]]:
+def _obj(apply_modifiers: bool) -> tuple[Callable[..., object], dict[str, object]]:
     return bpy.ops.wm.obj_export, {"apply_modifiers": apply_modifiers, "path_mode": "RELATIVE"}
 
 
-def _color_texture(material: Any) -> Texture | None:
+def _color_texture(material: Material | None) -> Texture | None:
     try:
         source = Stack(material).source if material else None
     except ColorwayError:
@@ -83,23 +105,18 @@ def _color_texture(material: Any) -> Texture | None:
     return source if isinstance(source, Texture) and source.node.image else None
 
 
-def has_color_factor(material: Any) -> bool:
+def has_color_factor(material: Material) -> bool:
     """Such a material needs a bake even with no layer, or it would lose its texture or its tint."""
     texture = _color_texture(material)
     return bool(texture and texture.factor != (1, 1, 1) and texture.node.image.size[0])
 
 
-def _color_node(material: Any) -> Any:
+def _color_node(material: Material | None) -> Node | None:
     texture = _color_texture(material)
-    return texture and texture.node
+    return texture.node if texture else None
 
 
-def _uv_name(node: Any) -> str:
-    mapping = node and mapping_of(node.inputs["Vector"])
-    return mapping.uv_map if mapping else ""
-
-
-def _simplify(temporary: Temporary, material: Any, objects: Sequence[Any]) -> list[str]:
+def _simplify(temporary: Temporary, material: Material, objects: Sequence[Object]) -> list[str]:
     """Plugs the alpha straight in, and drops the maps that lie on another UV map than the color."""
     color = _color_node(material)
     if color is None:
@@ -108,18 +125,18 @@ def _simplify(temporary: Temporary, material: Any, objects: Sequence[Any]) -> li
     if alpha and color in upstream([alpha]):
         temporary.callback(plug, feed(alpha), [alpha])
         plug(color.outputs["Alpha"], [alpha])
-    meshes = [o.data for o in objects if o.type == "MESH" and material.name in o.material_slots]
+    meshes = [k.data for k in wearers(objects)[material] if isinstance(k.data, Mesh)]
     notes = []
-    for node in _image_nodes([material]):
-        if any(uv_layer(k, _uv_name(node)) != uv_layer(k, _uv_name(color)) for k in meshes):
-            notes.append(f"Image '{node.image.name}' is left out: it lies on a second UV map")
+    for node, image in _image_nodes([material]).items():
+        if any(uv_layer(k, uv_name(node)) != uv_layer(k, uv_name(color)) for k in meshes):
+            notes.append(f"Image '{image.name}' is left out: it lies on a second UV map")
             temporary.set(node, "image", None)
     return notes
 
 
-def _one_uv_map(temporary: Temporary, objects: Sequence[Any]) -> None:
+def _one_uv_map(temporary: Temporary, objects: Sequence[Object]) -> None:
     """Readers put textures on the first or only UV map, so each face's color must lie there."""
-    for mesh, obj in {obj.data: obj for obj in objects if obj.type == "MESH"}.items():
+    for mesh, obj in {obj.data: obj for obj in objects if isinstance(obj.data, Mesh)}.items():
         if len(mesh.uv_layers) < 2:
             continue
         first = mesh.uv_layers[0]
@@ -129,34 +146,34 @@ def _one_uv_map(temporary: Temporary, objects: Sequence[Any]) -> None:
             array_of(faces, "material_index", "i4"), array_of(faces, "loop_total", "i4")
         )
         for number, slot in enumerate(obj.material_slots):
-            layer = uv_layer(mesh, _uv_name(_color_node(slot.material)))
-            if layer != first:
+            layer = uv_layer(mesh, uv_name(_color_node(slot.material)))
+            if layer and layer != first:
                 uv[slots == number] = array_of(layer.uv, "vector", "f4", 2)[slots == number]
         temporary.callback(_write_first_map, mesh, before)
         _write_first_map(mesh, uv)
         temporary.set(mesh.uv_layers, "active_index", 0)
 
 
-def _write_first_map(mesh: Any, uv: Any) -> None:
+def _write_first_map(mesh: Mesh, uv: NDArray[np.float32]) -> None:
     mesh.uv_layers[0].uv.foreach_set("vector", uv.ravel())
     mesh.update()
 
 
-def _image_nodes(materials: Sequence[Any]) -> list[Any]:
-    nodes = (node for material in materials for node in material.node_tree.nodes)
-    return [k for k in nodes if k.type == "TEX_IMAGE" and k.image and _is_used(k)]
+def _image_nodes(materials: Sequence[Material]) -> dict[Node, Image]:
+    nodes = (node for each in materials if each.node_tree for node in each.node_tree.nodes)
+    return {node: image for node in nodes if (image := image_of(node)) and _is_used(node)}
 
 
-def _is_used(node: Any) -> bool:
+def _is_used(node: Node) -> bool:
     """By something that these formats have: glTF's occlusion, for one, ends in a node group."""
     shaders = (k for k in node.id_data.nodes if k.type == "BSDF_PRINCIPLED")
     return node in upstream([socket for shader in shaders for socket in shader.inputs])
 
 
-def _unpack_images(temporary: Temporary, materials: Sequence[Any], folder: Path) -> list[str]:
+def _unpack_images(temporary: Temporary, materials: Sequence[Material], folder: Path) -> list[str]:
     """Points the materials at files in `folder`, whether their images are packed or on disk."""
     nodes, notes = _image_nodes(materials), []
-    used = list(dict.fromkeys(node.image for node in nodes))
+    used = list(dict.fromkeys(nodes.values()))
     for image, name in zip(used, distinct_names([images.stem(k) for k in used]), strict=True):
         try:
             copy = temporary.block(bpy.data.images.load(str(_write_image(image, folder, name))))
@@ -165,12 +182,12 @@ def _unpack_images(temporary: Temporary, materials: Sequence[Any], folder: Path)
             copy = None
             notes.append(f"Left out: {error}")
         for node in nodes:
-            if node.image == image:
+            if nodes[node] == image:
                 temporary.set(node, "image", copy)
     return notes
 
 
-def _write_image(image: Any, folder: Path, name: str) -> Path:
+def _write_image(image: Image, folder: Path, name: str) -> Path:
     images.check_loaded(image)
     folder.mkdir(exist_ok=True)
     for tile in reversed(images.tiles(image)):
@@ -180,7 +197,7 @@ def _write_image(image: Any, folder: Path, name: str) -> Path:
     return file
 
 
-def _image_file(image: Any, tile: int) -> tuple[bytes, str]:
+def _image_file(image: Image, tile: int) -> tuple[bytes, str]:
     path = images.file_path(image, tile)
     if not image.is_dirty and image.source != "GENERATED":
         data = images.stored_bytes(image, tile) or path.read_bytes()

@@ -18,13 +18,19 @@ from ...errors import ColorwayError
 from ...files.file_names import distinct_names
 from ...files.output import Outputs
 from ...files.reading import opened
+from ...files.recipes import free_id
 
 VARIANTS = "KHR_materials_variants"
 _GLB_BYTES = 0xFFFFFFFF
+# The colors of a material that must lie from 0 to 1, by the object that holds them.
+_UNIT_COLORS = {
+    "pbrMetallicRoughness": "baseColorFactor",
+    "KHR_materials_sheen": "sheenColorFactor",
+}
 Json = dict[str, Any]
 
 
-def _read(path: Path) -> Json:
+def read(path: Path) -> Json:
     with opened(path) as stream:
         head = stream.read(20)
         is_binary = head.startswith(b"glTF")
@@ -34,7 +40,7 @@ def _read(path: Path) -> Json:
 
 def uris(path: Path) -> list[str]:
     """The names of the other files that a .gltf or .glb reads."""
-    document = _read(path)
+    document = read(path)
     found = (k.get("uri") for key in ("buffers", "images") for k in document.get(key, ()))
     return [unquote(uri) for uri in found if uri and not uri.startswith("data:")]
 
@@ -43,7 +49,7 @@ def texture_folder(path: Path) -> Path:
     return path.with_name(f"{path.stem}_textures")
 
 
-def _textures_in(value: Any, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Json]]:
+def _textures_in(value: object, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Json]]:
     """Each of a material's references to a texture, and where in the material it is."""
     for key, inner in value.items() if isinstance(value, dict) else ():
         if key.endswith("Texture"):
@@ -56,7 +62,8 @@ class Document:
     """Read from a .gltf with separate files, which stay on disk until it is saved."""
 
     def __init__(self, path: Path) -> None:
-        self.json = _read(path)
+        self.json = read(path)
+        self.notes: list[str] = []
         self.buffers, self.images = (
             [path.parent / unquote(each.pop("uri")) for each in self.json.get(key, ())]
             for key in ("buffers", "images")
@@ -66,9 +73,9 @@ class Document:
     def materials(self) -> list[Json]:
         return list(self.json.get("materials", ()))
 
-    def _index(self, key: str, item: Any) -> int:
+    def _index(self, key: str, item: object) -> int:
         """Adds the item to a list, unless an equal one is there."""
-        items: list[Any] = self.json.setdefault(key, [])
+        items: list[object] = self.json.setdefault(key, [])
         if item not in items:
             items.append(item)
         return items.index(item)
@@ -78,8 +85,9 @@ class Document:
         material, places = deepcopy(material), dict(_textures_in(like))
         for at, reference in _textures_in(material):
             reference["index"] = self._adopt_texture(other, reference["index"])
+            number = places.get(at, reference).get("texCoord")
             reference.pop("texCoord", None)
-            if number := places.get(at, {}).get("texCoord"):
+            if number:
                 reference["texCoord"] = number
         for key in ("extensionsUsed", "extensionsRequired"):
             for name in other.json.get(key, ()):
@@ -104,19 +112,45 @@ class Document:
         return len(self.images) - 1
 
     def add_variants(self, names: Sequence[str], swaps: Mapping[int, Mapping[str, int]]) -> None:
-        """`swaps` has, for a default material, the material that each variant puts in its place."""
+        """`swaps` has, for a default material, the material that each variant puts in its place.
+
+        The variants that the model came with follow these.
+        """
+        own = [
+            k["name"] for k in self.json.get("extensions", {}).get(VARIANTS, {}).get("variants", ())
+        ]
+        if not names:
+            return
+        listed = list(names)
+        for name in own:
+            listed.append(free_id(name, {*listed, *own} if name in names else set(listed), " "))
+            if listed[-1] != name:
+                self.notes.append(f"The model's own variant '{name}' is now '{listed[-1]}'")
         self._index("extensionsUsed", VARIANTS)
-        variants = [{"name": name} for name in names]
+        variants = [{"name": name} for name in listed]
         self.json.setdefault("extensions", {})[VARIANTS] = {"variants": variants}
         for primitive in (k for mesh in self.json.get("meshes", ()) for k in mesh["primitives"]):
-            users: dict[int, list[int]] = {}
-            swap = swaps.get(primitive.get("material"), {})
+            default = primitive.get("material")
+            swap = swaps.get(default, {})
+            chosen = {number: swap[name] for number, name in enumerate(names) if name in swap}
+            for each in primitive.get("extensions", {}).pop(VARIANTS, {}).get("mappings", ()):
+                chosen |= {len(names) + k: each.get("material", default) for k in each["variants"]}
+            users: dict[int | None, list[int]] = {}
             # Some viewers keep the last variant's material where a variant names none.
-            for number, name in enumerate(names) if swap else ():
-                users.setdefault(swap.get(name, primitive["material"]), []).append(number)
-            if users:
-                mappings = [{"material": k, "variants": numbers} for k, numbers in users.items()]
+            for number in range(len(listed)) if chosen else ():
+                users.setdefault(chosen.get(number, default), []).append(number)
+            if mappings := [
+                {"material": k, "variants": v} for k, v in users.items() if k is not None
+            ]:
                 primitive.setdefault("extensions", {})[VARIANTS] = {"mappings": mappings}
+
+    def limit_colors(self) -> None:
+        """Blender writes them as it finds them, also in materials that were not baked."""
+        for material in self.materials:
+            holders = material | material.get("extensions", {})
+            for holder, key in _UNIT_COLORS.items():
+                if color := holders.get(holder, {}).get(key):
+                    holders[holder][key] = [min(max(value, 0), 1) for value in color]
 
     def save(self, path: Path, outputs: Outputs) -> None:
         """Once only."""

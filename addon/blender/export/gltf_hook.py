@@ -1,87 +1,118 @@
 """File > Export > glTF gets baked materials. It would take the source or a palette for the color.
 
-The exporter calls `glTF2_pre_export_callback` and `glTF2_post_export_callback` in the top module of
-each add-on that the preferences list.
+The exporter makes a `glTF2ExportUserExtension` from the top module of each add-on that the
+preferences list, and calls its hooks.
 """
 
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack
-from typing import Any
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from types import TracebackType
+from typing import TYPE_CHECKING
 
 import bpy
 from bpy.app.handlers import persistent
 
+if TYPE_CHECKING:
+    from .gltf_file import Json
+
 _TOP = __name__.rsplit(".", 4)[0]
 _pending = ExitStack()  # Undoes the export that is running.
+_is_paused = False
 _is_listed_by_us = False
 
 
-def before_export(settings: dict[str, Any]) -> None:
-    after_export()
-    from ..data.temporary import Temporary
-    from .plain_export import bake_for_export
+@contextmanager
+def paused() -> Iterator[None]:
+    """For Export Model, which has put its own materials on."""
+    global _is_paused
+    _is_paused = True
+    try:
+        yield
+    finally:
+        _is_paused = False
 
-    with Temporary() as temporary:
-        if bake_for_export(temporary, settings):
-            _undo_on_failure(temporary)
-            _pending.push(temporary.pop_all())
+
+class ExportExtension:
+    is_critical = True  # An error of ours stops the export, which would have the wrong colors.
+
+    def pre_export_hook(self, settings: "Json") -> None:
+        from ..data.temporary import Temporary
+        from .plain_export import bake_for_gltf
+
+        if _is_paused:
+            return
+        _undo()
+        with Temporary() as temporary:
+            if bake_for_gltf(temporary, settings):
+                temporary.enter_context(_undoing_on_error())
+                _pending.push(temporary.pop_all())
+
+    def post_export_hook(self, settings: "Json") -> None:
+        _undo()
 
 
-@persistent  # type: ignore[untyped-decorator]
-def after_export(*_: Any) -> None:
+@persistent
+def _undo(*_: object) -> None:
     _pending.close()
 
 
-def _undo_on_failure(temporary: Any) -> None:
-    """The exporter skips the second callback if its work raises, so that step is wrapped once.
+@contextmanager
+def _undoing_on_error() -> Iterator[None]:
+    """The exporter calls no hook after an error or Ctrl-C, but Blender hands those to Python's."""
+    before, scene = sys.excepthook, bpy.context.scene
+    frame, subframe = scene.frame_current, scene.frame_subframe
 
-    Should a later exporter lack that step, saving or the next export still undoes everything.
-    """
-    module = sys.modules.get("io_scene_gltf2.blender.exp.export")
-    work: Callable[[Any], Any] | None = getattr(module, "__export", None)
-    if work is None:
-        return
+    def on_error(
+        kind: type[BaseException], error: BaseException, traceback: TracebackType | None
+    ) -> None:
+        _undo()
+        scene.frame_set(frame, subframe=subframe)
+        before(kind, error, traceback)
 
-    def guarded(settings: Any) -> Any:
-        try:
-            return work(settings)
-        except BaseException:
-            after_export()
-            raise
-
-    temporary.set(module, "__export", guarded)
+    sys.excepthook = on_error
+    try:
+        yield
+    finally:
+        sys.excepthook = before
 
 
-@persistent  # type: ignore[untyped-decorator]
-def _list_as_add_on(*_: Any) -> None:
+def is_served() -> bool:
+    """Whether the exporter will find us."""
+    return _TOP in bpy.context.preferences.addons
+
+
+@persistent
+def _list_as_add_on(*_: object) -> None:
     """For the Python package. Not in a window, which would save the entry and then miss it."""
     global _is_listed_by_us
-    preferences: Any = bpy.context.preferences
-    if bpy.app.background and _TOP not in preferences.addons:
+    preferences = bpy.context.preferences
+    if bpy.app.background and not is_served():
+        was_dirty = preferences.is_dirty
         preferences.addons.new().module = _TOP
-        _is_listed_by_us = True
+        preferences.is_dirty, _is_listed_by_us = was_dirty, True
 
 
-def _hooks() -> list[tuple[Any, Any]]:
-    handlers = bpy.app.handlers
-    undoing = (handlers.save_pre, handlers.load_pre, handlers.undo_pre)
-    # Loading the factory settings empties the list of add-ons.
-    return [*((each, after_export) for each in undoing), (handlers.load_post, _list_as_add_on)]
+# Another add-on may call the exporter's code itself and catch its error. Then these undo the swap.
+_UNDOING = ("save_pre", "load_pre", "undo_pre")
+# Loading the factory settings empties the list of add-ons.
+_HOOKS = {**dict.fromkeys(_UNDOING, _undo), "load_post": _list_as_add_on}
 
 
 def register() -> None:
-    for hooks, function in _hooks():
-        hooks.append(function)
+    for name, function in _HOOKS.items():
+        getattr(bpy.app.handlers, name).append(function)
     _list_as_add_on()
 
 
 def unregister() -> None:
     global _is_listed_by_us
-    after_export()
-    for hooks, function in _hooks():
-        hooks.remove(function)
-    preferences: Any = bpy.context.preferences
-    if _is_listed_by_us and _TOP in preferences.addons:
+    _undo()
+    for name, function in _HOOKS.items():
+        getattr(bpy.app.handlers, name).remove(function)
+    preferences = bpy.context.preferences
+    if _is_listed_by_us and is_served():
+        was_dirty = preferences.is_dirty
         preferences.addons.remove(preferences.addons[_TOP])
+        preferences.is_dirty = was_dirty
     _is_listed_by_us = False

@@ -1,85 +1,138 @@
 """What objects show besides their own mesh: instances, and the results of geometry nodes."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import bpy
+from bpy.types import (
+    BoolAttribute,
+    Depsgraph,
+    DepsgraphObjectInstance,
+    FloatAttribute,
+    IntAttribute,
+    Material,
+    Mesh,
+    Object,
+)
 
 from ..bake.inputs import linked_sockets
+from ..data.saved import list_data
 from ..data.temporary import Temporary
 from ..data.uv_faces import array_of
 from ..material.colorways import Colorways
 from ..material.scene_values import RANDOM_PROPERTY
 from ..material.stack import Stack, has_layers, materials_of
+from . import own_variants
 
 _NO_LEVEL = 0x7FFFFFFF  # Pads an instance's `persistent_id`.
 # From 5.3, the glTF exporter drops what an exported collection holds only as an instance.
 _ALL_REAL = bpy.app.version >= (5, 3)
-_REPEATING = ("MIRROR", "ARRAY")  # Their copies share UVs, and so could not have their own colors.
+_ADDING = {"MIRROR", "ARRAY", "NODES"}  # Without these modifiers, parts of a model are missing.
 
 
-def _depsgraph() -> Any:
+def _depsgraph() -> Depsgraph:
     return bpy.context.evaluated_depsgraph_get()
 
 
-def _shown_by(objects: Sequence[Any]) -> Iterator[Any]:
+def _shown_by(objects: Sequence[Object]) -> Iterator[DepsgraphObjectInstance]:
     """Depsgraph entries, each valid only until the next."""
     chosen = set(objects)
     return (k for k in _depsgraph().object_instances if (k.parent or k.object).original in chosen)
 
 
-def shown_materials(objects: Sequence[Any], only_instances: bool = False) -> list[Any]:
+def shown_materials(objects: Sequence[Object], only_instances: bool = False) -> list[Material]:
     """Those that the objects render with, whether or not they are in a slot."""
     shown = (each for each in _shown_by(objects) if each.is_instance or not only_instances)
     slots = (slot for each in shown for slot in each.object.material_slots)
     return list(dict.fromkeys(slot.material.original for slot in slots if slot.material))
 
 
-def instanced(objects: Sequence[Any]) -> list[Any]:
+def instanced(objects: Sequence[Object]) -> list[Object]:
     """The other objects of which these show instances."""
     found = dict.fromkeys(each.object.original for each in _shown_by(objects) if each.is_instance)
     return [obj for obj in found if obj not in objects]
 
 
-def differs_by_object(material: Any) -> bool:
+def differs_by_object(material: Material) -> bool:
     if not has_layers(material):
         return False
     colorways = Colorways.of(material)
     return bool(
-        (colorways and colorways.data.per_object != "off") or linked_sockets(Stack(material))
+        (colorways and list_data(colorways.record).per_object != "off")
+        or linked_sockets(Stack(material))
     )
 
 
-def has_nodes(obj: Any) -> bool:
-    return any(modifier.type == "NODES" and modifier.show_viewport for modifier in obj.modifiers)
+def _modifiers(obj: Object) -> set[str]:
+    """The kinds of those that change what shows. Armatures are exported as such."""
+    return {str(each.type) for each in obj.modifiers if each.show_viewport} - {"ARMATURE"}
 
 
-def make_real(temporary: Temporary, objects: Sequence[Any], apply_modifiers: bool) -> list[Any]:
-    """Turns instances into objects, so that each can wear its own bake. Returns the new ones."""
-    meshes = [obj for obj in objects if obj.type == "MESH" and apply_modifiers]
-    frozen = [k for k in meshes if has_nodes(k) or any(m.type in _REPEATING for m in k.modifiers)]
-    # Other instances stay as they are, which keeps their rigs.
-    instancers = [
-        obj
-        for obj in objects
-        if obj.instance_type != "NONE"
-        and (_ALL_REAL or any(map(differs_by_object, materials_of(instanced([obj])))))
-    ]
+def is_modified_curve(obj: Object) -> bool:
+    return obj.type != "MESH" and bool(_modifiers(obj))
+
+
+def _has_shape_keys(obj: Object) -> bool:
+    return isinstance(obj.data, Mesh) and obj.data.shape_keys is not None
+
+
+def _is_to_freeze(obj: Object) -> bool:
+    """No mesh can keep its shape keys through modifiers. They give way only to missing parts."""
+    kinds = _modifiers(obj)
+    return obj.type == "MESH" and bool(kinds & _ADDING if _has_shape_keys(obj) else kinds)
+
+
+def modifier_notes(objects: Sequence[Object], apply_modifiers: bool) -> list[str]:
+    notes = []
+    for obj in filter(_modifiers, objects):
+        has_nodes = "NODES" in _modifiers(obj)
+        if not apply_modifiers:
+            what = "geometry nodes" if has_nodes else "modifiers"
+            notes.append(f"The {what} of '{obj.name}' need Apply Modifiers")
+        elif has_nodes and obj.type != "MESH":
+            notes.append(
+                f"What the geometry nodes of '{obj.name}' make is not baked: it is no mesh"
+            )
+        elif _has_shape_keys(obj):
+            kept, lost = ("modifiers", "shape keys")[:: 1 if _is_to_freeze(obj) else -1]
+            notes.append(f"'{obj.name}' is exported with its {kept}, and so without its {lost}")
+    return notes
+
+
+def _needs_real_instances(obj: Object) -> bool:
+    """Other instances stay as they are, which keeps their rigs."""
+    collection = obj.instance_collection
+    held = {k for k in collection.all_objects if k.type == "MESH"} if collection else set()
+    shown = instanced([obj])
+    has_hidden = not held <= {each.object.original for each in _shown_by([obj])}
+    return _ALL_REAL or has_hidden or any(map(differs_by_object, materials_of(shown)))
+
+
+def make_real(
+    temporary: Temporary, objects: Sequence[Object], apply_modifiers: bool
+) -> list[Object]:
+    """Applies modifiers and turns instances into objects, so that each part gets its own bake.
+
+    Returns the new objects.
+    """
+    frozen = [obj for obj in objects if apply_modifiers and _is_to_freeze(obj)]
+    instancers = [k for k in objects if k.instance_type != "NONE" and _needs_real_instances(k)]
     made = _real_instances(temporary, [*frozen, *instancers])
     for obj in instancers:
         temporary.set(obj, "instance_type", "NONE")
     for obj in frozen:
         _freeze(temporary, obj)
+    for obj in filter(_has_shape_keys, objects):
+        _turn_off_modifiers(temporary, obj)
     return made
 
 
-def _real_instances(temporary: Temporary, instancers: Sequence[Any]) -> list[Any]:
-    graph, made = _depsgraph(), list[Any]()
+def _real_instances(temporary: Temporary, instancers: Sequence[Object]) -> list[Object]:
+    graph, made = _depsgraph(), list[Object]()
     attributes = {obj: _instance_attributes(obj.evaluated_get(graph)) for obj in instancers}
-    meshes: dict[int, Any] = {}
+    meshes: dict[int, Mesh] = {}
     temporary.callback(lambda: bpy.data.batch_remove([*made, *meshes.values()]))
     for each in _shown_by(instancers):
-        if not each.is_instance or each.object.type != "MESH":
+        if not each.parent or not isinstance(each.object.data, Mesh):
             continue
         source, parent, key = each.object, each.parent.original, each.object.data.as_pointer()
         if key not in meshes:
@@ -97,7 +150,7 @@ def _real_instances(temporary: Temporary, instancers: Sequence[Any]) -> list[Any
     return made
 
 
-def _instance_attributes(evaluated: Any) -> dict[int, dict[str, float]]:
+def _instance_attributes(evaluated: Object) -> dict[int, dict[str, float]]:
     """The numbers that geometry nodes stored on each outermost instance, by its id."""
     geometry = evaluated.evaluated_geometry() if evaluated.type == "MESH" else None
     points = geometry and geometry.instances_pointcloud()
@@ -107,13 +160,14 @@ def _instance_attributes(evaluated: Any) -> dict[int, dict[str, float]]:
     columns = {
         each.name: array_of(each.data, "value", kinds[each.data_type]).tolist()
         for each in points.attributes
-        if each.data_type in kinds and not each.name.startswith(".")
+        if isinstance(each, IntAttribute | FloatAttribute | BoolAttribute)
+        and not each.name.startswith(".")
     }
     ids = columns.pop("id", range(len(points.points)))
     return {id: {name: each[k] for name, each in columns.items()} for k, id in enumerate(ids)}
 
 
-def _freeze(temporary: Temporary, obj: Any) -> None:
+def _freeze(temporary: Temporary, obj: Object) -> None:
     """The object gets the mesh that its modifiers make, and keeps only its armatures."""
     with Temporary() as unposed:
         for modifier in (modifier for modifier in obj.modifiers if modifier.type == "ARMATURE"):
@@ -122,18 +176,33 @@ def _freeze(temporary: Temporary, obj: Any) -> None:
         mesh = bpy.data.meshes.new_from_object(
             obj.evaluated_get(graph), preserve_all_data_layers=True, depsgraph=graph
         )
-    if not has_nodes(obj):  # Generated coordinates go by the mesh before its modifiers.
+    # Generated coordinates go by the mesh before its modifiers.
+    if isinstance(obj.data, Mesh) and "NODES" not in _modifiers(obj):
         mesh.use_auto_texspace = False
         mesh.texspace_location, mesh.texspace_size = (
             obj.data.texspace_location,
             obj.data.texspace_size,
         )
+    own_variants.copy(obj, mesh)
+    replace_mesh(temporary, obj, mesh)
+
+
+def replace_mesh(temporary: Temporary, obj: Object, mesh: Mesh) -> None:
+    """With a new one that is finished, and is removed afterwards."""
+    if obj.data and obj.data.users == 1 and obj.data.is_editable:
+        name = obj.data.name  # The file should have this one.
+        temporary.set(obj.data, "name", "Colorway Original")
+        mesh.name = name
     temporary.block(mesh)
     for slot in obj.material_slots:  # A mesh with fewer slots would drop the object's own.
         if slot.link == "OBJECT" and not obj.library:
             temporary.set(slot, "material", None)
             temporary.set(slot, "link", "DATA")
     temporary.set(obj, "data", mesh)
+    _turn_off_modifiers(temporary, obj)
+
+
+def _turn_off_modifiers(temporary: Temporary, obj: Object) -> None:
     for modifier in (modifier for modifier in obj.modifiers if modifier.type != "ARMATURE"):
         temporary.set(modifier, "show_viewport", False)
         temporary.set(modifier, "show_render", False)

@@ -1,35 +1,49 @@
 """Opening a model file in place of the open one."""
 
 import os
-from collections.abc import Callable
+import struct
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import bpy
+from bpy.types import Object
 
-from ...choices import MODEL_SUFFIXES
+from ...choices import GLTF_SUFFIXES, MODEL_SUFFIXES
 from ...errors import ColorwayError
 from ...files.reading import opened
 from ..data import images
 from ..data.operators import run_operator
 from . import gltf_file
 
-
-def _gltf(ops: Any) -> tuple[Any, dict[str, Any]]:
-    return ops.import_scene.gltf, {"disable_bone_shape": True}
-
-
-# Each gives an operator and its options. A .blend's own scripts never run.
-_OPENERS: dict[str, Callable[[Any], tuple[Any, dict[str, Any]]]] = {
-    ".blend": lambda ops: (ops.wm.open_mainfile, {"load_ui": False, "use_scripts": False}),
-    ".glb": _gltf,
-    ".gltf": _gltf,
-    ".fbx": lambda ops: (ops.wm.fbx_import, {}),
-    ".obj": lambda ops: (ops.wm.obj_import, {}),
+_GLTF = ("import_scene", "gltf", {"disable_bone_shape": True})
+# Each is an operator's two names and its options. A .blend's own scripts never run.
+_OPENERS: dict[str, tuple[str, str, dict[str, bool]]] = {
+    ".blend": ("wm", "open_mainfile", {"load_ui": False, "use_scripts": False}),
+    ".glb": _GLTF,
+    ".gltf": _GLTF,
+    ".fbx": ("wm", "fbx_import", {}),
+    ".obj": ("wm", "obj_import", {}),
 }
+_KTX2 = "KHR_texture_basisu"
+_COMPRESSIONS = {
+    "KHR_draco_mesh_compression": "Draco",
+    "EXT_meshopt_compression": "meshopt",
+    "KHR_meshopt_compression": "meshopt",
+    _KTX2: "KTX2",
+}
+# glTF extensions that an export may lack with nothing lost: they are ways to store data, or
+# Blender reads them, and writes them only where they make a difference.
+_NEVER_LOST = {
+    *_COMPRESSIONS,
+    *("KHR_mesh_quantization", "KHR_texture_transform", "EXT_texture_webp"),
+    *("EXT_mesh_gpu_instancing", "KHR_materials_pbrSpecularGlossiness", gltf_file.VARIANTS),
+    *(f"KHR_materials_{k}" for k in ("ior", "specular", "sheen", "clearcoat", "emissive_strength")),
+    *(f"KHR_materials_{k}" for k in ("transmission", "volume", "anisotropy")),
+}
+_EXTENSIONS = "colorway_gltf_extensions"  # On the scene: the others that its model came with.
 
 
-def load_model(path: Path) -> list[Any]:
+def load_model(path: Path) -> list[Object]:
     """Returns the scene's objects. Of a model's own glTF variants, they wear the default."""
     suffix = path.suffix.lower()
     if suffix not in MODEL_SUFFIXES:
@@ -42,13 +56,48 @@ def load_model(path: Path) -> list[Any]:
     failure = f"{path}: cannot be read as a {suffix} model"
     if suffix != ".blend":
         run_operator(bpy.ops.wm.read_homefile, failure, use_empty=True, use_factory_startup=True)
-    operator, options = _OPENERS[suffix](bpy.ops)
-    run_operator(operator, failure, filepath=str(path.absolute()), **options)
-    context: Any = bpy.context
-    objects = list(context.scene.objects)
-    if not objects or (suffix == ".obj" and not any(obj.data.polygons for obj in objects)):
+    group, name, options = _OPENERS[suffix]
+    document = _gltf_document(path) if suffix in GLTF_SUFFIXES else {}
+    used = [k for k in document.get("extensionsUsed", ()) if isinstance(k, str)]
+    if _KTX2 in used and not all("source" in each for each in document.get("textures", ())):
+        raise _compressed(path, [_KTX2])  # Blender may open it, but without those textures.
+    try:
+        operator = getattr(getattr(bpy.ops, group), name)
+        run_operator(operator, failure, filepath=str(path.absolute()), **options)
+    except ColorwayError:
+        if compressions := [each for each in used if each in _COMPRESSIONS]:
+            raise _compressed(path, compressions) from None
+        raise
+    if at_risk := [each for each in used if each not in _NEVER_LOST]:
+        bpy.context.scene[_EXTENSIONS] = " ".join(at_risk)
+    objects = list(bpy.context.scene.objects)
+    if not objects or (suffix == ".obj" and not any(mesh.polygons for mesh in bpy.data.meshes)):
         raise ColorwayError(f"{path}: there is no model in this file")
     return objects
+
+
+def _gltf_document(path: Path) -> gltf_file.Json:
+    """Empty for a damaged file, of which the importer has more to say."""
+    try:
+        document = gltf_file.read(path)
+        list(document.get("extensionsUsed", ()))
+    except (ColorwayError, ValueError, TypeError, struct.error):
+        return {}
+    return document
+
+
+def _compressed(path: Path, extensions: Sequence[str]) -> ColorwayError:
+    kinds = " and ".join(dict.fromkeys(_COMPRESSIONS[each] for each in extensions))
+    return ColorwayError(
+        f"{path}: it is compressed with {kinds}, which this build of Blender cannot read; "
+        "use a copy without that compression"
+    )
+
+
+def lost_extensions(written: Sequence[str] = ()) -> list[str]:
+    """A note on the glTF extensions that the loaded model had, and that are not among `written`."""
+    lost = [k for k in bpy.context.scene.get(_EXTENSIONS, "").split() if k not in written]
+    return [f"These glTF extensions of the model are left out: {', '.join(lost)}"] if lost else []
 
 
 def model_files(path: Path) -> list[Path]:

@@ -3,23 +3,23 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import bpy
+from bpy.types import Collection, Material, Object
 
 from ...choices import EXPORT_SUFFIXES, GLTF_SUFFIXES
 from ...errors import ColorwayError
 from ...files.file_names import distinct_names
 from ...files.images import FORMATS
 from ...files.output import Outputs
-from ..bake.inputs import InputReader
-from ..bake.plan import Variant, users_of, variants_of
+from ..bake.run import Bake
 from ..data import images
+from ..data.saved import live_of
 from ..data.temporary import Temporary, object_mode
 from ..live import sync
 from ..material.colorways import Colorways
 from ..material.stack import has_layers, materials_of
-from . import fbx_obj, gltf, instances, swapping
+from . import fbx_obj, gltf, instances, loading, own_variants, selection, swapping
+from .appearance import Appearance, is_recolored, needs_bake
 from .gltf_file import texture_folder
 
 _COMPANIONS = {".gltf": ".bin", ".obj": ".mtl"}  # These also get a folder of textures.
@@ -28,7 +28,7 @@ _COMPANIONS = {".gltf": ".bin", ".obj": ".mtl"}  # These also get a folder of te
 @dataclass(frozen=True)
 class ExportSettings:
     one_file: bool = True  # All colorways as variants, where the format has them.
-    apply_modifiers: bool = False
+    apply_modifiers: bool = True
     format: str | None = None  # Of the baked textures: a key of FORMATS. None is PNG.
     size: int | None = None  # Of their longer side. None keeps the source's.
 
@@ -39,11 +39,28 @@ class Report:
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class ModelFile:
+    """One file to write, and all that is ready for it."""
+
+    path: Path
+    colorway: str | None  # None is what the objects show.
+    variants: list[str]  # The colorways that it holds besides, if its format can.
+    collection: Collection
+    appearance: Appearance
+    bake: Bake
+    settings: ExportSettings
+
+    @property
+    def objects(self) -> Sequence[Object]:
+        return self.appearance.objects
+
+
 def export_paths(
-    objects: Sequence[Any], path: Path, settings: ExportSettings = ExportSettings()
+    objects: Sequence[Object], path: Path, settings: ExportSettings = ExportSettings()
 ) -> list[Path]:
     """The model files and their companions, and what their texture folders already hold."""
-    paths = list(_files(_colorways(objects, settings), path, settings))
+    paths = list(_files(_colorways(selection.shown(objects), settings), path, settings))
     if suffix := _COMPANIONS.get(path.suffix.lower()):
         textures = [k for each in paths for k in sorted(texture_folder(each).glob("*"))]
         paths += [each.with_suffix(suffix) for each in paths] + textures
@@ -51,126 +68,110 @@ def export_paths(
 
 
 def export_model(
-    objects: Sequence[Any],
+    objects: Sequence[Object],
     path: Path,
     settings: ExportSettings = ExportSettings(),
     protected: Sequence[Path] = (),
 ) -> Report:
     """Writes all files or none, and leaves the scene as it was."""
-    names, is_gltf = _colorways(objects, settings), path.suffix.lower() in GLTF_SUFFIXES
+    chosen, objects = objects, selection.shown(objects)
+    names = _colorways(objects, settings)
     files = _files(names, path, settings)
-    _check(objects, path, settings)
+    _check(chosen, objects, path, settings)
     sync.sync(_layered(objects, settings))
     with Outputs([*protected, *images.files_in_use()]) as outputs, Temporary() as temporary:
         for each in files:  # So that a file in the way is reported before the work.
             outputs.stage(each)
         temporary.enter_context(object_mode())
-        objects = _with_relatives(objects)
-        _keep_pose(temporary, objects)
+        own_variants.make_readable(temporary)
+        objects = selection.with_relatives(temporary, objects)
+        selection.keep_pose(temporary, objects)
         collection = temporary.collection(objects)
-        notes = _variant_notes(objects, names) + _modifier_notes(objects, settings)
+        notes = _hidden_notes(chosen, objects)
+        notes += instances.modifier_notes(objects, settings.apply_modifiers)
         for obj in instances.make_real(temporary, objects, settings.apply_modifiers):
             collection.objects.link(obj)
         objects = list(collection.objects)
         objects += instances.instanced(objects)
-        variants = _variants(objects, is_gltf)
-        bake = swapping.scratch_bake(variants, temporary.folder(), settings.format, settings.size)
+        appearance = Appearance(objects, lambda k: _to_bake(k, path, settings), for_blender=False)
+        bake = swapping.scratch_bake(temporary, appearance, settings.format, settings.size)
+        write = _write_gltf if _is_gltf(path) else _write_fbx_or_obj
         for each, colorway in files.items():
-            if is_gltf:
-                writer = gltf.Writer(collection, bake, settings.apply_modifiers, each)
-                writer.write(objects, colorway, names if settings.one_file else (), outputs)
-            else:
-                notes += fbx_obj.write(
-                    collection, objects, bake, colorway, settings.apply_modifiers, each, outputs
-                )
-    return Report(outputs.paths, list(dict.fromkeys(notes)))
+            variants = names if settings.one_file else []
+            job = ModelFile(each, colorway, variants, collection, appearance, bake, settings)
+            notes += write(job, outputs)
+    return Report(outputs.paths, list(dict.fromkeys([*notes, *appearance.notes])))
 
 
-def _layered(objects: Sequence[Any], settings: ExportSettings) -> list[Any]:
+def _write_gltf(file: ModelFile, outputs: Outputs) -> list[str]:
+    # Meshes have their modifiers applied by now. The exporter's own way drops shape keys.
+    apply = file.settings.apply_modifiers and any(map(instances.is_modified_curve, file.objects))
+    writer = gltf.Writer(file.collection, file.appearance, file.bake, apply, file.path)
+    with Temporary() as scratch:
+        document = writer.document(scratch.folder(), file.colorway, file.variants)
+        document.save(file.path, outputs)
+    return document.notes + loading.lost_extensions(document.json.get("extensionsUsed", ()))
+
+
+def _write_fbx_or_obj(file: ModelFile, outputs: Outputs) -> list[str]:
+    notes = loading.lost_extensions()
+    if any(map(own_variants.entries, file.objects)):
+        notes.append("The variants that the model came with are left out: only glTF holds them")
+    with Temporary() as temporary:
+        swapping.put_on(temporary, file.appearance, file.bake, file.colorway)
+        apply = file.settings.apply_modifiers
+        return notes + fbx_obj.write(file.collection, file.objects, apply, file.path, outputs)
+
+
+def _is_gltf(path: Path) -> bool:
+    return path.suffix.lower() in GLTF_SUFFIXES
+
+
+def _to_bake(material: Material, path: Path, settings: ExportSettings) -> bool:
+    is_converted = is_recolored(material) and bool(settings.format or settings.size)
+    loses_factor = not _is_gltf(path) and fbx_obj.has_color_factor(material)
+    return needs_bake(material) or is_converted or loses_factor
+
+
+def _layered(objects: Sequence[Object], settings: ExportSettings) -> list[Material]:
     showing = [obj for obj in objects if settings.apply_modifiers or obj.instance_type != "NONE"]
-    shown = [each.colorway.live or each for each in instances.shown_materials(showing)]
+    shown = [live_of(each) for each in instances.shown_materials(showing)]
     return list(filter(has_layers, dict.fromkeys([*materials_of(objects), *shown])))
 
 
-def _colorways(objects: Sequence[Any], settings: ExportSettings) -> list[str]:
+def _colorways(objects: Sequence[Object], settings: ExportSettings) -> list[str]:
     lists = filter(None, map(Colorways.of, _layered(objects, settings)))
     return list(dict.fromkeys(name for each in lists for name in each.names))
-
-
-def _variants(objects: Sequence[Any], is_gltf: bool) -> list[Variant]:
-    reader = InputReader()
-    return [
-        variant
-        for material, users in users_of(objects).items()
-        if has_layers(material) or (not is_gltf and fbx_obj.has_color_factor(material))
-        for variant in variants_of(material, users, True, reader, always=True)
-    ]
 
 
 def _files(names: Sequence[str], path: Path, settings: ExportSettings) -> dict[Path, str | None]:
     """Each model file and its colorway. None is what the objects show."""
     if path.suffix.lower() not in EXPORT_SUFFIXES:
         raise ColorwayError(f"{path}: the name must end in one of {', '.join(EXPORT_SUFFIXES)}")
-    if len(names) < 2 or (settings.one_file and path.suffix.lower() in GLTF_SUFFIXES):
+    if len(names) < 2 or (settings.one_file and _is_gltf(path)):
         return {path: None}
     stems = zip(distinct_names(names), names, strict=True)
     return {path.with_name(f"{path.stem}_{stem}{path.suffix}"): name for stem, name in stems}
 
 
-def _check(objects: Sequence[Any], path: Path, settings: ExportSettings) -> None:
-    if not objects:
+def _check(
+    chosen: Sequence[Object], objects: Sequence[Object], path: Path, settings: ExportSettings
+) -> None:
+    if not chosen:
         raise ColorwayError("Nothing to export: select the objects first")
+    if not _layered(objects, settings) and _layered(chosen, settings):
+        raise ColorwayError("Nothing to export: the objects that have layers are hidden")
     if not _layered(objects, settings):
         raise ColorwayError("Nothing to export: no material of these objects has a layer")
     format = settings.format
-    if format and path.suffix.lower() in GLTF_SUFFIXES and format not in swapping.PORTABLE_FORMATS:
+    if format and _is_gltf(path) and format not in swapping.PORTABLE_FORMATS:
         raise ColorwayError(
             f"{path}: glTF cannot hold {FORMATS[format].label} textures; use PNG, JPEG or WebP"
         )
 
 
-def _with_relatives(objects: Sequence[Any]) -> list[Any]:
-    """With their parents and armatures. Not the meshes that are only the shapes of bones."""
-    poses = (obj.pose for obj in bpy.data.objects if obj.pose)
-    shapes = {bone.custom_shape for pose in poses for bone in pose.bones}
-    found = [obj for obj in dict.fromkeys(objects) if obj not in shapes]
-    for obj in found:
-        rigs = (modifier.object for modifier in obj.modifiers if modifier.type == "ARMATURE")
-        found += [k for k in dict.fromkeys([obj.parent, *rigs]) if k and k not in found]
-    return found
-
-
-def _keep_pose(temporary: Temporary, objects: Sequence[Any]) -> None:
-    """Exporters play every action, and so lose the values that have no keyframe yet."""
-    scene: Any = bpy.context.scene
-    bones = [bone for obj in objects if obj.pose for bone in obj.pose.bones]
-    keys = (getattr(obj.data, "shape_keys", None) for obj in objects)
-    places = ("location", "rotation_euler", "rotation_quaternion", "rotation_axis_angle", "scale")
-    for owner in (*objects, *bones):
-        for name in places:
-            temporary.callback(setattr, owner, name, getattr(owner, name)[:])
-    for shape in (shape for key in keys if key for shape in key.key_blocks):
-        temporary.callback(setattr, shape, "value", shape.value)
-    context: Any = bpy.context
-    in_layer = context.view_layer.objects
-    temporary.callback(setattr, in_layer, "active", in_layer.active)
-    temporary.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
-
-
-def _variant_notes(objects: Sequence[Any], names: Sequence[str]) -> list[str]:
-    if not any(gltf.own_variants(objects)):
-        return []
-    own = getattr(bpy.data.scenes[0], "gltf2_KHR_materials_variants_variants", ())
-    listed = ", ".join(variant.name for variant in own)
-    fate = "were replaced by the colorways" if names else "were left out"
-    return [f"The variants that the model came with ({listed}) {fate}"]
-
-
-def _modifier_notes(objects: Sequence[Any], settings: ExportSettings) -> list[str]:
-    with_nodes = [obj for obj in objects if instances.has_nodes(obj)]
-    if not settings.apply_modifiers:
-        return [f"The geometry nodes of '{k.name}' need Apply Modifiers" for k in with_nodes]
-    others = (obj for obj in with_nodes if obj.type != "MESH")
-    return [
-        f"What the geometry nodes of '{k.name}' make is not baked: it is no mesh" for k in others
-    ]
+def _hidden_notes(chosen: Sequence[Object], written: Sequence[Object]) -> list[str]:
+    left_out = set(chosen) - set(written)
+    names = sorted(f"'{obj.name}'" for obj in left_out if obj.material_slots)
+    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    return [f"Hidden, and so left out: {', '.join(names[:3])}{more}"] if names else []

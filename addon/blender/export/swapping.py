@@ -1,62 +1,115 @@
-"""Puts baked materials on the model for the length of an export."""
+"""Makes the materials of an export, and puts them on the model for as long as it lasts."""
 
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import cast
+
+from bpy.types import Material, Mesh, Object
 
 from ..bake import materials
 from ..bake.plain_materials import make_materials
 from ..bake.plan import Variant
 from ..bake.run import Bake, BakeSettings
-from ..data.slots import slot_numbers
 from ..data.temporary import Temporary
+from . import own_variants, shader_edits
+from .appearance import Appearance, ExportMaterial
 
 # The image formats that glTF can hold, and that readers of FBX and OBJ know.
 PORTABLE_FORMATS = ("png", "png16", "png_indexed", "jpeg", "webp")
 
 
 def scratch_bake(
-    variants: Sequence[Variant], folder: Path, format: str | None = None, size: int | None = None
+    temporary: Temporary, appearance: Appearance, format: str | None = None, size: int | None = None
 ) -> Bake:
-    """To files, so that memory does not grow with the number of colorways."""
-    bake = Bake(variants, BakeSettings(folder, format=format, size=size))
+    """To files, so that memory does not grow with the number of colorways.
+
+    The meshes have the UV maps that it needs until `temporary` ends.
+    """
+    variants = appearance.variants
+    bake = Bake(variants, BakeSettings(temporary.folder(), format=format, size=size))
     for texture in bake.textures:
         if texture.format == "exr" and not format:
             texture.format = "png16"
         elif texture.format == "jpeg" and texture.variant.shows_alpha:
             texture.format = "png"
-    return bake.run(remember=False)
+    bake.run(remember=False)
+    for mesh, layout in materials.new_layouts(variants):
+        layout.lend(temporary, mesh)
+    return bake
 
 
-def plain_materials(
+def make(
+    temporary: Temporary, bake: Bake, wanted: Iterable[ExportMaterial]
+) -> dict[ExportMaterial, Material]:
+    """Each is a new material, which the export is free to rename and change."""
+    wanted = list(dict.fromkeys(wanted))
+    baked = _baked(temporary, bake, list(dict.fromkeys(v for k in wanted for v in k.variants)))
+    made: dict[ExportMaterial, Material] = {}
+    for each in wanted:
+        base = baked[each.base] if isinstance(each.base, Variant) else each.base
+        material = temporary.block(base.copy())
+        if each.colors and not shader_edits.take_colors(material, baked[each.colors], each.colors):
+            material = temporary.block(baked[each.colors].copy())
+        shader_edits.limit_colors(material)
+        made[each] = material
+    for material in baked.values():  # Frees the names.
+        material.name = "Colorway Export"
+    for each, material in made.items():
+        material.name = each.name
+    return made
+
+
+def _baked(
     temporary: Temporary, bake: Bake, variants: Sequence[Variant]
-) -> dict[Variant, Any]:
+) -> dict[Variant, Material]:
     images = materials.make_images(bake, variants)
     for image in images.values():
         temporary.block(image)
     made = make_materials(bake, variants, images)
     for material in made.values():
-        animation = material.node_tree.animation_data
+        animation = material.node_tree and material.node_tree.animation_data
         if animation and animation.action:
             temporary.block(animation.action)
         temporary.block(material)
     return made
 
 
-def wear(temporary: Temporary, objects: Sequence[Any], swaps: dict[Any, dict[Any, Any]]) -> None:
-    """`outfit` has, for an object, the material to wear in place of each live one."""
-    taken: dict[Any, list[Any]] = {}
-    for obj in (obj for obj in objects if obj.material_slots):
-        wanted = [slot.material for slot in obj.material_slots]
-        for live, material in swaps.get(obj, {}).items():
-            for number in slot_numbers(obj, live):
-                wanted[number] = material
+def put_on(
+    temporary: Temporary, appearance: Appearance, bake: Bake, colorway: str | None = None
+) -> dict[ExportMaterial, Material]:
+    """Dresses the objects in a colorway, or else in what they show. Returns the materials."""
+    worn = [(each, each.in_colorway(colorway)) for each in appearance.wearings]
+    made = make(temporary, bake, [*(k for _, k in worn), *appearance.in_own_variants.values()])
+    swaps: dict[tuple[Object, Material | None], Material] = {
+        (obj, wearing.material): made[each] for wearing, each in worn for obj in wearing.objects
+    }
+    for (obj, material), each in appearance.in_own_variants.items():
+        for entry in own_variants.entries(obj):
+            if entry.material == material:
+                temporary.set(entry, "material", made[each])
+    own_variants.keep_what_is_worn(temporary, appearance.objects)
+    _wear(temporary, appearance.objects, swaps)
+    return made
+
+
+def _wear(
+    temporary: Temporary,
+    objects: Sequence[Object],
+    swaps: dict[tuple[Object, Material | None], Material],
+) -> None:
+    # Read first: objects that share a mesh see each other's changes.
+    outfits = {
+        obj: [swaps.get((obj, slot.material), slot.material) for slot in obj.material_slots]
+        for obj in objects
+        if obj.material_slots
+    }
+    taken: dict[object, list[Material | None]] = {}
+    for obj, wanted in outfits.items():
         # With modifiers applied, exporters see only the materials of the mesh itself. And a linked
         # object's own slots are read-only.
         needs_mesh = obj.modifiers or obj.library or obj.override_library
         if needs_mesh and taken.get(obj.data, wanted) != wanted:
-            temporary.set(obj, "data", temporary.block(obj.data.copy()))
-        shared, on_mesh = taken.setdefault(obj.data, wanted), obj.data.materials
+            temporary.set(obj, "data", temporary.block(cast(Mesh, obj.data).copy()))
+        shared, on_mesh = taken.setdefault(obj.data, wanted), cast(Mesh, obj.data).materials
         for number, (slot, material) in enumerate(zip(obj.material_slots, wanted, strict=True)):
             temporary.set(slot, "link", "DATA" if material == shared[number] else "OBJECT")
             if slot.link == "OBJECT":
@@ -64,29 +117,3 @@ def wear(temporary: Temporary, objects: Sequence[Any], swaps: dict[Any, dict[Any
             elif on_mesh[number] != material:
                 temporary.callback(on_mesh.__setitem__, number, on_mesh[number])
                 on_mesh[number] = material
-
-
-def put_on(
-    temporary: Temporary, objects: Sequence[Any], bake: Bake, worn: dict[Variant, Sequence[Any]]
-) -> dict[Variant, Any]:
-    """Each variant goes on its objects. Returns the materials."""
-    for mesh, layout in materials.new_layouts(list(worn)):
-        layout.lend(temporary, mesh)
-    made = plain_materials(temporary, bake, list(worn))
-    swaps: dict[Any, dict[Any, Any]] = {}
-    for variant, wearers in worn.items():
-        for obj in wearers:
-            swaps.setdefault(obj, {})[variant.target.material] = made[variant]
-    wear(temporary, objects, swaps)
-    return made
-
-
-def worn_in(variants: Sequence[Variant], colorway: str | None) -> dict[Variant, Sequence[Any]]:
-    """Who wears what in a colorway. A target that lacks it stays as it shows."""
-    having = {variant.target for variant in variants if variant.colorway == colorway}
-    worn = {
-        variant: variant.target.objects if variant.colorway == colorway else variant.shown_on
-        for variant in variants
-        if variant.colorway == colorway or variant.target not in having
-    }
-    return {variant: objects for variant, objects in worn.items() if objects}

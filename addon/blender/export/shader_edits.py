@@ -1,0 +1,101 @@
+"""Changes to the shader of a material that is about to be exported."""
+
+from bpy.types import (
+    Material,
+    Node,
+    NodeSocket,
+    ShaderNodeTexImage,
+)
+
+from ...errors import ColorwayError
+from ..bake.plan import Variant
+from ..data import owned
+from ..data.links import feed, image_of, origin, plug, upstream
+from ..data.temporary import Temporary
+from ..data.uv_faces import mapping_of
+from ..material.stack import Stack
+
+_COLOR_INPUTS = ("Base Color", "Color")
+
+
+def shader_of(material: Material) -> Node | None:
+    try:
+        shader: Node = Stack(material).shader
+    except ColorwayError:
+        return None
+    return shader
+
+
+def uv_name(node: Node | None) -> str:
+    """Of the map that an image node lies on. Empty for the one that renders."""
+    mapping = node and mapping_of(node.inputs["Vector"])
+    return mapping.uv_map if mapping else ""
+
+
+def _image_node(socket: NodeSocket) -> ShaderNodeTexImage | None:
+    """The image that is plugged straight into the input."""
+    output = origin(socket)
+    return output.node if output and isinstance(output.node, ShaderNodeTexImage) else None
+
+
+def take_colors(material: Material, baked: Material, variant: Variant) -> bool:
+    """Gives a copy of a worn bake the colors of `baked`, and so carries its other edits over.
+
+    Returns False where the two are built so differently that the colors would not fit.
+    """
+    ours, theirs, live = map(shader_of, (material, baked, variant.target.material))
+    if not ours or not theirs or not live or ours.type != theirs.type:
+        return False
+    for socket, source in zip(ours.inputs, theirs.inputs, strict=True):
+        node, wanted = _image_node(socket), _image_node(source)
+        if wanted and owned.kind(wanted.image) == owned.BAKED:
+            if node is None or uv_name(node) != uv_name(wanted):
+                return False
+            node.image = wanted.image
+        elif source.name in _COLOR_INPUTS and source.is_linked:
+            return False
+        elif source.name in _COLOR_INPUTS or _was_baked_flat(source, live):
+            plug(None, [socket])
+            socket.default_value = source.default_value
+    return True
+
+
+def _was_baked_flat(socket: NodeSocket, live_shader: Node) -> bool:
+    before = live_shader.inputs.get(socket.name)
+    return bool(before and before.is_linked and not socket.is_linked)
+
+
+def limit_colors(material: Material) -> None:
+    """File formats hold flat colors from 0 to 1. A brighter emission moves to its strength."""
+    shader = shader_of(material)
+    if shader is None or shader.type != "BSDF_PRINCIPLED":
+        return
+    strength = shader.inputs["Emission Strength"]
+    for socket in (each for each in shader.inputs if each.type == "RGBA" and not each.is_linked):
+        *color, alpha = socket.default_value
+        if socket.name == "Emission Color" and (peak := max(color)) > 1 and not strength.is_linked:
+            color = [value / peak for value in color]
+            strength.default_value *= peak
+        socket.default_value = [min(max(value, 0), 1) for value in (*color, alpha)]
+
+
+def use_principled(temporary: Temporary, material: Material) -> None:
+    """For the exporters that read only a Principled node at the output: FBX, OBJ and USD."""
+    tree, shader = material.node_tree, shader_of(material)
+    if tree is None or shader is None:
+        return
+    ends = [k.inputs["Surface"] for k in tree.nodes if k.type == "OUTPUT_MATERIAL"]
+    if shader.type != "BSDF_PRINCIPLED":
+        color = Stack(material).entry
+        shader = tree.nodes.new("ShaderNodeBsdfPrincipled")
+        temporary.callback(tree.nodes.remove, shader)
+        shader.inputs["Roughness"].default_value = 1
+        if color.type == "RGBA":
+            shader.inputs["Base Color"].default_value = color.default_value
+        plug(feed(color), [shader.inputs["Base Color"]])
+        image = next((node for node in upstream([color]) if image_of(node)), None)
+        if image and image.outputs["Alpha"].is_linked:
+            plug(image.outputs["Alpha"], [shader.inputs["Alpha"]])
+    for surface in (each for each in ends if shader.id_data == tree):
+        temporary.callback(plug, feed(surface), [surface])
+        plug(shader.outputs[0], [surface])
