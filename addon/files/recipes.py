@@ -6,22 +6,23 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from .. import limits
+from ..color.colors import Palette, to_hex
 from ..color.pixels import Picture
 from ..errors import ColorwayError
 from ..methods.registry import METHODS
 from ..stack.method import Layer
 from ..stack.params import Values
-from ..stack.recipe import Overrides, Recipe
+from ..stack.recipe import Overrides, PerObject, Recipe
 from .file_names import safe_name
 from .images import FilePicture, encode_image, format_for
 from .output import Outputs
 from .reading import read_small
-from .values import ValueReader, describe, fields, items, known, unknown, write_values
+from .values import ValueReader, describe, fields, items, known, read_color, unknown, write_values
 
 FORMAT = 1
+_PER_OBJECT: dict[str, PerObject] = {"active": "off", "assigned": "assigned", "random": "random"}
 
 
 @contextmanager
@@ -46,8 +47,8 @@ def load_recipe(path: Path | str, files_read: list[Path] | None = None) -> Recip
         return parse_recipe(document, path.parent, files_read)
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    found: dict[str, object] = {}
     for key, value in pairs:
         if key in found:
             raise ColorwayError(f"{describe(key)} is given twice")
@@ -56,30 +57,36 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def parse_recipe(
-    document: Any, folder: Path = Path(), files_read: list[Path] | None = None
+    document: object, folder: Path = Path(), files_read: list[Path] | None = None
 ) -> Recipe:
     """From a recipe's JSON data. Paths in it count from `folder`."""
     _check_format(document)
-    top = fields(document, ("format", "layers", "colorways"), "a recipe")
+    top = fields(document, ("format", "layers", "colorways", "per_object"), "a recipe")
     if "layers" not in top:
         raise ColorwayError("a recipe needs 'layers'")
     reader = _file_reader(folder, [] if files_read is None else files_read)
     layers: dict[str, Layer] = {}
+    locks: list[Palette] = []
     for number, data in enumerate(items(top["layers"], "layers", 0, limits.RECIPE_LAYERS), 1):
         with _inside(f"layer {number}"):
-            layer = _layer(data, reader)
+            layer, locked = _layer(data, reader)
+            locks.append(locked)
             if layer.id in layers:
                 raise ColorwayError(f"an earlier layer already has the id {describe(layer.id)}")
         layers[layer.id or f"\0{number}"] = layer
+    named = _with_ids(list(layers.values()))
     return Recipe(
-        _with_ids(list(layers.values())), _colorways(top.get("colorways", {}), layers, reader)
+        named,
+        _colorways(top.get("colorways", {}), layers, reader),
+        {layer.id: locked for layer, locked in zip(named, locks, strict=True) if locked},
+        _PER_OBJECT[known(top.get("per_object", "active"), _PER_OBJECT, "'per_object'")],
     )
 
 
-def _check_format(document: Any) -> None:
+def _check_format(document: object) -> None:
     # Before the keys: a newer recipe may have ones that this version does not know.
     number = document.get("format", FORMAT) if isinstance(document, dict) else FORMAT
-    if type(number) not in (int, float) or not number >= 1:
+    if isinstance(number, bool) or not isinstance(number, int | float) or not number >= 1:
         raise ColorwayError(f"'format' must be {FORMAT}, not {describe(number)}")
     if number > FORMAT:
         raise ColorwayError(f"this recipe has format {number}; update Colorway to read it")
@@ -88,13 +95,13 @@ def _check_format(document: Any) -> None:
 def _file_reader(folder: Path, files_read: list[Path]) -> ValueReader:
     pictures: dict[Path, Picture] = {}
 
-    def path(name: Any) -> Path:
+    def path(name: object) -> Path:
         if not isinstance(name, str) or not name.strip() or "\0" in name:
             raise ColorwayError(f"expected a file's path, not {describe(name)}")
         files_read.append(folder / name.strip().replace("\\", "/"))
         return files_read[-1]
 
-    def picture(name: Any) -> Picture:
+    def picture(name: object) -> Picture:
         found = path(name)
         if found not in pictures:
             pictures[found] = FilePicture(found)
@@ -104,14 +111,17 @@ def _file_reader(folder: Path, files_read: list[Path]) -> ValueReader:
     return ValueReader(path, picture)
 
 
-def _layer(data: Any, reader: ValueReader) -> Layer:
+def _layer(data: object, reader: ValueReader) -> tuple[Layer, Palette]:
+    """The layer, and its locked paints."""
     if not isinstance(data, dict):
         raise ColorwayError(f"a layer must be an object in braces, not {describe(data)}")
     names = [value for key, value in data.items() if key.strip().lower() == "method"]
     if not names:
         raise ColorwayError(f"'method' is missing; choose from {', '.join(METHODS)}")
     method = METHODS[known(names[0], METHODS, "method")]
-    found = fields(data, ("id", "method", "materials", *method.params), "a layer")
+    lockable = ("locked",) if "swaps" in method.params else ()
+    found = fields(data, ("id", "method", "materials", *lockable, *method.params), "a layer")
+    locked = items(found.pop("locked", []), "locked colors", 0, limits.SWAPS)
     del found["method"]
     id, patterns = found.pop("id", ""), found.pop("materials", ["*"])
     patterns = [patterns] if isinstance(patterns, str) else items(patterns, "materials", 1, 4096)
@@ -122,7 +132,15 @@ def _layer(data: Any, reader: ValueReader) -> Layer:
             raise ColorwayError(f"{method.id} needs '{param.name}'")
     layer = method.layer(reader.values(method, found), id)
     method.check(layer.values)
-    return replace(layer, materials=tuple(patterns))
+    return replace(layer, materials=tuple(patterns)), _locked(locked, layer)
+
+
+def _locked(data: list[object], layer: Layer) -> Palette:
+    paints = {to_hex(old): old for old, _ in layer.values.get("swaps", ())}
+    names = [to_hex(read_color(color)) for color in data]
+    if strays := [name for name in names if name not in paints]:
+        raise ColorwayError(f"'locked' has {strays[0]}, which is not the first color of any swap")
+    return tuple(paints[name] for name in names)
 
 
 def _with_ids(layers: list[Layer]) -> tuple[Layer, ...]:
@@ -139,7 +157,7 @@ def free_id(stem: str, taken: set[str], gap: str = "_") -> str:
     return next(name for name in names if name not in taken)
 
 
-def _colorways(data: Any, layers: dict[str, Layer], reader: ValueReader) -> dict[str, Overrides]:
+def _colorways(data: object, layers: dict[str, Layer], reader: ValueReader) -> dict[str, Overrides]:
     if not isinstance(data, dict):
         raise ColorwayError(f"'colorways' must be an object of names, not {describe(data)}")
     if len(data) > limits.COLORWAYS:
@@ -169,7 +187,7 @@ def _named_layer(id: str, layers: dict[str, Layer]) -> Layer:
     return layers[alike[0]]
 
 
-def _override(layer: Layer, data: Any, reader: ValueReader) -> Values:
+def _override(layer: Layer, data: object, reader: ValueReader) -> Values:
     with _inside(f"layer {describe(layer.id)}"):
         values = reader.values(layer.method, fields(data, layer.method.params, "its settings"))
         layer.method.check(layer.changed(values).values)
@@ -191,23 +209,30 @@ def save_recipe(recipe: Recipe, path: Path, outputs: Outputs) -> None:
     outputs.write(path, _text(recipe_document(recipe, picture)).encode())
 
 
-def recipe_document(recipe: Recipe, picture: Callable[[Picture], str]) -> dict[str, Any]:
+def recipe_document(recipe: Recipe, picture: Callable[[Picture], str]) -> dict[str, object]:
     """The JSON data, without what is left at its default or is the same in a colorway."""
-    layers, colorways = [], {name: dict[str, Any]() for name in recipe.colorways}
+    layers, colorways = [], {name: dict[str, object]() for name in recipe.colorways}
     for layer in recipe.layers:
         method = layer.method
         written, plain = (write_values(method, v.values, picture) for v in (layer, method.layer()))
         scope = {} if layer.materials == ("*",) else {"materials": list(layer.materials)}
         own = {k: v for k, v in written.items() if v != plain[k] or method.params[k].required}
+        if locked := recipe.locked.get(layer.id):
+            own["locked"] = [to_hex(paint) for paint in locked]
         layers.append({"id": layer.id, "method": method.id, **scope, **own})
         for name, overrides in recipe.colorways.items():
             theirs = write_values(method, overrides.get(layer.id, {}), picture)
             if changed := {key: value for key, value in theirs.items() if value != written[key]}:
                 colorways[name][layer.id] = changed
-    return {"format": FORMAT, "layers": layers, **({"colorways": colorways} if colorways else {})}
+    document: dict[str, object] = {"format": FORMAT, "layers": layers}
+    if colorways:
+        document["colorways"] = colorways
+    if recipe.per_object != "off":
+        document["per_object"] = recipe.per_object
+    return document
 
 
-def _text(data: Any, indent: str = "") -> str:
+def _text(data: object, indent: str = "") -> str:
     """Indented JSON in which short lists, such as a pair of colors, stay on one line."""
     line = json.dumps(data, ensure_ascii=False)
     if len(indent + line) <= 90 or not isinstance(data, dict | list):

@@ -3,17 +3,23 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
+from typing import Literal
 
+from ..color.colors import Palette
 from .method import Layer
 from .params import Values
 
 Overrides = Mapping[str, Values]  # Parameter values by layer id.
+PerObject = Literal["off", "assigned", "random"]
 
 
 @dataclass(frozen=True)
 class Recipe:
     layers: tuple[Layer, ...]
     colorways: Mapping[str, Overrides] = field(default_factory=dict)
+    # By layer id, the paints whose swatches stay as they are in generated colorways.
+    locked: Mapping[str, Palette] = field(default_factory=dict)
+    per_object: PerObject = "off"  # Which colorway each object of a model shows.
 
     def stack(self, colorway: str | None = None) -> list[Layer]:
         overrides = self.colorways.get(colorway, {}) if colorway is not None else {}

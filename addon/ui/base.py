@@ -5,6 +5,7 @@
 
 import textwrap
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar
 
@@ -23,6 +24,7 @@ from bpy.types import (
 )
 
 from ..errors import ColorwayError
+from .undo import covering_materials
 
 __all__ = ["FileHandler", "Menu", "Panel", "PropertyGroup", "UIList"]
 
@@ -82,7 +84,7 @@ class Action(Operator):
     bl_options = {"REGISTER", "UNDO"}
     fields: ClassVar[dict[str, object]] = {}
     # Raises ColorwayError while the operator cannot run: the tooltip of its gray button.
-    needs: ClassVar[Callable[[Context], object]] = staticmethod(lambda context: None)
+    needs: ClassVar[Callable[..., object]] = staticmethod(lambda context: None)
 
     def run(self, context: Context) -> str | None:
         """Does the work, and returns what to tell the user."""
@@ -101,8 +103,10 @@ class Action(Operator):
         return self.attempt(context, lambda: self.run(context))
 
     def attempt(self, context: Context, work: Callable[[], str | None]) -> Status:
+        is_step = "UNDO" in self.bl_options
         try:
-            message = work()
+            with covering_materials(context, self.bl_label) if is_step else nullcontext():
+                message = work()
         except ColorwayError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}

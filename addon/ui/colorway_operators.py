@@ -1,23 +1,35 @@
 """The list of colorways."""
 
-from typing import Any
+# mypy: disable-error-code="override"
 
 from bpy import props
+from bpy.types import (
+    Context,
+    Object,
+)
 
 from .. import limits
+from ..blender.data.changes import edit
 from ..blender.data.palettes import read_blender_palette
-from ..blender.edit import generating
+from ..blender.edit import assigning, generating
 from ..blender.material.colorways import Colorways
 from ..blender.material.stack import has_layers
 from ..files.palettes import READ_SUFFIXES, read_palette
 from . import context as where
-from .base import Action, Dialog, OpenFile, counted, hidden, only, registered
+from .base import Action, Dialog, OpenFile, counted, field, hidden, only, registered
 from .palette_operators import blender_palette_field
 
 _SEED = props.IntProperty(name="Seed", description="Another number gives other results", min=0)
 
 
-def _shared_list(context: Any) -> Colorways:
+_WHOLE = props.BoolProperty(
+    name="Whole Hierarchies",
+    description="A character, or a parent with its children, gets one colorway",
+    default=True,
+)
+
+
+def _shared_list(context: Context) -> Colorways:
     where.need_layers(context)
     return Colorways.shared_by(list(filter(has_layers, where.chosen_materials(context))))
 
@@ -28,13 +40,17 @@ class AddColorway(Action):
 
     bl_idname, bl_label = "colorway.add_colorway", "Add Colorway"
     needs = staticmethod(where.need_layers)
-    fields = {
-        "name": props.StringProperty(name="Name", default="Colorway", options={"SKIP_SAVE"}),
-        "duplicate": hidden(props.BoolProperty),
-    }
+    name: str = field(props.StringProperty(name="Name", default="Colorway", options={"SKIP_SAVE"}))
+    duplicate: bool = field(hidden(props.BoolProperty))
+    keep_look: bool = field(hidden(props.BoolProperty))
 
-    def run(self, context: Any) -> None:
+    @edit()
+    def run(self, context: Context) -> None:
         colorways = _shared_list(context)
+        # A script that gives a name asks for one colorway of that name. A redo is no such script.
+        self.keep_look |= not self.properties.is_property_set("name")
+        if self.keep_look and not colorways.entries:
+            generating.start_list(colorways)
         named_after = self.duplicate and colorways.entries
         colorways.switch(
             colorways.add(f"{colorways.active_name} Copy" if named_after else self.name)
@@ -48,7 +64,7 @@ class RemoveColorway(Action):
     bl_idname, bl_label = "colorway.remove_colorway", "Remove Colorway"
     needs = staticmethod(where.need_colorways)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         colorways = where.need_colorways(context)
         colorways.remove(colorways.data.active)
 
@@ -59,9 +75,9 @@ class MoveColorway(Action):
 
     bl_idname, bl_label = "colorway.move_colorway", "Move Colorway"
     needs = staticmethod(where.need_colorways)
-    fields = {"steps": hidden(props.IntProperty, default=1)}
+    steps: int = field(hidden(props.IntProperty, default=1))
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         colorways = where.need_colorways(context)
         index = colorways.data.active
         colorways.move(index, min(max(index + self.steps, 0), len(colorways.entries) - 1))
@@ -73,29 +89,31 @@ class GenerateColorways(Dialog):
 
     bl_idname, bl_label = "colorway.generate_colorways", "Generate"
     needs = staticmethod(where.need_layers)
-    fields = {
-        "how": props.EnumProperty(
+    how: str = field(
+        props.EnumProperty(
             name="From",
             items=[
                 ("hues", "Hues", "Evenly spaced around the color wheel"),
                 ("random", "Random", "Each color varied by chance"),
                 ("palette", "Palette", "The main paint in each color of a Blender palette"),
             ],
-        ),
-        "count": props.IntProperty(name="Count", default=7, min=1, max=limits.COLORWAYS - 1),
-        "amount": props.FloatProperty(name="Amount", default=1, min=0, max=1, subtype="FACTOR"),
-        "seed": _SEED,
-        "palette": blender_palette_field(),
-    }
+        )
+    )
+    count: int = field(props.IntProperty(name="Count", default=7, min=1, max=limits.COLORWAYS - 1))
+    amount: float = field(
+        props.FloatProperty(name="Amount", default=1, min=0, max=1, subtype="FACTOR")
+    )
+    seed: int = field(_SEED)
+    palette: str = field(blender_palette_field())
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         self.layout.use_property_split = True
         self.layout.row().prop(self, "how", expand=True)
         shown = {"hues": ["count"], "random": ["count", "amount", "seed"], "palette": ["palette"]}
         for name in shown[self.how]:
             self.layout.prop(self, name)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if self.how == "palette":
             palette = read_blender_palette(self.palette)
             generating.from_palette(_shared_list(context), palette)
@@ -113,12 +131,12 @@ class ColorwaysFromFile(OpenFile):
     needs = staticmethod(where.need_layers)
     fields = only(READ_SUFFIXES)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         palette = read_palette(self.path)
         generating.from_palette(_shared_list(context), palette)
 
 
-def _need_wearers(context: Any) -> list[Any]:
+def _need_wearers(context: Context) -> list[Object]:
     where.need_colorways(context)
     return where.need_objects(context)
 
@@ -129,10 +147,13 @@ class AssignColorway(Action):
 
     bl_idname, bl_label = "colorway.assign_colorway", "Assign"
     needs = staticmethod(_need_wearers)
+    whole: bool = field(_WHOLE)
 
-    def run(self, context: Any) -> str:
-        colorways, objects = where.need_colorways(context), _need_wearers(context)
-        generating.assign_colorways(colorways, dict.fromkeys(objects, colorways.data.current))
+    def run(self, context: Context) -> str:
+        colorways = where.need_colorways(context)
+        things = assigning.things_among(colorways, _need_wearers(context), self.whole)
+        objects = [obj for thing in things for obj in thing]
+        assigning.assign_colorways(colorways, dict.fromkeys(objects, colorways.data.current))
         return f"'{colorways.active_name}' is on {counted(len(objects), 'object')}"
 
 
@@ -142,7 +163,10 @@ class ScatterColorways(Action):
 
     bl_idname, bl_label = "colorway.scatter_colorways", "Scatter"
     needs = staticmethod(_need_wearers)
-    fields = {"seed": _SEED}
+    seed: int = field(_SEED)
+    whole: bool = field(_WHOLE)
 
-    def run(self, context: Any) -> None:
-        generating.scatter(where.need_colorways(context), _need_wearers(context), self.seed)
+    def run(self, context: Context) -> None:
+        colorways = where.need_colorways(context)
+        things = assigning.things_among(colorways, _need_wearers(context), self.whole)
+        assigning.scatter(colorways, things, self.seed)

@@ -1,13 +1,15 @@
 """Palette and gradient files that are dragged into Blender."""
 
-from typing import Any
+# mypy: disable-error-code="override"
+
+from bpy.types import Context
 
 from .base import EDITORS, FileHandler, registered
 
 
 class _Drop(FileHandler):
     @classmethod
-    def poll_drop(cls, context: Any) -> bool:
+    def poll_drop(cls, context: Context) -> bool:
         return bool(context.area and context.area.type in EDITORS)
 
 
@@ -27,8 +29,8 @@ class _DropOnPanel(_Drop):
     """Elsewhere, Blender has its own uses for these files."""
 
     @classmethod
-    def poll_drop(cls, context: Any) -> bool:
-        return bool(context.region and context.region.active_panel_category == "Colorway")
+    def poll_drop(cls, context: Context) -> bool:
+        return bool(context.region and str(context.region.active_panel_category) == "Colorway")
 
 
 @registered

@@ -1,7 +1,10 @@
 """Add Layer: every method and ready look, shown on the user's own texture."""
 
+# mypy: disable-error-code="override"
+
 import textwrap
-from typing import Any
+
+from bpy.types import Context, UILayout
 
 from ..blender.preview import thumbnails
 from ..derive.presets import presets
@@ -18,7 +21,7 @@ class COLORWAY_PT_gallery(Panel):
     bl_space_type, bl_region_type = "VIEW_3D", "WINDOW"  # Only ever a popover.
     bl_ui_units_x = 44
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         stack = where.current_stack(context)
         if stack is None:
             return
@@ -38,16 +41,18 @@ class COLORWAY_PT_gallery(Panel):
                 look=id,
             )
 
-    def _grid(self) -> Any:
+    def _grid(self) -> UILayout:
         return self.layout.grid_flow(row_major=True, columns=4, even_columns=True, even_rows=True)
 
 
-def _card(grid: Any, icon: int, label: str, summary: str, operator: str, **fields: Any) -> None:
+def _card(
+    grid: UILayout, icon: int, label: str, summary: str, operator: str, **fields: object
+) -> None:
     row = grid.row(align=True)
     row = row.split(factor=0.33)
     row.template_icon(icon_value=icon, scale=3.6)
     column = row.column(align=True)
-    button(column, operator, label, **fields)
+    button(column, operator, label, "NONE", **fields)
     lines = column.column(align=True)
     lines.scale_y = 0.65
     for line in textwrap.wrap(summary, 25):

@@ -1,9 +1,19 @@
 """Draws a layer's parameters, each by its kind."""
 
+# mypy: disable-error-code="override"
+
+from collections.abc import Sequence
 from typing import Any
 
+from bpy.types import (
+    Context,
+    UILayout,
+)
+
+from ..blender.data.saved import RampEntry, RampStore
 from ..blender.material import ramp_widgets
 from ..blender.material.layer_nodes import LayerNode
+from ..blender.material.swatch_notes import Swap
 from ..blender.preview import thumbnails
 from ..color.color_names import color_name
 from ..color.colors import to_hex
@@ -18,7 +28,7 @@ from .ramp_operators import TOOLS
 _SWATCHES_IN_A_ROW = 8
 
 
-def draw_settings(layout: Any, context: Any, layer: LayerNode) -> None:
+def draw_settings(layout: UILayout, context: Context, layer: LayerNode) -> None:
     values = layer.read().values
     for param in layer.method.own_params:
         if param.shown(values) and param.name != "anchors":  # Found, and never set by hand.
@@ -27,14 +37,19 @@ def draw_settings(layout: Any, context: Any, layer: LayerNode) -> None:
     _labeled(layout, "Strength").prop(layer.socket("strength"), "default_value", text="")
 
 
-def draw_limit(layout: Any, layer: LayerNode) -> None:
+def draw_limit(layout: UILayout, layer: LayerNode) -> None:
     layout.template_ID(layer.settings, "limit", open="image.open")
     row = layout.row(align=True)
     button(row, "limit_to_faces", "From Faces")
     button(row, "paint_limit")
 
 
-def _labeled(layout: Any, label: str) -> Any:
+def _passed(context: Context, name: str) -> Any:
+    """What the row that opened a menu has put in the context: a swatch or a parameter's name."""
+    return getattr(context, f"colorway_{name}")
+
+
+def _labeled(layout: UILayout, label: str) -> UILayout:
     split = layout.split(factor=0.42, align=True)
     left = split.row()
     left.alignment = "RIGHT"
@@ -42,7 +57,9 @@ def _labeled(layout: Any, label: str) -> Any:
     return split.row(align=True)
 
 
-def _draw_param(layout: Any, context: Any, layer: LayerNode, param: Param, values: Values) -> None:
+def _draw_param(
+    layout: UILayout, context: Context, layer: LayerNode, param: Param, values: Values
+) -> None:
     settings, name = layer.settings, param.name
     is_optional = hasattr(settings, f"use_{name}")
     if isinstance(param, kinds.Swaps):
@@ -69,7 +86,7 @@ def _draw_param(layout: Any, context: Any, layer: LayerNode, param: Param, value
             _draw_field(row, layer, param)
 
 
-def _draw_field(row: Any, layer: LayerNode, param: Param) -> None:
+def _draw_field(row: UILayout, layer: LayerNode, param: Param) -> None:
     if not isinstance(param, kinds.Number | kinds.ColorSocket):
         row.prop(layer.settings, param.name, text="")
     elif layer.socket(param.name).is_linked:
@@ -80,9 +97,11 @@ def _draw_field(row: Any, layer: LayerNode, param: Param) -> None:
             button(row, "pick_color", "", "EYEDROPPER", param=param.name)
 
 
-def _draw_swaps(layout: Any, context: Any, layer: LayerNode, swaps: Any) -> None:
+def _draw_swaps(
+    layout: UILayout, context: Context, layer: LayerNode, swaps: Sequence[Swap]
+) -> None:
     column = layout.column(align=True)
-    highlighted = context.window_manager.colorway_preview.highlight
+    highlighted = context.window_manager.path_resolve("colorway_preview.highlight")
     for index, (old, _) in enumerate(swaps):
         row = column.row(align=True)
         row.scale_y = 1.15
@@ -109,9 +128,9 @@ class COLORWAY_MT_swatch(Menu):
 
     bl_label = "Swatch"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         _, layer = where.need_layer(context)
-        index = list(layer.settings.swaps).index(context.colorway_swatch)
+        index = list(layer.settings.swaps).index(_passed(context, "swatch"))
         button(self.layout, "reset_swatch", icon="LOOP_BACK", index=index)
         button(self.layout, "remove_swatch", icon="X", index=index)
         self.layout.separator()
@@ -125,12 +144,12 @@ class COLORWAY_MT_swatch(Menu):
                 merge.index, merge.into = index, other
 
 
-def _tools_menu(row: Any, menu: str, param: Param) -> None:
+def _tools_menu(row: UILayout, menu: str, param: Param) -> None:
     row.context_string_set("colorway_param", param.name)
     row.menu(menu, text="", icon="DOWNARROW_HLT")
 
 
-def _draw_palette(layout: Any, layer: LayerNode, param: Param) -> None:
+def _draw_palette(layout: UILayout, layer: LayerNode, param: Param) -> None:
     swatches = getattr(layer.settings, param.name)
     row = layout.row(align=True)
     row.label(text=f"{param.label} ({len(swatches)})")
@@ -152,8 +171,8 @@ class COLORWAY_MT_palette(Menu):
 
     bl_label = "Palette Tools"
 
-    def draw(self, context: Any) -> None:
-        layout, param = self.layout, context.colorway_param
+    def draw(self, context: Context) -> None:
+        layout, param = self.layout, _passed(context, "param")
         layout.operator_context = "INVOKE_DEFAULT"
         for name in (
             "load_palette",
@@ -171,7 +190,7 @@ class COLORWAY_MT_palette(Menu):
             button(layout, name, param=param)
 
 
-def _draw_ramps(layout: Any, layer: LayerNode, param: Param, values: Values) -> None:
+def _draw_ramps(layout: UILayout, layer: LayerNode, param: Param, values: Values) -> None:
     store, widget = getattr(layer.settings, param.name), ramp_widgets.widget(layer.tree, param.name)
     if isinstance(param, kinds.Gradients):
         row = layout.row()
@@ -189,7 +208,7 @@ def _draw_ramps(layout: Any, layer: LayerNode, param: Param, values: Values) -> 
         layout.template_color_ramp(widget, "color_ramp", expand=True)
         row = _labeled(layout, "Blend In")
         spaces = row.row(align=True)
-        spaces.active = widget.color_ramp.color_mode == "RGB"
+        spaces.active = bool(widget.color_ramp and widget.color_ramp.color_mode == "RGB")
         spaces.prop(store.entries[store.shown], "space", text="")
         _tools_menu(row, "COLORWAY_MT_ramp", param)
 
@@ -198,12 +217,12 @@ def _draw_ramps(layout: Any, layer: LayerNode, param: Param, values: Values) -> 
 class COLORWAY_UL_ramps(UIList):
     def draw_item(
         self,
-        context: Any,
-        layout: Any,
-        store: Any,
-        entry: Any,
+        context: Context,
+        layout: UILayout,
+        store: RampStore,
+        entry: RampEntry,
         icon: int,
-        active: Any,
+        active: RampStore,
         name: str,
         index: int,
     ) -> None:
@@ -221,8 +240,8 @@ class COLORWAY_MT_ramp(Menu):
 
     bl_label = "Ramp Tools"
 
-    def draw(self, context: Any) -> None:
-        layout, param = self.layout, context.colorway_param
+    def draw(self, context: Context) -> None:
+        layout, param = self.layout, _passed(context, "param")
         layout.operator_context = "INVOKE_DEFAULT"
         is_list = isinstance(where.need_layer(context)[1].method.params[param], kinds.Gradients)
         button(layout, "load_ramp", param=param)

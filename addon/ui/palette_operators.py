@@ -1,17 +1,25 @@
 """Tools for a layer's palettes."""
 
+from collections.abc import Callable, Sequence
+from types import UnionType
 from typing import Any, ClassVar
 
 import bpy
 from bpy import props
+from bpy.types import (
+    Context,
+)
 
 from ..blender.bake import samples
 from ..blender.data import images
 from ..blender.data.palettes import new_blender_palette, read_blender_palette
 from ..blender.edit import editing
 from ..blender.material.layer_nodes import LayerNode
+from ..blender.material.owners import Owner
 from ..color.colors import WHITE, Palette
+from ..color.histogram import Textures
 from ..color.palette_tools import ORDERS, sort_order, sorted_palette
+from ..color.ramp import Ramp
 from ..errors import ColorwayError
 from ..files.output import Outputs
 from ..files.palettes import (
@@ -26,23 +34,34 @@ from ..paints.finding import main_colors
 from ..paints.reducing import WAYS, reduced
 from ..stack import params as kinds
 from . import context as where
-from .base import Action, Dialog, OpenFile, SaveFile, counted, hidden, only, registered
+from .base import (
+    Action,
+    Dialog,
+    OpenFile,
+    SaveFile,
+    counted,
+    field,
+    hidden,
+    only,
+    registered,
+)
 
 REDUCE = props.EnumProperty(
     name="If Too Many",
     description="What to do with more colors than the layer holds",
     items=[(id, id.title(), tip) for id, tip in WAYS.items()],
 )
+_LISTS = kinds.ColorList, kinds.Gradients
 
 
 class OnParam(Action):
     """Works on one parameter of the current layer: `param`, or else the last of the right kind."""
 
-    works_on: Any = kinds.ColorList
-    needs: ClassVar[Any] = staticmethod(where.need_layer)
-    fields = {"param": hidden(props.StringProperty)}
+    works_on: ClassVar[type | UnionType] = kinds.ColorList
+    needs: ClassVar[Callable[..., object]] = staticmethod(where.need_layer)
+    param: str = field(hidden(props.StringProperty))
 
-    def target(self, context: Any) -> tuple[Any, LayerNode, Any]:
+    def target(self, context: Context) -> tuple[Owner, LayerNode, kinds.Param]:
         owner, layer = where.need_layer(context)
         values = layer.read().values
         params = (p for p in layer.method.own_params if isinstance(p, self.works_on))
@@ -56,26 +75,36 @@ class OnParam(Action):
             raise ColorwayError(f"'{layer.label}' has nothing for {self.bl_label} to work on")
         return owner, layer, fitting[0]
 
-    def value(self, context: Any) -> Any:
+    def value(self, context: Context) -> Any:
         _, layer, param = self.target(context)
         return layer.read().values[param.name] or ()
 
-    def change(self, context: Any, value: Any) -> None:
+    def change(self, context: Context, value: Sequence[object] | Ramp) -> None:
         owner, layer, param = self.target(context)
-        if hasattr(param, "most") and not param.fewest <= len(value) <= param.most:
+        if (
+            isinstance(value, Sequence)
+            and isinstance(param, _LISTS)
+            and not param.fewest <= len(value) <= param.most
+        ):
             raise ColorwayError(f"{param.label} holds {param.fewest} to {param.most:,}")
         editing.set_values(owner, layer, {param.name: value})
 
-    def seen(self, context: Any) -> Any:
+    def seen(self, context: Context) -> Textures:
         """The texture as it reaches the layer."""
         stack, layer = where.need_stacked_layer(context)
         objects = where.objects_in_view(context, [stack.material])
         return samples.seen_textures([stack], objects, [stack.layers.index(layer)])
 
-    def take(self, context: Any, palette: Palette, way: str = "merge") -> str:
-        fitted = reduced(palette, self.target(context)[2].most, way)
+    def take(self, context: Context, palette: Palette, way: str = "merge") -> str:
+        param = self.target(context)[2]
+        fitted = reduced(palette, _most(param), way)
         self.change(context, fitted)
         return _taken(palette, fitted)
+
+
+def _most(param: kinds.Param) -> int:
+    assert isinstance(param, _LISTS)
+    return param.most
 
 
 def _taken(palette: Palette, fitted: Palette) -> str:
@@ -88,9 +117,9 @@ class ResizePalette(OnParam):
     """Add a swatch at the end, or remove the last"""
 
     bl_idname, bl_label = "colorway.resize_palette", "Add or Remove Swatch"
-    fields = {"by": hidden(props.IntProperty, default=1)}
+    by: int = field(hidden(props.IntProperty, default=1))
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         palette = self.value(context)
         self.change(
             context, (*palette, *(palette[-1:] or (WHITE,)) * self.by)[: len(palette) + self.by]
@@ -102,9 +131,9 @@ class SortPalette(OnParam):
     """Put the swatches in order"""
 
     bl_idname, bl_label = "colorway.sort_palette", "Sort"
-    fields = {"by": props.EnumProperty(name="By", items=[(k, k.title(), "") for k in ORDERS])}
+    by: str = field(props.EnumProperty(name="By", items=[(k, k.title(), "") for k in ORDERS]))
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         owner, layer, param = self.target(context)
         values = layer.read().values
         order = sort_order(values[param.name], self.by)
@@ -119,9 +148,9 @@ class PaletteFromTexture(OnParam, Dialog):
     """Fill the palette with the texture's main colors"""
 
     bl_idname, bl_label = "colorway.palette_from_texture", "From Texture"
-    fields = {"count": props.IntProperty(name="Colors", default=16, min=1, max=256)}
+    count: int = field(props.IntProperty(name="Colors", default=16, min=1, max=256))
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         return self.take(
             context, sorted_palette(main_colors(self.seen(context), self.count), "lightness")
         )
@@ -132,9 +161,9 @@ class PastePalette(OnParam):
     """Fill the palette with the hex codes on the clipboard"""
 
     bl_idname, bl_label = "colorway.paste_palette", "Paste Hex Codes"
-    fields = {"reduce": REDUCE}
+    reduce: str = field(REDUCE)
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         return self.take(context, parse_hex_codes(context.window_manager.clipboard), self.reduce)
 
 
@@ -144,15 +173,16 @@ class LoadPalette(OnParam, OpenFile):
 
     bl_idname, bl_label = "colorway.load_palette", "Load Palette"
     needs = staticmethod(lambda context: where.current_stack(context) or where.need_layer(context))
-    fields = {**only(READ_SUFFIXES), "reduce": REDUCE}
+    fields = only(READ_SUFFIXES)
+    reduce: str = field(REDUCE)
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         palette = read_palette(self.path)
         try:
             self.target(context)
         except ColorwayError:
             method = METHODS["palettize"]
-            fitted = reduced(palette, method.params["palette"].most, self.reduce)  # type: ignore[attr-defined]
+            fitted = reduced(palette, _most(method.params["palette"]), self.reduce)
             editing.add_layer(
                 [where.need_editable(context).material], method.layer({"palette": fitted})
             )
@@ -168,10 +198,10 @@ class SavePalette(OnParam, SaveFile):
     suffixes = WRITE_SUFFIXES
     fields = only(WRITE_SUFFIXES)
 
-    def file_stem(self, context: Any) -> str:
+    def file_stem(self, context: Context) -> str:
         return "palette"
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         with Outputs(images.files_in_use()) as outputs:
             outputs.write(
                 self.path, encode_palette(self.value(context), self.path.suffix, self.path.stem)
@@ -179,8 +209,8 @@ class SavePalette(OnParam, SaveFile):
         return f"Saved {self.path.name}"
 
 
-def blender_palette_field() -> Any:
-    def names(self: Any, context: Any, text: str) -> list[str]:
+def blender_palette_field() -> object:
+    def names(self: object, context: Context, text: str) -> list[str]:
         return [palette.name for palette in bpy.data.palettes]
 
     return props.StringProperty(
@@ -193,9 +223,9 @@ class PaletteFromBlender(OnParam, Dialog):
     """Fill the palette from one of Blender's own, as used for painting"""
 
     bl_idname, bl_label = "colorway.palette_from_blender", "From Blender Palette"
-    fields = {"palette": blender_palette_field()}
+    palette: str = field(blender_palette_field())
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         return self.take(context, read_blender_palette(self.palette))
 
 
@@ -205,5 +235,5 @@ class PaletteToBlender(OnParam):
 
     bl_idname, bl_label = "colorway.palette_to_blender", "To Blender Palette"
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         return new_blender_palette(self.target(context)[1].label, self.value(context))

@@ -1,12 +1,21 @@
 """The side panel, the same in the 3D Viewport, the Shader Editor and the Image Editor."""
 
+# mypy: disable-error-code="override"
+
 from collections.abc import Callable
-from typing import Any
+
+from bpy.types import (
+    Context,
+    SpaceNodeEditor,
+    UILayout,
+)
 
 from ..blender.data import owned
+from ..blender.data.saved import ColorwayEntry, ListData, material_data
 from ..blender.edit.material_setup import unwired_image
 from ..blender.live import sync, wiring
 from ..blender.live.shared_layers import siblings
+from ..blender.material import own_values
 from ..blender.material.colorways import Colorways
 from ..blender.material.sources import Flat
 from ..blender.material.stack import Stack
@@ -19,7 +28,7 @@ from .layer_settings import draw_limit, draw_settings
 _ROW_HEIGHT = 1.5  # In the list of colorways, so that its thumbnails can be made out.
 
 
-def _has(need: Callable[[Any], object], context: Any) -> bool:
+def _has(need: Callable[[Context], object], context: Context) -> bool:
     try:
         need(context)
     except ColorwayError:
@@ -27,19 +36,18 @@ def _has(need: Callable[[Any], object], context: Any) -> bool:
     return True
 
 
-def _shows_bake(context: Any) -> bool:
+def _shows_bake(context: Context) -> bool:
     obj = where.current_object(context)
     material = where.editor(context) != "IMAGE_EDITOR" and obj and obj.active_material
-    return bool(material and material.colorway.live)
+    return bool(material and material_data(material).live)
 
 
-def _in_shader_tree(context: Any) -> bool:
-    return (
-        where.editor(context) != "NODE_EDITOR" or context.space_data.tree_type == "ShaderNodeTree"
-    )
+def _in_shader_tree(context: Context) -> bool:
+    space = context.space_data
+    return not isinstance(space, SpaceNodeEditor) or space.tree_type == "ShaderNodeTree"
 
 
-def _is_editing(context: Any) -> bool:
+def _is_editing(context: Context) -> bool:
     return (
         _in_shader_tree(context) and not _shows_bake(context) and _has(where.need_layers, context)
     )
@@ -48,17 +56,17 @@ def _is_editing(context: Any) -> bool:
 @in_all_editors
 class StackPanel:
     bl_label = "Colorway"
-    layout: Any
+    layout: UILayout
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return _in_shader_tree(context)
 
-    def draw_header_preset(self, context: Any) -> None:
+    def draw_header_preset(self, context: Context) -> None:
         self.layout.emboss = "NONE"
         self.layout.menu("COLORWAY_MT_stack", text="", icon="COLLAPSEMENU")
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout = self.layout
         if _shows_bake(context):
             paragraph(layout, context, "The model wears its bake.", "CHECKMARK")
@@ -81,13 +89,13 @@ class StackPanel:
             button(row, "remove_layer", "", "X")
 
 
-def _large(layout: Any, operator: str, icon: str) -> None:
+def _large(layout: UILayout, operator: str, icon: str) -> None:
     row = layout.row()
     row.scale_y = 1.4
     button(row, operator, icon=icon)
 
 
-def _draw_empty(layout: Any, context: Any, reason: str) -> None:
+def _draw_empty(layout: UILayout, context: Context, reason: str) -> None:
     if where.editor(context) == "NODE_EDITOR" and not where.current_material(context):
         reason = "Add a node with Add > Colorway, and select it"
     paragraph(layout, context, f"{reason}.", "INFO")
@@ -101,9 +109,9 @@ def _draw_empty(layout: Any, context: Any, reason: str) -> None:
         button(layout, "load_demo", icon="MONKEY")
 
 
-def _draw_material(layout: Any, context: Any, stack: Stack) -> None:
+def _draw_material(layout: UILayout, context: Context, stack: Stack) -> None:
     obj = where.current_object(context)
-    if where.editor(context) == "VIEW_3D" and len(obj.material_slots) > 1:
+    if where.editor(context) == "VIEW_3D" and obj and len(obj.material_slots) > 1:
         layout.template_list(
             "MATERIAL_UL_matslots",
             "colorway",
@@ -128,14 +136,18 @@ def _draw_material(layout: Any, context: Any, stack: Stack) -> None:
         button(row, "open_texture", "", "FILE_FOLDER")
 
 
-def _draw_layers(layout: Any, context: Any, stack: Stack) -> None:
+def _draw_layers(layout: UILayout, context: Context, stack: Stack) -> None:
     column = layout.box().column(align=True)
     current = where.need_layer(context)[1]
     for index, layer in enumerate(stack.layers):
         row = column.row(align=True)
-        row.active = not layer.node.mute
-        icon = "HIDE_ON" if layer.node.mute else "HIDE_OFF"
-        row.prop(layer.node, "mute", text="", icon=icon, emboss=False, icon_only=True)
+        is_faded = own_values.is_faded(layer)
+        row.active = not (layer.node.mute or is_faded)
+        icon = "HIDE_OFF" if row.active else "HIDE_ON"
+        if is_faded:
+            row.operator("colorway.show_layer", text="", icon=icon, emboss=False).index = index
+        else:
+            row.prop(layer.node, "mute", text="", icon=icon, emboss=False, icon_only=True)
         is_current = layer == current
         name = row.operator(
             "colorway.select_layer",
@@ -153,7 +165,7 @@ class COLORWAY_MT_stack(Menu):
 
     bl_label = "Stack"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout = self.layout
         layout.operator_context = "INVOKE_DEFAULT"
         for names in (
@@ -169,24 +181,24 @@ class COLORWAY_MT_stack(Menu):
 @in_all_editors
 class LayerPanel:
     bl_label = ""
-    layout: Any
+    layout: UILayout
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return (
             _in_shader_tree(context)
             and not _shows_bake(context)
             and _has(where.need_layer, context)
         )
 
-    def draw_header(self, context: Any) -> None:
+    def draw_header(self, context: Context) -> None:
         self.layout.label(text=where.need_layer(context)[1].label, translate=False)
 
-    def draw_header_preset(self, context: Any) -> None:
+    def draw_header_preset(self, context: Context) -> None:
         if others := siblings(*where.need_layer(context)):
             button(self.layout, "unshare_layer", str(len(others) + 1), "LINKED")
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layer = where.need_layer(context)[1]
         self.layout.enabled = not layer.tree.library
         try:
@@ -199,26 +211,26 @@ class LayerPanel:
 @in_all_editors
 class LimitPanel:
     bl_label, bl_options, parent = "Limit", {"DEFAULT_CLOSED"}, LayerPanel
-    layout: Any
+    layout: UILayout
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return _has(lambda context: where.need_layer(context)[1].method, context)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         draw_limit(self.layout, where.need_layer(context)[1])
 
 
 @in_all_editors
 class ColorwaysPanel:
     bl_label = "Colorways"
-    layout: Any
+    layout: UILayout
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return _is_editing(context)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout = self.layout
         colorways = Colorways.of(where.need_layers(context).material)
         if not colorways or not colorways.entries:
@@ -252,12 +264,19 @@ class ColorwaysPanel:
 @registered
 class COLORWAY_UL_colorways(UIList):
     def draw_item(
-        self, context: Any, layout: Any, data: Any, entry: Any, icon: int, active: Any, name: str
+        self,
+        context: Context,
+        layout: UILayout,
+        data: ListData,
+        entry: ColorwayEntry,
+        icon: int,
+        active: ListData,
+        name: str,
     ) -> None:
         stack = where.current_stack(context)
-        icon = layout.row()
-        icon.scale_x = _ROW_HEIGHT
-        icon.template_icon(icon_value=thumbnails.colorway_icon(stack, entry.name) if stack else 0)
+        cell = layout.row()
+        cell.scale_x = _ROW_HEIGHT
+        cell.template_icon(icon_value=thumbnails.colorway_icon(stack, entry.name) if stack else 0)
         layout.prop(entry, "name", text="", emboss=False)
 
 
@@ -267,7 +286,7 @@ class COLORWAY_MT_colorways(Menu):
 
     bl_label = "Colorways"
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         self.layout.operator_context = "INVOKE_DEFAULT"
         button(self.layout, "add_colorway", "Duplicate", "DUPLICATE", duplicate=True)
         button(self.layout, "colorways_from_file")
@@ -277,13 +296,13 @@ class COLORWAY_MT_colorways(Menu):
 @in_all_editors
 class ObjectsPanel:
     bl_label, bl_options, parent = "Per Object", {"DEFAULT_CLOSED"}, ColorwaysPanel
-    layout: Any
+    layout: UILayout
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return where.editor(context) != "IMAGE_EDITOR" and _has(where.need_colorways, context)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         self.layout.prop(where.need_colorways(context).data, "per_object", text="Show")
         row = self.layout.row(align=True)
         button(row, "assign_colorway")
@@ -293,13 +312,13 @@ class ObjectsPanel:
 @in_all_editors
 class BakePanel:
     bl_label = "Bake and Export"
-    layout: Any
+    layout: UILayout
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return _in_shader_tree(context) and _has(where.need_layers, context)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout = self.layout
         if where.editor(context) == "IMAGE_EDITOR":
             _large(layout, "save_image", "FILE_IMAGE")
@@ -316,10 +335,10 @@ class BakePanel:
 @in_all_editors
 class OutputPanel:
     bl_label, bl_options, parent = "Output", {"DEFAULT_CLOSED"}, BakePanel
-    layout: Any
+    layout: UILayout
 
-    def draw(self, context: Any) -> None:
-        layout, settings = self.layout, context.scene.colorway_bake
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.scene.path_resolve("colorway_bake")
         layout.row().prop(settings, "to", expand=True)
         if settings.to == "folder":
             layout.prop(settings, "folder", text="")
@@ -328,20 +347,20 @@ class OutputPanel:
         layout.prop(settings, "size")
         stack = where.need_layers(context)
         for channel in wiring.possible_channels(stack):
-            layout.prop(stack.material.colorway, channel, text=f"Recolor {channel.title()}")
+            layout.prop(material_data(stack.material), channel, text=f"Recolor {channel.title()}")
         layout.operator_menu_enum("colorway.write_picks", "pick", text="Store in Mesh")
 
 
 @in_all_editors
 class PreparePanel:
     bl_label, bl_options = "Prepare Textures", {"DEFAULT_CLOSED"}
-    layout: Any
+    layout: UILayout
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return _in_shader_tree(context) and not _shows_bake(context)
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         column = self.layout.column(align=True)
         for name in ("index_image", "to_grayscale", "split_by_mask", "pack_channels"):
             button(column, name)

@@ -1,47 +1,57 @@
 """The encoders, conversions and layered sprites. Each makes new images and changes none."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import ClassVar
 
 import bpy
 from bpy import props
+from bpy.types import (
+    Context,
+    Material,
+    Object,
+    SpaceImageEditor,
+)
 
 from ..blender.data import images
 from ..blender.edit import derived_materials
 from ..blender.material.stack import Stack
+from ..color.pixels import Pixels
 from ..derive import texture_layers
 from ..errors import ColorwayError
 from . import context as where
-from .base import Action, Dialog, OpenFile, only, registered
+from .base import Action, Dialog, OpenFile, field, only, registered
 from .swatch_operators import need_stacked_swatches
 
 
-def _image_field(name: str, tip: str) -> Any:
-    def names(self: Any, context: Any, text: str) -> list[str]:
+def _image_field(name: str, tip: str) -> object:
+    def names(self: object, context: Context, text: str) -> list[str]:
         return [image.name for image in bpy.data.images if not image.name.startswith(".")]
 
     return props.StringProperty(name=name, description=tip, search=names)
 
 
-def _pixels(name: str) -> Any:
+def _pixels(name: str) -> Pixels | None:
     if name and name not in bpy.data.images:
         raise ColorwayError(f"There is no image called '{name}'")
     return images.read_pixels(bpy.data.images[name]) if name else None
 
 
-class Prepare(Action):
-    @staticmethod
-    def needs(context: Any) -> Any:
-        stack = where.need_editable(context)
-        if stack.image is None:
-            raise ColorwayError("The color must come from an image")
-        return stack
+def _need_image(context: Context) -> Stack:
+    stack = where.need_editable(context)
+    if stack.image is None:
+        raise ColorwayError("The color must come from an image")
+    return stack
 
-    def objects(self, context: Any) -> list[Any]:
+
+class Prepare(Action):
+    needs: ClassVar[Callable[..., object]] = staticmethod(_need_image)
+
+    def objects(self, context: Context) -> list[Object]:
         return where.objects_in_view(context, where.chosen_materials(context))
 
-    def done(self, context: Any, material: Any) -> str:
-        if where.editor(context) == "IMAGE_EDITOR":
-            context.space_data.image = Stack(material).image
+    def done(self, context: Context, material: Material) -> str:
+        if isinstance(space := context.space_data, SpaceImageEditor):
+            space.image = Stack(material).image
         return f"Made '{material.name}'; the original material is kept"
 
 
@@ -50,13 +60,13 @@ class IndexImage(Prepare):
     """Make an index texture and its palette. The textures of all selected objects share it"""
 
     bl_idname, bl_label = "colorway.index_image", "Index Image"
-    fields = {
-        "most": props.IntProperty(
+    most: int = field(
+        props.IntProperty(
             name="Most Colors", description="Art with more is reduced", default=256, min=1, max=256
         )
-    }
+    )
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         materials = where.chosen_materials(context)
         made, message = derived_materials.index_materials(
             materials, self.objects(context), self.most
@@ -70,8 +80,8 @@ class ToGrayscale(Prepare):
 
     bl_idname, bl_label = "colorway.to_grayscale", "To Grayscale"
 
-    def run(self, context: Any) -> str:
-        stack = self.needs(context)
+    def run(self, context: Context) -> str:
+        stack = _need_image(context)
         made = texture_layers.to_grayscale(derived_materials.incoming_pixels(stack))
         return self.done(
             context, derived_materials.prepare(stack, self.objects(context), "Gray", made)
@@ -83,15 +93,13 @@ class SplitByMask(Prepare, Dialog):
     """Cut a mask's areas out of the texture, as the pair that tints with no fringe"""
 
     bl_idname, bl_label = "colorway.split_by_mask", "Split by Mask"
-    fields = {"mask": _image_field("Mask", "White, or red, green and blue, where colors will go")}
+    mask: str = field(_image_field("Mask", "White, or red, green and blue, where colors will go"))
 
-    def run(self, context: Any) -> str:
-        stack = self.needs(context)
-        if not self.mask:
+    def run(self, context: Context) -> str:
+        stack = _need_image(context)
+        if (mask := _pixels(self.mask)) is None:
             raise ColorwayError("Choose a mask image")
-        made = texture_layers.split_by_mask(
-            derived_materials.incoming_pixels(stack), _pixels(self.mask)
-        )
+        made = texture_layers.split_by_mask(derived_materials.incoming_pixels(stack), mask)
         return self.done(
             context, derived_materials.prepare(stack, self.objects(context), "Split", made)
         )
@@ -108,11 +116,13 @@ class PackChannels(Prepare, Dialog):
     needs = staticmethod(where.need_editable)
     fields = {name: _image_field(name.title(), f"The gray image for {name}") for name in _CHANNELS}
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         made = texture_layers.pack_channels([_pixels(getattr(self, name)) for name in _CHANNELS])
         return self.done(
             context,
-            derived_materials.prepare(self.needs(context), self.objects(context), "Packed", made),
+            derived_materials.prepare(
+                where.need_editable(context), self.objects(context), "Packed", made
+            ),
         )
 
 
@@ -122,8 +132,8 @@ class ConvertRegions(Prepare):
 
     bl_idname, bl_label = "colorway.convert_regions", "Convert"
     needs = staticmethod(need_stacked_swatches)
-    fields = {
-        "form": props.EnumProperty(
+    form: str = field(
+        props.EnumProperty(
             name="To",
             items=[
                 (
@@ -138,16 +148,17 @@ class ConvertRegions(Prepare):
                 ),
             ],
         )
-    }
+    )
 
-    def run(self, context: Any) -> str:
-        from ..derive import convert
+    def run(self, context: Context) -> str:
+        from ..blender.edit.converting import convert
+        from ..derive.convert_colorways import all_to_mask_pair, all_to_zones
 
-        how = convert.to_zones if self.form == "zones" else convert.to_mask_pair
-        stack, layer = self.needs(context)
+        how = all_to_zones if self.form == "zones" else all_to_mask_pair
+        stack, layer = need_stacked_swatches(context)
         return self.done(
             context,
-            derived_materials.convert(stack, layer, self.objects(context), self.form.title(), how),
+            convert(stack, layer, self.objects(context), self.form.title(), how),
         )
 
 
@@ -159,7 +170,7 @@ class ImportLayered(OpenFile):
     needs = staticmethod(where.need_object_mode)
     fields = only((".psd", ".psb", ".png"))
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         from ..blender.edit.layered_sprites import import_sprite
         from ..files.layered import read_layered
 
@@ -176,14 +187,14 @@ class FlattenSprite(Action):
     bl_idname, bl_label = "colorway.flatten_sprite", "Flatten Sprite"
 
     @staticmethod
-    def needs(context: Any) -> Any:
+    def needs(context: Context) -> Object:
         obj = context.active_object
-        for each in filter(None, (obj, obj and obj.parent)):
+        for each in filter(None, (obj, obj.parent) if obj else ()):
             if "colorway_canvas" in each:
                 return each
         raise ColorwayError("Select a sprite that Import Layered Sprite made")
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         from ..blender.edit.layered_sprites import flatten_sprite
 
         image = flatten_sprite(self.needs(context))

@@ -1,15 +1,19 @@
 """Tools for a layer's ramps and gradient atlas, and lookup textures as images."""
 
+# mypy: disable-error-code="override"
+
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Self
 
 import numpy as np
 from bpy import props
+from bpy.types import Context
 
 from .. import limits
 from ..blender.data import images
 from ..blender.data.palettes import new_blender_palette, read_blender_palette
+from ..blender.data.saved import RampStore
 from ..blender.edit import editing, gradient_choice
 from ..color.palette_tools import ramp_from_textures, ramp_to_palette
 from ..color.pixels import Pixels, convert
@@ -22,7 +26,7 @@ from ..files.palettes import READ_SUFFIXES, parse_hex_codes, read_ramps
 from ..methods.registry import METHODS
 from ..stack import params as kinds
 from . import context as where
-from .base import Dialog, OpenFile, SaveFile, counted, hidden, only, registered
+from .base import Dialog, OpenFile, SaveFile, counted, field, hidden, only, registered
 from .palette_operators import OnParam, blender_palette_field
 
 
@@ -31,22 +35,23 @@ class OnRamp(OnParam):
 
     works_on = kinds.Gradient | kinds.Gradients
 
-    def store(self, context: Any) -> Any:
+    def store(self, context: Context) -> RampStore:
         _, layer, param = self.target(context)
-        return getattr(layer.settings, param.name)
+        store: RampStore = getattr(layer.settings, param.name)
+        return store
 
-    def ramps(self, context: Any) -> list[Ramp]:
+    def ramps(self, context: Context) -> list[Ramp]:
         value = self.value(context)
         return [value] if isinstance(value, Ramp) else list(value)
 
-    def ramp(self, context: Any) -> Ramp:
-        return self.ramps(context)[int(self.store(context).shown)]
+    def ramp(self, context: Context) -> Ramp:
+        return self.ramps(context)[self.store(context).shown]
 
-    def change_ramps(self, context: Any, ramps: list[Ramp]) -> None:
+    def change_ramps(self, context: Context, ramps: list[Ramp]) -> None:
         is_one = isinstance(self.target(context)[2], kinds.Gradient)
         self.change(context, ramps[0] if is_one else tuple(ramps))
 
-    def change_ramp(self, context: Any, ramp: Ramp) -> None:
+    def change_ramp(self, context: Context, ramp: Ramp) -> None:
         ramps, shown = self.ramps(context), self.store(context).shown
         ramps[shown] = replace(ramp, name=ramps[shown].name)
         self.change_ramps(context, ramps)
@@ -65,13 +70,13 @@ class EditRamp(OnRamp):
     """Change the ramp"""
 
     bl_idname, bl_label = "colorway.edit_ramp", "Edit Ramp"
-    fields = {"tool": props.EnumProperty(name="Tool", items=[(k, *v) for k, v in TOOLS.items()])}
+    tool: str = field(props.EnumProperty(name="Tool", items=[(k, *v) for k, v in TOOLS.items()]))
 
     @classmethod
-    def description(cls, context: Any, fields: Any) -> str:
+    def description(cls, context: Context, fields: Self) -> str:
         return TOOLS[fields.tool][1]
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         tools: dict[str, Callable[[], Ramp]] = {
             "reverse": self.ramp(context).reversed,
             "even": self.ramp(context).evenly_spaced,
@@ -88,9 +93,9 @@ class RampFromPalette(OnRamp, Dialog):
     """Fill the ramp with the colors of one of Blender's palettes"""
 
     bl_idname, bl_label = "colorway.ramp_from_palette", "From Blender Palette"
-    fields = {"palette": blender_palette_field()}
+    palette: str = field(blender_palette_field())
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         self.change_ramp(
             context, Ramp.even(read_blender_palette(self.palette)[: limits.RAMP_STOPS])
         )
@@ -101,9 +106,9 @@ class RampToPalette(OnRamp, Dialog):
     """Make one of Blender's palettes from evenly spaced colors of the ramp"""
 
     bl_idname, bl_label = "colorway.ramp_to_palette", "To Blender Palette"
-    fields = {"count": props.IntProperty(name="Colors", default=8, min=2, max=256)}
+    count: int = field(props.IntProperty(name="Colors", default=8, min=2, max=256))
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         ramp = self.ramp(context)
         return new_blender_palette(ramp.name or "Ramp", ramp_to_palette(ramp, self.count))
 
@@ -114,16 +119,16 @@ class LoadRamp(OnRamp, OpenFile):
 
     bl_idname, bl_label = "colorway.load_ramp", "Load Gradient"
     needs = staticmethod(lambda context: where.current_stack(context) or where.need_layer(context))
-    fields = {
-        **only(READ_SUFFIXES),
-        "whole": props.BoolProperty(
+    fields = only(READ_SUFFIXES)
+    whole: bool = field(
+        props.BoolProperty(
             name="Replace All",
             description="Swap the whole atlas for the file's gradients",
             options={"SKIP_SAVE"},
-        ),
-    }
+        )
+    )
 
-    def run(self, context: Any) -> str | None:
+    def run(self, context: Context) -> str | None:
         ramps = read_ramps(self.path)
         try:
             self.target(context)
@@ -143,9 +148,9 @@ class ResizeRamps(OnRamp):
     """Add a copy of this gradient at the end, or remove it"""
 
     bl_idname, bl_label = "colorway.resize_ramps", "Add or Remove Gradient"
-    fields = {"by": hidden(props.IntProperty, default=1)}
+    by: int = field(hidden(props.IntProperty, default=1))
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         ramps, store = self.ramps(context), self.store(context)
         if self.by > 0:
             ramps.append(replace(ramps[store.shown], name=f"Gradient {len(ramps)}"))
@@ -162,7 +167,7 @@ class AssignGradient(OnRamp):
 
     bl_idname, bl_label = "colorway.assign_gradient", "Assign to Selected"
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         (owner, layer, _), index = self.target(context), self.store(context).shown
         source = layer.read().values.get("index_from")
         if source == "layer":
@@ -175,15 +180,15 @@ class AssignGradient(OnRamp):
 
 class OnLookup(OnParam):
     works_on = kinds.Gradient | kinds.Gradients | kinds.ColorList
-    fields = {
-        "compact": props.BoolProperty(
+    compact: bool = field(
+        props.BoolProperty(
             name="Two Colors Each",
             description="Only each gradient's ends, side by side: 128 of them fill 16 × 16 texels",
             options={"SKIP_SAVE"},
         )
-    }
+    )
 
-    def pixels(self, context: Any) -> Pixels:
+    def pixels(self, context: Context) -> Pixels:
         _, layer, param = self.target(context)
         values = layer.read().values
         value = values[param.name]
@@ -203,7 +208,7 @@ class MakeLookup(OnLookup):
 
     bl_idname, bl_label = "colorway.make_lookup", "Make Texture"
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         _, layer, param = self.target(context)
         image = images.new_image(f"{layer.label} {param.label}", self.pixels(context))
         where.show_image(context, image)
@@ -218,7 +223,7 @@ class SaveLookup(OnLookup, SaveFile):
     suffixes = (".png", ".tga", ".webp")
     fields = only(suffixes)
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         pixels = self.pixels(context)
         with Outputs(images.files_in_use()) as outputs:
             outputs.write(self.path, encode_image(pixels, format_for(self.path, pixels)))

@@ -1,21 +1,24 @@
 """Adding, ordering and removing layers."""
 
-from typing import Any
+# mypy: disable-error-code="override"
+
+from typing import Self
 
 from bpy import props
+from bpy.types import Context, Image, Material, Object, SpaceImageEditor
 
 from ..blender.data import images
 from ..blender.edit import derived_materials, editing, recipes, swatches
 from ..blender.edit.material_setup import set_up
 from ..blender.live.capacity import check_room
-from ..blender.material.stack import check_images
+from ..blender.material.stack import Stack, check_images
 from ..derive.presets import SUMMARIES, presets
 from ..errors import ColorwayError
 from ..files.output import Outputs
 from ..files.recipes import load_recipe, save_recipe
 from ..methods.registry import METHODS
 from . import context as where
-from .base import Action, OpenFile, SaveFile, counted, hidden, only, registered
+from .base import Action, OpenFile, SaveFile, counted, field, hidden, only, registered
 
 METHOD_ITEMS = [(id, method.label, method.summary) for id, method in METHODS.items()]
 
@@ -27,7 +30,7 @@ class FindColors(Action):
     bl_idname, bl_label = "colorway.find_colors", "Find Colors"
     needs = staticmethod(where.chosen_materials)
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         materials = where.chosen_materials(context)
         layer = swatches.find_colors(materials, where.objects_in_view(context, materials))
         return f"Found {counted(len(layer.settings.swaps), 'paint')}"
@@ -39,20 +42,20 @@ class AddLayer(Action):
 
     bl_idname, bl_label = "colorway.add_layer", "Add Layer"
     needs = staticmethod(where.need_editable)
-    fields = {
-        "method": props.EnumProperty(name="Method", items=METHOD_ITEMS),
-        "all_materials": props.BoolProperty(
+    method: str = field(props.EnumProperty(name="Method", items=METHOD_ITEMS))
+    all_materials: bool = field(
+        props.BoolProperty(
             name="All Materials",
             description="Add it to every material of the selected objects, to be edited as one",
             options={"SKIP_SAVE"},
-        ),
-    }
+        )
+    )
 
     @classmethod
-    def description(cls, context: Any, fields: Any) -> str:
+    def description(cls, context: Context, fields: Self) -> str:
         return METHODS[fields.method].summary
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         materials = where.chosen_materials(context)[: None if self.all_materials else 1]
         editing.add_method(
             materials, METHODS[self.method], where.objects_in_view(context, materials)
@@ -65,18 +68,18 @@ class AddLook(Action):
 
     bl_idname, bl_label = "colorway.add_look", "Add Look"
     needs = staticmethod(where.need_editable)
-    fields = {
-        "look": props.EnumProperty(
+    look: str = field(
+        props.EnumProperty(
             name="Look",
             items=[(id, id.replace("_", " ").title(), tip) for id, tip in SUMMARIES.items()],
         )
-    }
+    )
 
     @classmethod
-    def description(cls, context: Any, fields: Any) -> str:
+    def description(cls, context: Context, fields: Self) -> str:
         return SUMMARIES[fields.look]
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         stack, layers = where.need_editable(context), presets()[self.look].layers
         check_images(stack)
         check_room(stack, layers)
@@ -91,9 +94,9 @@ class SelectLayer(Action):
     bl_idname, bl_label = "colorway.select_layer", "Select Layer"
     bl_options = {"INTERNAL", "UNDO"}
     needs = staticmethod(where.need_layers)
-    fields = {"index": hidden(props.IntProperty, min=0)}
+    index: int = field(hidden(props.IntProperty, min=0))
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         stack = where.need_layers(context)
         layer = stack.layers[min(self.index, len(stack.layers) - 1)]
         editing.select(stack, layer)
@@ -102,14 +105,29 @@ class SelectLayer(Action):
 
 
 @registered
+class ShowLayer(Action):
+    """This layer is off in the active colorway. Click to turn it on"""
+
+    bl_idname, bl_label = "colorway.show_layer", "Show Layer"
+    bl_options = {"INTERNAL", "UNDO"}
+    needs = staticmethod(where.need_layers)
+    index: int = field(hidden(props.IntProperty, min=0))
+
+    def run(self, context: Context) -> None:
+        stack = where.need_layers(context)
+        layer = stack.layers[min(self.index, len(stack.layers) - 1)]
+        editing.set_values(stack.material, layer, {"enabled": True})
+
+
+@registered
 class MoveLayer(Action):
     """Move the layer. Layers apply from the top down"""
 
     bl_idname, bl_label = "colorway.move_layer", "Move Layer"
     needs = staticmethod(where.need_stacked_layer)
-    fields = {"steps": hidden(props.IntProperty, default=1)}
+    steps: int = field(hidden(props.IntProperty, default=1))
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         stack, layer = where.need_stacked_layer(context)
         editing.move_layer(stack.material, layer, self.steps)
 
@@ -121,20 +139,26 @@ class RemoveLayer(Action):
     bl_idname, bl_label = "colorway.remove_layer", "Remove Layer"
     needs = staticmethod(where.need_stacked_layer)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         stack, layer = where.need_stacked_layer(context)
         editing.remove_layer(stack.material, layer)
 
 
 @registered
 class RemoveStack(Action):
-    """Remove all layers and colorways, leaving the material as it was before"""
+    """Remove all layers and colorways, leaving the selected objects' materials as they were"""
 
     bl_idname, bl_label = "colorway.remove_stack", "Remove Stack"
-    needs = staticmethod(where.need_layers)
 
-    def run(self, context: Any) -> None:
-        editing.remove_stack(where.need_layers(context).material)
+    @staticmethod
+    def needs(context: Context) -> list[Material]:
+        stacked = [each for each in where.chosen_materials(context) if Stack(each).layers]
+        return stacked or [where.need_layers(context).material]
+
+    def run(self, context: Context) -> str:
+        materials = self.needs(context)
+        editing.remove_stacks(materials)
+        return f"Removed from {counted(len(materials), 'material')}"
 
 
 @registered
@@ -144,7 +168,7 @@ class UnshareLayer(Action):
     bl_idname, bl_label = "colorway.unshare_layer", "Make Single User"
     needs = staticmethod(where.need_layer)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         where.need_layer(context)[1].data.share = ""
 
 
@@ -155,16 +179,18 @@ class CopyStack(Action):
     bl_idname, bl_label = "colorway.copy_stack", "Copy Stack to Selected"
 
     @staticmethod
-    def needs(context: Any) -> list[Any]:
+    def needs(context: Context) -> list[Material]:
         source = where.need_layers(context).material
         others = [material for material in where.chosen_materials(context) if material != source]
         if not others:
             raise ColorwayError("Also select objects that have other materials")
         return others
 
-    def run(self, context: Any) -> str:
-        recipe = recipes.read_recipe([where.need_layers(context).material])
-        return f"Copied to {counted(len(recipes.attach(self.needs(context), recipe)), 'material')}"
+    def run(self, context: Context) -> str:
+        targets = self.needs(context)
+        unfit = recipes.copy_stack(where.need_layers(context).material, targets)
+        note = f", {len(unfit)} of them without limits: their UVs differ" if unfit else ""
+        return f"Copied to {counted(len(targets), 'material')}{note}"
 
 
 @registered
@@ -175,7 +201,7 @@ class LoadRecipe(OpenFile):
     needs = staticmethod(where.chosen_materials)
     fields = only((".json",))
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         changed = recipes.attach(where.chosen_materials(context), load_recipe(self.path))
         return f"Loaded into {counted(len(changed), 'material')}"
 
@@ -189,16 +215,16 @@ class SaveRecipe(SaveFile):
     suffixes = (".json",)
     fields = only(suffixes)
 
-    def file_stem(self, context: Any) -> str:
+    def file_stem(self, context: Context) -> str:
         return str(where.need_layers(context).material.name)
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         with Outputs(images.files_in_use()) as outputs:
             save_recipe(recipes.read_recipe(where.chosen_materials(context)), self.path, outputs)
         return f"Saved {self.path.name}"
 
 
-def _need_object(context: Any) -> Any:
+def _need_object(context: Context) -> Object:
     return where.current_object(context) or where.need_objects(context)[0]
 
 
@@ -209,7 +235,7 @@ class SetUpMaterial(Action):
     bl_idname, bl_label = "colorway.set_up_material", "Set Up Material"
     needs = staticmethod(_need_object)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         set_up(_need_object(context))
 
 
@@ -223,7 +249,7 @@ class OpenTexture(OpenFile):
         name: hidden(props.BoolProperty, default=True) for name in ("filter_image", "filter_folder")
     }
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         with images.loaded(self.path) as image:
             set_up(_need_object(context), image)
 
@@ -235,13 +261,14 @@ class RecolorImage(Action):
     bl_idname, bl_label = "colorway.recolor_image", "Recolor This Image"
 
     @staticmethod
-    def needs(context: Any) -> Any:
-        image = getattr(context.space_data, "image", None)
+    def needs(context: Context) -> Image:
+        space = context.space_data
+        image = space.image if isinstance(space, SpaceImageEditor) else None
         if image is None or image.type in ("RENDER_RESULT", "COMPOSITING"):
             raise ColorwayError("Open an image first")
         return image
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         derived_materials.sprite_material(self.needs(context))
 
 
@@ -252,7 +279,7 @@ class LoadDemo(Action):
     bl_idname, bl_label = "colorway.load_demo", "Add Demo Model"
     needs = staticmethod(where.need_object_mode)
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         from ..demo.scene import add_demo
 
         add_demo(context).location = context.scene.cursor.location

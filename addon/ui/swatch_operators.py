@@ -1,45 +1,55 @@
 """Steering found colors, picking texels, and limits."""
 
-from typing import Any
+# mypy: disable-error-code="override"
+
+from collections.abc import Sequence
+from typing import cast
 
 import bpy
 from bpy import props
+from bpy.types import (
+    Context,
+    Event,
+    ImagePaint,
+    RegionView3D,
+    SpaceImageEditor,
+    UnifiedPaintSettings,
+)
 from bpy_extras import view3d_utils
 
 from ..blender.data import images
 from ..blender.edit import derived_materials, editing, eyedropper, limit_masks, swatches
 from ..blender.live.shared_layers import siblings
 from ..blender.material.layer_nodes import LayerNode
+from ..blender.material.owners import Owner
 from ..blender.material.stack import Stack
 from ..errors import ColorwayError
 from ..stack import params as kinds
 from . import context as where
-from .base import Action, OpenFile, hidden, redraw, registered
-
-_INDEX = {"index": hidden(props.IntProperty, min=0)}
+from .base import Action, OpenFile, Status, field, hidden, redraw, registered
 
 
-def need_swatches(context: Any) -> tuple[Any, LayerNode]:
+def need_swatches(context: Context) -> tuple[Owner, LayerNode]:
     owner, layer = where.need_layer(context)
     if "swaps" not in layer.method.params:
         raise ColorwayError("Select a Paint Regions layer")
     return owner, layer
 
 
-def need_stacked_swatches(context: Any) -> tuple[Stack, LayerNode]:
+def need_stacked_swatches(context: Context) -> tuple[Stack, LayerNode]:
     need_swatches(context)
     return where.need_stacked_layer(context)
 
 
 @registered
 class ChangeColorCount(Action):
-    """Find one paint more or fewer. The look stays"""
+    """Find one paint more or fewer. More brings back a swatch as Fewer found it"""
 
     bl_idname, bl_label = "colorway.change_color_count", "More or Fewer Colors"
     needs = staticmethod(need_stacked_swatches)
-    fields = {"by": hidden(props.IntProperty, default=1)}
+    by: int = field(hidden(props.IntProperty, default=1))
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         stack, layer = need_stacked_swatches(context)
         count = len(layer.settings.swaps) + self.by
         if count < 1:
@@ -54,9 +64,9 @@ class RemoveSwatch(Action):
 
     bl_idname, bl_label = "colorway.remove_swatch", "Remove"
     needs = staticmethod(need_swatches)
-    fields = _INDEX
+    index: int = field(hidden(props.IntProperty, min=0))
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         swatches.remove_swatch(*need_swatches(context), self.index)
 
 
@@ -66,9 +76,10 @@ class MergeSwatch(Action):
 
     bl_idname, bl_label = "colorway.merge_swatch", "Merge"
     needs = staticmethod(need_swatches)
-    fields = {**_INDEX, "into": hidden(props.IntProperty, min=0)}
+    index: int = field(hidden(props.IntProperty, min=0))
+    into: int = field(hidden(props.IntProperty, min=0))
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if self.index == self.into:
             raise ColorwayError("A swatch cannot be merged into itself")
         swatches.merge_swatch(*need_swatches(context), self.index, self.into)
@@ -80,13 +91,10 @@ class ResetSwatch(Action):
 
     bl_idname, bl_label = "colorway.reset_swatch", "Reset"
     needs = staticmethod(need_swatches)
-    fields = {"index": hidden(props.IntProperty, default=-1)}  # −1 for all.
+    index: int = field(hidden(props.IntProperty, default=-1))  # −1 for all.
 
-    def run(self, context: Any) -> None:
-        owner, layer = need_swatches(context)
-        swaps = enumerate(layer.read().values["swaps"])
-        reset = tuple((old, old if self.index in (k, -1) else new) for k, (old, new) in swaps)
-        editing.set_values(owner, layer, {"swaps": reset})
+    def run(self, context: Context) -> None:
+        swatches.reset_swatches(*need_swatches(context), self.index)
 
 
 @registered
@@ -95,23 +103,24 @@ class PickColor(Action):
 
     bl_idname, bl_label = "colorway.pick_color", "Pick from Texture"
     needs = staticmethod(where.need_stacked_layer)
-    fields = {
-        "param": hidden(props.StringProperty, default="swaps"),
-        "uv": hidden(props.FloatVectorProperty, size=2),  # For scripts, in place of a click.
-    }
+    param: str = field(hidden(props.StringProperty, default="swaps"))
+    uv: Sequence[float] = field(
+        hidden(props.FloatVectorProperty, size=2)
+    )  # For scripts, in place of a click.
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         self._stack, self._layer = where.need_stacked_layer(context)
-        self._take(self._stack, tuple(self.uv))
+        self._take(self._stack, (self.uv[0], self.uv[1]))
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
+    def invoke(self, context: Context, event: Event) -> Status:
         self._stack, self._layer = where.need_stacked_layer(context)
+        assert context.window and context.workspace
         context.window.cursor_modal_set("EYEDROPPER")
         context.workspace.status_text_set("Click on the model or the image. Esc cancels")
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[str]:
+    def modal(self, context: Context, event: Event) -> Status:
         if event.type in (
             "MIDDLEMOUSE",
             "WHEELUPMOUSE",
@@ -127,20 +136,23 @@ class PickColor(Action):
             return {"CANCELLED"}
         return self.attempt(context, lambda: self._take(*self._under(context, event)))
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
+        assert context.window and context.workspace
         context.window.cursor_modal_restore()
         context.workspace.status_text_set(None)
         redraw(context)
 
-    def _under(self, context: Any, event: Any) -> tuple[Stack, Any]:
-        for area in context.screen.areas:
+    def _under(self, context: Context, event: Event) -> tuple[Stack, tuple[float, float]]:
+        for area in context.screen.areas if context.screen else ():
             region = next(each for each in area.regions if each.type == "WINDOW")
             point = event.mouse_x - region.x, event.mouse_y - region.y
             if not (0 <= point[0] < region.width and 0 <= point[1] < region.height):
                 continue
-            if area.type == "IMAGE_EDITOR" and area.spaces.active.image == self._stack.image:
-                return self._stack, region.view2d.region_to_view(*point)
-            if area.type == "VIEW_3D":
+            space = area.spaces.active
+            if isinstance(space, SpaceImageEditor) and space.image == self._stack.image:
+                u, v = region.view2d.region_to_view(*point)
+                return self._stack, (u, v)
+            if isinstance(region.data, RegionView3D):
                 view = region, region.data, point
                 start = view3d_utils.region_2d_to_origin_3d(*view)
                 return eyedropper.surface_hit(
@@ -148,7 +160,7 @@ class PickColor(Action):
                 )
         raise ColorwayError("Click on the model, or on its texture in an Image Editor")
 
-    def _take(self, stack: Stack, place: Any) -> None:
+    def _take(self, stack: Stack, place: tuple[float, float]) -> None:
         layer, material = self._layer, self._stack.material
         ids = [each.data.id for each in stack.layers]
         color = eyedropper.texel_color(
@@ -173,9 +185,10 @@ class LimitToFaces(Action):
     bl_idname, bl_label = "colorway.limit_to_faces", "Selected Faces"
     needs = staticmethod(where.need_stacked_layer)
 
-    def run(self, context: Any) -> str | None:
+    def run(self, context: Context) -> str | None:
         stack, layer = where.need_stacked_layer(context)
-        objects = where.objects_in_view(context, [stack.material])
+        sharing = [other for other, _ in siblings(stack.material, layer)]
+        objects = where.objects_in_view(context, [stack.material, *sharing])
         if limit_masks.limit_to_faces(stack, layer, objects):
             return "Other faces share some of these texels, and change with them"
         return None
@@ -188,16 +201,28 @@ class PaintLimit(Action):
     bl_idname, bl_label = "colorway.paint_limit", "Paint"
     needs = staticmethod(where.need_stacked_layer)
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
+        painting = context.tool_settings.image_paint
+        assert painting
         image = limit_masks.paintable_limit(*where.need_stacked_layer(context))
-        if where.editor(context) == "IMAGE_EDITOR":
-            context.space_data.image, context.space_data.ui_mode = image, "PAINT"
+        if isinstance(space := context.space_data, SpaceImageEditor):
+            space.image, space.ui_mode = image, "PAINT"
         elif context.active_object and context.active_object.type == "MESH":
             # A single image: with the material's own slots, a stroke could land on the source.
-            painting = context.tool_settings.image_paint
             painting.mode, painting.canvas = "IMAGE", image
             bpy.ops.object.mode_set(mode="TEXTURE_PAINT")
+        _paint_white(context, painting)
         return "Paint white where the layer should act"
+
+
+def _paint_white(context: Context, painting: ImagePaint) -> None:
+    """Blender's brush starts black, which would leave no mark on a new mask. X swaps the two."""
+    # Blender 5 moved these settings from the scene to each paint mode.
+    holder = painting if bpy.app.version >= (5, 0) else context.tool_settings
+    unified = cast(UnifiedPaintSettings, holder.path_resolve("unified_paint_settings"))
+    colors = unified if unified.use_unified_color else painting.brush
+    if colors:
+        colors.color, colors.secondary_color = (1, 1, 1), (0, 0, 0)
 
 
 @registered
@@ -207,19 +232,18 @@ class MatchExample(OpenFile):
     bl_idname, bl_label = "colorway.match_example", "Match Example"
     needs = staticmethod(where.need_editable)
     fields = {
-        **{
-            name: hidden(props.BoolProperty, default=True)
-            for name in ("filter_image", "filter_folder")
-        },
-        "before": props.StringProperty(
+        name: hidden(props.BoolProperty, default=True) for name in ("filter_image", "filter_folder")
+    }
+    before: str = field(
+        props.StringProperty(
             name="Original",
             description="The image that the example was made from. Empty for this texture",
             search=lambda self, context, text: [image.name for image in bpy.data.images],
             options={"SKIP_SAVE"},
-        ),
-    }
+        )
+    )
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         from ..derive.example import match_example
         from ..files.images import read_image
 

@@ -8,7 +8,7 @@ from cases import cases, probe_pixels
 from colorway.addon.color.colors import from_hex
 from colorway.addon.errors import ColorwayError
 from colorway.addon.files.output import Outputs
-from colorway.addon.files.recipes import load_recipe, parse_recipe, save_recipe
+from colorway.addon.files.recipes import load_recipe, parse_recipe, recipe_document, save_recipe
 from colorway.addon.methods.registry import METHODS
 from colorway.addon.stack.recipe import Recipe
 from colorway.addon.stack.recolor import recolor
@@ -163,3 +163,18 @@ def test_any_value_works_or_is_refused_clearly(data):
         assert "\n" not in str(error)
     else:
         assert np.isfinite(recolor(np.full((2, 2, 4), 0.5, np.float32), recipe.stack())).all()
+
+
+def test_locks_and_the_per_object_mode_are_saved_and_checked():
+    layer = {"id": "p", "method": "regions", "swaps": [["#ff0000", "#0000ff"]]}
+    document = {"format": 1, "layers": [{**layer, "locked": ["#ff0000"]}], "per_object": "random"}
+    recipe = parse_recipe(document)
+    assert (recipe.locked, recipe.per_object) == ({"p": ((1, 0, 0, 1),)}, "random")
+    assert recipe_document(recipe, str) == document
+    for wrong, cause in (
+        ({"layers": [{**layer, "locked": ["#0000ff"]}]}, "'locked' has #0000ff"),
+        ({"layers": [{"method": "tint", "locked": []}]}, "unknown key 'locked'"),
+        ({"layers": [], "per_object": "randm"}, "did you mean 'random'"),
+    ):
+        with pytest.raises(ColorwayError, match=cause):
+            parse_recipe(wrong)

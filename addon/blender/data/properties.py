@@ -1,10 +1,11 @@
 """The data that we keep on Blender's data-blocks. Every name here is part of the saved format."""
 
 import zlib
-from typing import Any
+from collections.abc import Callable
 
 import bpy
 from bpy import props
+from bpy.types import Context, Material, NodeTree, PropertyGroup
 
 from ...methods.registry import METHODS
 from ...stack import params as kinds
@@ -13,16 +14,17 @@ from ...stack.params import Param
 from .changes import is_quiet, listeners
 
 _classes: list[type] = []
+_ATTACHED = (NodeTree, "colorway"), (NodeTree, "colorway_list"), (Material, "colorway")
 _SPELLINGS = {"srgb": "sRGB", "oklab": "OKLab", "hsv": "HSV"}
 
 
-def _edited(self: Any, context: Any) -> None:
+def _edited(self: PropertyGroup, context: Context) -> None:
     if not is_quiet():
         for listener in listeners:
             listener(self.id_data)
 
 
-def _setting(make: Any, name: str, tip: str, **more: Any) -> Any:
+def _setting(make: Callable[..., object], name: str, tip: str, **more: object) -> object:
     # Not animatable: what is built from these would not follow keyframes in a render.
     return make(name=name, description=tip, update=_edited, **{"options": set(), **more})
 
@@ -31,22 +33,24 @@ def option_label(option: str) -> str:
     return _SPELLINGS.get(option, option.replace("_", " ").title())
 
 
-def _options(options: tuple[str, ...], tip: str) -> list[Any]:
+def _options(options: tuple[str, ...], tip: str) -> list[tuple[str, str, str, int]]:
     # Files store the number. Taken from the name, it survives options being added or reordered.
     return [(each, option_label(each), tip, zlib.crc32(each.encode()) & 0xFFFF) for each in options]
 
 
-def _group(name: str, /, **fields: Any) -> Any:
-    made = type(f"Colorway{name}", (bpy.types.PropertyGroup,), {"__annotations__": fields})
+def _group(name: str, /, **fields: object) -> type[PropertyGroup]:
+    made = type(f"Colorway{name}", (PropertyGroup,), {"__annotations__": fields})
     bpy.utils.register_class(made)
     _classes.append(made)
     return made
 
 
-def _fields(param: Param, swatches: Any, ramps: Any) -> dict[str, Any]:
+def _fields(
+    param: Param, swatches: type[PropertyGroup], ramps: type[PropertyGroup]
+) -> dict[str, object]:
     """The properties that hold what a parameter's sockets do not."""
     name, label, tip, default = param.name, param.label, param.tip, param.default
-    found: dict[str, Any] = {}
+    found: dict[str, object] = {}
     if default is None and not isinstance(param, kinds.Map):
         found[f"use_{name}"] = _setting(props.BoolProperty, label, tip)
     match param:
@@ -61,9 +65,9 @@ def _fields(param: Param, swatches: Any, ramps: Any) -> dict[str, Any]:
             items = _options(param.options, tip)
             found[name] = _setting(props.EnumProperty, label, tip, items=items, default=default)
         case kinds.Choices():
-            items = [(each, option_label(each), tip) for each in param.options]
+            flags = [(each, option_label(each), tip) for each in param.options]
             found[name] = _setting(
-                props.EnumProperty, label, tip, items=items, options={"ENUM_FLAG"}
+                props.EnumProperty, label, tip, items=flags, options={"ENUM_FLAG"}
             )
         case kinds.Text():
             found[name] = _setting(props.StringProperty, label, tip, default=default)
@@ -76,15 +80,17 @@ def _fields(param: Param, swatches: Any, ramps: Any) -> dict[str, Any]:
     return found
 
 
-def _method_group(method: Method, swatches: Any, ramps: Any) -> Any:
+def _method_group(
+    method: Method, swatches: type[PropertyGroup], ramps: type[PropertyGroup]
+) -> object:
     fields = {k: v for p in method.params.values() for k, v in _fields(p, swatches, ramps).items()}
     return props.PointerProperty(type=_group(f"Settings_{method.id}", **fields))
 
 
-def _settings_by_method() -> dict[str, Any]:
+def _settings_by_method() -> dict[str, object]:
     # Swatches are sRGB values, so that they mean the same in every working space.
     color = {"subtype": "COLOR_GAMMA", "size": 4, "soft_min": 0, "soft_max": 1, "default": (1,) * 4}
-    locked = props.BoolProperty(name="Lock", description="Keep this color in generated colorways")
+    locked = _setting(props.BoolProperty, "Lock", "Keep this color in generated colorways")
     swatch = _group(
         "Swatch",
         color=_setting(props.FloatVectorProperty, "Color", "A swatch", **color),
@@ -161,10 +167,8 @@ def register() -> None:
             default=True,
         ),
     )
-    types: Any = bpy.types
-    types.NodeTree.colorway = props.PointerProperty(type=layer)
-    types.NodeTree.colorway_list = props.PointerProperty(type=record)
-    types.Material.colorway = props.PointerProperty(type=material)
+    for (owner, name), group in zip(_ATTACHED, (layer, record, material), strict=True):
+        setattr(owner, name, props.PointerProperty(type=group))
 
 
 _PER_OBJECT = [
@@ -175,7 +179,7 @@ _PER_OBJECT = [
 
 
 def unregister() -> None:
-    types: Any = bpy.types
-    del types.NodeTree.colorway, types.NodeTree.colorway_list, types.Material.colorway
+    for owner, name in _ATTACHED:
+        delattr(owner, name)
     while _classes:
         bpy.utils.unregister_class(_classes.pop())

@@ -3,14 +3,14 @@
 Blender makes those classes when the add-on is enabled. These describe them to the type checker.
 """
 
-from typing import TYPE_CHECKING, Literal, Protocol, cast
+from typing import TYPE_CHECKING, Protocol, cast
 
 from bpy.types import Image, Material, NodeTree, PropertyGroup
 
+from ...stack.recipe import PerObject
+
 if TYPE_CHECKING:
     from bpy.types import bpy_prop_array, bpy_prop_collection_idprop
-
-PerObject = Literal["off", "assigned", "random"]
 
 
 class ColorEntry(Protocol):
@@ -25,6 +25,7 @@ class RampEntry(Protocol):
 
 
 class RampStore(Protocol):
+    id_data: NodeTree
     entries: "bpy_prop_collection_idprop[RampEntry]"
     active: int
     shown: int

@@ -4,9 +4,8 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
-import bpy
+from bpy.types import Material, Object
 
 from ...errors import ColorwayError
 from ...files.recipes import free_id
@@ -20,24 +19,25 @@ from ..live import wiring
 from ..live.capacity import check_room
 from ..live.duplicates import separate_copies
 from ..live.shared_layers import settle, siblings
-from ..material.colorways import Colorways
+from ..material import own_values
+from ..material.colorways import OBJECT_PROPERTY, Colorways, write_active
 from ..material.layer_nodes import LayerNode, layer_nodes
-from ..material.owners import tree_of
-from ..material.stack import Stack, check_images
+from ..material.owners import Owner, tree_of
+from ..material.stack import Stack, check_images, materials_of
+from ..material.swatch_notes import lock_only, locked_paints
 
 
-def editable_stack(material: Any) -> Stack:
+def editable_stack(material: Material) -> Stack:
     owned.check_editable(material)
     stack = Stack(material)
     for layer in stack.layers:
         owned.check_format(layer.tree)
-        owned.check_editable(layer.tree)
     separate_copies(material)
     return stack
 
 
 def add_method(
-    materials: Sequence[Any], method: Method, objects: Sequence[Any] = ()
+    materials: Sequence[Material], method: Method, objects: Sequence[Object] = ()
 ) -> list[LayerNode]:
     """A new last layer, with starting values from the textures as they show on the objects."""
     stacks = [editable_stack(material) for material in materials]
@@ -48,7 +48,7 @@ def add_method(
 
 @edit()
 def add_layer(
-    materials: Sequence[Any], layer: Layer, position: int | None = None
+    materials: Sequence[Material], layer: Layer, position: int | None = None
 ) -> list[LayerNode]:
     """In several materials at once, the layers are edited as one."""
     stacks = [editable_stack(material) for material in materials]
@@ -64,14 +64,13 @@ def add_layer(
 
 
 @edit()
-def add_loose(owner: Any, method: Method) -> LayerNode:
+def add_loose(owner: Owner, method: Method) -> LayerNode:
     """A node in a material, world, light or group, for the user to connect."""
     textures = [samples.STAND_IN]
     with suppress(ColorwayError):  # Starting values are a courtesy; the node works without.
-        textures = (
-            seen_textures([Stack(owner)], ()) if isinstance(owner, bpy.types.Material) else textures
-        )
+        textures = seen_textures([Stack(owner)], ()) if isinstance(owner, Material) else textures
     tree = tree_of(owner)
+    assert tree
     id = free_id(method.id, {each.data.id for each in layer_nodes(tree)})
     node = LayerNode.create(tree, method.layer(method.start(textures), id))
     if colorways := Colorways.of(owner):
@@ -110,7 +109,7 @@ def selected(stack: Stack) -> LayerNode | None:
 
 
 @edit()
-def move_layer(material: Any, layer: LayerNode, steps: int) -> None:
+def move_layer(material: Material, layer: LayerNode, steps: int) -> None:
     stack = editable_stack(material)
     order = list(stack.layers)
     place = order.index(layer)
@@ -119,16 +118,29 @@ def move_layer(material: Any, layer: LayerNode, steps: int) -> None:
 
 
 @edit()
-def remove_layer(material: Any, layer: LayerNode) -> None:
+def remove_layer(material: Material, layer: LayerNode) -> None:
     """Also from the materials that share it."""
     editable_stack(material)
     for owner, each in [(material, layer), *siblings(material, layer)]:
         remove_layers(Stack(owner), [each])
 
 
-def remove_stack(material: Any) -> None:
+def remove_stack(material: Material) -> None:
     stack = editable_stack(material)
     remove_layers(stack, stack.layers)
+
+
+@edit()
+def remove_stacks(materials: Sequence[Material]) -> None:
+    """With their colorways, and the objects' numbers for those."""
+    stacks = [editable_stack(material) for material in materials]
+    lists = set(filter(None, map(Colorways.of, materials)))
+    objects = {obj for colorways in lists for obj in colorways.objects() if not obj.library}
+    for stack in stacks:
+        remove_layers(stack, stack.layers)
+    for obj in objects:
+        if not any(map(Colorways.of, materials_of([obj]))):
+            obj.pop(OBJECT_PROPERTY, None)
 
 
 @edit()
@@ -143,22 +155,32 @@ def remove_layers(stack: Stack, layers: Sequence[LayerNode]) -> None:
 
 
 @edit()
-def set_values(owner: Any, layer: LayerNode, values: Values) -> None:
+def set_values(owner: Owner, layer: LayerNode, values: Values) -> None:
     owned.check_editable(owner)
     separate_copies(owner)
-    layer.write(values)
+    write_active(owner, layer, values)
+
+
+def change_everywhere(
+    owner: Owner, layer: LayerNode, change: Callable[[Layer], Values], shared: bool = True
+) -> None:
+    """Changes the layer in every colorway and, if `shared`, in every material that shares it."""
+    change_each(owner, layer, lambda number, old: change(old), shared)
 
 
 @edit()
-def change_everywhere(
-    owner: Any, layer: LayerNode, change: Callable[[Layer], Values], shared: bool = True
+def change_each(
+    owner: Owner, layer: LayerNode, change: Callable[[int, Layer], Values], shared: bool = True
 ) -> None:
-    """Changes the layer in every colorway and, if `shared`, in every material that shares it."""
+    """Like `change_everywhere`. `change` also gets the colorway's number, or 0 if there is none."""
     owned.check_editable(owner)
-    if colorways := Colorways.of(owner):
+    separate_copies(owner)
+    colorways, locked = Colorways.of(owner), locked_paints(layer)
+    if colorways:
         for each in (layer, *(node for _, node in siblings(owner, layer) if shared)):
-            for name, variant in colorways.variants(each).items():
-                each.save_as(
-                    colorways.entries[name].number, variant.changed(change(variant)).values
-                )
-    set_values(owner, layer, change(layer.read()))
+            for name, old in colorways.own_variants(each).items():
+                number = colorways.number(name)
+                each.save_as(number, old.changed(change(number, old)).values)
+    current = colorways.data.current if colorways else 0
+    write_active(owner, layer, change(current, own_values.read(layer)))
+    lock_only(layer, locked)

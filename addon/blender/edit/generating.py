@@ -1,39 +1,56 @@
-"""Many colorways at once, and which object shows which."""
+"""Adding colorways: the next one, or many at once."""
 
-import random
 from collections.abc import Sequence
-from typing import Any
+from functools import partial
 
 from ...color.color_names import color_name
 from ...color.colors import Palette
 from ...errors import ColorwayError
+from ...methods import regions
 from ...stack import variations
-from ...stack.program import compile_colorways
+from ...stack.method import Layer
+from ...stack.params import Values
 from ...stack.variations import Change
-from ..data import owned
 from ..data.changes import edit
-from ..material.colorways import OBJECT_PROPERTY, Colorways, check_count
-from ..material.layer_nodes import LayerNode
+from ..material import own_values
+from ..material.colorways import Colorways, check_count
+from ..material.layer_nodes import LayerNode, layer_nodes
+from ..material.stack import materials_of
+from ..material.swatch_notes import locked_rows
+from .swatches import changed_swaps
+
+ORIGINAL = "Original"
 
 
-def _locked(layer: LayerNode) -> set[int]:
-    return {k for k, swatch in enumerate(getattr(layer.settings, "swaps", ())) if swatch.locked}
-
-
-def _locks(colorways: Colorways) -> dict[str, set[int]]:
-    """By layer id. A swatch that is locked in one material is locked in all that share it."""
-    found: dict[str, set[int]] = {}
-    for layer in colorways.layers():
-        found.setdefault(layer.data.id, set()).update(_locked(layer))
-    return found
+@edit()
+def start_list(colorways: Colorways) -> None:
+    """Keeps the present look as a colorway, after the texture's own if swatches have changed it."""
+    layers = [own_values.read(node) for node in colorways.layers()]
+    changed = [new for layer in layers for _, new in changed_swaps(layer)]
+    # Other layers have no values that are sure to give the texture's own colors.
+    if not changed or any(layer.method is not regions.METHOD for layer in layers):
+        colorways.add(ORIGINAL)
+        return
+    colorways.add(color_name(changed[0]))
+    reset = colorways.add(
+        ORIGINAL, lambda k: {"swaps": tuple((o, o) for o, _ in k.values["swaps"])}
+    )
+    colorways.move(reset, 0)
 
 
 def _main_paint(colorways: Colorways) -> tuple[str, Palette]:
-    locks = _locks(colorways)
-    found = variations.main_paint([(k.read(), locks[k.data.id]) for k in colorways.layers()])
+    # A list may still hold a material that a prepared one has replaced on the model.
+    worn = set(materials_of(colorways.objects()))
+    materials = [each for each in colorways.materials if each in worn] or colorways.materials
+    layers = (layer for material in materials for layer in layer_nodes(material.node_tree))
+    found = variations.main_paint([(own_values.read(k), locked_rows(k)) for k in layers])
     if found is None:
         raise ColorwayError("There is no color to vary: all are locked, or the layers have none")
     return found
+
+
+def _varied(change: Change, node: LayerNode, layer: Layer) -> Values:
+    return variations.varied(layer, change, locked_rows(node))
 
 
 @edit()
@@ -41,12 +58,11 @@ def _add_all(colorways: Colorways, changes: Sequence[Change]) -> None:
     """Each is named for what it makes of the main paint."""
     check_count(max(len(colorways.entries), 1) + len(changes))
     which, colors = _main_paint(colorways)
-    locks = _locks(colorways)
     if not colorways.entries:  # What the sockets hold must not be lost.
-        colorways.add("Original")
+        colorways.add(ORIGINAL)
     for change in changes:
         name = color_name(variations.strongest(change(colors, which)))
-        colorways.add(name, lambda k, c=change: variations.varied(k, c, locks[k.id]))  # type: ignore[misc]
+        colorways.add_each(name, partial(_varied, change))
 
 
 def from_palette(colorways: Colorways, palette: Palette) -> None:
@@ -61,27 +77,3 @@ def around_the_wheel(colorways: Colorways, count: int) -> None:
 
 def by_chance(colorways: Colorways, count: int, seed: int, amount: float) -> None:
     _add_all(colorways, [variations.by_chance(seed, k, amount) for k in range(count)])
-
-
-def _show_per_object(colorways: Colorways, mode: str) -> None:
-    for layer in colorways.layers():  # Raises where one material cannot hold them all.
-        compile_colorways([[variant] for variant in colorways.variants(layer).values()])
-    with colorways.editing():
-        colorways.data.per_object = mode
-
-
-def assign_colorways(colorways: Colorways, numbers: dict[Any, int]) -> None:
-    for obj in numbers:
-        owned.check_editable(obj)
-    _show_per_object(colorways, "assigned")
-    for obj, number in numbers.items():
-        obj[OBJECT_PROPERTY] = number
-        obj.update_tag()
-
-
-def scatter(colorways: Colorways, objects: Sequence[Any], seed: int) -> None:
-    """Deals the colorways out like cards, so that each is used about as often."""
-    numbers = [colorways.entries[k % len(colorways.entries)].number for k in range(len(objects))]
-    random.Random(seed).shuffle(numbers)
-    ordered = sorted(objects, key=lambda obj: obj.name)
-    assign_colorways(colorways, dict(zip(ordered, numbers, strict=True)))

@@ -1,10 +1,11 @@
 """Which of an atlas's gradients each object or face shows."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import bmesh
 import numpy as np
+from bpy.types import FloatAttribute, IntAttribute, Mesh, Object
+from numpy.typing import ArrayLike, NDArray
 
 from ...errors import ColorwayError
 from ..data import owned
@@ -14,7 +15,7 @@ from ..material.scene_values import by_chance, random_of
 from ..material.stack import Stack
 
 
-def assign_gradient(objects: Sequence[Any], layer: LayerNode, index: int) -> None:
+def assign_gradient(objects: Sequence[Object], layer: LayerNode, index: int) -> None:
     """To the objects or, for a face attribute, to their selected faces (all, in Object Mode)."""
     values = layer.read().values
     name = values["attribute"]
@@ -22,8 +23,8 @@ def assign_gradient(objects: Sequence[Any], layer: LayerNode, index: int) -> Non
         raise ColorwayError("Give the attribute a name first")
     per_face = values["index_from"] == "face"
     for obj in objects:
-        owned.check_editable(obj.data if per_face else obj)
-        taken = per_face and obj.type == "MESH" and obj.data.attributes.get(name)
+        owned.check_editable(obj.data if per_face and obj.data else obj)
+        taken = per_face and isinstance(obj.data, Mesh) and obj.data.attributes.get(name)
         if taken and (taken.domain, taken.data_type) != ("FACE", "INT"):
             raise ColorwayError(
                 f"Attribute '{name}' of '{obj.name}' is not a whole number on faces"
@@ -32,27 +33,29 @@ def assign_gradient(objects: Sequence[Any], layer: LayerNode, index: int) -> Non
         if not per_face:
             obj[name] = index
             obj.update_tag()
-        elif obj.type == "MESH":
+        elif isinstance(obj.data, Mesh):
             _assign_faces(obj.data, name, index)
 
 
-def _assign_faces(mesh: Any, name: str, index: int) -> None:
+def _assign_faces(mesh: Mesh, name: str, index: int) -> None:
     if not mesh.is_editmode:
         attribute = mesh.attributes.get(name) or mesh.attributes.new(name, "INT", "FACE")
+        assert isinstance(attribute, IntAttribute)
         attribute.data.foreach_set("value", np.full(len(mesh.polygons), index, np.int32))
         mesh.update()
         return
-    faces: Any = bmesh.from_edit_mesh(mesh).faces
-    attribute = faces.layers.int.get(name) or faces.layers.int.new(name)
+    faces = bmesh.from_edit_mesh(mesh).faces
+    layer = faces.layers.int.get(name) or faces.layers.int.new(name)
     for face in faces:
         if face.select:
-            face[attribute] = index
+            face[layer] = index
     bmesh.update_edit_mesh(mesh)
 
 
-def face_gradients(obj: Any, stack: Stack) -> Any:
+def face_gradients(obj: Object, stack: Stack) -> NDArray[np.int64]:
     """For each face, the gradient of the stack's first atlas that the scene picks from; else 0."""
     mesh = obj.data
+    assert isinstance(mesh, Mesh)
     fed = (k for k in stack.read() if k.enabled and "index" in k.method.feeds(k.values))
     layer = next(fed, None)
     if layer is None:
@@ -60,8 +63,12 @@ def face_gradients(obj: Any, stack: Stack) -> Any:
     kind, name = layer.method.feeds(layer.values)["index"]
     count = len(layer.values["ramps"])
     attribute = mesh.attributes.get(name)
-    if kind == "face" and attribute and attribute.domain == "FACE":
-        index: Any = array_of(attribute.data, "value", "f4")
+    if (
+        kind == "face"
+        and isinstance(attribute, IntAttribute | FloatAttribute)
+        and attribute.domain == "FACE"
+    ):
+        index: ArrayLike = array_of(attribute.data, "value", "f4")
     elif kind == "random":
         index = by_chance(random_of(obj), count)
     else:

@@ -4,8 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from glob import escape
-from typing import Any
 
+import bpy
+from bpy.types import Material, Object
+
+from ...color.colors import Palette
 from ...color.histogram import Textures
 from ...errors import ColorwayError
 from ...files.recipes import free_id
@@ -14,22 +17,28 @@ from ...stack.params import Values
 from ...stack.recipe import Recipe, applies_to
 from ...stack.recolor import completed_from
 from ..bake.samples import STAND_IN, whole_source
-from ..data.changes import edit
+from ..data.changes import edit, quietly
+from ..data.hierarchy import root_of
 from ..data.images import BlenderPicture, as_image
 from ..live.capacity import check_room
-from ..material.colorways import Colorways, stacks_of
-from ..material.stack import Stack, check_images
+from ..live.duplicates import own_mask
+from ..material import own_values
+from ..material.colorways import OBJECT_PROPERTY, Colorways, own_stacks
+from ..material.stack import Stack, check_images, materials_of
+from ..material.swatch_notes import lock_only, locked_paints
 from . import editing
+from .limit_masks import limits_fit
 
 
 @dataclass
 class _Entry:
     layer: Layer
     variants: dict[str, Layer]
+    locked: Palette
     materials: list[str]
 
 
-def read_recipe(materials: Sequence[Any]) -> Recipe:
+def read_recipe(materials: Sequence[Material]) -> Recipe:
     """Layers that are the same in several materials appear once."""
     entries: list[_Entry] = []
     for material in materials:
@@ -37,37 +46,44 @@ def read_recipe(materials: Sequence[Any]) -> Recipe:
     lists = [each for each in map(Colorways.of, materials) if each]
     colorways: dict[str, dict[str, Values]] = {name: {} for each in lists for name in each.names}
     layers: list[Layer] = []
+    locked: dict[str, Palette] = {}
     for entry in entries:
         id = free_id(entry.layer.id, {layer.id for layer in layers})
         patterns = (
             ("*",) if len(entry.materials) == len(materials) else map(escape, entry.materials)
         )
         layers.append(replace(entry.layer, id=id, materials=tuple(patterns)))
+        if entry.locked:
+            locked[id] = entry.locked
         for name in colorways.keys() & entry.variants.keys():
             colorways[name][id] = entry.variants[name].values
-    return Recipe(tuple(layers), colorways)
+    per_object = lists[0].data.per_object if lists and colorways else "off"
+    return Recipe(tuple(layers), colorways, locked, per_object)
 
 
-def _merge(entries: list[_Entry], material: Any) -> None:
+def _merge(entries: list[_Entry], material: Material) -> None:
     stack = Stack(material)
-    stacks = stacks_of(material, stack.layers)
+    stacks = own_stacks(material, stack.layers)
     place = 0
-    for k, layer in enumerate(stack.read()):
+    for k, node in enumerate(stack.layers):
+        layer, locked = own_values.read(node), locked_paints(node)
         variants = {name: layers[k] for name, layers in stacks.items()}
         same = (
             n
             for n, e in enumerate(entries)
-            if n >= place and (e.layer, e.variants) == (layer, variants)
+            if n >= place and (e.layer, e.variants, e.locked) == (layer, variants, locked)
         )
         found = next(same, None)
         if found is None:
-            entries.insert(found := place if k else len(entries), _Entry(layer, variants, []))
+            entries.insert(
+                found := place if k else len(entries), _Entry(layer, variants, locked, [])
+            )
         entries[found].materials.append(material.name)
         place = found + 1
 
 
 @edit()
-def attach(materials: Sequence[Any], recipe: Recipe) -> list[Any]:
+def attach(materials: Sequence[Material], recipe: Recipe) -> list[Material]:
     """Replaces the stacks of the materials that the recipe names, and returns those."""
     users = [[m for m in materials if applies_to(layer, m.name)] for layer in recipe.layers]
     chosen = [m for m in materials if any(m in each for each in users)]
@@ -81,18 +97,66 @@ def attach(materials: Sequence[Any], recipe: Recipe) -> list[Any]:
     completed = _completed(recipe, users, stacks)
     for layer in (layer for layers in completed.values() for layer in layers):
         layer.method.check_nodes(layer.values)
-    colorways = _in_blender(completed)
+    colorways, assigned = _in_blender(completed), _assigned_names(chosen)
     for material in chosen:
         editing.remove_stack(material)
     places = {}  # By the id that the layer got: a loose node may have taken the recipe's.
     for place, layer in enumerate(next(iter(colorways.values()))):
         if users[place]:
-            places[editing.add_layer(users[place], layer)[0].data.id] = place
+            added = editing.add_layer(users[place], layer)
+            places[added[0].data.id] = place
+            for node in added:
+                lock_only(node, recipe.locked.get(recipe.layers[place].id, ()))
     if recipe.colorways and chosen:
         target = Colorways.shared_by(chosen)
         for name, layers in colorways.items():
             target.add(name, partial(_values_in, layers, places))
+        with quietly():
+            target.data.per_object = recipe.per_object
+        for obj, name in assigned.items():
+            obj[OBJECT_PROPERTY] = target.number(name) if name in target.names else 0
     return chosen
+
+
+def _assigned_names(materials: Sequence[Material]) -> dict[Object, str]:
+    """The colorways that objects were given. A new list has other numbers for the same names."""
+    return {
+        obj: entry.name
+        for colorways in set(filter(None, map(Colorways.of, materials)))
+        for obj in colorways.objects()
+        if not obj.library and set(filter(Colorways.of, materials_of([obj]))) <= set(materials)
+        for entry in colorways.entries
+        if entry.number == obj.get(OBJECT_PROPERTY)
+    }
+
+
+@edit()
+def copy_stack(source: Material, targets: Sequence[Material]) -> list[Material]:
+    """Returns the targets that got no limit masks, since the source's do not fit their UVs."""
+    recipe, stack, colorways = read_recipe([source]), Stack(source), Colorways.of(source)
+    has_limit = any(k.values["limit"] for layers in recipe.stacks().values() for k in layers)
+    unfit = [k for k in targets if has_limit and not limits_fit(stack, Stack(k))]
+    listed = colorways.materials if colorways else []
+    attach(targets, recipe)
+    for material in targets if has_limit else ():
+        _fit_limits(material, material not in unfit)
+    if colorways and colorways.entries:
+        if copied := Colorways.of(targets[0]):
+            copied.switch(colorways.data.active)
+        # A model keeps one list.
+        roots = {root_of(obj) for obj in colorways.objects()}
+        mates = materials_of([obj for obj in bpy.data.objects if root_of(obj) in roots])
+        if {*listed, *mates}.intersection(targets):
+            Colorways.shared_by([source, *targets])
+    return unfit
+
+
+def _fit_limits(material: Material, fits: bool) -> None:
+    mask = cache(lambda limit: own_mask(limit, material.name) if limit and fits else None)
+    for layer in Stack(material).layers:
+        editing.change_everywhere(
+            material, layer, lambda old: {"limit": mask(old.values["limit"])}, shared=False
+        )
 
 
 def _values_in(layers: list[Layer], places: dict[str, int], layer: Layer) -> Values:
@@ -101,7 +165,7 @@ def _values_in(layers: list[Layer], places: dict[str, int], layer: Layer) -> Val
 
 
 def _completed(
-    recipe: Recipe, users: list[list[Any]], stacks: dict[Any, Stack]
+    recipe: Recipe, users: list[list[Material]], stacks: dict[Material, Stack]
 ) -> dict[str, list[Layer]]:
     """Each colorway's layers, with what they take from the textures filled in."""
     source = cache(lambda material: whole_source(stacks[material]))
@@ -115,9 +179,8 @@ def _completed(
 
 def _in_blender(stacks: dict[str, list[Layer]]) -> dict[str, list[Layer]]:
     """With each image file made a data-block once, however many colorways use it."""
-
-    imported: Any = cache(lambda picture: BlenderPicture(as_image(picture)))
-
+    imported = cache(lambda picture: BlenderPicture(as_image(picture)))
     return {
-        name: [layer.with_pictures(imported) for layer in each] for name, each in stacks.items()
+        name: [layer.with_pictures(lambda picture: imported(picture)) for layer in each]
+        for name, each in stacks.items()
     }

@@ -1,31 +1,40 @@
 """Notices edits that Blender does not announce to add-ons: sockets, ramps, links, paint, undo."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
 import bpy
 from bpy.app.handlers import persistent
-from bpy.types import Image
+from bpy.types import (
+    Depsgraph,
+    Image,
+    Light,
+    Material,
+    NodeTree,
+    Scene,
+    ShaderNodeTree,
+    SpaceNodeEditor,
+    World,
+)
 
 from ..data import image_versions, images, owned, properties
 from ..data.changes import followers, is_quiet, listeners
-from ..material.owners import owners, users_of
+from ..material.owners import Owner, owners, users_of
 from . import exact_images, sync, tables
 
 _PAINT_PAUSE = 0.3  # Seconds. Copying a painted image at every dab would stall the brush.
 _painted: set[str] = set()
 
 
-@persistent  # type: ignore[untyped-decorator]
-def _after_update(scene: Any, depsgraph: Any) -> None:
+@persistent
+def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     updated = depsgraph.id_type_updated
     if depsgraph.mode != "VIEWPORT":  # A render or a bake, which runs in another thread.
         return
     painted = image_versions.note(depsgraph)
     if is_quiet():
         return
-    owners = []
+    owners: list[Owner] = []
     if updated("MATERIAL") or updated("NODETREE") or updated("WORLD"):
         owners = _changed_owners(depsgraph)
     elif not (updated("OBJECT") or updated("SCENE")):
@@ -35,26 +44,26 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
     sync.follow(owners)
 
 
-def _changed_owners(depsgraph: Any) -> list[Any]:
-    kinds = bpy.types.Material, bpy.types.World, bpy.types.Light, bpy.types.ShaderNodeTree
-    blocks: list[Any] = [
-        update.id.original for update in depsgraph.updates if isinstance(update.id, kinds)
-    ]
-    own = [block for block in blocks if not block.is_embedded_data and not owned.kind(block)]
-    return own or users_of({block for block in blocks if owned.kind(block) == owned.LAYER})
+def _changed_owners(depsgraph: Depsgraph) -> list[Owner]:
+    kinds = Material, World, Light, ShaderNodeTree
+    blocks = [k for update in depsgraph.updates if isinstance(k := update.id.original, kinds)]
+    own: list[Owner] = [k for k in blocks if not k.is_embedded_data and not owned.kind(k)]
+    groups: set[NodeTree] = {k for k in blocks if isinstance(k, NodeTree)}
+    return own or users_of({group for group in groups if owned.kind(group) == owned.LAYER})
 
 
-def _in_view() -> list[Any]:
+def _in_view() -> list[Owner]:
     """What the user can be editing."""
-    context: Any = bpy.context
-    active = context.view_layer and context.view_layer.objects.active
+    context = bpy.context
+    active = context.view_layer.objects.active if context.view_layer else None
     shown = [
-        area.spaces.active.id
+        space.id
         for window in context.window_manager.windows
         for area in window.screen.areas
         if area.ui_type == "ShaderNodeTree"
+        and isinstance(space := area.spaces.active, SpaceNodeEditor)
     ]
-    return [owner for owner in (active and active.active_material, *shown) if owner]
+    return [k for k in (active and active.active_material, *shown) if isinstance(k, Owner)]
 
 
 def _note_images(changed: set[Image]) -> None:
@@ -78,28 +87,28 @@ def _follow_images() -> None:
         owned.sweep()
 
 
-@persistent  # type: ignore[untyped-decorator]
-def _after_undo(*_: Any) -> None:
+@persistent
+def _after_undo(*_: object) -> None:
     image_versions.forget()
     tables.reload_all()
     sync.follow(owners())
 
 
-@persistent  # type: ignore[untyped-decorator]
-def _after_load(*_: Any) -> None:
+@persistent
+def _after_load(*_: object) -> None:
     image_versions.forget()
     sync.problems.clear()
     sync.sync_all()
 
 
-@persistent  # type: ignore[untyped-decorator]
-def _before_save(*_: Any) -> None:
+@persistent
+def _before_save(*_: object) -> None:
     images.pack_painted_masks()
     exact_images.refresh()
     sync.sync_all()
 
 
-def _hooks() -> list[tuple[Any, Any]]:
+def _hooks() -> list[tuple[list[Callable[..., None]], Callable[..., None]]]:
     handlers = bpy.app.handlers
     return [
         (handlers.depsgraph_update_post, _after_update),

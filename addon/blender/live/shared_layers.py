@@ -1,14 +1,19 @@
 """Layers in several materials that are edited as one."""
 
 import zlib
-from typing import Any
+
+from bpy.types import Material
 
 from ...stack.method import Layer
-from ..material.colorways import Colorways
+from ...stack.params import Values
+from ..material import own_values
+from ..material.colorways import Colorways, write_active
 from ..material.layer_nodes import LayerNode, layer_nodes
+from ..material.owners import Owner
+from ..material.swatch_notes import lock_only, locked_paints, locked_rows
 
 
-def siblings(material: Any, layer: LayerNode) -> list[tuple[Any, LayerNode]]:
+def siblings(material: Owner, layer: LayerNode) -> list[tuple[Material, LayerNode]]:
     """The layers in other materials that are edited as one with this."""
     colorways = Colorways.of(material)
     if not colorways or not layer.data.share:
@@ -21,14 +26,15 @@ def siblings(material: Any, layer: LayerNode) -> list[tuple[Any, LayerNode]]:
     ]
 
 
-def _shared_values(layer: Layer) -> dict[str, Any]:
+def _shared_values(layer: Layer) -> Values:
     # A limit belongs to one material's UV layout.
     return {name: value for name, value in layer.values.items() if name != "limit"}
 
 
 def _stamp(layer: LayerNode) -> str:
-    values = _shared_values(layer.read().with_pictures(lambda picture: picture.name))
-    return f"{zlib.crc32(repr(values).encode()):x}"
+    values = _shared_values(own_values.read(layer).with_pictures(lambda picture: picture.name))
+    text = repr(values) + "".join(f" {row}" for row in sorted(locked_rows(layer)))
+    return f"{zlib.crc32(text.encode()):x}"
 
 
 def settle(layer: LayerNode) -> None:
@@ -36,13 +42,18 @@ def settle(layer: LayerNode) -> None:
     layer.tree["colorway_passed_on"] = _stamp(layer)
 
 
-def pass_on(material: Any, layer: LayerNode) -> list[Any]:
+def pass_on(material: Material, layer: LayerNode) -> list[Material]:
+    """Takes up what the user did to a layer's node. Returns the other materials that changed."""
+    if Colorways.of(material) and own_values.is_out_of_date(layer):
+        write_active(material, layer, {})
     # The stamp is saved with the layer, so the edited one is known after an undo as well.
     if not layer.data.share or layer.tree.get("colorway_passed_on") == _stamp(layer):
         return []
-    values, others = _shared_values(layer.read()), siblings(material, layer)
-    for _, sibling in others:
-        sibling.write(values)
+    values, others = _shared_values(own_values.read(layer)), siblings(material, layer)
+    locked = locked_paints(layer)
+    for other, sibling in others:
+        write_active(other, sibling, values)
+        lock_only(sibling, locked)
         settle(sibling)
     settle(layer)
     return [other for other, _ in others]

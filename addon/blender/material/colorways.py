@@ -7,9 +7,10 @@ each layer keeps its own values for the others.
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 import bpy
+from bpy.types import ID, Material, NodeTree, Object
 
 from ... import limits
 from ...errors import ColorwayError
@@ -18,9 +19,15 @@ from ...stack.method import Layer
 from ...stack.params import Values
 from ..data import owned
 from ..data.changes import edit, quietly
+from ..data.saved import ColorwayEntry, ListData, list_data, material_data
+from . import own_values
 from .layer_nodes import LayerNode, layer_nodes
 from .scene_values import by_chance, random_of
 from .stack import materials_of
+from .swatch_notes import forget_dropped
+
+if TYPE_CHECKING:
+    from bpy.types import bpy_prop_collection_idprop
 
 OBJECT_PROPERTY = "colorway"  # On an object or instance: the number of the colorway it shows.
 UNNAMED = "recolored"  # What a stack's result is called while it has no colorways.
@@ -42,38 +49,40 @@ def _edits(
 
 @dataclass(frozen=True)
 class Colorways:
-    record: Any
+    record: NodeTree
 
     @classmethod
-    def of(cls, material: Any) -> "Colorways | None":
-        record = isinstance(material, bpy.types.Material) and material.colorway.record  # type: ignore[attr-defined]
+    def of(cls, material: ID | None) -> "Colorways | None":
+        record = isinstance(material, Material) and material_data(material).record
         return cls(record) if record else None
 
     @classmethod
     @edit()
-    def shared_by(cls, materials: Sequence[Any]) -> "Colorways":
+    def shared_by(cls, materials: Sequence[Material]) -> "Colorways":
         """One list for all the materials. Lists that they had are merged by name."""
         lists = list(dict.fromkeys(filter(None, map(cls.of, materials))))
+        lists.sort(key=lambda each: not each.entries)
         for each in lists:
             owned.check_format(each.record)
+            owned.check_editable(each.record)
         check_count(len({name for each in lists for name in each.names}))
         joint = lists[0] if lists else cls(owned.new_group(".Colorways", owned.RECORD))
         for other in lists[1:]:
             joint._absorb(other)
         for material in materials:
-            if not material.colorway.record:
+            if not material_data(material).record:
                 with edit(material.node_tree):
-                    material.colorway.record = joint.record
+                    material_data(material).record = joint.record
                     for layer in layer_nodes(material.node_tree):
                         joint.enroll(layer)
         return joint
 
     @property
-    def data(self) -> Any:
-        return self.record.colorway_list
+    def data(self) -> ListData:
+        return list_data(self.record)
 
     @property
-    def entries(self) -> Any:
+    def entries(self) -> "bpy_prop_collection_idprop[ColorwayEntry]":
         return self.data.colorways
 
     @property
@@ -85,9 +94,12 @@ class Colorways:
         return next((e.name for e in self.entries if e.number == self.data.current), UNNAMED)
 
     @property
-    def materials(self) -> list[Any]:
-        materials: Any = bpy.data.materials
-        return [m for m in materials if m.colorway.record == self.record and not m.library]
+    def materials(self) -> list[Material]:
+        local = (material for material in bpy.data.materials if not material.library)
+        return [material for material in local if material_data(material).record == self.record]
+
+    def number(self, name: str) -> int:
+        return self.entries[name].number
 
     def editing(self) -> AbstractContextManager[None]:
         return edit(*(material.node_tree for material in self.materials))
@@ -95,19 +107,29 @@ class Colorways:
     def layers(self) -> Iterator[LayerNode]:
         return (layer for material in self.materials for layer in layer_nodes(material.node_tree))
 
-    def objects(self) -> list[Any]:
+    def objects(self) -> list[Object]:
         mine = set(self.materials)
         return [each for each in bpy.data.objects if mine.intersection(materials_of([each]))]
 
-    def variants(self, layer: LayerNode) -> dict[str, Layer]:
-        """The layer in each colorway."""
-        now = layer.read()
+    def own_variants(self, layer: LayerNode) -> dict[str, Layer]:
+        """The layer in each colorway, as the user made it."""
+        now, current = own_values.read(layer), self.data.current
         return {
-            entry.name: now
-            if entry.number == self.data.current
-            else now.changed(layer.saved(entry.number))
+            entry.name: now if entry.number == current else now.changed(layer.saved(entry.number))
             for entry in self.entries
         }
+
+    def variants(self, layer: LayerNode) -> dict[str, Layer]:
+        """The layer in each colorway, as it renders at this frame."""
+        return {k: own_values.as_shown(layer, own) for k, own in self.own_variants(layer).items()}
+
+    def write(self, layer: LayerNode, values: Values) -> None:
+        """Changes the layer in the active colorway."""
+        others = (k.number for k in self.entries if k.number != self.data.current)
+        stays_on = self.data.per_object != "off" and any(
+            layer.saved(number).get("enabled") for number in others
+        )
+        own_values.write(layer, values, stays_on)
 
     def numbered(self, layer: LayerNode) -> list[Layer]:
         """The layer in the colorways that objects pick, from number 1. Gaps show the active one."""
@@ -120,16 +142,20 @@ class Colorways:
 
     def enroll(self, layer: LayerNode) -> None:
         """Gives every colorway the layer's present values."""
-        values = layer.read().values
+        values = own_values.read(layer).values
         layer.data.saved.clear()
         for entry in self.entries:
             layer.save_as(entry.number, values)
 
-    @_edits
     def add(self, name: str, change: Callable[[Layer], Values] = lambda layer: {}) -> int:
         """A copy of the active colorway, changed. Returns its index; the first becomes active."""
+        return self.add_each(name, lambda node, layer: change(layer))
+
+    @_edits
+    def add_each(self, name: str, change: Callable[[LayerNode, Layer], Values]) -> int:
+        """Like `add`, for a change that depends on which material's layer it is."""
         check_count(len(self.entries) + 1)
-        changed = {node: (now := node.read()).changed(change(now)) for node in self.layers()}
+        changed = {k: (now := own_values.read(k)).changed(change(k, now)) for k in self.layers()}
         number = self._new_entry(name)
         for node, layer in changed.items():
             node.save_as(number, layer.values)
@@ -143,18 +169,17 @@ class Colorways:
         with quietly():
             entry = self.entries.add()
             entry.name, entry.number = name, min(set(range(1, len(taken) + 2)) - taken)
-        return int(entry.number)
+        return entry.number
 
     @_edits
     def switch(self, index: int) -> None:
         number, before = self.entries[index].number, self.data.current
-        if number != before:
-            for layer in self.layers():
-                if before:
-                    layer.save_as(before, layer.read().values)
-                layer.write(layer.saved(number))
+        for layer in self.layers() if before and number != before else ():
+            layer.save_as(before, own_values.read(layer).values)
         with quietly():
             self.data.current, self.data.active = number, index
+        for layer in self.layers() if number != before else ():
+            self.write(layer, layer.saved(number))
 
     def follow_edits(self) -> None:
         """After the user clicked or renamed an entry."""
@@ -175,6 +200,7 @@ class Colorways:
             self.switch(index - 1 if index else 1)
         for layer in self.layers():
             layer.forget(number)
+            forget_dropped(layer, number)
         self._renumber_objects({number: 0})
         self.entries.remove(index)
         if not self.entries:
@@ -199,18 +225,21 @@ class Colorways:
                 each.update_tag()
 
     def _absorb(self, other: "Colorways") -> None:
-        theirs = {layer: other.variants(layer) for layer in other.layers()}
+        theirs = {layer: other.own_variants(layer) for layer in other.layers()}
         for name in other.names:
             if name not in self.names:
                 self.add(name)
-        other._renumber_objects({e.number: self.entries[e.name].number for e in other.entries})
+        if self.data.per_object == "off":
+            with quietly():
+                self.data.per_object = other.data.per_object
+        other._renumber_objects({e.number: self.number(e.name) for e in other.entries})
         for material in other.materials:
-            material.colorway.record = self.record
+            material_data(material).record = self.record
         for layer, variants in theirs.items():
             self.enroll(layer)
             for name, variant in variants.items():
-                layer.save_as(self.entries[name].number, variant.values)
-            layer.write(layer.saved(self.data.current))
+                layer.save_as(self.number(name), variant.values)
+            self.write(layer, layer.saved(self.data.current))
 
 
 def check_count(count: int) -> None:
@@ -218,16 +247,32 @@ def check_count(count: int) -> None:
         raise ColorwayError(f"A list holds at most {limits.COLORWAYS} colorways")
 
 
-def stacks_of(material: Any, layers: Sequence[LayerNode]) -> dict[str, list[Layer]]:
-    """The layers' values in each of the material's colorways."""
+def write_active(owner: ID, layer: LayerNode, values: Values) -> None:
+    """Changes the layer in the active colorway, if the owner has any."""
+    if colorways := Colorways.of(owner):
+        colorways.write(layer, values)
+    else:
+        layer.write(values)
+
+
+def own_stacks(material: Material, layers: Sequence[LayerNode]) -> dict[str, list[Layer]]:
+    """The layers' values in each of the material's colorways, whatever keyframes make of them."""
     colorways = Colorways.of(material)
     if not colorways or not colorways.entries:
-        return {UNNAMED: [layer.read() for layer in layers]}
-    variants = [colorways.variants(layer) for layer in layers]
+        return {UNNAMED: [own_values.read(layer) for layer in layers]}
+    variants = [colorways.own_variants(layer) for layer in layers]
     return {name: [each[name] for each in variants] for name in colorways.names}
 
 
-def shown_colorway(material: Any, obj: Any, random: float | None = None) -> str:
+def stacks_of(material: Material, layers: Sequence[LayerNode]) -> dict[str, list[Layer]]:
+    """The layers' values in each of the material's colorways, as they render at this frame."""
+    return {
+        name: list(map(own_values.as_shown, layers, stack))
+        for name, stack in own_stacks(material, layers).items()
+    }
+
+
+def shown_colorway(material: Material, obj: Object, random: float | None = None) -> str:
     """`random` is an instance's own number, in place of the object's."""
     colorways = Colorways.of(material)
     if not colorways or not colorways.entries:

@@ -13,6 +13,11 @@ def _layers(ui):
     return ui.module("addon.blender.material.stack").Stack(_material()).layers
 
 
+def _names():
+    record = _material().colorway.record
+    return record.colorway_list.colorways.keys() if record else []
+
+
 def _is_baked():
     return bpy.context.object.active_material.colorway.live is not None
 
@@ -93,7 +98,7 @@ def whole_job(ui):
         bpy.ops.colorway.select_layer(True, index=0)
     yield 0.5
     yield from ui.click((yield from ui.find("add_colorway", columns=(0.3,))))
-    assert len(_material().colorway.record.colorway_list.colorways) == 1
+    assert _names() == ["Original", "Colorway"]
 
     yield 0.5
     yield from ui.click_on("colorway.bake(")
@@ -216,3 +221,66 @@ def picking_and_canceling(ui):
     assert mine.read_bytes() == b"mine"
     yield from ui.press("R")
     yield from ui.until(lambda: len(list(mine.parent.glob("*.png"))) == 4, 20)
+
+
+def _press(ui, operator, **fields):
+    """With an undo step, as a button has."""
+    with ui.inside():
+        operator("EXEC_DEFAULT", True, **fields)
+    yield
+
+
+def _red_cube(ui):
+    tree = _material().node_tree
+    texture = tree.nodes.new("ShaderNodeTexImage")
+    texture.image = bpy.data.images.new("Red", 64, 64)
+    texture.image.generated_color = 0.8, 0.1, 0.1, 1
+    tree.links.new(texture.outputs[0], tree.nodes["Principled BSDF"].inputs[0])
+    yield from _press(ui, bpy.ops.colorway.find_colors)
+
+
+def undo_in_edit_mode(ui):
+    yield from _red_cube(ui)
+    for name in "XY":
+        yield from _press(ui, bpy.ops.colorway.add_colorway, name=name)
+    yield from _press(ui, bpy.ops.object.mode_set, mode="EDIT")
+    yield from _press(ui, bpy.ops.mesh.select_all, action="DESELECT")
+    _layers(ui)[0].socket("swaps_0").default_value = 0, 0, 1, 1
+    yield
+    yield from _press(ui, bpy.ops.colorway.remove_colorway)
+    assert _names() == ["X"]
+    yield from _shortcut(ui, "Z", ctrl=True)
+    assert _names() == ["X", "Y"] and bpy.context.mode == "EDIT_MESH"
+    assert _layers(ui)[0].socket("swaps_0").default_value[:] == (0, 0, 1, 1)
+    yield from _shortcut(ui, "Z", ctrl=True, shift=True)
+    assert _names() == ["X"]
+    yield from _press(ui, bpy.ops.colorway.remove_stack)
+    yield from _shortcut(ui, "Z", ctrl=True)
+    assert _names() == ["X"] and len(_layers(ui)) == 1
+
+
+def the_first_stroke_on_a_limit_shows(ui):
+    yield from _red_cube(ui)
+    yield from _press(ui, bpy.ops.colorway.paint_limit)
+    yield 1
+    region = ui.region()
+    x, y = region.x + region.width // 2, region.y + region.height // 2
+    yield from ui.drag((x - 20, y), (x + 20, y), steps=2)
+    yield 0.5
+    assert max(_layers(ui)[0].settings.limit.pixels[:][::4]) > 0.9
+
+
+def the_eye_of_one_colorway(ui):
+    yield from _red_cube(ui)
+    _layers(ui)[0].socket("swaps_0").default_value = 0, 0, 1, 1
+    yield from _press(ui, bpy.ops.colorway.add_colorway)
+    yield from _press(ui, bpy.ops.colorway.assign_colorway)
+    yield from ui.open_tab()
+    eye = yield from ui.find("mute", columns=(0.1,))
+    yield from ui.click(eye)
+    yield 0.5
+    ui.screenshot("off")
+    assert _layers(ui)[0].socket("strength").default_value == 0
+    yield from ui.click(eye)
+    yield 0.5
+    assert _layers(ui)[0].socket("strength").default_value == 1

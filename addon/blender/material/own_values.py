@@ -1,0 +1,106 @@
+"""A colorway changes only when the user edits it.
+
+A layer's node holds the active colorway, but in two cases it shows something else. Keyframes and
+drivers set a socket in all colorways. And a muted node would be off for all objects, so while they
+show different colorways, a layer that is off in the active one has Strength 0 instead.
+
+The colorway's own values are then held aside. Whatever keeps or changes a colorway goes through
+`read` and `write` here, and not through the node.
+"""
+
+import json
+from collections.abc import Iterator
+
+from bpy.types import ActionKeyframeStrip, FCurve, NodeTree
+
+from ...stack.method import Layer
+from ...stack.params import Values, socket_values, with_socket_values
+from .layer_nodes import LayerNode
+
+_HELD = "colorway_held"
+_FADED = "faded_from"  # Among the held values: the Strength of a layer that is off but not muted.
+
+
+def read(layer: LayerNode) -> Layer:
+    """The layer in the active colorway."""
+    held = _held(layer)
+    if is_faded(layer):
+        held |= {"enabled": False, "strength": held[_FADED]}
+    return _with_parts(layer.read(), held)
+
+
+def write(layer: LayerNode, values: Values, stays_on: bool = False) -> None:
+    """Changes the active colorway. `stays_on` says that other objects need the node."""
+    keyed = keyed_parts(layer)
+    if not (keyed or stays_on or _held(layer)):
+        layer.write(values)
+        return
+    own = read(layer).changed(values)
+    held = {name: value for name, value in _parts(own).items() if name in keyed}
+    shown = as_shown(layer, own)
+    if stays_on and not own.enabled and not keyed & {"enabled", "strength"}:
+        held[_FADED] = own.values["strength"]
+        shown = shown.changed({"enabled": True, "strength": 0.0})
+    layer.write(shown.values)
+    if (text := json.dumps(held) if held else "") != layer.tree.get(_HELD, ""):
+        layer.tree[_HELD] = text
+
+
+def is_out_of_date(layer: LayerNode) -> bool:
+    """Whether keyframes or the eye have changed which values must be held aside."""
+    return bool(layer.node.mute or _held(layer).keys() != keyed_parts(layer))
+
+
+def is_faded(layer: LayerNode) -> bool:
+    """Whether the layer is off in the active colorway alone. Raising Strength turns it on."""
+    return _FADED in _held(layer) and layer.socket("strength").default_value == 0
+
+
+def as_shown(layer: LayerNode, own: Layer) -> Layer:
+    """A colorway's values as they render at this frame."""
+    if keyed := keyed_parts(layer):
+        return _with_parts(own, {k: v for k, v in _parts(layer.read()).items() if k in keyed})
+    return own
+
+
+def keyed_parts(layer: LayerNode) -> set[str]:
+    """The sockets that keyframes or drivers set, and "enabled" if they set the eye."""
+    paths = {curve.data_path for curve in _curves(layer.node.id_data) if not curve.mute}
+    if not paths:
+        return set()
+    found = {name: k.path_from_id("default_value") for name, k in layer.parameter_sockets()}
+    found["enabled"] = layer.node.path_from_id("mute")
+    return {name for name, path in found.items() if path in paths}
+
+
+def _curves(tree: NodeTree) -> Iterator[FCurve]:
+    if not (animation := tree.animation_data):
+        return
+    yield from animation.drivers
+    strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
+    uses = [(animation.action, animation.action_slot), *((k.action, k.action_slot) for k in strips)]
+    for action, slot in uses:
+        for keys in (keys for each in action.layers for keys in each.strips) if action else ():
+            if slot and isinstance(keys, ActionKeyframeStrip) and (bag := keys.channelbag(slot)):
+                yield from bag.fcurves
+
+
+def _held(layer: LayerNode) -> dict[str, object]:
+    stored = json.loads(layer.tree.get(_HELD) or "{}")
+    return {name: tuple(v) if isinstance(v, list) else v for name, v in stored.items()}
+
+
+def _parts(layer: Layer) -> dict[str, object]:
+    """What can be keyframed, by the socket's name."""
+    found: dict[str, object] = {"enabled": layer.enabled}
+    for name, param in layer.method.params.items():
+        found |= socket_values(param, layer.values[name])
+    return found
+
+
+def _with_parts(layer: Layer, parts: Values) -> Layer:
+    if not parts:
+        return layer
+    params = layer.method.params.items()
+    values = {name: with_socket_values(param, layer.values[name], parts) for name, param in params}
+    return layer.changed({**values, "enabled": parts.get("enabled", layer.enabled)})
