@@ -61,6 +61,12 @@ def _add(scene: Scene, data: Light | Camera | Mesh, made: list[ID]) -> Object:
     return added
 
 
+def _set(settings: object, **values: object) -> None:
+    """For what Cycles and the color configuration add at run time, which no type stub lists."""
+    for name, value in values.items():
+        setattr(settings, name, value)
+
+
 def _studio(made: list[ID]) -> Scene:
     scene = bpy.data.scenes.new("Lineup")
     world = bpy.data.worlds.new("Lineup")
@@ -68,20 +74,18 @@ def _studio(made: list[ID]) -> Scene:
     scene.world = world
     if bpy.app.version < (5, 0, 0):
         world.use_nodes = True
-    assert world.node_tree and scene.view_settings
+    assert world.node_tree
     sky = next(node for node in world.node_tree.nodes if node.type == "BACKGROUND")
     sky.inputs["Color"].default_value = (0.43, 0.46, 0.53, 1)
     # One lamp and a sky that is not sampled as a lamp: choosing among lamps is what makes noise.
-    world.cycles.sampling_method = "NONE"
+    _set(world.cycles, sampling_method="NONE")
     sun = bpy.data.lights.new("Sun", "SUN")
     assert isinstance(sun, SunLight)
     sun.energy, sun.color, sun.angle = 2.5, (1.0, 0.95, 0.87), radians(25)
     _add(scene, sun, made).rotation_euler = (radians(48), 0, radians(-38))
-    scene.render.engine = "CYCLES"
-    scene.render.film_transparent = True
-    scene.view_settings.view_transform = "Standard"
-    scene.cycles.use_denoising = scene.cycles.use_light_tree = False
-    scene.cycles.max_bounces = 1
+    _set(scene.render, engine="CYCLES", film_transparent=True)
+    _set(scene.view_settings, view_transform="Standard")
+    _set(scene.cycles, use_denoising=False, use_light_tree=False, max_bounces=1)
     return scene
 
 
@@ -136,7 +140,8 @@ def _add_floor(scene: Scene, width: float, made: list[ID]) -> None:
 def _render(scene: Scene, percent: int, samples: int) -> "Image":
     from PIL import Image
 
-    scene.render.resolution_percentage, scene.cycles.samples = percent, samples
+    scene.render.resolution_percentage = percent
+    _set(scene.cycles, samples=samples)
     bpy.ops.render.render(scene=scene.name)
     # Python can read a render's pixels only from a file.
     result = next(image for image in bpy.data.images if image.type == "RENDER_RESULT")

@@ -64,5 +64,6 @@ def _material() -> Material:
     texture = new_node(tree, ShaderNodeTexImage)
     texture.image = new_image(NAME.lower(), paint())
     texture.location = (shader.location.x - 320, shader.location.y)
+    assert texture.outputs
     tree.links.new(texture.outputs["Color"], shader.inputs["Base Color"])
     return material

@@ -181,7 +181,7 @@ def _color_key(stream: BinaryIO) -> Pixels | None:
     depth, color_type = chunks[b"IHDR"][8:10]
     if color_type not in (png.GRAY, png.RGB) or b"tRNS" not in chunks:
         return None
-    return np.frombuffer(chunks[b"tRNS"], ">u2") * (255 // ((1 << depth) - 1))
+    return np.asarray(np.frombuffer(chunks[b"tRNS"], ">u2") * (255 // (2**depth - 1)))
 
 
 def _rgba(image: "Image") -> Pixels:

@@ -160,3 +160,8 @@ def _writing(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise ColorwayError(f"{path}: cannot be written: {cause(error)}") from error
+    except UnicodeEncodeError as error:
+        raise ColorwayError(
+            f"{path}: cannot be written: this system's file names are {error.encoding}; "
+            "use a UTF-8 locale"
+        ) from error

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from checkout import python
 from coloraide import Color
 from colorway.addon.cli import main
 from colorway.addon.files.images import read_image
-from image_samples import P3, REC709, UPRIGHT, noise, profile, turned
+from image_samples import P3, REC709, UPRIGHT, gray_press, noise, profile, turned
 from PIL import Image
 
 SAME = ["--swap", "#ff00ff=#ff00ff"]
@@ -66,6 +67,11 @@ def test_a_profile_is_honored(name):
     found = applied(name)
     assert np.abs(found[..., :3] - np.apply_along_axis(from_p3, 2, pixels[..., :3])).max() < 2
     assert np.array_equal(found[..., 3], pixels[..., 3])
+
+
+def test_a_press_profile_is_honored():
+    Image.new("CMYK", (8, 8), (255, 0, 0, 0)).save("a.jpg", icc_profile=gray_press())
+    assert applied("a.jpg").min() >= 253
 
 
 def test_a_gray_profile_is_honored():
@@ -171,3 +177,11 @@ def test_the_callers_signal_handlers_stay():
     before = signal.getsignal(signal.SIGTERM)
     applied("art.png")
     assert signal.getsignal(signal.SIGTERM) == before
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="file names are always Unicode elsewhere")
+def test_a_name_that_the_locale_cannot_spell():
+    command = [*python(COMMAND.replace("[1:]", r"[1:] + ['caf\xe9.png']")), "apply", "art.png"]
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    done = subprocess.run([*command, *SAME, "-o"], capture_output=True, text=True, env=environment)
+    assert done.stderr.endswith("use a UTF-8 locale\n") and len(list(Path().iterdir())) == 1

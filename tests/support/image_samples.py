@@ -6,9 +6,10 @@ import zlib
 import numpy as np
 from PIL import Image
 
-# Red, green and blue as XYZ under D50, from the profiles that Apple and the ICC publish.
+# Red, green and blue as XYZ under D50.
 P3 = ((0.51512, 0.24120, -0.00105), (0.29198, 0.69225, 0.04189), (0.15710, 0.06657, 0.78407))
 REC709 = ((0.43607, 0.22249, 0.01392), (0.38515, 0.71687, 0.09708), (0.14307, 0.06061, 0.71410))
+_D50 = struct.pack(">3i", 63190, 65536, 54061)
 # What a viewer does for each EXIF orientation.
 UPRIGHT = {
     1: np.copy,
@@ -36,16 +37,31 @@ def profile(primaries, gamma=None):
 
     srgb = b"\0\3\0\0" + fixed(2.4, 1 / 1.055, 0.055 / 1.055, 1 / 12.92, 0.04045)
     curve = b"para" + bytes(4) + (bytes(4) + fixed(gamma) if gamma else srgb)
-    white = fixed(0.9642, 1, 0.8249)
-    tags = {"wtpt": b"XYZ \0\0\0\0" + white} | ({} if primaries else {"kTRC": curve})
+    tags = {"wtpt": b"XYZ \0\0\0\0" + _D50} | ({} if primaries else {"kTRC": curve})
     for name, xyz in zip("rgb", primaries, strict=False):
         tags |= {f"{name}XYZ": b"XYZ \0\0\0\0" + fixed(*xyz), f"{name}TRC": curve}
+    return _icc(b"mntrRGB XYZ " if primaries else b"mntrGRAYXYZ ", tags)
+
+
+def gray_press():
+    """A CMYK profile by which only the black ink prints."""
+    ramp, matrix = bytes(range(256)), struct.pack(">9i", *np.eye(3, dtype=int).ravel() << 16)
+    table = (
+        b"mft1\0\0\0\0\4\3\2\0"
+        + matrix
+        + ramp * 4
+        + bytes([255, 128, 128, 0, 128, 128] * 8)
+        + ramp * 3
+    )
+    return _icc(b"prtrCMYKLab ", {"A2B0": table})
+
+
+def _icc(kinds, tags):
     table, end = struct.pack(">I", len(tags)), 132 + 12 * len(tags)
     for name, body in tags.items():
         table += struct.pack(">4sII", name.encode(), end, len(body))
         end += len(body)
-    kinds = b"mntrRGB XYZ " if primaries else b"mntrGRAYXYZ "
-    header = struct.pack(">I4xI12s12x4s28x12s48x", end, 4 << 24, kinds, b"acsp", white)
+    header = struct.pack(">I4xI12s12x4s28x12s48x", end, 2 << 24, kinds, b"acsp", _D50)
     return header + table + b"".join(tags.values())
 
 
