@@ -8,4 +8,4 @@ import pytest
 SEM_NOGPFAULTERRORBOX = 2
 
 ctypes.windll.kernel32.SetErrorMode(SEM_NOGPFAULTERRORBOX)
-sys.exit(pytest.console_main())
+sys.exit(pytest.main())
