@@ -11,7 +11,7 @@ from .shell import IMPORTABLE, ROOT, locked, run
 
 VIRTUAL_SCREEN = ROOT.parent / "shared" / "tools" / "blender-gui"
 WINDOWS_PYTHON = ROOT.parent / "shared" / "tools" / "windows-python"
-WINE_TIMEOUT = "20m"
+WINE_TIMEOUT = "10m"
 
 
 def set_up_virtual_screen() -> None:
