@@ -10,12 +10,10 @@ from colorway.addon.blender.export.model_export import export_model
 from colorway.addon.errors import ColorwayError
 from exports import (
     BLUE,
+    plain_export,
     tinted_quad,
 )
-from models import (
-    Gltf,
-    tints,
-)
+from models import Gltf, tints
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -86,3 +84,16 @@ def test_extensions_that_blender_does_not_know_are_named(quad, tmp_path, suffix)
     tints(objects, {"Warm": (1, 0.5, 0)})
     notes = export_model(objects, tmp_path / f"out{suffix}").notes
     assert notes[0] == "These glTF extensions of the model are left out: VRMC_vrm"
+
+
+def test_a_gltfs_own_cameras_and_lights_survive(quad, tmp_path):
+    bpy.ops.object.camera_add()
+    bpy.ops.object.light_add(type="SUN")
+    source = plain_export(tmp_path / "source.glb", export_cameras=True, export_lights=True).json
+    objects = load_model(tmp_path / "source.glb")
+    tints(objects)
+    report = export_model(objects, tmp_path / "out.glb")
+    written, lights = Gltf(tmp_path / "out.glb").json, "KHR_lights_punctual"
+    (before,), (after,) = (each["extensions"][lights]["lights"] for each in (source, written))
+    assert after["intensity"] == pytest.approx(before["intensity"])
+    assert len(written["cameras"]) == 1 and not report.notes

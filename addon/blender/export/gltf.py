@@ -13,7 +13,7 @@ from ..data import images
 from ..data.links import image_of
 from ..data.operators import run_operator
 from ..data.temporary import Temporary
-from . import gltf_hook, swapping
+from . import gltf_hook, loading, swapping
 from .appearance import Appearance, ExportMaterial
 from .gltf_file import Document, Json
 
@@ -107,6 +107,9 @@ class Writer:
                 filepath=str(file),
                 export_format="GLTF_SEPARATE",
                 use_active_scene=True,
+                # Those of a .blend are its studio. Those of a glTF are part of the model.
+                export_cameras=loading.came_from_gltf(),
+                export_lights=loading.came_from_gltf(),
                 **options,
             )
         return Document(file)

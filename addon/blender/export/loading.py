@@ -68,8 +68,8 @@ def load_model(path: Path) -> list[Object]:
         if compressions := [each for each in used if each in _COMPRESSIONS]:
             raise _compressed(path, compressions) from None
         raise
-    if at_risk := [each for each in used if each not in _NEVER_LOST]:
-        bpy.context.scene[_EXTENSIONS] = " ".join(at_risk)
+    if suffix in GLTF_SUFFIXES:
+        bpy.context.scene[_EXTENSIONS] = " ".join(k for k in used if k not in _NEVER_LOST)
     objects = list(bpy.context.scene.objects)
     if not objects or (suffix == ".obj" and not any(mesh.polygons for mesh in bpy.data.meshes)):
         raise ColorwayError(f"{path}: there is no model in this file")
@@ -92,6 +92,10 @@ def _compressed(path: Path, extensions: Sequence[str]) -> ColorwayError:
         f"{path}: it is compressed with {kinds}, which this build of Blender cannot read; "
         "use a copy without that compression"
     )
+
+
+def came_from_gltf() -> bool:
+    return _EXTENSIONS in bpy.context.scene
 
 
 def lost_extensions(written: Sequence[str] = ()) -> list[str]:

@@ -46,7 +46,7 @@ def steps(ui):
     module.paragraph = lambda *args: (said.append(args[2]), paragraph(*args))
     for name, operator in (("fbx", bpy.ops.export_scene.fbx), ("obj", bpy.ops.wm.obj_export)):
         yield from _dialog(ui, operator, name, bpy.ops.file.cancel)
-        assert "'Material' will lose its color" in said[0] and "Export Model" in said[1]
+        assert "'Material' will lose its color" in said[0] and "Export Model" in said[0]
         said.clear()
     yield from _dialog(ui, bpy.ops.export_scene.gltf, "gltf", bpy.ops.file.execute)
     assert not said and bpy.data.objects["Cube"].active_material == live
