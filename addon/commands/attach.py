@@ -2,10 +2,15 @@
 
 from argparse import Namespace
 
+from . import quiet_start  # noqa: F401
+
+# isort: split
+
 from ..errors import ColorwayError
 from ..files.output import Outputs
+from .blend_files import save_blend
 from .common import print_notes
-from .models import opened, save_blend
+from .models import opened
 
 
 def run(args: Namespace) -> None:

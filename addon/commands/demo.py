@@ -3,6 +3,10 @@
 from argparse import Namespace
 from pathlib import Path
 
+from . import quiet_start  # noqa: F401
+
+# isort: split
+
 import bpy
 
 from ..blender.bake.materials import make_images
@@ -19,8 +23,8 @@ from ..demo.scene import add_demo
 from ..files.images import encode_image
 from ..files.output import Outputs
 from ..files.recipes import save_recipe
+from .blend_files import save_blend
 from .common import print_paths
-from .models import save_blend
 
 
 def run(args: Namespace) -> None:

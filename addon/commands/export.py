@@ -33,6 +33,10 @@ def _from_image(args: Namespace, inputs: list[Path]) -> list[EngineExport]:
 
 
 def _from_model(args: Namespace, inputs: list[Path]) -> list[EngineExport]:
+    from . import quiet_start  # noqa: F401
+
+    # isort: split
+
     from ..blender.export.game_shaders import engine_exports
     from ..blender.material.stack import materials_of
     from .models import opened

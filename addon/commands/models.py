@@ -2,43 +2,56 @@
 
 from argparse import Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import bpy
+from bpy.types import Image, Material, Mesh, Object
 
-from ..blender.data import images
+from ..blender.bake.ownership import Role
+from ..blender.data import images, owned
 from ..blender.data.operators import quiet
+from ..blender.data.saved import live_of
+from ..blender.data.slots import assign
 from ..blender.edit import recipes
 from ..blender.edit.material_setup import set_up, wire_image
+from ..blender.export import instances
 from ..blender.export.loading import load_model, model_files
 from ..blender.live import handlers
-from ..blender.material.colorways import Colorways
+from ..blender.material.colorways import Colorways, shown_colorway
 from ..blender.material.sources import Flat
 from ..blender.material.stack import Stack, has_layers, materials_of
 from ..errors import ColorwayError
 from ..files.images import read_image
-from ..files.output import Outputs
+from ..stack.recipe import Recipe
 from .common import chosen_colorways, read_look
 
 
 @dataclass
 class Model:
-    objects: list[Any]
+    objects: list[Object]
     inputs: list[Path]  # Files that no output may replace.
     notes: list[str] = field(default_factory=list)
+    # The lists that have none of the colorways that --colorway names.
+    other_lists: list[Colorways] = field(default_factory=list)
+
+    @property
+    def with_instanced(self) -> list[Object]:
+        """Also the objects that show only as instances of these."""
+        return [*self.objects, *instances.instanced(self.objects)]
 
 
 @contextmanager
-def opened(args: Namespace) -> Iterator[Model]:
+def opened(args: Namespace, only_visible: bool = False) -> Iterator[Model]:
     """The model with the look on it. Blender's own printing is kept quiet meanwhile."""
     inputs: list[Path] = []
     recipe = read_look(args, inputs)
     with quiet(), handlers.available():
-        model = Model(load_model(args.model), [*inputs, *model_files(args.model)])
+        objects = [obj for obj in load_model(args.model) if obj.visible_get() or not only_visible]
+        model = Model(objects, [*inputs, *model_files(args.model)])
         try:
+            if not objects:
+                raise ColorwayError("all of its objects are hidden")
             _put_look_on(model, args, recipe)
             yield model
         except ColorwayError as error:
@@ -46,36 +59,82 @@ def opened(args: Namespace) -> Iterator[Model]:
             raise ColorwayError(str(error) if named else f"{args.model}: {error}") from None
 
 
-def _put_look_on(model: Model, args: Namespace, recipe: Any) -> None:
+def _put_look_on(model: Model, args: Namespace, recipe: Recipe | None) -> None:
+    objects = model.with_instanced
     if args.image:
         model.inputs.append(args.image)
-        _give_texture(model.objects, images.new_image(args.image.name, read_image(args.image)))
-    materials = materials_of(model.objects)
-    if recipe:
-        recipes.attach(_recolorable(materials, model.notes), recipe)
+        _give_texture(objects, images.new_image(args.image.name, read_image(args.image)))
+    if recipe is None:
+        _choose_colorways(model, args)
         return
+    for obj in _bare_meshes(objects):
+        if isinstance(obj.data, Mesh) and obj.data.color_attributes:
+            set_up(obj)
+    local = [obj for obj in objects if not obj.library]
+    for material in recipes.attach(_recolorable(materials_of(objects), model.notes), recipe):
+        assign(local, material, material)  # A bake would go on showing the earlier look.
+
+
+def _choose_colorways(model: Model, args: Namespace) -> None:
+    objects = model.with_instanced
+    materials = materials_of(objects)
     if not any(map(has_layers, materials)):
         raise ColorwayError("it has no Colorway layers; give --recipe, --swap or --palette")
     lists = dict.fromkeys(filter(None, map(Colorways.of, materials)))
-    wanted = chosen_colorways(args, [name for each in lists for name in each.names])
-    for each in lists:
-        for index in reversed([k for k, name in enumerate(each.names) if name not in wanted]):
-            each.remove(index)
+    wanted = set(chosen_colorways(args, [name for each in lists for name in each.names]))
+    for each in lists if args.colorway else ():
+        if wanted.isdisjoint(each.names):
+            model.other_lists.append(each)
+            continue
+        for obj in (obj for obj in objects if not obj.library):
+            _take_off_other_bakes(obj, each, wanted)
+        _keep_only(each, wanted)
 
 
-def _give_texture(objects: list[Any], image: Any) -> None:
-    for obj in objects:
-        if obj.type == "MESH" and not materials_of([obj]):
-            set_up(obj, image)
+def _take_off_other_bakes(obj: Object, colorways: Colorways, wanted: set[str]) -> None:
+    for worn in filter(None, [slot.material for slot in obj.material_slots]):
+        live = live_of(worn)
+        is_wanted = "colorway_variant" in worn and Role.read(worn).colorway in wanted
+        if Colorways.of(live) == colorways and not is_wanted:
+            assign([obj], live, live)
+
+
+def keep_only_shown(model: Model) -> None:
+    """Takes from the other lists the colorways that the look of no object depends on."""
+    for each in model.other_lists:
+        if each.data.per_object == "off":
+            _keep_only(each, {each.active_name})
+            _keep_only(each, set())  # Its values stay in the layers.
+        elif each.data.per_object == "assigned":
+            pairs = ((m, obj) for obj in model.objects for m in materials_of([obj]))
+            shown = {shown_colorway(m, obj) for m, obj in pairs if Colorways.of(m) == each}
+            _keep_only(each, shown | {each.active_name})
+
+
+def _keep_only(colorways: Colorways, names: set[str]) -> None:
+    for index in reversed([k for k, name in enumerate(colorways.names) if name not in names]):
+        colorways.remove(index)
+
+
+def _bare_meshes(objects: list[Object]) -> Iterator[Object]:
+    """One by one, since objects that share a mesh also share the material that it is given."""
+    local = (obj for obj in objects if isinstance(obj.data, Mesh) and not obj.data.library)
+    return (obj for obj in local if not materials_of([obj]))
+
+
+def _give_texture(objects: list[Object], image: Image) -> None:
+    for obj in _bare_meshes(objects):
+        set_up(obj, image)
     for material in _recolorable(materials_of(objects), []):
         if isinstance(Stack(material).source, Flat):
             wire_image(material, image)
 
 
-def _recolorable(materials: list[Any], notes: list[str]) -> list[Any]:
+def _recolorable(materials: list[Material], notes: list[str]) -> list[Material]:
     found, reasons = [], []
     for material in materials:
         try:
+            owned.check_editable(material)
             found.append(Stack(material).material)
         except ColorwayError as error:
             reasons.append(str(error))
@@ -83,21 +142,3 @@ def _recolorable(materials: list[Any], notes: list[str]) -> list[Any]:
         raise ColorwayError(reasons[0] if reasons else "it has no material; give one with --image")
     notes += [f"Left alone: {reason}" for reason in reasons]
     return found
-
-
-def save_blend(path: Path, outputs: Outputs) -> None:
-    # Blender would make paths relative to the folder where the file waits, not to its own.
-    with suppress(RuntimeError):  # Raised where the open file was never saved: nothing to do.
-        bpy.ops.file.make_paths_absolute()
-    for image in bpy.data.images:
-        on_disk = not (image.library or image.packed_file)
-        if on_disk and Path(image.filepath_raw).anchor == path.absolute().anchor:
-            image.filepath_raw = bpy.path.relpath(
-                image.filepath_raw, start=str(path.absolute().parent)
-            )
-    try:
-        bpy.ops.wm.save_as_mainfile(
-            filepath=str(outputs.stage(path).absolute()), copy=True, relative_remap=False
-        )
-    except RuntimeError as error:
-        raise ColorwayError(f"{path}: cannot be written: {str(error).strip()}") from None

@@ -1,13 +1,18 @@
 """Baking, with progress and a way out."""
 
+# The stubs say that Blender may pass None for a context. It never does.
+# mypy: disable-error-code="override"
+
+import os
 import time
 import zlib
 from collections.abc import Generator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 import bpy
 from bpy import props
+from bpy.types import Context, Event, Object
 
 from ..blender.data.slots import back_to_live
 from ..blender.material.stack import has_layers, materials_of
@@ -15,8 +20,8 @@ from ..choices import DEFAULT_PATTERN
 from ..errors import ColorwayError
 from ..files.images import FORMATS
 from . import context as where
-from .base import Action, PropertyGroup, counted, registered
-from .replacing import REPLACE, ask_to_replace, check_not_in_the_way
+from .base import Action, PropertyGroup, Status, counted, registered
+from .replacing import Replacing, ask_to_replace, check_not_in_the_way
 
 if TYPE_CHECKING:  # Baking is imported when it is first used, so that the add-on enables quickly.
     from ..blender.bake.run import Bake
@@ -30,6 +35,11 @@ FORMAT_ITEMS = [
 
 @registered
 class ColorwayBakeSettings(PropertyGroup):
+    to: str
+    folder: str
+    pattern: str
+    format: str
+    size: int
     fields = {
         "to": props.EnumProperty(
             name="Keep In",
@@ -63,50 +73,63 @@ class ColorwayBakeSettings(PropertyGroup):
     }
 
 
-def _planned(context: Any, every_colorway: bool) -> "Bake":
+def output_settings(context: Context) -> ColorwayBakeSettings:
+    return cast(ColorwayBakeSettings, context.scene.colorway_bake)  # type: ignore[attr-defined]
+
+
+def _planned(context: Context, every_colorway: bool) -> "Bake":
     from ..blender.bake.plan import plan
     from ..blender.bake.run import Bake, BakeSettings
 
-    chosen, folder = context.scene.colorway_bake, None
+    chosen, folder = output_settings(context), None
     if chosen.to == "folder":
         if not chosen.folder or (chosen.folder.startswith("//") and not bpy.data.is_saved):
             raise ColorwayError("Choose a folder under Output, or save the .blend first")
-        folder = Path(bpy.path.abspath(chosen.folder))
+        # Like Blender, this takes ".." away without following links.
+        folder = Path(os.path.normpath(bpy.path.abspath(chosen.folder)))
     settings = BakeSettings(folder, chosen.pattern, *format_and_size(context))
     return Bake(plan(need_recolored(context), every_colorway), settings)
 
 
-def format_and_size(context: Any) -> tuple[str | None, int | None]:
-    chosen = context.scene.colorway_bake
+def format_and_size(context: Context) -> tuple[str | None, int | None]:
+    chosen = output_settings(context)
     return None if chosen.format == "auto" else chosen.format, chosen.size or None
 
 
-def need_recolored(context: Any) -> list[Any]:
+def need_recolored(context: Context) -> list[Object]:
     objects = where.need_objects(context)
     if not any(map(has_layers, materials_of(objects))):
         raise ColorwayError("Press Find Colors or add a layer first")
     return objects
 
 
-class Baking(Action):
+def _show_status(context: Context, text: str | None) -> None:
+    if context.workspace:
+        context.workspace.status_text_set(text)
+
+
+class Baking(Replacing):
     bl_options = {"UNDO"}
     needs = staticmethod(need_recolored)
-    fields = REPLACE
     every_colorway = False
+
+    def check_bake(self, bake: "Bake") -> None:
+        """Raises now what `finish` would raise once the files are written."""
 
     def finish(self, bake: "Bake") -> str:
         raise NotImplementedError
 
-    def _start(self, context: Any) -> None:
+    def _start(self, context: Context) -> None:
         self._bake = _planned(context, self.every_colorway)
+        self.check_bake(self._bake)
         self._in_the_way = [] if self.replace else self._bake.foreign_files()
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         self._start(context)
         check_not_in_the_way(self._in_the_way)
         return self.finish(self._bake.run())
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
+    def invoke(self, context: Context, event: Event) -> Status:
         if self.attempt(context, lambda: self._start(context)) != {"FINISHED"}:
             return {"CANCELLED"}
         if self._in_the_way:
@@ -118,7 +141,7 @@ class Baking(Action):
         manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any) -> set[str]:
+    def modal(self, context: Context, event: Event) -> Status:
         # No other event gets through: an edit or an undo would pull the scene from under the bake.
         if event.type == "ESC":
             self.cancel(context)
@@ -126,7 +149,7 @@ class Baking(Action):
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"RUNNING_MODAL"}
-        result = {"CANCELLED"}
+        result: Status = {"CANCELLED"}
         try:
             result = self._work(context)
             return result
@@ -134,24 +157,24 @@ class Baking(Action):
             if result != {"RUNNING_MODAL"}:
                 self.cancel(context)
 
-    def _work(self, context: Any) -> set[str]:
+    def _work(self, context: Context) -> Status:
         end = time.monotonic() + _TURN
         try:
             for share in self._steps:
                 if time.monotonic() > end:
                     context.window_manager.progress_update(share)
-                    context.workspace.status_text_set(f"Baking: {share:.0%}. Esc cancels")
+                    _show_status(context, f"Baking: {share:.0%}. Esc cancels")
                     return {"RUNNING_MODAL"}
         except ColorwayError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
         return self.attempt(context, lambda: self.finish(self._bake))
 
-    def cancel(self, context: Any) -> None:
+    def cancel(self, context: Context) -> None:
         self._steps.close()
         context.window_manager.event_timer_remove(self._timer)
         context.window_manager.progress_end()
-        context.workspace.status_text_set(None)
+        _show_status(context, None)
 
 
 @registered
@@ -160,10 +183,17 @@ class BakeShown(Baking):
 
     bl_idname, bl_label = "colorway.bake", "Bake"
 
+    def check_bake(self, bake: "Bake") -> None:
+        from ..blender.bake.materials import check_wearable
+
+        check_wearable(bake)
+
     def finish(self, bake: "Bake") -> str:
         from ..blender.bake.materials import put_on_model
 
-        return f"Baked {counted(len(put_on_model(bake)), 'material')}"
+        done = f"Baked {counted(len(put_on_model(bake)), 'material')}"
+        kept = (f"The earlier '{material.name}' is kept in this file" for material in bake.kept)
+        return ". ".join([done, *kept, *bake.renamed])
 
 
 @registered
@@ -177,10 +207,9 @@ class BakeAll(Baking):
         from ..blender.bake.materials import keep_all
 
         made, folder = counted(len(bake.textures), "image"), bake.settings.folder
-        if folder is None:
-            keep_all(bake)
+        keep_all(bake)
         done = f"Saved {made} in {folder}" if folder else f"Packed {made} into this file"
-        return ". ".join([done, *bake.notes])
+        return ". ".join([done, *bake.renamed, *bake.notes])
 
 
 @registered
@@ -190,11 +219,11 @@ class BackToLive(Action):
     bl_idname, bl_label = "colorway.back_to_live", "Back to Live Stack"
 
     @staticmethod
-    def needs(context: Any) -> list[Any]:
+    def needs(context: Context) -> list[Object]:
         objects = [*where.chosen_objects(context), *filter(None, [context.active_object])]
         if not any(map(where.is_baked, objects)):
             raise ColorwayError("Select a baked model first")
         return objects
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         back_to_live(self.needs(context))

@@ -1,16 +1,26 @@
 """Asking before a file that may be someone's work is replaced."""
 
+# The stubs say that Blender may pass None for a context. It never does.
+# mypy: disable-error-code="override"
+
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Literal
 
 import bpy
 from bpy import props
+from bpy.types import Context, Operator, UIPopupMenu
 
 from ..errors import ColorwayError
-from .base import Action, SaveFile, counted, hidden
+from .base import Action, SaveFile, Status, counted, field, hidden
 
-REPLACE = {"replace": hidden(props.BoolProperty, description="Replace files that are in the way")}
+
+class Replacing(Action):
+    """Writes files, and replaces those that are in the way only with the user's leave."""
+
+    replace: bool = field(
+        hidden(props.BoolProperty, description="Replace files that are in the way")
+    )
 
 
 def _describe(paths: Sequence[Path]) -> str:
@@ -24,10 +34,16 @@ def check_not_in_the_way(paths: Sequence[Path]) -> None:
         raise ColorwayError(f"{_describe(paths)} would be replaced; allow that with replace=True")
 
 
-def ask_to_replace(operator: Any, context: Any, paths: Sequence[Path], how: str) -> set[str]:
+def ask_to_replace(
+    operator: Operator,
+    context: Context,
+    paths: Sequence[Path],
+    how: Literal["EXEC_DEFAULT", "INVOKE_DEFAULT"],
+) -> Status:
     """Ends the operator, and offers to call it again, as `how` says, with leave to replace."""
 
-    def draw(menu: Any, context: Any) -> None:
+    def draw(menu: UIPopupMenu, context: Context) -> None:
+        assert menu.layout
         menu.layout.operator_context = how
         again = menu.layout.operator(operator.bl_idname, text=f"Replace {_describe(paths)}")
         for name, value in (operator.as_keywords() | {"replace": True}).items():
@@ -37,16 +53,15 @@ def ask_to_replace(operator: Any, context: Any, paths: Sequence[Path], how: str)
     return {"CANCELLED"}
 
 
-class Exporting(Action):
+class Exporting(Replacing):
     """May write more files than the one that the file browser asked about."""
 
     bl_options = {"REGISTER"}
-    fields = REPLACE
 
-    def paths(self, context: Any) -> list[Path]:
+    def paths(self, context: Context) -> list[Path]:
         raise NotImplementedError
 
-    def execute(self, context: Any) -> set[str]:
+    def execute(self, context: Context) -> Status:
         found: list[Path] = []
 
         def look() -> None:

@@ -287,11 +287,14 @@ def test_a_folder_bake_never_replaces_a_source(tmp_path):
 def test_only_files_that_others_wrote_count_as_foreign(tmp_path):
     obj, material = scenes.textured_quad(probe_pixels())
     editing.add_layer([material], RED)
-    bake([obj], folder=tmp_path)
-    again = Bake(plan([obj], False), BakeSettings(folder=tmp_path))
-    assert again.foreign_files() == []
-    again.paths[0].write_bytes(b"touched up by hand")
-    assert again.foreign_files() == [tmp_path / "texture_recolored.png"]
+
+    def planned():
+        return Bake(plan([obj], False), BakeSettings(folder=tmp_path))
+
+    (path,) = planned().run().paths
+    assert planned().foreign_files() == []
+    path.write_bytes(b"touched up by hand")
+    assert planned().foreign_files() == [tmp_path / "texture_recolored.png"]
 
 
 def test_size_is_that_of_the_longer_side():

@@ -1,10 +1,11 @@
 """The `colorway` command."""
 
 import json
-import resource
 import struct
 import subprocess
+import sys
 import zlib
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -57,7 +58,8 @@ def only(channel):
 def test_apply_writes_each_colorway(folder, capfd):
     assert main(["apply", "art.png", "--recipe", "look.json", "-o", "out"]) == 0
     red, blue = capfd.readouterr().out.split()
-    assert red == "out/art_Red.png" and blue.startswith("out/art_") and ".." not in blue
+    assert Path(red) == Path("out/art_Red.png")
+    assert Path(blue).match("out/art_*") and ".." not in blue
     assert np.array_equal(read_image(folder / red), only(0))
     assert np.array_equal(read_image(folder / blue), only(2))
 
@@ -172,8 +174,9 @@ def test_bad_input_gets_one_line_and_changes_nothing(model, capfd, command, stat
     assert files(model) == before and not (model / "out").exists()
 
 
-def test_attach_then_bake(model, capfd):
+def test_attach_then_bake(model, monkeypatch):
     assert main(["attach", "quad.blend", "--recipe", "look.json", "-o", "live/quad.blend"]) == 0
+    monkeypatch.chdir(model.parent)  # Windows does not move the folder that a process is in.
     moved = model.rename(model.with_name(f"{model.name}-moved"))  # Its paths must be relative.
     assert main(["bake", f"{moved}/live/quad.blend", "-o", f"{moved}/out"]) == 0
     assert np.array_equal(read_image(moved / "out/art_Red.png"), only(0))
@@ -230,7 +233,10 @@ def test_apply_starts_without_blender(folder):
     assert (done.returncode, done.stderr) == (0, "")
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a limit on memory")
 def test_oversized_input_is_refused_under_a_memory_cap(folder):
+    import resource
+
     def chunk(kind, body):
         return (
             struct.pack(">I", len(body)) + kind + body + struct.pack(">I", zlib.crc32(kind + body))

@@ -146,7 +146,7 @@ def state():
         "scene": (
             context.scene,
             context.scene.frame_current,
-            context.scene.get("colorway_written"),
+            context.scene.get("colorway_files"),
         ),
         "render": (context.scene.render.engine, context.scene.cycles.samples),
         "variants": context.preferences.addons[

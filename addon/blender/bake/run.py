@@ -1,14 +1,11 @@
 """Makes a bake's images, a step at a time. The scene is not touched before `materials`."""
 
-import json
-import zlib
 from collections import Counter
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-import bpy
+from bpy.types import Material
 
 from ...choices import DEFAULT_PATTERN
 from ...color.colors import Color
@@ -18,10 +15,11 @@ from ...files.images import FORMATS, encode_image
 from ...files.name_patterns import fill_pattern
 from ...files.output import Outputs
 from ..data import images
-from ..data.links import within
+from ..data.links import image_of, within
 from .inputs import Input
+from .ownership import Ownership, note_files, numbered
 from .plan import Variant
-from .rendering import OnMesh
+from .rendering import OnMesh, Rendering
 
 
 @dataclass(frozen=True)
@@ -30,6 +28,8 @@ class BakeSettings:
     pattern: str = DEFAULT_PATTERN  # Also takes {material}.
     format: str | None = None  # A key of FORMATS. None keeps the source's precision.
     size: int | None = None  # Of the longer side. None keeps the source's.
+    # For a command, which is told where to write: only files that the model reads are kept.
+    replace_files: bool = False
 
 
 @dataclass(eq=False)
@@ -46,8 +46,9 @@ class BakedTexture:
     def is_tiled(self) -> bool:
         return list(self.input.tiles) != [images.FIRST_TILE]
 
-    def file_name(self, tile: int | str) -> str:
-        return f"{self.name}{f'.{tile}' if self.is_tiled else ''}{FORMATS[self.format].suffix}"
+    def file_name(self, tile: int | str, name: str | None = None) -> str:
+        number = f".{tile}" if self.is_tiled else ""
+        return f"{name or self.name}{number}{FORMATS[self.format].suffix}"
 
 
 class Bake:
@@ -55,13 +56,16 @@ class Bake:
         self, variants: Sequence[Variant], settings: BakeSettings = BakeSettings()
     ) -> None:
         self.variants, self.settings = variants, settings
+        self.ownership = Ownership(variants)
         self.results: dict[tuple[Variant, str], BakedTexture | Color] = {}
         self.textures: list[BakedTexture] = []
+        self.kept: list[Material] = []  # Edited bakes that `put_on_model` took off the objects.
         for variant in variants:
             for input in variant.target.inputs:
                 self.results[variant, input.channel] = (
                     variant.flat_color(input) if input.is_flat else self._texture(variant, input)
                 )
+        self.renamed: list[str] = []  # Tells of the first file that got a number.
         self._name_textures()
         if settings.size:
             check_size(settings.size, settings.size, "The bake size")
@@ -101,6 +105,27 @@ class Bake:
         ]
         for texture, each in zip(self.textures, distinct_names(wanted), strict=True):
             texture.name = each
+        self._avoid_taken_files()
+
+    def _avoid_taken_files(self) -> None:
+        folder, owner = self.settings.folder, self.ownership
+        if folder is None:
+            return
+        is_taken = owner.is_baked_file if self.settings.replace_files else owner.is_taken
+        for texture in self.textures:
+            others = {each.name.casefold() for each in self.textures if each is not texture}
+            wanted = texture.file_name(min(texture.input.tiles))
+            texture.name = next(
+                name
+                for name in numbered(texture.name)
+                if name.casefold() not in others
+                and not any(
+                    is_taken(folder / texture.file_name(tile, name)) for tile in texture.input.tiles
+                )
+            )
+            given = texture.file_name(min(texture.input.tiles))
+            if given != wanted and not self.renamed:
+                self.renamed.append(f"Wrote {given}, since {wanted} belongs to another bake")
 
     @property
     def paths(self) -> list[Path]:
@@ -123,9 +148,7 @@ class Bake:
 
     def foreign_files(self) -> list[Path]:
         """Files that are in the way, and that no bake of this .blend wrote as they now are."""
-        ledger = _ledger()
-        existing = (path for path in self.paths if path.is_file())
-        return [p for p in existing if ledger.get(_path_key(p)) != zlib.crc32(p.read_bytes())]
+        return list(filter(self.ownership.is_foreign, self.paths))
 
     def steps(
         self, protected: Sequence[Path] = (), remember: bool = True
@@ -135,7 +158,9 @@ class Bake:
         `remember` notes the files in the scene, so that they are not foreign to the next bake.
         """
         jobs = self._jobs()
-        written: dict[str, int] = {}
+        written: dict[Path, Variant] = {}
+        if remember:
+            self.ownership.settle()
         with Outputs([*protected, *images.files_in_use(), *self._source_files()]) as outputs:
             for path in self.paths:  # So that a file in the way is reported before the work.
                 outputs.stage(path)
@@ -148,13 +173,13 @@ class Bake:
                 if self.settings.folder:
                     texture.files[tile] = path = self.settings.folder / texture.file_name(tile)
                     outputs.write(path, data)
-                    written[_path_key(path)] = zlib.crc32(data)
+                    written[path] = texture.variant
         if written and remember:
-            _scene()["colorway_written"] = json.dumps(_ledger() | written)
+            note_files(written)
 
     def _jobs(self) -> list[tuple[BakedTexture, int]]:
         """All colorways of a tile come in a row, so that Cycles bakes it once."""
-        rows: dict[Any, list[tuple[BakedTexture, int]]] = {}
+        rows: dict[tuple[Rendering | None, int], list[tuple[BakedTexture, int]]] = {}
         for texture in self.textures:
             for tile in texture.input.tiles:
                 rows.setdefault((texture.input.rendering, tile), []).append((texture, tile))
@@ -168,7 +193,7 @@ class Bake:
     def _source_files(self) -> list[Path]:
         """Even an earlier bake is an input, once a live material reads it."""
         trees = {variant.target.material.node_tree for variant in self.variants}
-        used = {getattr(node, "image", None) for tree in trees for node in within(tree.nodes)}
+        used = {image_of(node) for tree in trees if tree for node in within(tree.nodes)}
         on_disk = (image for image in used if image and not image.packed_file)
         return [images.file_path(image, tile) for image in on_disk for tile in images.tiles(image)]
 
@@ -176,16 +201,3 @@ class Bake:
         kind = FORMATS[texture.format].kind
         pixels = texture.variant.pixels(texture.input, tile, self.settings.size, kind)
         return encode_image(pixels, texture.format)
-
-
-def _scene() -> Any:
-    return bpy.context.scene
-
-
-def _ledger() -> dict[str, Any]:
-    return dict(json.loads(_scene().get("colorway_written", "{}")))
-
-
-def _path_key(path: Path) -> str:
-    # A checksum, so that a shared .blend does not tell where its author keeps files.
-    return f"{zlib.crc32(bytes(path.resolve())):x}"

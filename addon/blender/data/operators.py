@@ -2,10 +2,11 @@
 
 import ctypes
 import io
+import logging
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout, suppress
 from pathlib import Path
 
 from ...errors import ColorwayError
@@ -16,6 +17,10 @@ def quiet() -> Iterator[None]:
     """Drops all that Python and Blender's own code print."""
     with ExitStack() as undo:
         _flush()
+        # Log handlers hold on to the real streams. A Windows console's refuses what is written
+        # to it while its descriptor points elsewhere, and keeps that text for its next flush.
+        undo.callback(logging.disable, logging.root.manager.disable)
+        logging.disable()
         nowhere = undo.enter_context(Path(os.devnull).open("wb"))
         for number in (1, 2):
             saved = os.dup(number)
@@ -29,8 +34,9 @@ def quiet() -> Iterator[None]:
 
 
 def _flush() -> None:
-    sys.stdout.flush()
-    sys.stderr.flush()
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):  # Text that cannot be printed is no reason to fail.
+            stream.flush()
     ctypes.CDLL("ucrtbase" if os.name == "nt" else None).fflush(None)
 
 

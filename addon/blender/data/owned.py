@@ -46,7 +46,8 @@ def check_format(block: ID) -> None:
 
 
 def check_editable(block: ID) -> None:
-    library = block.library or (block.override_library and block.override_library.reference.library)
+    original = block.override_library.reference if block.override_library else None
+    library = block.library or (original and original.library)
     if library:
         raise ColorwayError(f"'{block.name}' is linked from {library.name}; make it local first")
 

@@ -1,12 +1,12 @@
 """Which objects wear a live material, and which its bake."""
 
 from collections.abc import Sequence
-from typing import cast
 
 import bpy
-from bpy.types import Material, Mesh, Object
+from bpy.types import Material, Object
 
-from .saved import live_of, material_data
+from . import seals
+from .saved import live_of
 
 
 def slot_numbers(obj: Object, material: Material) -> list[int]:
@@ -15,26 +15,44 @@ def slot_numbers(obj: Object, material: Material) -> list[int]:
     return [k for k, each in held if material in (each, live_of(each))]
 
 
-def assign(objects: Sequence[Object], live: Material, material: Material) -> None:
-    """Puts `material` where the objects have `live` or a bake of it, and on no other object."""
+def assign(
+    objects: Sequence[Object], live: Material, material: Material, replaced: Sequence[Material] = ()
+) -> list[Material]:
+    """Puts `material` where the objects have `live` or a bake of it, and on no other object.
+
+    Returns the edited bakes that nothing wears any more. They stay in the file.
+    `replaced` are bakes known to be untouched, whose files a new bake may have overwritten.
+    """
     chosen = set(objects)
     shared = {obj.data for obj in bpy.data.objects if obj not in chosen}
+    before = [each for each in _bakes_on(objects) if each not in replaced]
     for obj in objects:
         for number in slot_numbers(obj, live):
             slot = obj.material_slots[number]
-            if obj.data in shared or obj.data.library:
-                slot.link = "OBJECT"
-            slot.material = material
+            if slot.link == "OBJECT" and _on_data(obj, number) == material == live:
+                slot.material, slot.link = None, "DATA"
+            elif slot.material != material:
+                if obj.data in shared or (obj.data and obj.data.library):
+                    slot.link = "OBJECT"
+                slot.material = material
+    return [each for each in dict.fromkeys(before) if seals.keep_if_edited(each)]
 
 
 def back_to_live(objects: Sequence[Object]) -> int:
     """Returns how many slots got their live material back."""
-    slots = [(obj, k, slot) for obj in objects for k, slot in enumerate(obj.material_slots)]
-    baked = [each for each in slots if each[2].material and material_data(each[2].material).live]
-    for obj, number, slot in baked:
-        live = live_of(slot.material)  # Objects may share the slot.
-        if slot.link == "OBJECT" and cast(Mesh, obj.data).materials[number] == live:
-            slot.material, slot.link = None, "DATA"
-        else:
-            slot.material = live
-    return len(baked)
+    objects = [obj for obj in dict.fromkeys(objects) if not obj.library]
+    bakes = _bakes_on(objects)
+    for live in dict.fromkeys(map(live_of, bakes)):
+        assign(objects, live, live)
+    return len(bakes)
+
+
+def _bakes_on(objects: Sequence[Object]) -> list[Material]:
+    worn = (slot.material for obj in objects for slot in obj.material_slots)
+    return [material for material in worn if material and live_of(material) != material]
+
+
+def _on_data(obj: Object, number: int) -> Material | None:
+    """What the mesh or curve holds, whether or not the object's own slot hides it."""
+    held: Sequence[Material | None] = getattr(obj.data, "materials", ())
+    return held[number] if number < len(held) else None

@@ -1,0 +1,158 @@
+"""Tells a baked material or image that is still as it was made from one that someone worked on.
+
+A seal is a checksum of all that a user can change, name included, so a copy never bears a valid
+one. A bake without a seal, as the first release made them, counts as someone's work.
+"""
+
+import json
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+
+from bpy.types import ID, AnimData, FCurve, Image, Material, NodeTree, bpy_struct
+
+from . import images, owned
+from .links import image_of
+from .saved import material_data
+
+# Members that change while someone only looks at a material, or that are covered in another way.
+_NO_EDITS = {
+    *("select", "location", "location_absolute", "width", "height", "hide", "frame_current"),
+    *("tag", "is_runtime_data", "use_extra_user", "use_nodes", "paint_active_slot"),
+    *("paint_clone_slot", "texture_paint_images", "texture_paint_slots", "inputs", "outputs"),
+    *("rna_type", "original", "preview", "node_tree", "animation_data", "internal_links"),
+    *("colorway", "library_weak_reference", "panel_states"),
+}
+
+
+def seal(block: Material | Image) -> None:
+    block["colorway_seal"] = _checksum(block)
+    if isinstance(block, Image):
+        block["colorway_pixels"] = json.dumps(_tile_checksums(block))
+
+
+def is_untouched(block: ID) -> bool:
+    """Of a material, this covers its baked images too."""
+    if not isinstance(block, Material | Image) or owned.kind(block) != owned.BAKED:
+        return False
+    if block.library or block.get("colorway_seal") != _checksum(block):
+        return False
+    if isinstance(block, Material):
+        return all(map(is_untouched, baked_images(block)))
+    # A file that was deleted holds nothing to lose.
+    sealed = json.loads(block["colorway_pixels"])
+    return not block.is_dirty and _tile_checksums(block).items() <= sealed.items()
+
+
+def baked_images(material: Material) -> list[Image]:
+    """Those that a bake made for it, and not those that its live material had already."""
+    live = material_data(material).live
+    return [k for k in _images(material) - _images(live) if owned.kind(k) == owned.BAKED]
+
+
+def _images(material: Material | None) -> set[Image]:
+    nodes = material.node_tree.nodes if material and material.node_tree else ()
+    return set(filter(None, map(image_of, nodes)))
+
+
+def keep_if_edited(material: Material) -> bool:
+    """For a bake that was just taken off an object: Blender saves nothing that has no user."""
+    if material.users or material.library or is_untouched(material):
+        return False
+    material.use_fake_user = True
+    return True
+
+
+def _tile_checksums(image: Image) -> dict[str, int]:
+    found = {}
+    for tile in images.tiles(image):
+        with suppress(OSError):
+            data = images.stored_bytes(image, tile) or images.file_path(image, tile).read_bytes()
+            found[str(tile)] = zlib.crc32(data)
+    return found
+
+
+def _checksum(block: Material | Image) -> str:
+    own = sorted(key for key in block.keys() if not key.startswith("colorway"))  # noqa: SIM118
+    custom = [(key, str(block[key])) for key in own if key not in block.bl_rna.properties]
+    parts = _of_image(block) if isinstance(block, Image) else _of_material(block)
+    state = block.name, block.use_fake_user, bool(block.asset_data), custom, *parts
+    return f"{zlib.crc32(ascii(state).encode()):x}"
+
+
+def _of_image(image: Image) -> Iterator[object]:
+    # Not the folder, which Save As and Make Paths Relative spell differently.
+    yield image.filepath_raw.replace("\\", "/").rpartition("/")[2]
+    yield image.source, image.alpha_mode, image.colorspace_settings.name, images.tiles(image)
+
+
+def _of_material(material: Material) -> Iterator[object]:
+    yield from _animation(material.animation_data)
+    yield from _settings(material, _animated(material.animation_data))
+    if material.node_tree:
+        yield from _of_tree(material.node_tree)
+
+
+def _of_tree(tree: NodeTree) -> Iterator[object]:
+    yield from _animation(tree.animation_data)
+    animated = _animated(tree.animation_data)
+    for node in sorted(tree.nodes, key=lambda node: node.name):
+        yield _plain(getattr(node, "node_tree", None))
+        yield from _settings(node, animated)
+        for socket in (*node.inputs, *node.outputs):
+            if hasattr(socket, "default_value"):
+                yield _value(socket, "default_value", animated)
+    yield sorted(
+        (k.from_socket.path_from_id(), k.to_socket.path_from_id(), k.is_muted) for k in tree.links
+    )
+
+
+def _settings(owner: bpy_struct, animated: set[str], depth: int = 5) -> Iterator[object]:
+    """All that can be set, also on parts such as a node's ramp and its stops."""
+    for name, member in owner.bl_rna.properties.items():
+        if name in _NO_EDITS or name.startswith(("show_", "bl_", "preview_")):
+            continue
+        if not member.is_readonly:
+            yield _value(owner, name, animated)
+        elif depth and member.type in ("POINTER", "COLLECTION"):
+            held = getattr(owner, name)
+            for part in held if member.type == "COLLECTION" else [held]:
+                if part is not None and not isinstance(part, ID):
+                    yield from _settings(part, animated, depth - 1)
+
+
+def _value(owner: bpy_struct, name: str, animated: set[str]) -> object:
+    """None for what follows the frame: there, the keyframes count."""
+    with suppress(ValueError):  # Some parts have no path, and so cannot be animated.
+        if animated and owner.path_from_id(name) in animated:
+            return None
+    return _plain(getattr(owner, name))
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, bpy_struct):
+        return getattr(value, "name", None)
+    if isinstance(value, set):
+        return sorted(value)
+    if hasattr(value, "__getitem__") and not isinstance(value, str):
+        return [_plain(each) for each in value[:]]
+    return value
+
+
+def _curves(animation: AnimData | None) -> list[FCurve]:
+    if animation is None:
+        return []
+    layers = animation.action.layers if animation.action else ()
+    strips = (strip for layer in layers for strip in layer.strips)
+    bags = (bag for strip in strips for bag in getattr(strip, "channelbags", ()))
+    return [*(curve for bag in bags for curve in bag.fcurves), *animation.drivers]
+
+
+def _animated(animation: AnimData | None) -> set[str]:
+    return {curve.data_path for curve in _curves(animation)}
+
+
+def _animation(animation: AnimData | None) -> Iterator[object]:
+    for curve in _curves(animation):
+        keys = [(key.co[:], key.interpolation) for key in curve.keyframe_points]
+        yield curve.data_path, curve.array_index, keys, curve.driver and curve.driver.expression
