@@ -8,7 +8,7 @@ from colorway.addon.files.layered import flatten, read_layered
 
 
 def test_real_files(assets):
-    expected = json.loads((assets / "layered/layers.json").read_text())
+    expected = json.loads((assets / "layered/layers.json").read_bytes())
     del expected["_method"]
     for name, facts in expected.items():
         path = assets / "layered" / name
