@@ -26,6 +26,7 @@ _COLORWAYS: dict[str, dict[str, str]] = {
 def add_demo(context: Context) -> Object:
     rocket = add_model(context)
     material = rocket.active_material
+    assert material
     editing.add_method([material], METHODS["regions"], [rocket])
     colorways = Colorways.shared_by([material])
     for name, colors in _COLORWAYS.items():
