@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import argparse
-import re
 import subprocess
 import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from devtools import environments, extension, stand_ins, system
-from devtools.shell import ROOT, SetupError, checkout_importable, import_folder, say
+from devtools import environments, extension, stand_ins, system, wine
+from devtools.shell import ROOT, SetupError, checkout_importable, import_folder
 
 RUN_COLORWAY = "import sys; from colorway.addon.cli import main; sys.exit(main())"
-# Test files with a word in their names that starts like one of these run on Windows builds too.
-WINDOWS_TESTS = r"_(file|output|image|png|recipe|cli(_|$)|command|bak|export|windows)"
-WITHOUT_GPU = ("-m", "not window and not gpu", "-k", "not eevee and not glsl")
-NO_TESTS_CHOSEN = 5  # An exit status of pytest.
 SET_UPS: dict[str, Callable[[], object]] = {
     "system": system.install_all,
     "window": stand_ins.set_up_virtual_screen,
@@ -47,26 +42,7 @@ def window(options: argparse.Namespace, rest: list[str]) -> int:
 
 def windows(options: argparse.Namespace, rest: list[str]) -> int:
     """Run the file, command, bake and export tests under Wine. Other arguments go to pytest."""
-    if not stand_ins.set_up_wine():
-        say(f"Skipped: there is no {stand_ins.WINDOWS_PYTHON}. On Windows itself, use `test`.")
-        return 0
-    groups = [[]] if any(word.startswith("tests") for word in rest) else _windows_tests()
-    failed = [
-        " ".join(group or rest)
-        for group in groups
-        if stand_ins.test_under_wine(*WITHOUT_GPU, *group, *rest) not in (0, NO_TESTS_CHOSEN)
-    ]
-    for each in failed:
-        say(f"Failed under Wine: {each}")
-    return int(bool(failed))
-
-
-def _windows_tests() -> list[list[str]]:
-    """A process for each file that starts Blender, which crashes under Wine in a long run."""
-    paths = (path.relative_to(ROOT) for path in sorted(ROOT.glob("tests/*/test_*.py")))
-    names = [path.as_posix() for path in paths if re.search(WINDOWS_TESTS, path.stem)]
-    core = [name for name in names if name.startswith("tests/core/")]
-    return [core, *([name] for name in names if name not in core and "/window/" not in name)]
+    return wine.run_tests(rest)
 
 
 def setup(options: argparse.Namespace, rest: list[str]) -> int:

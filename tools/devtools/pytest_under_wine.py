@@ -5,7 +5,5 @@ import sys
 
 import pytest
 
-SEM_NOGPFAULTERRORBOX = 2
-
-ctypes.windll.kernel32.SetErrorMode(SEM_NOGPFAULTERRORBOX)
+ctypes.windll.kernel32.SetUnhandledExceptionFilter(ctypes.cdll.ucrtbase.abort)
 sys.exit(pytest.main())

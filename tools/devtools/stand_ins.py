@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import os
-import subprocess
 import sys
 from pathlib import Path
 
-from .shell import IMPORTABLE, ROOT, locked, run
+from .shell import ROOT, locked, run
 
 VIRTUAL_SCREEN = ROOT.parent / "shared" / "tools" / "blender-gui"
 WINDOWS_PYTHON = ROOT.parent / "shared" / "tools" / "windows-python"
-WINE_TIMEOUT = "10m"
 
 
 def set_up_virtual_screen() -> None:
@@ -22,26 +20,6 @@ def set_up_virtual_screen() -> None:
 def set_up_wine() -> bool:
     """Whether there is a Windows Python to run."""
     return _set_up(WINDOWS_PYTHON)
-
-
-def test_under_wine(*arguments: str) -> int:
-    """Runs pytest through a pipe, since Python does not start there with a file for its output."""
-    variables = {**os.environ, "WINDOWS_PYTHON_PATH": f"Z:{IMPORTABLE}"}
-    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as pipe:
-        return subprocess.run(
-            [
-                "timeout",
-                WINE_TIMEOUT,
-                str(WINDOWS_PYTHON),
-                "tools/devtools/pytest_under_wine.py",
-                *arguments,
-            ],
-            cwd=ROOT,
-            env=variables,
-            input=b"",
-            stdout=pipe.stdin,
-            stderr=subprocess.STDOUT,
-        ).returncode
 
 
 def _set_up(script: Path) -> bool:

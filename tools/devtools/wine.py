@@ -1,0 +1,63 @@
+"""Runs the tests of files, commands, bakes and exports on Windows builds, under Wine."""
+
+from __future__ import annotations
+
+import os
+import re
+import subprocess
+
+from .shell import IMPORTABLE, ROOT, say
+from .stand_ins import WINDOWS_PYTHON, set_up_wine
+
+# A test file joins if a word of its name starts like one of these.
+CHOSEN = r"_(file|output|image|png|recipe|cli(_|$)|command|bak|export|windows)"
+TOO_SLOW = "test_export_models"  # Minutes of rendering, with nothing particular to Windows.
+WITHOUT_GPU = ("-m", "not window and not gpu", "-k", "not eevee and not glsl")
+PYTEST = ("timeout", "10m", str(WINDOWS_PYTHON), "tools/devtools/pytest_under_wine.py")
+PASSED, CRASHED, NO_TESTS = 0, 3, 5  # Exit statuses.
+
+
+def run_tests(arguments: list[str]) -> int:
+    if not set_up_wine():
+        say(f"Skipped: there is no {WINDOWS_PYTHON}. On Windows itself, use `test`.")
+        return 0
+    named = any(word.startswith("tests") for word in arguments)
+    runs = [arguments] if named else [[*files, *arguments] for files in _groups()]
+    failed = [each for each in runs if not _passes(each)]
+    for each in failed:
+        say(f"Failed under Wine: {' '.join(each)}")
+    return int(bool(failed))
+
+
+def _groups() -> list[list[str]]:
+    """A process for each file that starts Blender, so that a crash costs only that file."""
+    core, *others = (
+        [
+            path.relative_to(ROOT).as_posix()
+            for path in sorted(ROOT.glob(f"tests/{folder}/test_*.py"))
+            if re.search(CHOSEN, path.stem) and path.stem != TOO_SLOW
+        ]
+        for folder in ("core", "blender", "engines")
+    )
+    return [core, *([name] for names in others for name in names)]
+
+
+def _passes(arguments: list[str]) -> bool:
+    status = _pytest(arguments)
+    if status == CRASHED:  # Under Wine, Blender now and then finds its heap damaged.
+        say(f"Crashed under Wine, and run once more: {' '.join(arguments)}")
+        status = _pytest(arguments)
+    return status in (PASSED, NO_TESTS)
+
+
+def _pytest(arguments: list[str]) -> int:
+    """Through a pipe, since Python does not start under Wine with a file for its output."""
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as pipe:
+        return subprocess.run(
+            [*PYTEST, *WITHOUT_GPU, *arguments],
+            cwd=ROOT,
+            env={**os.environ, "WINDOWS_PYTHON_PATH": f"Z:{IMPORTABLE}"},
+            input=b"",
+            stdout=pipe.stdin,
+            stderr=subprocess.STDOUT,
+        ).returncode
