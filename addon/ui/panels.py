@@ -142,14 +142,16 @@ def _draw_layers(layout: UILayout, context: Context, stack: Stack) -> None:
     for index, layer in enumerate(stack.layers):
         row = column.row(align=True)
         is_faded = own_values.is_faded(layer)
-        row.active = not (layer.node.mute or is_faded)
-        icon = "HIDE_OFF" if row.active else "HIDE_ON"
+        is_on = not (layer.node.mute or is_faded)
+        icon = "HIDE_OFF" if is_on else "HIDE_ON"
         if is_faded:
             row.operator("colorway.show_layer", text="", icon=icon, emboss=False).index = index
         else:
             row.prop(layer.node, "mute", text="", icon=icon, emboss=False, icon_only=True)
         is_current = layer == current
-        name = row.operator(
+        cell = row.row(align=True)
+        cell.active = is_on  # Not the eye, which could hardly be seen.
+        name = cell.operator(
             "colorway.select_layer",
             text=layer.label,
             emboss=is_current,
@@ -340,7 +342,7 @@ class OutputPanel:
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.path_resolve("colorway_bake")
         layout.row().prop(settings, "to", expand=True)
-        if settings.to == "folder":
+        if context.scene.path_resolve("colorway_bake.to") == "folder":
             layout.prop(settings, "folder", text="")
         layout.prop(settings, "pattern", text="")
         layout.prop(settings, "format", text="")

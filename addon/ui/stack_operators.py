@@ -11,6 +11,7 @@ from ..blender.data import images
 from ..blender.edit import derived_materials, editing, recipes, swatches
 from ..blender.edit.material_setup import set_up
 from ..blender.live.capacity import check_room
+from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.stack import Stack, check_images
 from ..derive.presets import SUMMARIES, presets
 from ..errors import ColorwayError
@@ -87,35 +88,39 @@ class AddLook(Action):
             editing.add_layer([stack.material], layer)
 
 
-@registered
-class SelectLayer(Action):
-    """Show this layer's settings"""
+class OnLayerRow(Action):
+    """A button in the list of layers."""
 
-    bl_idname, bl_label = "colorway.select_layer", "Select Layer"
     bl_options = {"INTERNAL", "UNDO"}
     needs = staticmethod(where.need_layers)
     index: int = field(hidden(props.IntProperty, min=0))
 
-    def run(self, context: Context) -> None:
+    def row(self, context: Context) -> tuple[Stack, LayerNode]:
         stack = where.need_layers(context)
-        layer = stack.layers[min(self.index, len(stack.layers) - 1)]
+        return stack, stack.layers[min(self.index, len(stack.layers) - 1)]
+
+
+@registered
+class SelectLayer(OnLayerRow):
+    """Show this layer's settings"""
+
+    bl_idname, bl_label = "colorway.select_layer", "Select Layer"
+
+    def run(self, context: Context) -> None:
+        stack, layer = self.row(context)
         editing.select(stack, layer)
         if where.editor(context) == "NODE_EDITOR":
             stack.tree.nodes.active = layer.node
 
 
 @registered
-class ShowLayer(Action):
+class ShowLayer(OnLayerRow):
     """This layer is off in the active colorway. Click to turn it on"""
 
     bl_idname, bl_label = "colorway.show_layer", "Show Layer"
-    bl_options = {"INTERNAL", "UNDO"}
-    needs = staticmethod(where.need_layers)
-    index: int = field(hidden(props.IntProperty, min=0))
 
     def run(self, context: Context) -> None:
-        stack = where.need_layers(context)
-        layer = stack.layers[min(self.index, len(stack.layers) - 1)]
+        stack, layer = self.row(context)
         editing.set_values(stack.material, layer, {"enabled": True})
 
 

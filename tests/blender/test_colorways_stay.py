@@ -214,6 +214,23 @@ def test_a_copy_of_a_whole_model_gets_one_list_of_its_own():
     assert rendered(4) == [BLUE, BLUE, YELLOW, YELLOW] and swatches(body) == BOTH
 
 
+def test_editing_a_material_that_was_copied_for_a_duplicate_leaves_the_first_model():
+    body, hat = square(), square(1)
+    green_and_blue(body, hat)
+    other = scenes.new_quad(hat.active_material.copy(), at=(2, 0))
+    paint(other, YELLOW)
+    assert rendered(3) == [BLUE, BLUE, YELLOW]
+
+
+def test_merging_lists_keeps_the_colorway_of_an_object_that_has_both():
+    obj, _ = _assigned_pair()
+    ops.move_colorway(steps=-1)
+    obj.data.materials.append(square(5).active_material)
+    select(obj)
+    ops.copy_stack()
+    assert rendered(2) == [BLUE, GREEN]
+
+
 def _paint_limit(obj, value):
     ops.paint_limit()
     bpy.ops.object.mode_set(mode="OBJECT")

@@ -179,8 +179,10 @@ def _completed(
 
 def _in_blender(stacks: dict[str, list[Layer]]) -> dict[str, list[Layer]]:
     """With each image file made a data-block once, however many colorways use it."""
-    imported = cache(lambda picture: BlenderPicture(as_image(picture)))
+    layers = (layer for each in stacks.values() for layer in each)
+    pictures = {picture for layer in layers for picture in layer.pictures.values()}
+    imported = {picture: BlenderPicture(as_image(picture)) for picture in pictures}
     return {
-        name: [layer.with_pictures(lambda picture: imported(picture)) for layer in each]
+        name: [layer.with_pictures(imported.__getitem__) for layer in each]
         for name, each in stacks.items()
     }

@@ -20,7 +20,6 @@ from ..material.colorways import Colorways
 from ..material.layer_nodes import LayerNode, layer_nodes
 from ..material.owners import Owner, owners, tree_of
 from ..material.stack import materials_of
-from .shared_layers import siblings
 
 
 @edit()
@@ -75,10 +74,12 @@ def _models(materials: Iterable[Owner]) -> set[Object]:
 
 
 def _shares(copies: list[_Copy]) -> dict[LayerNode, str]:
-    """Which layers each copy is edited as one with: those of the model that it is on."""
+    """Which layers each copy is edited as one with.
+
+    With the original's, unless another model wears that. Else with those that were copied with it.
+    """
     counts = Counter(layer.data.share for _, layer, _ in copies)
     fresh: dict[str, str] = defaultdict(lambda: uuid.uuid4().hex)
-    copied = {holder for holder, _, _ in copies}
 
     def share(holder: Owner, layer: LayerNode, first: Owner | None) -> str:
         old: str = layer.data.share
@@ -86,9 +87,7 @@ def _shares(copies: list[_Copy]) -> dict[LayerNode, str]:
             return old
         if not old or holder == first:
             return ""
-        mine, others = _models([holder]), {k for k, _ in siblings(holder, layer)} - copied
-        takes_its_place = mine and not _models([first])
-        if takes_its_place or mine & _models(others):
+        if (mine := _models([holder])) and _models([first]) <= mine:
             return old
         return fresh[old] if counts[old] > 1 else ""
 

@@ -217,8 +217,8 @@ class Colorways:
         with quietly():
             self.data.active = numbers.index(self.data.current) if numbers else 0
 
-    def _renumber_objects(self, numbers: dict[int, int]) -> None:
-        for each in self.objects():
+    def _renumber_objects(self, numbers: dict[int, int], but: Sequence[Object] = ()) -> None:
+        for each in set(self.objects()).difference(but):
             old = each.get(OBJECT_PROPERTY)
             if isinstance(old, int) and old in numbers and not each.library:
                 each[OBJECT_PROPERTY] = numbers[old]
@@ -232,7 +232,9 @@ class Colorways:
         if self.data.per_object == "off":
             with quietly():
                 self.data.per_object = other.data.per_object
-        other._renumber_objects({e.number: self.number(e.name) for e in other.entries})
+        # An object that has both lists keeps what its number means in this one.
+        numbers = {entry.number: self.number(entry.name) for entry in other.entries}
+        other._renumber_objects(numbers, but=self.objects())
         for material in other.materials:
             material_data(material).record = self.record
         for layer, variants in theirs.items():
