@@ -11,6 +11,7 @@ from ..blender.bake.materials import put_on_model
 from ..blender.bake.plan import plan
 from ..blender.bake.run import Bake, BakeSettings
 from ..blender.export.model_export import ExportSettings, export_model
+from ..blender.export.varied_instances import without_varied
 from ..blender.material.colorways import Colorways
 from ..choices import EXPORT_SUFFIXES
 from ..errors import ColorwayError
@@ -39,8 +40,10 @@ def run(args: Namespace) -> None:
 
 
 def _bake(model: Model, out: Path, settings: BakeSettings) -> list[Path]:
-    # A linked object cannot be given another material.
-    objects = [obj for obj in model.with_instanced if settings.folder or not obj.library]
+    objects = model.with_instanced
+    if settings.folder is None:  # A linked object cannot be given another material.
+        objects, notes = without_varied([obj for obj in objects if not obj.library])
+        model.notes += notes
     variants = [
         variant
         for variant in plan(objects, every_colorway=True)

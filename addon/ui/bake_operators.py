@@ -77,7 +77,7 @@ def output_settings(context: Context) -> ColorwayBakeSettings:
     return cast(ColorwayBakeSettings, context.scene.colorway_bake)  # type: ignore[attr-defined]
 
 
-def _planned(context: Context, every_colorway: bool) -> "Bake":
+def _planned(context: Context, objects: list[Object], every_colorway: bool) -> "Bake":
     from ..blender.bake.plan import plan
     from ..blender.bake.run import Bake, BakeSettings
 
@@ -88,7 +88,7 @@ def _planned(context: Context, every_colorway: bool) -> "Bake":
         # Like Blender, this takes ".." away without following links.
         folder = Path(os.path.normpath(bpy.path.abspath(chosen.folder)))
     settings = BakeSettings(folder, chosen.pattern, *format_and_size(context))
-    return Bake(plan(need_recolored(context), every_colorway), settings)
+    return Bake(plan(objects, every_colorway), settings)
 
 
 def format_and_size(context: Context) -> tuple[str | None, int | None]:
@@ -111,17 +111,16 @@ def _show_status(context: Context, text: str | None) -> None:
 class Baking(Replacing):
     bl_options = {"UNDO"}
     needs = staticmethod(need_recolored)
-    every_colorway = False
 
-    def check_bake(self, bake: "Bake") -> None:
-        """Raises now what `finish` would raise once the files are written."""
+    def planned(self, context: Context) -> "Bake":
+        """Also raises what `finish` would raise once the files are written."""
+        raise NotImplementedError
 
     def finish(self, bake: "Bake") -> str:
         raise NotImplementedError
 
     def _start(self, context: Context) -> None:
-        self._bake = _planned(context, self.every_colorway)
-        self.check_bake(self._bake)
+        self._bake = self.planned(context)
         self._in_the_way = [] if self.replace else self._bake.foreign_files()
 
     def run(self, context: Context) -> str:
@@ -183,17 +182,21 @@ class BakeShown(Baking):
 
     bl_idname, bl_label = "colorway.bake", "Bake"
 
-    def check_bake(self, bake: "Bake") -> None:
+    def planned(self, context: Context) -> "Bake":
         from ..blender.bake.materials import check_wearable
+        from ..blender.export.varied_instances import without_varied
 
+        objects, self._left_live = without_varied(need_recolored(context))
+        bake = _planned(context, objects, every_colorway=False)
         check_wearable(bake)
+        return bake
 
     def finish(self, bake: "Bake") -> str:
         from ..blender.bake.materials import put_on_model
 
         done = f"Baked {counted(len(put_on_model(bake)), 'material')}"
         kept = (f"The earlier '{material.name}' is kept in this file" for material in bake.kept)
-        return ". ".join([done, *kept, *bake.renamed])
+        return ". ".join([done, *kept, *bake.renamed, *self._left_live])
 
 
 @registered
@@ -201,7 +204,9 @@ class BakeAll(Baking):
     """Make the textures of every colorway. The model keeps its live materials"""
 
     bl_idname, bl_label = "colorway.bake_all", "Bake All"
-    every_colorway = True
+
+    def planned(self, context: Context) -> "Bake":
+        return _planned(context, need_recolored(context), every_colorway=True)
 
     def finish(self, bake: "Bake") -> str:
         from ..blender.bake.materials import keep_all

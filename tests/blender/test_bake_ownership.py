@@ -373,3 +373,17 @@ def test_a_bake_that_an_object_cannot_wear_writes_nothing(folder, tmp_path):
     with pytest.raises(RuntimeError, match="is linked"):
         ops.bake()
     assert not folder.exists()
+
+
+def test_an_object_whose_instances_show_their_own_colorways_stays_live():
+    tree, rock = tinted("Tree"), tinted("Rock")
+    (material,) = tints([tree], {"Red": (1, 0, 0), "Blue": (0, 0, 1)})
+    Colorways.of(material).data.per_object = "random"
+    bpy.data.collections.new("Trees").objects.link(tree)
+    bpy.ops.object.collection_instance_add(collection="Trees")
+    select(tree)
+    with pytest.raises(RuntimeError, match="'Tree' stays live"):
+        ops.bake()
+    select(tree, rock)
+    ops.bake()
+    assert tree.active_material == material and rock.active_material != live(rock)

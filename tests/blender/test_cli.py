@@ -14,6 +14,7 @@ import scenes
 from cases import probe_pixels
 from checkout import python
 from colorway.addon.blender.data.links import plug
+from colorway.addon.blender.data.operators import quiet
 from colorway.addon.cli import main
 from colorway.addon.files.images import encode_image, read_image
 from PIL import Image
@@ -167,6 +168,8 @@ def test_palette_prints_extracts_and_converts(folder, capfd):
 )
 def test_bad_input_gets_one_line_and_changes_nothing(model, capfd, command, status, complaint):
     before = files(model)
+    with quiet():  # Flushes what Blender printed earlier, which Windows holds back.
+        pass
     capfd.readouterr()
     assert main(command.split()) == status
     out, error = capfd.readouterr()

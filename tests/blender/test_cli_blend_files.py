@@ -186,9 +186,8 @@ def test_only_paths_are_printed_under_a_studios_color_configuration(command):
 
 
 _WITH_A_CONSOLE = """
-import ctypes, logging, os
+import logging, os
 from colorway.addon.blender.data.operators import quiet
-ctypes.windll.kernel32.AllocConsole()
 with open("CONOUT$", "w") as console:
     os.dup2(console.fileno(), 2)
 sys.stderr = open(2, "w", closefd=False)
@@ -205,5 +204,6 @@ print("done")
 
 @pytest.mark.skipif(sys.platform != "win32", reason="needs a Windows console")
 def test_writing_to_a_console_that_is_kept_quiet_breaks_nothing():
-    done = subprocess.run(python(_WITH_A_CONSOLE), capture_output=True, text=True, timeout=200)
+    options = {"creationflags": subprocess.CREATE_NO_WINDOW, "timeout": 200}  # A hidden console.
+    done = subprocess.run(python(_WITH_A_CONSOLE), capture_output=True, text=True, **options)
     assert (done.returncode, done.stdout) == (0, "done\n")
