@@ -18,6 +18,7 @@ from ..blender.data.slots import assign
 from ..blender.edit.recipes import read_recipe
 from ..blender.export.model_export import export_model
 from ..blender.live import handlers
+from ..blender.material.stack import materials_of
 from ..demo.lineup import render_lineup
 from ..demo.scene import add_demo
 from ..files.images import encode_image
@@ -33,7 +34,7 @@ def run(args: Namespace) -> None:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         rocket = add_demo(bpy.context)
         save_blend(folder / "rocket.blend", outputs)
-        save_recipe(read_recipe([rocket.active_material]), folder / "rocket.json", outputs)
+        save_recipe(read_recipe(materials_of([rocket])), folder / "rocket.json", outputs)
         export_model([rocket], outputs.stage(folder / "rocket.glb"))
         bake = Bake(plan([rocket], every_colorway=True)).run()
         for texture in bake.textures:

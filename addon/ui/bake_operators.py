@@ -74,7 +74,7 @@ class ColorwayBakeSettings(PropertyGroup):
 
 
 def output_settings(context: Context) -> ColorwayBakeSettings:
-    return cast(ColorwayBakeSettings, context.scene.colorway_bake)  # type: ignore[attr-defined]
+    return cast(ColorwayBakeSettings, context.scene.path_resolve("colorway_bake"))
 
 
 def _planned(context: Context, objects: list[Object], every_colorway: bool) -> "Bake":

@@ -1,15 +1,20 @@
 """Whether another .blend reads a file. The open one cannot know what was copied from it."""
 
 import os
-from contextlib import suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, suppress
 from functools import lru_cache
 from pathlib import Path
+from types import SimpleNamespace
+from typing import cast
 
 import bpy
+from bpy.types import BlendData
 
 from ..data.images import file_path, tiles
 from ..data.operators import quiet
 
+_Load = Callable[..., AbstractContextManager[tuple[SimpleNamespace, SimpleNamespace]]]
 _CLOCK_STEP = 2  # Seconds. Some file systems keep times no finer.
 
 
@@ -44,9 +49,9 @@ def _neighbors(folder: Path) -> set[Path]:
 
 @lru_cache(maxsize=256)
 def _files_read_by(blend: Path, *version: int) -> frozenset[str]:
-    scratch: bpy.types.BlendData
-    with quiet(), bpy.data.temp_data() as scratch:
-        with scratch.libraries.load(str(blend.absolute()), link=True) as (held, wanted):
+    with quiet(), cast("AbstractContextManager[BlendData]", bpy.data.temp_data()) as scratch:
+        load = cast(_Load, scratch.libraries.load)
+        with load(str(blend.absolute()), link=True) as (held, wanted):
             wanted.images = held.images
         on_disk = (image for image in scratch.images if not image.packed_file)
         return frozenset(identity(file_path(k, tile)) for k in on_disk for tile in tiles(k))

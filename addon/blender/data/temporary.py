@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Self, TypeVar
 
 import bpy
-from bpy.types import ID, Collection, Object, Scene
+from bpy.types import ID, Collection, Image, Object, Scene, SpaceImageEditor
 
 from .changes import quietly
 
@@ -19,6 +19,11 @@ class Temporary(ExitStack):
 
     def __enter__(self) -> Self:
         self.enter_context(quietly())
+        # Blender points Image Editors at the image that Cycles bakes to, which is ours to remove.
+        for window in bpy.context.window_manager.windows:
+            for space in (area.spaces.active for area in window.screen.areas):
+                if isinstance(space, SpaceImageEditor) and space.image:
+                    self.callback(_show, space, space.image)
         return self
 
     def set(self, owner: object, name: str, value: object) -> None:
@@ -57,7 +62,7 @@ class Temporary(ExitStack):
             obj.select_set(True, view_layer=layer)
         active = layer.objects.active = objects[0]
         self.enter_context(
-            context.temp_override(
+            context.temp_override(  # type: ignore[arg-type]
                 scene=scene,
                 view_layer=layer,
                 object=active,
@@ -67,6 +72,11 @@ class Temporary(ExitStack):
             )
         )
         return scene
+
+
+def _show(editor: SpaceImageEditor, image: Image) -> None:
+    if editor.image != image:
+        editor.image = image
 
 
 @contextmanager

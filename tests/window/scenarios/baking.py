@@ -70,3 +70,37 @@ def steps(ui):
     yield from ui.press("TAB")
     assert cube.mode == "OBJECT"
     ui.screenshot("baked")
+    yield from _bake_again(ui, cube)
+
+
+def _bake_again(ui, cube):
+    """Showing a bake in the editors, or in Texture Paint, is no edit. Changing it is."""
+
+    def bake():
+        before = cube.active_material.session_uid
+        with bpy.context.temp_override(window=ui.window, area=ui.area()):
+            bpy.ops.colorway.bake("INVOKE_DEFAULT")
+        yield from ui.until(lambda: cube.active_material.session_uid != before)
+
+    def names():
+        return sorted(block.name for block in (*bpy.data.materials, *bpy.data.images))
+
+    bpy.context.scene.colorway_bake.size = 64
+    before = names()
+    yield from ui.split()
+    editor = ui.area("IMAGE_EDITOR").spaces.active
+    editor.image = cube.active_material.node_tree.nodes.active.image
+    ui.area("DOPESHEET_EDITOR").ui_type = "ShaderNodeTree"
+    ui.area("PROPERTIES").spaces.active.context = "MATERIAL"
+    for mode in ("TEXTURE_PAINT", "OBJECT"):
+        with bpy.context.temp_override(window=ui.window, area=ui.area()):
+            bpy.ops.object.mode_set(mode=mode)
+        yield 0.5
+    yield from bake()
+    assert names() == before and editor.image == cube.active_material.node_tree.nodes.active.image
+    edited = cube.active_material
+    edited.node_tree.nodes["Principled BSDF"].inputs["Roughness"].default_value = 0.1
+    yield from bake()
+    assert edited.use_fake_user and cube.active_material != edited
+    yield 0.5
+    ui.screenshot("kept")
