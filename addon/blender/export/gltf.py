@@ -95,7 +95,9 @@ class Writer:
         with Temporary() as temporary:
             made = swapping.make(temporary, self.bake, wearers)
             self._give_codes(made)
-            swatches = temporary.collection(_swatch(temporary, made[k], wearers[k]) for k in made)
+            objects = [_swatch(made[each], wearers[each]) for each in made]
+            temporary.callback(bpy.data.batch_remove, [*objects, *(obj.data for obj in objects)])
+            swatches = temporary.collection(objects)
             return self._export(folder, collection=swatches.name, export_animations=False)
 
     def _export(self, folder: Path, **options: object) -> Document:
@@ -115,12 +117,12 @@ class Writer:
         return Document(file)
 
 
-def _swatch(temporary: Temporary, material: Material, wearer: Object) -> Object:
+def _swatch(material: Material, wearer: Object) -> Object:
     used = filter(None, map(image_of, material.node_tree.nodes if material.node_tree else ()))
     tiles = sorted({images.FIRST_TILE, *(tile for image in used for tile in images.tiles(image))})
     offsets = np.array([divmod(tile - images.FIRST_TILE, 10)[::-1] for tile in tiles])
     uv = (offsets[:, None] + [(0.2, 0.2), (0.8, 0.2), (0.2, 0.8)]).reshape(-1, 2)
-    mesh = temporary.block(bpy.data.meshes.new("Swatch"))
+    mesh = bpy.data.meshes.new("Swatch")
     corners = np.arange(len(uv)).reshape(-1, 3).tolist()
     mesh.from_pydata([(x, y, 0) for x, y in uv.tolist()], [], corners)
     for layer in getattr(wearer.data, "uv_layers", ()) or [None]:
@@ -129,4 +131,4 @@ def _swatch(temporary: Temporary, material: Material, wearer: Object) -> Object:
         if layer and layer.active_render:
             copy.active_render = True
     mesh.materials.append(material)
-    return temporary.block(bpy.data.objects.new("Swatch", mesh))
+    return bpy.data.objects.new("Swatch", mesh)

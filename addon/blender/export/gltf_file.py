@@ -4,12 +4,13 @@ Blender's own variants live on the mesh, so they cannot differ between objects t
 they do not reach curves, UDIM tiles or what modifiers make.
 """
 
-import filecmp
+import hashlib
 import json
 import shutil
 import struct
 from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
@@ -103,13 +104,16 @@ class Document:
                 holder["source"] = self._adopt_image(other, holder["source"])
         return self._index("textures", texture)
 
+    @cached_property
+    def _by_content(self) -> dict[bytes, int]:
+        return {_digest(file): index for index, file in enumerate(self.images)}
+
     def _adopt_image(self, other: "Document", number: int) -> int:
-        for index, file in enumerate(self.images):
-            if filecmp.cmp(file, other.images[number], shallow=False):
-                return index
-        self.images.append(other.images[number])
-        self.json.setdefault("images", []).append(dict(other.json["images"][number]))
-        return len(self.images) - 1
+        index = self._by_content.setdefault(_digest(other.images[number]), len(self.images))
+        if index == len(self.images):
+            self.images.append(other.images[number])
+            self.json.setdefault("images", []).append(dict(other.json["images"][number]))
+        return index
 
     def add_variants(self, names: Sequence[str], swaps: Mapping[int, Mapping[str, int]]) -> None:
         """`swaps` has, for a default material, the material that each variant puts in its place.
@@ -192,6 +196,10 @@ class Document:
             for file in self.buffers + self.images:
                 data = file.read_bytes()
                 stream.write(data.ljust(_padded(len(data)), b"\0"))
+
+
+def _digest(file: Path) -> bytes:
+    return hashlib.sha256(file.read_bytes()).digest()
 
 
 def _padded(length: int) -> int:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import cast
 
-from bpy.types import Material, Mesh, Object
+import bpy
+from bpy.types import ID, Material, Mesh, Object
 
 from ..bake import materials
 from ..bake.plain_materials import make_materials
@@ -42,13 +43,16 @@ def make(
 ) -> dict[ExportMaterial, Material]:
     """Each is a new material, which the export is free to rename and change."""
     wanted = list(dict.fromkeys(wanted))
-    baked = _baked(temporary, bake, list(dict.fromkeys(v for k in wanted for v in k.variants)))
+    # Removed in one call, since each one looks through the whole file.
+    blocks: list[ID] = []
+    temporary.callback(bpy.data.batch_remove, blocks)
+    baked = _baked(blocks, bake, list(dict.fromkeys(v for k in wanted for v in k.variants)))
     made: dict[ExportMaterial, Material] = {}
     for each in wanted:
         base = baked[each.base] if isinstance(each.base, Variant) else each.base
-        material = temporary.block(base.copy())
+        blocks.append(material := base.copy())
         if each.colors and not shader_edits.take_colors(material, baked[each.colors], each.colors):
-            material = temporary.block(baked[each.colors].copy())
+            blocks.append(material := baked[each.colors].copy())
         shader_edits.limit_colors(material)
         made[each] = material
     for material in baked.values():  # Frees the names.
@@ -58,18 +62,15 @@ def make(
     return made
 
 
-def _baked(
-    temporary: Temporary, bake: Bake, variants: Sequence[Variant]
-) -> dict[Variant, Material]:
+def _baked(blocks: list[ID], bake: Bake, variants: Sequence[Variant]) -> dict[Variant, Material]:
     images = materials.make_images(bake, variants)
-    for image in images.values():
-        temporary.block(image)
+    blocks += images.values()
     made = make_materials(bake, variants, images)
     for material in made.values():
         animation = material.node_tree and material.node_tree.animation_data
         if animation and animation.action:
-            temporary.block(animation.action)
-        temporary.block(material)
+            blocks.append(animation.action)
+        blocks.append(material)
     return made
 
 
