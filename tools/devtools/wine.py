@@ -11,7 +11,10 @@ from .stand_ins import WINDOWS_PYTHON, set_up_wine
 
 # A test file joins if a word of its name starts like one of these.
 CHOSEN = r"_(file|output|image|png|recipe|cli(_|$)|command|bak|export|windows)"
-TOO_SLOW = "test_export_models"  # Minutes of rendering, with nothing particular to Windows.
+LEFT_OUT = (
+    "test_export_models",  # Minutes of rendering, with nothing particular to Windows.
+    "test_export_usd",  # Blender crashes under Wine when it clears the file between these tests.
+)
 WITHOUT_GPU = ("-m", "not window and not gpu", "-k", "not eevee and not glsl")
 PYTEST = ("timeout", "10m", str(WINDOWS_PYTHON), "tools/devtools/pytest_under_wine.py")
 PASSED, CRASHED, NO_TESTS = 0, 3, 5  # Exit statuses.
@@ -35,7 +38,7 @@ def _groups() -> list[list[str]]:
         [
             path.relative_to(ROOT).as_posix()
             for path in sorted(ROOT.glob(f"tests/{folder}/test_*.py"))
-            if re.search(CHOSEN, path.stem) and path.stem != TOO_SLOW
+            if re.search(CHOSEN, path.stem) and path.stem not in LEFT_OUT
         ]
         for folder in ("core", "blender", "engines")
     )
