@@ -6,7 +6,7 @@ import pytest
 import scenes
 from colorway.addon.blender.edit import editing
 from colorway.addon.blender.material.colorways import Colorways
-from colorway.addon.files.images import read_image
+from colorway.addon.files.images import encode_image, read_image
 from colorway.addon.methods.registry import METHODS
 from exports import BLUE, GREEN, RED, WHITE, color_of, linked_copy, tinted_quad
 from models import (
@@ -102,3 +102,16 @@ def test_a_material_that_cannot_be_baked_is_announced(quad, tmp_path, capfd):
     editing.add_layer([rim], METHODS["tint"].layer())
     assert color_of(round_trip(tmp_path / "out.usdc")["Quad"]) == RED
     assert "Colorway: 'Rim' is exported without its layers" in capfd.readouterr().err
+
+
+def test_udim_tiles_are_all_recolored(tmp_path):
+    for tile, color in ((1001, (255, 255, 0)), (1002, (0, 255, 255))):
+        (tmp_path / f"skin.{tile}.png").write_bytes(encode_image(scenes.solid(color)))
+    image = bpy.data.images.load(str(tmp_path / "skin.1001.png"))
+    image.source = "TILED"
+    image.tiles.new(1002)
+    tints([scenes.new_quad(scenes.new_material(image))], {"Warm": (1, 1, 0)})
+    bpy.ops.wm.usd_export(filepath=str(tmp_path / "out.usda"))
+    (name,) = set((tmp_path / "out.usda").read_text().split("@")[1::2])
+    tiles = (read_image(tmp_path / name.replace("<UDIM>", k)) for k in ("1001", "1002"))
+    assert [tuple(each[0, 0, :3]) for each in tiles] == [(255, 255, 0), GREEN]

@@ -4,7 +4,6 @@ An object goes out in what it wears: a live material in the colorway that it sho
 is now, with the user's edits. Nothing in the scene is changed here.
 """
 
-from ast import literal_eval
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -12,6 +11,7 @@ from bpy.types import Material, Object
 
 from ...errors import ColorwayError
 from ..bake.inputs import InputReader
+from ..bake.ownership import Role
 from ..bake.plain_materials import material_name
 from ..bake.plan import Target, Variant, variants_of
 from ..bake.portable import is_portable
@@ -166,7 +166,7 @@ def _on_bake(
     bake: Material, shown: ExportMaterial, variants: Sequence[Variant]
 ) -> dict[str, ExportMaterial]:
     """A worn bake stands for its own colorway, and the others are it with their colors."""
-    own = literal_eval(bake.get("colorway_variant", "('',)"))[0]
+    own = Role.read(bake).colorway if "colorway_variant" in bake else None
     return {
         each.colorway: shown if each.colorway == own else ExportMaterial(shown.base, each)
         for each in variants

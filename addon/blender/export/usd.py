@@ -228,6 +228,7 @@ def _tell(notes: list[str]) -> None:
     notes = list(dict.fromkeys(notes))
 
     def draw(menu: UIPopupMenu, _: Context) -> None:
+        assert menu.layout
         for note in notes:
             menu.layout.label(text=note)
 
