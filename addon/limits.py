@@ -13,5 +13,7 @@ NODE_PAINTS = 64  # Swaps, anchors and shades together, in a material.
 LAYERS = 16  # In one material.
 RECIPE_LAYERS = 256
 EEVEE_IMAGES = 30  # In one material.
+EEVEE_BLENDED_IMAGES = 22
+EEVEE_UNIFORM_BYTES = 64 * 1024
 COLORWAYS = 256
 SMALL_FILE_BYTES = 16 * 1024 * 1024  # Recipes, palettes and gradients.

@@ -2,8 +2,6 @@
 
 from argparse import Namespace
 
-from . import quiet_start  # noqa: F401
-
 # isort: split
 
 from ..errors import ColorwayError

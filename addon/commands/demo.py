@@ -3,8 +3,6 @@
 from argparse import Namespace
 from pathlib import Path
 
-from . import quiet_start  # noqa: F401
-
 # isort: split
 
 import bpy

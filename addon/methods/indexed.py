@@ -4,18 +4,7 @@ from ..color.palette_tools import ramp_to_palette, starting_ramp
 from ..color.spaces import from_hsv, stored
 from ..errors import ColorwayError
 from ..formula.graph import Value
-from ..formula.ops import (
-    TINY,
-    Table,
-    clamp,
-    maximum,
-    minimum,
-    mix,
-    rounded,
-    select,
-    vector,
-    wrap,
-)
+from ..formula.ops import TINY, Table, clamp, maximum, minimum, mix, rounded, select, vector, wrap
 from ..stack.lookups import CHANNELS, level, palette_row
 from ..stack.method import Method, Pixel
 from ..stack.params import Choice, ColorList, Number, Span, Toggle, Values

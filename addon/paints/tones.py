@@ -9,13 +9,7 @@ import numpy as np
 from ..arrays import Array
 from ..color.histogram import Textures
 from ..color.pixels import Pixels, as_words, convert, from_words, opaque_value, to_planes
-from ..color.quantize import (
-    best_in_groups,
-    group_means,
-    pooled,
-    quantized,
-    squared_distances,
-)
+from ..color.quantize import best_in_groups, group_means, pooled, quantized, squared_distances
 from ..color.spaces import stored, to_oklab
 
 _TONES = 128

@@ -9,9 +9,10 @@ from ..blender.data import owned
 from ..blender.data.saved import live_of, material_data
 from ..blender.edit import editing
 from ..blender.material.colorways import Colorways
-from ..blender.material.layer_nodes import LayerNode, is_layer
+from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.owners import Owner
 from ..blender.material.stack import Stack, has_layers, materials_of
+from ..blender.material.tracing import is_layer
 from ..errors import ColorwayError
 
 

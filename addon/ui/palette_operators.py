@@ -34,17 +34,7 @@ from ..paints.finding import main_colors
 from ..paints.reducing import WAYS, reduced
 from ..stack import params as kinds
 from . import context as where
-from .base import (
-    Action,
-    Dialog,
-    OpenFile,
-    SaveFile,
-    counted,
-    field,
-    hidden,
-    only,
-    registered,
-)
+from .base import Action, Dialog, OpenFile, SaveFile, counted, field, hidden, only, registered
 
 REDUCE = props.EnumProperty(
     name="If Too Many",

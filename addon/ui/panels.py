@@ -13,10 +13,11 @@ from bpy.types import (
 from ..blender.data import owned
 from ..blender.data.saved import ColorwayEntry, ListData, material_data
 from ..blender.edit.material_setup import unwired_image
-from ..blender.live import sync, wiring
+from ..blender.live import sync
 from ..blender.live.shared_layers import siblings
 from ..blender.material import own_values
 from ..blender.material.colorways import Colorways
+from ..blender.material.reading import Reading
 from ..blender.material.sources import Flat
 from ..blender.material.stack import Stack
 from ..blender.preview import thumbnails
@@ -348,8 +349,8 @@ class OutputPanel:
         layout.prop(settings, "format", text="")
         layout.prop(settings, "size")
         stack = where.need_layers(context)
-        for channel in wiring.possible_channels(stack):
-            layout.prop(material_data(stack.material), channel, text=f"Recolor {channel.title()}")
+        for switch in Reading(stack).switches:
+            layout.prop(material_data(stack.material), switch)
         layout.operator_menu_enum("colorway.write_picks", "pick", text="Store in Mesh")
 
 

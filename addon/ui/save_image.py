@@ -1,73 +1,72 @@
 """Saving the recolored texture as a file."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from bpy import props
+from bpy.types import Context
 
-from ..blender.bake import samples
 from ..blender.data import images
-from ..blender.material.colorways import stacks_of
+from ..blender.material.sources import Flat
+from ..blender.material.stack import Stack, materials_of
 from ..errors import ColorwayError
-from ..files.file_names import distinct_names
-from ..files.output import Outputs
-from ..files.recolored import encode_recolored
 from . import context as where
-from .base import SaveFile, counted, only, registered
+from .bake_operators import format_and_size
+from .base import SaveFile, counted, field, only, registered
 from .replacing import Exporting
 
+if TYPE_CHECKING:
+    from ..blender.bake.image_files import ImageRequest
 
-def _need_image(context: Any) -> Any:
+_CYCLES = [
+    ("none", "Still", "One image"),
+    ("sheet", "Sprite Sheet", "The frames of the palette cycle side by side"),
+    ("animation", "Animation", "The palette cycle as a .gif, .png or .webp that plays"),
+]
+
+
+def _need_texture(context: Context) -> Stack:
     stack = where.need_layers(context)
-    if stack.image is None:
-        raise ColorwayError("The color must come from an image; use Bake instead")
+    if isinstance(stack.source, Flat) and not any(layer.pictures for layer in stack.read()):
+        raise ColorwayError("The color is flat, so there is no image to save")
     return stack
 
 
 @registered
 class SaveImage(Exporting, SaveFile):
-    """Save the recolored image as a new file"""
+    """Save the recolored image as a new file, in the format and size under Output"""
 
     bl_idname, bl_label = "colorway.save_image", "Save Image"
-    needs = staticmethod(_need_image)
+    needs = staticmethod(_need_texture)
     suffixes = (".png", ".jpg", ".jpeg", ".webp", ".tga", ".exr", ".gif")
-    fields = {
-        **only(suffixes),
-        "every_colorway": props.BoolProperty(
-            name="All Colorways", description="A file for each, with its name added"
-        ),
-        "cycle": props.EnumProperty(
-            name="Cycle",
-            items=[
-                ("none", "Still", "One image"),
-                ("sheet", "Sprite Sheet", "The frames of the palette cycle side by side"),
-                ("animation", "Animation", "The palette cycle as a .gif, .png or .webp that plays"),
-            ],
-            options={"SKIP_SAVE"},
-        ),
-        "fps": props.IntProperty(name="Frame Rate", default=8, min=1, max=50),
-    }
+    fields = only(suffixes)
+    every_colorway: bool = field(
+        props.BoolProperty(name="All Colorways", description="A file for each, with its name added")
+    )
+    cycle: str = field(props.EnumProperty(name="Cycle", items=_CYCLES, options={"SKIP_SAVE"}))
+    fps: int = field(props.IntProperty(name="Frame Rate", default=8, min=1, max=50))
 
-    def file_stem(self, context: Any) -> str:
-        return f"{images.stem(_need_image(context).image)}_recolored"
+    def file_stem(self, context: Context) -> str:
+        stack = _need_texture(context)
+        return f"{images.stem(stack.image) if stack.image else stack.material.name}_recolored"
 
-    def _stacks(self, context: Any) -> dict[Path, Any]:
-        stack = _need_image(context)
-        if not self.every_colorway:
-            return {self.path: stack.read()}
-        stacks = stacks_of(stack.material, stack.layers)
-        names = distinct_names([f"{self.path.stem}_{name}" for name in stacks])
-        return dict(zip(map(self.path.with_stem, names), stacks.values(), strict=True))
+    def _request(self, context: Context) -> "ImageRequest":
+        from ..blender.bake.image_files import ImageRequest
 
-    def paths(self, context: Any) -> list[Path]:
-        return list(self._stacks(context))
-
-    def run(self, context: Any) -> str:
-        source, stacks = samples.whole_source(_need_image(context)), self._stacks(context)
+        material = _need_texture(context).material
+        wearer = next(iter(where.objects_in_view(context, [material])), None)
+        if (active := where.current_object(context)) and material in materials_of([active]):
+            wearer = active
         cycle = None if self.cycle == "none" else self.cycle
-        with Outputs(images.files_in_use()) as outputs:
-            for path, layers in stacks.items():
-                outputs.write(
-                    path, encode_recolored(source, layers, path, cycle=cycle, fps=self.fps)
-                )
-        return f"Saved {counted(len(stacks), 'image')}"
+        output = *format_and_size(context), cycle, self.fps
+        return ImageRequest(material, wearer, self.path, self.every_colorway, *output)
+
+    def paths(self, context: Context) -> list[Path]:
+        from ..blender.bake.image_files import image_paths
+
+        return image_paths(self._request(context))
+
+    def run(self, context: Context) -> str:
+        from ..blender.bake.image_files import save_images
+
+        return f"Saved {counted(len(save_images(self._request(context))), 'image')}"

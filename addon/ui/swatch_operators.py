@@ -142,7 +142,7 @@ class PickColor(Action):
         context.workspace.status_text_set(None)
         redraw(context)
 
-    def _under(self, context: Context, event: Event) -> tuple[Stack, tuple[float, float]]:
+    def _under(self, context: Context, event: Event) -> tuple[Stack, eyedropper.Place]:
         for area in context.screen.areas if context.screen else ():
             region = next(each for each in area.regions if each.type == "WINDOW")
             point = event.mouse_x - region.x, event.mouse_y - region.y
@@ -160,7 +160,7 @@ class PickColor(Action):
                 )
         raise ColorwayError("Click on the model, or on its texture in an Image Editor")
 
-    def _take(self, stack: Stack, place: tuple[float, float]) -> None:
+    def _take(self, stack: Stack, place: eyedropper.Place) -> None:
         layer, material = self._layer, self._stack.material
         ids = [each.data.id for each in stack.layers]
         color = eyedropper.texel_color(

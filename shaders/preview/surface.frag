@@ -20,7 +20,10 @@ vec4 source_at(vec2 uv, vec2 across, vec2 up) {
     if (values.closest.x > 0.5) {
         return closest_at(source, uv, values.edge.x, form, false);
     }
-    if (max(length(across * values.size.xy), length(up * values.size.xy)) < 1.0) {
+    // Mipmaps repeat, so they would bring the opposite side into a border that is extended.
+    vec2 reach = 2.0 * (abs(across) + abs(up));
+    bool on_border = values.edge.x > 0.5 && any(lessThan(min(uv, 1.0 - uv), reach));
+    if (on_border || max(length(across * values.size.xy), length(up * values.size.xy)) < 1.0) {
         return blended_at(source, uv, values.edge.x, form, false);
     }
     vec4 texel = textureGrad(source, fract(uv), across, up);

@@ -10,12 +10,7 @@ from coloraide import Color
 from colorway.addon.cli import main
 from colorway.addon.errors import ColorwayError
 from colorway.addon.files import oiio
-from colorway.addon.files.images import (
-    decode_image,
-    encode_image,
-    format_for,
-    read_image,
-)
+from colorway.addon.files.images import decode_image, encode_image, format_for, read_image
 from damage import damaged
 from hypothesis import given
 from hypothesis import strategies as st

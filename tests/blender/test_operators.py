@@ -147,7 +147,7 @@ def test_the_eyedropper_reads_the_texel_of_a_lit_and_recolored_model():
     scenes.textured_quad(FLAG)
     ops.add_layer(method="tint")
     stack, place = eyedropper.surface_hit(bpy.context, Vector((0.6, 0.3, 5)), Vector((0, 0, -1)))
-    assert place == pytest.approx((0.6, 0.3), abs=1e-5)
+    assert place.point[:2] == pytest.approx((0.6, 0.3), abs=1e-5)
     assert to_hexes([eyedropper.texel_color(stack, 0, place)]) == ["#1eaa3c"]
 
 

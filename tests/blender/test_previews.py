@@ -79,6 +79,8 @@ def test_every_kind_of_image_is_read_as_the_bake_reads_it(settings):
     kind = {"png16": np.uint16, "exr": np.float32}.get(settings.get("format"), np.uint8)
     _, material, _ = stacked(convert(probe_pixels(), kind), **settings)
     expected = recolor(images.read_pixels(Stack(material).image), [WARM], np.uint8)
+    if "color_space" in settings:  # Under both tags, the bytes are linear light.
+        expected = recolor(probe_pixels() / np.float32(255), [WARM], np.uint8)
     assert scenes.gap(drawn_texels(material, SIZE), expected) <= 1
 
 

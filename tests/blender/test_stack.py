@@ -308,7 +308,8 @@ def test_the_longest_stack_does_not_overflow_cycles():
     colors = from_bytes(np.random.RandomState(2).randint(0, 256, (2 * limits.SWATCHES, 3)))
     swaps = tuple(zip(colors[::2], colors[1::2], strict=True))
     heavy = METHODS["regions"].layer({"swaps": swaps, "anchors": (), "strength": 0.1})
-    layers = [heavy, CASES["lerp-space-hsv"].changed({"strength": 0.1})] * (limits.LAYERS // 2)
+    light = CASES["lerp-space-hsv"].changed({"strength": 0.1})
+    layers = [heavy, light] * 6 + [light] * (limits.LAYERS - 12)  # As heavy as EEVEE allows.
     for layer in layers:
         editing.add_layer([material], layer)
     assert scenes.gap(shown(material, (16, 24)), recolor(pixels, layers)) <= 1

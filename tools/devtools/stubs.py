@@ -42,7 +42,17 @@ _ARRAY = """class bpy_prop_array[T](bpy_prop, collections.abc.Sequence[T]):
     def foreach_set(self, seq: object) -> None: ...
 
 """
+_MANAGER = "def __enter__(self) -> None: ...\n    def __exit__(self, *error: object) -> None: ...\n"
+_NUMBERS = "def __iter__(self) -> collections.abc.Iterator[float]: ..."
 _ADDED = {
+    "BLFImBufContext": _MANAGER,
+    "BlenderRNA": "identifier: str",
+    "Color": _NUMBERS,
+    "ContextTempOverride": _MANAGER,
+    "OffScreenStackContext": _MANAGER,
+    "Vector": _NUMBERS,
+    "NodeTreeInterfaceSocket": "default_value: typing.Any\n    min_value: float\n"
+    "    max_value: float",
     "bpy_struct": "def __contains__(self, key: str) -> bool: ...",
     "Node": "id_data: NodeTree",
     # Its type follows the socket's `type`, which no annotation can say.
@@ -53,8 +63,8 @@ _ADDED = {
 def correct(python: str) -> None:
     packages = Path(run(python, "-c", "import sysconfig; print(sysconfig.get_path('purelib'))"))
     with locked("stubs"):
-        for name, corrected in (("types", _types), ("app/handlers", _handlers)):
-            stub = packages / "bpy-stubs" / name / "__init__.pyi"
+        for name, corrected in _CORRECTIONS.items():
+            stub = packages / name / "__init__.pyi"
             text = stub.read_text("utf-8")
             if (wanted := corrected(text)) != text:
                 stub.write_text(wanted, "utf-8")
@@ -63,6 +73,10 @@ def correct(python: str) -> None:
 def _types(text: str) -> str:
     """Like `_handlers`, this changes nothing when it is run again."""
     text = text.replace("typing.Literal[bpy.stub_internal.rna_enums.IconItems]", "str")
+    # Enums that Blender fills at run time are listed with one placeholder.
+    text = re.sub(r'typing.Literal\["(DEFAULT|NONE)"\]', "str", text)
+    # Each kind of node is given sockets of its own type, which cannot be iterated or numbered.
+    text = re.sub(r"(?m)^    (in|out)puts: .*_Node(In|Out)puts.*\n", "", text)
     return "".join(map(_class, re.split(r"(?m)^(?=class )", text)))
 
 
@@ -71,8 +85,13 @@ def _class(text: str) -> str:
     name = found[1] if found else ""
     if name == "bpy_prop_array":
         return _ARRAY
+    if name == "GPUFrameBuffer":
+        text = text.replace("def bind(self) -> None", "def bind(self) -> OffScreenStackContext")
     if name == "bpy_prop_collection":
         text = text.replace("-> _GenericType2 | None:", "-> _GenericType1 | None:")
+    if name in ("Operator", "Panel", "Menu", "UIList", "FileHandler"):
+        pattern = r"\b(context|event|layout|properties): (?:None \| )?(\w+)(?: \| None)*"
+        text = re.sub(pattern, r"\1: \2", text)
     for member in _ALWAYS_SET.get(name, "").split():
         pattern = rf"(?m)^(    def {member}\(self\) -> |    {member}: )(.*?)(:?)$"
         text = re.sub(pattern, lambda m: m[1] + re.sub(r"None \| | \| None", "", m[2]) + m[3], text)
@@ -88,3 +107,12 @@ def _handlers(text: str) -> str:
         "def persistent[T](function: T) -> T: ...\n"
         + "".join(f"{name}: list[Callable[..., None]]\n" for name in names)
     )
+
+
+_CORRECTIONS = {
+    "bpy-stubs/types": _types,
+    "bpy-stubs/app/handlers": _handlers,
+    "blf-stubs/types": _types,
+    "gpu-stubs/types": _types,
+    "mathutils-stubs": _types,
+}

@@ -1,22 +1,40 @@
 """A copy of a live material, with baked images in place of its stack."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
 
 import bpy
+from bpy.types import (
+    Image,
+    Material,
+    Node,
+    NodeSocket,
+    NodeTree,
+    ShaderNodeMapping,
+    ShaderNodeTexImage,
+    ShaderNodeUVMap,
+)
 
 from ...color.colors import Color
 from ..data import owned, working_space
-from ..data.animation import own_action
-from ..data.links import consumers, feed, plug, remove_unused, upstream
-from ..live import wiring
+from ..data.animation import curves_in, own_action
+from ..data.changes import quietly
+from ..data.links import consumers, new_node, plug, remove_unused, upstream
+from ..data.saved import material_data
+from ..live import adapters, wiring
+from ..live.holding import hold_colorway
 from ..material.colorways import UNNAMED
-from ..material.dependence import Placement
 from ..material.layer_nodes import layer_nodes
-from ..material.stack import Stack
+from ..material.placement import Placement
+from ..material.reading import FinishedReading, Reading
+from ..material.stack import SECOND_COLORS, Stack
 from .inputs import Input
 from .plan import Variant
+from .portable import is_standard, make_portable, put
 from .run import Bake, BakedTexture
+
+N = TypeVar("N", bound=Node)
+Images = Mapping[BakedTexture, Image]
 
 
 def material_name(variant: Variant) -> str:
@@ -25,135 +43,128 @@ def material_name(variant: Variant) -> str:
 
 
 def make_materials(
-    bake: Bake, variants: Sequence[Variant], made: dict[BakedTexture, Any]
-) -> dict[Variant, Any]:
+    bake: Bake, variants: Sequence[Variant], made: Images
+) -> dict[Variant, Material]:
     """Plain materials, which nothing wears yet."""
     return {variant: _plain_material(bake, variant, made) for variant in variants}
 
 
-def _plain_material(bake: Bake, variant: Variant, made: dict[BakedTexture, Any]) -> Any:
+@quietly()
+def _plain_material(bake: Bake, variant: Variant, made: Images) -> Material:
     live = variant.target.material
     material = live.copy()
     owned.unmark(material)
     owned.mark(material, owned.BAKED)
     material.name, material.use_fake_user = material_name(variant), False
-    material.colorway.record, material.colorway.live = None, live
+    data = material_data(material)
+    data.record, data.live = None, live
     stack = Stack(material)
     action = own_action(stack.tree)
-    wiring.wire_for(stack, variant.layers)
-    outlets = {
-        i.channel: wiring.channel_outlets(stack, i.channel) for i in variant.target.inputs[1:]
-    }
-    outlets |= {"color": stack.outlets, "alpha": wiring.channel_outlets(stack, "alpha")}
-    outlets["same_alpha"] = _alpha_users(stack, variant.target.inputs[0])
-    replaced = list(upstream([socket for sockets in outlets.values() for socket in sockets]))
-    for input in reversed(variant.target.inputs):  # The color comes last, to be the active image.
-        result = bake.results[variant, input.channel]
-        if isinstance(result, BakedTexture):
-            _plug_image(stack, variant, result, input, made[result], outlets)
-        else:
-            _plug_color(stack, result, input.channel, outlets)
-    remove_unused(stack.tree, list({*replaced, *(k.node for k in layer_nodes(stack.tree))}))
-    if action and not _has_curves(action):
+    _replace_stack(stack, bake, variant, made)
+    if left := [layer.node.name for layer in layer_nodes(stack.tree)]:  # They feed other inputs.
+        hold_colorway(material, live, variant.colorway, left)
+    if action and not any(curves_in(action)):
         bpy.data.actions.remove(action)
     owned.sweep()
     return material
 
 
-def _has_curves(action: Any) -> bool:
-    strips = (strip for layer in action.layers for strip in layer.strips)
-    return any(bag.fcurves for strip in strips for bag in strip.channelbags)
-
-
-def _plug_color(stack: Stack, color: Color, channel: str, outlets: dict[str, list[Any]]) -> None:
-    rgb = working_space.scene_color((*color[:3], 1.0))
-    if all(socket.type == "RGBA" for socket in outlets[channel]):
-        plug(None, outlets[channel])
-        for socket in outlets[channel]:
-            socket.default_value = rgb
+def _replace_stack(stack: Stack, bake: Bake, variant: Variant, made: Images) -> None:
+    target, color = variant.target, variant.target.inputs[0]
+    is_flattened = isinstance(target.reading, FinishedReading)
+    if not is_flattened:
+        wiring.wire_for(stack, variant.own_layers)
+    reading = Reading(stack)
+    outlets = {k.channel: _outlets(reading, k.channel) for k in target.inputs}
+    changed_alpha, same_alpha = wiring.channel_outlets(stack, "alpha"), _alpha_users(reading, color)
+    fed = [*changed_alpha, *same_alpha, *(k for each in outlets.values() for k in each)]
+    replaced = {*upstream(fed), *(layer.node for layer in layer_nodes(stack.tree))}
+    rebuilds = target.is_finished and not is_standard(reading)
+    results: dict[str, NodeSocket | Color] = {}
+    for input in reversed(target.inputs):  # The color comes last, to be the active image.
+        result = bake.results[variant, input.channel]
+        if isinstance(result, BakedTexture):
+            node = stack.tree.nodes.active = _image_node(stack, variant, input)
+            node.image, results[input.channel] = made[result], node.outputs["Color"]
+        else:
+            results[input.channel] = working_space.scene_color((*result[:3], 1.0))
+        put(results[input.channel], outlets[input.channel])
+    alpha: NodeSocket | float
+    if isinstance(result, BakedTexture):
+        alpha, keeps_alpha = node.outputs["Alpha"], result.format != "jpeg"
+        # Exporters write one texture only if the alpha comes from it too.
+        plug(alpha, same_alpha if keeps_alpha else ())
     else:
-        node = stack.tree.nodes.new("ShaderNodeRGB")
-        node.outputs[0].default_value = rgb
-        plug(node.outputs[0], outlets[channel])
-    if channel == "color":
-        stack.material.diffuse_color = rgb
-        plug(None, outlets["alpha"])
-        for socket in outlets["alpha"]:
-            socket.default_value = color[3]
+        alpha, stack.material.diffuse_color = (
+            result[3],
+            working_space.scene_color((*result[:3], 1.0)),
+        )
+    put(alpha, changed_alpha)
+    if rebuilds:
+        is_opacity = (color.is_opacity or bool(changed_alpha)) and (
+            is_flattened or variant.shows_alpha
+        )
+        replaced |= make_portable(reading, results, alpha if is_opacity else None)
+        replaced.intersection_update(stack.tree.nodes)
+    remove_unused(stack.tree, replaced)
+    for each in stack.tree.nodes:
+        each.pop(SECOND_COLORS, None)
 
 
-def _plug_image(
-    stack: Stack,
-    variant: Variant,
-    texture: BakedTexture,
-    input: Input,
-    image: Any,
-    outlets: dict[str, list[Any]],
-) -> None:
-    node = _image_node(stack, input)
-    node.image = image
-    plug(node.outputs["Color"], outlets[input.channel])
-    if input.channel != "color":
-        return
-    stack.tree.nodes.active = node
-    first = next((layer for layer in variant.layers if layer.enabled), None)
-    if first and first.method.reads_codes and input.like:
-        node.interpolation = "Linear" if first.values.get("smooth") else "Closest"
-    # Exporters write one texture only if the alpha comes from it too.
-    if texture.format != "jpeg":
-        plug(node.outputs["Alpha"], outlets["same_alpha"])
-    plug(node.outputs["Alpha"], outlets["alpha"])
+def _outlets(reading: Reading, channel: str) -> list[NodeSocket]:
+    found = reading.channels.get(channel)
+    return list(found.outlets) if found else []
 
 
-def _alpha_users(stack: Stack, input: Input) -> list[Any]:
+def _alpha_users(reading: Reading, input: Input) -> list[NodeSocket]:
     """The inputs that can read the baked image's alpha in place of what they read now."""
     if input.alpha_of is None:
         return []
-    output = _output(stack, input.alpha_of)
-    alpha = stack.shader.inputs.get("Alpha")
+    output, alpha = _output(reading.stack.tree, input.alpha_of), reading.alpha_input
     if output.node.type == "TEX_IMAGE" and output.name == "Alpha":
         return consumers(output)
     before = set(upstream([alpha])) if alpha else set()
     return [socket for socket in consumers(output) if socket == alpha or socket.node in before]
 
 
-def _output(stack: Stack, name: tuple[str, str]) -> Any:
-    return next(k for k in stack.tree.nodes[name[0]].outputs if k.identifier == name[1])
+def _output(tree: NodeTree, name: tuple[str, str]) -> NodeSocket:
+    return next(k for k in tree.nodes[name[0]].outputs if k.identifier == name[1])
 
 
-def _image_node(stack: Stack, input: Input) -> Any:
-    nodes = stack.tree.nodes
-    node = nodes.new("ShaderNodeTexImage")
-    node.location_absolute = (
-        stack.shader.location_absolute.x - 320,
-        stack.shader.location_absolute.y,
-    )
-    if input.like:
-        wiring.copy_sampling(input.like, node)
-    elif input.place:
-        node.extension = "EXTEND"  # An island at one border must not blend with the opposite one.
+def _image_node(stack: Stack, variant: Variant, input: Input) -> ShaderNodeTexImage:
+    node, beside = new_node(stack.tree, ShaderNodeTexImage), stack.shader.location_absolute
+    node.location_absolute = beside.x - 320, beside.y
     if input.place:
-        _lay(stack, node, input.place)
-    elif input.like:
-        like = nodes[input.like.name]
-        node.label, node.parent, node.location = like.label, like.parent, like.location
-        plug(feed(like.inputs["Vector"]), [node.inputs["Vector"]])
+        _lay(stack.tree, node, input.place)
+    if not input.like:
+        # An island at one border must not blend with the opposite one.
+        node.extension = "EXTEND" if input.place else "REPEAT"
+        return node
+    if input.place:
+        adapters.copy_sampling(input.like, node)
+    else:
+        like = stack.tree.nodes[input.like.name]
+        assert isinstance(like, ShaderNodeTexImage)
+        adapters.sample_like(like, node)
+    first = next((layer for layer in variant.layers if layer.enabled), None)
+    if first and first.method.reads_codes and input.channel == "color":
+        node.interpolation = "Linear" if first.values.get("smooth") else "Closest"
     return node
 
 
-def _lay(stack: Stack, node: Any, place: Placement) -> None:
-    def before(later: Any, kind: str) -> Any:
-        new = stack.tree.nodes.new(kind)
+def _lay(tree: NodeTree, node: Node, place: Placement) -> None:
+    def before(later: Node, kind: type[N]) -> N:
+        new = new_node(tree, kind)
         new.location = later.location.x - 200, later.location.y
         plug(new.outputs[0], [later.inputs["Vector"]])
         return new
 
-    for vector_type, *vectors in reversed(place.mappings):
-        node = before(node, "ShaderNodeMapping")
-        node.vector_type = vector_type
+    for vector_type, vectors in reversed(place.mappings):
+        node = before(node, ShaderNodeMapping)
+        setattr(node, "vector_type", vector_type)  # noqa: B010
         for socket, vector in zip(node.inputs[1:], vectors, strict=True):
             socket.default_value = vector
     if place.start:
-        plug(_output(stack, place.start), [node.inputs["Vector"]])
+        plug(_output(tree, place.start), [node.inputs["Vector"]])
     elif place.uv_map or place.mappings:
-        before(node, "ShaderNodeUVMap").uv_map = place.uv_map
+        before(node, ShaderNodeUVMap).uv_map = place.uv_map

@@ -1,10 +1,10 @@
 """Works out what a bake has to make. Nothing in the scene is changed."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from bpy.types import Material, Object
 from numpy.typing import DTypeLike
 
 from ...color.colors import Color, as_palette
@@ -13,24 +13,31 @@ from ...color.resample import fitted
 from ...errors import ColorwayError
 from ...stack.method import Layer
 from ...stack.program import Options, Program, compile_stack
-from ...stack.recolor import completed
+from ...stack.recolor import Source, completed
 from ..data import images, owned
-from ..live import sync, wiring
+from ..live import sync
+from ..material.channels import kind_of
 from ..material.colorways import shown_colorway, stacks_of
+from ..material.reading import Reading
 from ..material.scene_values import value_on
-from ..material.stack import Stack, check_images, has_layers, materials_of
+from ..material.stack import check_images, has_layers, materials_of
 from .cycles_inputs import render_inputs
-from .inputs import Input, InputReader, linked_sockets
+from .inputs import Input, InputReader, Stacks, all_layers
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
     """A material on those objects that can all wear the same baked textures."""
 
-    material: Any
-    objects: tuple[Any, ...]
+    reading: Reading
+    objects: tuple[Object, ...]
     inputs: tuple[Input, ...]
     label: str = ""  # Tells apart the targets of one material.
+    is_finished: bool = False  # Its color is the one that the shader gets, as files need it.
+
+    @property
+    def material(self) -> Material:
+        return self.reading.material
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,32 +46,38 @@ class Variant:
 
     target: Target
     colorway: str
-    layers: tuple[Layer, ...]
-    shown_on: tuple[Any, ...]  # The objects that show this colorway now.
+    layers: tuple[Layer, ...]  # The stack's own, and then those of `Reading.shading`.
+    shown_on: tuple[Object, ...]  # The objects that show this colorway now.
+
+    @property
+    def own_layers(self) -> tuple[Layer, ...]:
+        return self.layers[: len(self.target.reading.layers)]
 
     @property
     def shows_alpha(self) -> bool:
-        alpha = Stack(self.target.material).shader.inputs.get("Alpha")
         changed = any(layer.enabled and layer.changes_alpha for layer in self.layers)
-        return changed or bool(alpha and alpha.is_linked)
+        return changed or self.target.reading.is_see_through
 
     def program(self, input: Input) -> Program:
         color = self.target.inputs[0]
-        layers = self.layers if color.rendering else completed(self.layers, [*color.tiles.values()])
-        return compile_stack(layers, Options(glow=input.channel == "emission"))
+        layers = self.layers if input.channel == "color" else self.own_layers
+        done = layers if color.rendering else completed(layers, [*color.tiles.values()])
+        return compile_stack(done, Options(glow=kind_of(input.channel) == "emission"))
 
-    def pixels(self, input: Input, tile: int, size: int | None, kind: DTypeLike) -> Pixels:
+    def source(self, input: Input, tile: int, size: int | None = None) -> Source:
+        return input.source(tile, size, self.program(input), self.colorway)
+
+    def pixels(self, input: Input, tile: int, size: int | None, kind: DTypeLike | None) -> Pixels:
         """One tile, recolored. `size` is that of the longer side; None keeps the source's."""
         program = self.program(input)
-        return fitted(input.source(tile, size, program).run(program, kind), size)
+        return fitted(input.source(tile, size, program, self.colorway).run(program, kind), size)
 
     def flat_color(self, input: Input) -> Color:
         """The result of an input that `is_flat`."""
-        texel = input.tiles[images.FIRST_TILE].run(self.program(input), np.float32)
-        return as_palette(texel[0].clip(0))[0]
+        return as_palette(self.pixels(input, images.FIRST_TILE, None, np.float32)[0].clip(0))[0]
 
 
-def plan(objects: Sequence[Any], every_colorway: bool) -> list[Variant]:
+def plan(objects: Sequence[Object], every_colorway: bool) -> list[Variant]:
     """For the materials that have an enabled layer. Without `every_colorway`, only what shows."""
     reader, variants = InputReader(), []
     for material, users in users_of(objects).items():
@@ -76,8 +89,8 @@ def plan(objects: Sequence[Any], every_colorway: bool) -> list[Variant]:
     return variants
 
 
-def users_of(objects: Sequence[Any]) -> dict[Any, list[Any]]:
-    users: dict[Any, list[Any]] = {}
+def users_of(objects: Sequence[Object]) -> dict[Material, list[Object]]:
+    users: dict[Material, list[Object]] = {}
     for obj in objects:
         for material in materials_of([obj]):
             users.setdefault(material, []).append(obj)
@@ -85,68 +98,71 @@ def users_of(objects: Sequence[Any]) -> dict[Any, list[Any]]:
 
 
 def variants_of(
-    material: Any,
-    objects: list[Any],
+    material: Material,
+    objects: Sequence[Object],
     every_colorway: bool,
     reader: InputReader,
     always: bool = False,
 ) -> list[Variant]:
-    """With `always`, also where no layer is enabled: exporters stumble even over a muted one."""
+    """`always` is for files: it gives the color that the shader gets, even with no layer on."""
     sync.sync([material])
-    stack = Stack(material)
+    reading = Reading.of(material)
     shown = {obj: shown_colorway(material, obj) for obj in objects}
-    stacks = stacks_of(material, stack.layers)
-    stacks = {name: k for name, k in stacks.items() if every_colorway or name in shown.values()}
-    if not always and not any(layer.enabled for layers in stacks.values() for layer in layers):
+
+    def wanted(stacks: Stacks) -> Stacks:
+        return {name: k for name, k in stacks.items() if every_colorway or name in shown.values()}
+
+    stacks = wanted(stacks_of(material, reading.layers))
+    if not always and not any(layer.enabled for layer in all_layers(stacks)):
         return []
-    check_images(stack)
+    check_images(reading.stack)
+    channels = list(reading.channels)
+    if always:
+        reading, after = reading.finished()
+        stacks = {name: [*k[: len(reading.layers)], *after] for name, k in stacks.items()}
+        channels = [name for name in channels if name == kind_of(name)]  # Files hold one of each.
     return [
-        Variant(
-            target, name, tuple(layers), tuple(obj for obj in target.objects if shown[obj] == name)
-        )
-        for target in _targets(stack, objects, stacks, reader)
+        Variant(target, name, tuple(layers), tuple(k for k in target.objects if shown[k] == name))
+        for each in targets_of(reading, channels, objects, stacks, reader)
+        for target in [replace(each, is_finished=always)]
         for name, layers in stacks.items()
         if every_colorway or any(shown[obj] == name for obj in target.objects)
     ]
 
 
-def _targets(
-    stack: Stack, objects: list[Any], stacks: dict[str, list[Layer]], reader: InputReader
+def targets_of(
+    reading: Reading,
+    channels: Sequence[str],
+    objects: Sequence[Object],
+    stacks: Stacks,
+    reader: InputReader,
 ) -> list[Target]:
-    layers = [layer for each in stacks.values() for layer in each]
-    channels = ["color", *wiring.driven_channels(stack)]
-    direct = {channel: reader.read(stack, channel, objects, layers) for channel in channels}
+    direct = {channel: reader.read(reading, channel, objects, stacks) for channel in channels}
     missing = [channel for channel, input in direct.items() if input is None]
-    groups: list[tuple[list[Any], dict[str, Input]]] = [(objects, {})]
+    groups: list[tuple[list[Object], dict[str, Input]]] = [(list(objects), {})]
     if missing:
-        groups = render_inputs(stack, missing, objects, layers, reader.layouts)
-    targets = [
-        Target(
-            stack.material,
-            tuple(group),
-            tuple(direct[channel] or rendered[channel] for channel in channels),
-        )
+        groups = render_inputs(reading, missing, objects, stacks, reader.layouts)
+    whole = [
+        Target(reading, tuple(group), tuple(direct[name] or rendered[name] for name in channels))
         for group, rendered in groups
     ]
-    targets = [each for target in targets for each in _by_object_values(target, stack, stacks)]
-    return targets if len(targets) == 1 else [replace(p, label=p.objects[0].name) for p in targets]
+    targets = [each for target in whole for each in _by_object_values(target, stacks)]
+    return [replace(k, label=k.objects[0].name) for k in targets] if targets[1:] else targets
 
 
-def _by_object_values(target: Target, stack: Stack, stacks: dict[str, list[Layer]]) -> list[Target]:
+def _by_object_values(target: Target, stacks: Stacks) -> list[Target]:
     """Splits a target whose layers read a property of the object, such as an atlas index."""
-    sockets = linked_sockets(stack)
+    sockets = target.reading.linked
     if not sockets:
         return [target]
     programs = [compile_stack(layers) for layers in stacks.values()]
     source = next(iter(target.inputs[0].tiles.values()))
-    groups: dict[Any, tuple[Any, list[Any]]] = {}
+    groups: dict[Hashable, tuple[dict[str, tuple[float, ...]], list[Object]]] = {}
     for obj in target.objects:
         fixed = {k: v for k, socket in sockets.items() if (v := value_on(obj, socket)) is not None}
         effect = tuple(map(replace(source, fixed=fixed).effect_of_fixed, programs))
         groups.setdefault(effect, (fixed, []))[1].append(obj)
     return [
-        Target(
-            target.material, tuple(group), tuple(input.with_fixed(fixed) for input in target.inputs)
-        )
+        Target(target.reading, tuple(group), tuple(k.with_fixed(fixed) for k in target.inputs))
         for fixed, group in groups.values()
     ]

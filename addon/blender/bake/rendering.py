@@ -1,11 +1,11 @@
 """The pixels of an input that Cycles makes: in texture space, or on a mesh's UV map."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
+from bpy.types import Image, Material, Object, ShaderNodeTexImage
 
 from ...color.islands import uv_areas
 from ...color.pixels import Pixels, opaque_value
@@ -17,11 +17,13 @@ from ...stack.recolor import Source
 from ..data import images, owned
 from ..data.images import as_image
 from ..data.temporary import Temporary
-from ..data.uv_faces import faces_of, mapping_of
+from ..data.uv_faces import faces_of
 from ..live.layer_groups import NO_IMAGE_SIZE
-from ..material.dependence import Dependence, placement_of, resolve
+from ..material.dependence import Dependence, ImageUse, image_at
+from ..material.placement import placement_of
 from ..material.sources import Flat, trace
 from ..material.stack import Stack
+from ..material.tracing import resolve
 from .cycles import CyclesBaker, SocketRef
 from .uv_layout import NEW_MAP, UvLayout, UvLayouts, faces_with, usable_map
 
@@ -34,7 +36,7 @@ _MOST_SIDE = 4096  # Unless a source or the user asks for more.
 @dataclass(frozen=True)
 class SocketRefs:
     color: SocketRef
-    alpha: Any  # A ref, a number, or the Image Texture node whose own alpha it is.
+    alpha: SocketRef | float | ShaderNodeTexImage  # The last for that image's own alpha.
     varying: dict[str, SocketRef]  # By the name of the uniform.
     places: dict[int, SocketRef]  # The Vector of each layer that has a mask, dithering or grain.
 
@@ -42,9 +44,15 @@ class SocketRefs:
 class Rendering:
     """Keeps the last tile that it baked, which is all that one colorway after another needs."""
 
-    def __init__(self, material: Any, obj: Any, refs: SocketRefs, used: Sequence[Any]) -> None:
-        self.material, self.obj, self.refs, self.used = material, obj, refs, used
-        self._kept: dict[tuple[int, int | None], Source] = {}
+    def __init__(
+        self, material: Material, obj: Object, refs: SocketRefs, found: Dependence
+    ) -> None:
+        self.material, self.obj, self.refs = material, obj, refs
+        self.used = [use.image for use in found.images]
+        # Layers among the nodes, which make the input itself differ by colorway.
+        self.layers = [k.node.name for k in found.layers if k.node.id_data == material.node_tree]
+        self.layout: UvLayout | None = None  # New UVs that the pixels lie on, once they are made.
+        self._kept: dict[tuple[int, int | None, str], Source] = {}
 
     def stand_ins(self) -> dict[int, Source]:
         """A texel for each tile, to plan with."""
@@ -52,14 +60,15 @@ class Rendering:
         source = Source(texel, varying=dict.fromkeys(self.refs.varying, texel))
         return dict.fromkeys(self._tiles(), source)
 
-    def source(self, tile: int, size: int | None, program: Program) -> Source:
-        if (tile, size) not in self._kept:
+    def source(self, tile: int, size: int | None, program: Program, colorway: str = "") -> Source:
+        key = tile, size, colorway if self.layers else ""
+        if key not in self._kept:
             self.release()
             with Temporary() as temporary:
                 temporary.callback(owned.sweep)
-                baker = CyclesBaker(temporary, self.material, self.obj)
-                self._kept[tile, size] = self._render(baker, tile, size)
-        return self._kept[tile, size]
+                baker = CyclesBaker(temporary, self.material, self.obj, colorway, self.layers)
+                self._kept[key] = self._render(baker, tile, size)
+        return self._kept[key]
 
     def release(self) -> None:
         self._kept.clear()
@@ -71,7 +80,7 @@ class Rendering:
         raise NotImplementedError
 
     def _baked(self, baker: CyclesBaker, size: tuple[int, int]) -> Source:
-        color = trace(self.refs.color.socket(self.material))
+        color = trace(self.refs.color.find(self.material))
         if isinstance(color, Flat):
             pixels = np.tile(np.array(color.color, np.float32), (size[1], size[0], 1))
         else:
@@ -90,7 +99,7 @@ class OnSquare(Rendering):
     def constants(self) -> tuple[tuple[float, ...], dict[str, tuple[float, ...]]]:
         """The color and the parameters, where no image has a part in them."""
         source = self.source(images.FIRST_TILE, None, compile_stack([]))
-        sockets = {name: ref.socket(self.material) for name, ref in self.refs.varying.items()}
+        sockets = {name: ref.find(self.material).socket for name, ref in self.refs.varying.items()}
         fixed = {
             name: tuple(source.varying[name][0, 0, : 3 if socket.type == "RGBA" else 1].tolist())
             for name, socket in sockets.items()
@@ -106,31 +115,31 @@ class OnSquare(Rendering):
         width, height = np.max([(1, 1), *sizes.values()], axis=0).tolist()
         fitting = {image for image, each in sizes.items() if each == (width, height)}
         baker.on_square(tile, set(sizes) - fitting, (width, height))
-        own, plain = self.refs.alpha, self._plain_image()
-        if plain in fitting and getattr(own, "image", None) == plain and not self.refs.varying:
+        node, plain = self.refs.alpha, self._plain_image()
+        own = node.image if isinstance(node, ShaderNodeTexImage) else None
+        if plain and plain in fitting and own == plain and not self.refs.varying:
             return Source(_tile_pixels(plain, tile))
         source = self._baked(baker, (width, height))
-        if not isinstance(own, SocketRef | float) and sizes[own.image] != (0, 0):
-            alpha = _tile_pixels(own.image, tile)
-            if own.image not in fitting:
+        if own and sizes[own] != (0, 0):
+            alpha = _tile_pixels(own, tile)
+            if own not in fitting:
                 alpha = resized(alpha, width, height)
             source.pixels[..., 3] = alpha[..., 3] / opaque_value(alpha)
         return source
 
-    def _plain_image(self) -> Any:
+    def _plain_image(self) -> Image | None:
         """The image, if it only passes through groups, and is read as its texels say."""
-        end = resolve(self.refs.color.socket(self.material), kind="RGBA").socket
-        if not end.is_output or end.node.type != "TEX_IMAGE" or end.name != "Color":
-            return None
-        return end.node.image if end.node.image.is_float or images.is_srgb(end.node.image) else None
+        end = resolve(self.refs.color.find(self.material), "RGBA")
+        use = image_at(end) if end.socket.name == "Color" else None
+        return use.image if use and (use.image.is_float or images.is_srgb(use.image)) else None
 
 
-def _tile_size(image: Any, tile: int) -> tuple[int, int]:
+def _tile_size(image: Image, tile: int) -> tuple[int, int]:
     holder = image.tiles.get(tile) if image.source == "TILED" else image
     return (holder.size[0], holder.size[1]) if holder else (0, 0)
 
 
-def _tile_pixels(image: Any, tile: int) -> Pixels:
+def _tile_pixels(image: Image, tile: int) -> Pixels:
     return images.read_pixels(image, tile if image.source == "TILED" else images.FIRST_TILE)
 
 
@@ -139,23 +148,21 @@ class OnMesh(Rendering):
 
     def __init__(
         self,
-        material: Any,
-        obj: Any,
+        material: Material,
+        obj: Object,
         refs: SocketRefs,
         found: Dependence,
         share: float,
         layouts: UvLayouts,
     ) -> None:
         """`share` is the object's surface, as a share of the largest that is baked with it."""
-        nodes = [end.socket.node for end in found.images]
-        super().__init__(material, obj, refs, [node.image for node in nodes])
+        super().__init__(material, obj, refs, found)
         self.share, self.layouts = share, layouts
-        self.shown = max((_times_shown(obj, material, node) for node in nodes), default=1.0)
+        self.shown = max((_times_shown(obj, material, use) for use in found.images), default=1.0)
         own = usable_map(obj, material, [each.uv_map for each in found.placements if each])
         self.uv_map, self.needs_layout = own or NEW_MAP, own is None
-        self.layout: UvLayout | None = None
         self._places: dict[int, Pixels] = {}
-        self._masks: dict[Any, Pixels] = {}
+        self._masks: dict[Hashable, Pixels] = {}
 
     def release(self) -> None:
         super().release()
@@ -199,13 +206,13 @@ class OnMesh(Rendering):
 
     def _baked_places(self, baker: CyclesBaker) -> dict[int, Pixels]:
         refs = self.refs.places
-        keys = {k: placement_of(ref.socket(self.material)) or ref for k, ref in refs.items()}
+        keys = {k: placement_of(ref.find(self.material).socket) or ref for k, ref in refs.items()}
         baked = {key: baker.bake(refs[k]) for key, k in {key: k for k, key in keys.items()}.items()}
         return {k: baked[key] for k, key in keys.items()}
 
-    def source(self, tile: int, size: int | None, program: Program) -> Source:
+    def source(self, tile: int, size: int | None, program: Program, colorway: str = "") -> Source:
         """With the program's masks, as they lie on the mesh."""
-        source, masks = super().source(tile, size, program), {}
+        source, masks = super().source(tile, size, program, colorway), {}
         samplings = {step.detail for step in program.graph.steps if step.op == "sample"}
         kept, self._masks = self._masks, {}
         for position, uv in self._places.items():
@@ -231,8 +238,8 @@ def _whole_side(texels: float) -> int:
     return 1 << math.ceil(math.log2(max(texels, 1)) / 2 - 1e-3)
 
 
-def _times_shown(obj: Any, material: Any, image_node: Any) -> float:
+def _times_shown(obj: Object, material: Material, use: ImageUse) -> float:
     """How many times over the faces show the image; far less than once for a palette."""
-    mapping = mapping_of(image_node.inputs["Vector"])
-    faces = mapping and faces_of([obj], material, mapping)
+    mapping = use.placement.mapping if use.placement else None
+    faces = faces_of([obj], material, mapping) if mapping else None
     return float(uv_areas(faces.uv).sum()) if faces else 1.0

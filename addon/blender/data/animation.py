@@ -1,9 +1,50 @@
 """Keyframes and drivers in node trees."""
 
-from typing import Any
+from collections.abc import Iterator
+
+from bpy.types import (
+    Action,
+    ActionKeyframeStrip,
+    ActionSlot,
+    FCurve,
+    Material,
+    NodeSocket,
+    NodeTree,
+)
 
 
-def own_action(tree: Any) -> Any:
+def curves_in(action: Action, slot: ActionSlot | None = None) -> Iterator[FCurve]:
+    """Those of one slot, or of all."""
+    strips = (strip for layer in action.layers for strip in layer.strips)
+    bags = (bag for k in strips if isinstance(k, ActionKeyframeStrip) for bag in k.channelbags)
+    return (curve for bag in bags if slot is None or bag.slot == slot for curve in bag.fcurves)
+
+
+def is_animated(socket: NodeSocket) -> bool:
+    """By a driver, the active action or one in the NLA."""
+    animation = socket.id_data.animation_data
+    if animation is None:
+        return False
+    actions = [(animation.action, animation.action_slot)]
+    actions += [(k.action, k.action_slot) for track in animation.nla_tracks for k in track.strips]
+    keyed = (curve for action, slot in actions if action for curve in curves_in(action, slot))
+    path = f"{socket.path_from_id()}.default_value"
+    return any(curve.data_path == path for curve in (*animation.drivers, *keyed))
+
+
+def drive(socket: NodeSocket, like: NodeSocket, material: Material) -> None:
+    """Makes a socket repeat another's own value. That needs neither Python nor the add-on."""
+    made = socket.driver_add("default_value")
+    for curve in made if isinstance(made, list) else [made]:
+        assert curve.driver
+        curve.driver.type = "SUM"
+        target = curve.driver.variables.new().targets[0]
+        target.id_type, target.id = "MATERIAL", material
+        index = f"[{curve.array_index}]" if isinstance(made, list) else ""
+        target.data_path = f"node_tree.{like.path_from_id()}.default_value{index}"
+
+
+def own_action(tree: NodeTree) -> Action | None:
     """Removing a node removes its keyframes, which a copied material shares with the original."""
     animation = tree.animation_data
     if animation and animation.action:

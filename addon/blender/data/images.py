@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Image
 
-from ...color.pixels import Picture, Pixels, check_size
+from ...color.pixels import Picture, Pixels, check_size, opaque_value
 from ...errors import ColorwayError
 from ...files.images import FORMATS, decode_image, encode_image, read_image
 from ...parallel import TILE, in_parts
 from . import owned, working_space
-
-# The type stubs know neither its arrays nor its custom properties.
-Image = Any
+from .cache import Recent
+from .image_versions import version
 
 FIRST_TILE = 1001
+_gray: Recent[bool] = Recent(1024)
 _SUFFIX = r"(?i)([._]?<UDIM>)?\.(png|jpe?g|webp|tga|exr|tiff?|bmp|hdr|psd|dds)(\.\d{3})?$"
 
 
@@ -47,8 +47,7 @@ def tiles(image: Image) -> list[int]:
 
 def files_in_use() -> list[Path]:
     """The files of the user's own images, which no output may replace."""
-    all_images: Any = bpy.data.images
-    mine = (i for i in all_images if i.filepath_raw and owned.kind(i) in (None, owned.MASK))
+    mine = (i for i in bpy.data.images if i.filepath_raw and owned.kind(i) in (None, owned.MASK))
     mine = (image for image in mine if not (owned.kind(image) and image.packed_file))
     return [file_path(image, tile) for image in mine for tile in tiles(image)]
 
@@ -92,10 +91,35 @@ def read_pixels(image: Image, tile: int = FIRST_TILE) -> Pixels:
     return _straight_rec709(image, _floats_of(image)[::-1].copy())
 
 
+def read_converted(image: Image, tile: int = FIRST_TILE) -> Pixels:
+    """An 8-bit image in another color space than sRGB, as the linear colors that it renders in."""
+    pixels = np.divide(read_pixels(image, tile), 255, dtype=np.float32)
+    if not image.colorspace_settings.is_data:
+        working_space.convert_to_rec709(pixels, image.colorspace_settings.name)
+    elif (matrix := working_space.to_rec709()) is not None:
+        pixels[..., :3] = pixels[..., :3] @ matrix.T
+    return pixels
+
+
+def is_gray(image: Image) -> bool:
+    """As maps of occlusion and gloss are. An image that cannot be read counts as one."""
+
+    def judge() -> bool:
+        try:
+            texels = read_pixels(image, tiles(image)[0]).reshape(-1, 4)
+        except ColorwayError:
+            return True
+        some = texels[:: len(texels) // 4096 | 1, :3] / opaque_value(texels)
+        return bool(np.ptp(some, axis=1).mean() < 0.01)
+
+    return _gray.get(image.session_uid, judge, version(image))
+
+
 def stored_bytes(image: Image, tile: int = FIRST_TILE) -> bytes | None:
     """The packed file, if there is one."""
     packed = [each for each in image.packed_files if each.tile_number in (tile, 0)]
-    return bytes(packed[0].packed_file.data) if packed else None
+    file = packed[0].packed_file if packed else None
+    return bytes(file.data) if file else None
 
 
 def _stored_pixels(image: Image, tile: int) -> Pixels:
@@ -103,7 +127,7 @@ def _stored_pixels(image: Image, tile: int) -> Pixels:
     return decode_image(data, image.name) if data else read_image(file_path(image, tile))
 
 
-def _floats_of(image: Any) -> Pixels:
+def _floats_of(image: Image) -> Pixels:
     width, height = image.size
     floats = np.empty((height, width, image.channels), np.float32)
     image.pixels.foreach_get(floats.reshape(-1))
@@ -149,7 +173,7 @@ def new_image(name: str, pixels: Pixels, raw: bool = False) -> Image:
 
 def packed_image(name: str, data: bytes, format: str, raw: bool = False) -> Image:
     """From an encoded file, which Blender decodes only once something shows it."""
-    image: Any = bpy.data.images.new(name, 1, 1, alpha=True)
+    image = bpy.data.images.new(name, 1, 1, alpha=True)
     image.pack(data=data, data_len=len(data))
     image.source = "FILE"
     image.filepath_raw = f"//{bpy.path.clean_name(name)}{FORMATS[format].suffix}"
@@ -158,7 +182,7 @@ def packed_image(name: str, data: bytes, format: str, raw: bool = False) -> Imag
     return image
 
 
-def tag(image: Any, format: str, raw: bool = False) -> None:
+def tag(image: Image, format: str, raw: bool = False) -> None:
     """Says how to read a file that we wrote."""
     if raw:
         image.colorspace_settings.is_data = True

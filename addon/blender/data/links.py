@@ -1,18 +1,35 @@
 """Following and changing the links of a node tree."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import TypeVar, cast
 
 from bpy.types import Image, Node, NodeSocket, NodeTree, ShaderNodeGroup, ShaderNodeTexImage
 
 N = TypeVar("N", bound=Node)
+_indexes: list[dict[NodeTree, dict[NodeSocket, NodeSocket]]] = []
+
+
+@contextmanager
+def unchanging() -> Iterator[None]:
+    """For code that only follows links. Blender goes through all of a tree's for each socket."""
+    _indexes.append(_indexes[-1] if _indexes else {})
+    try:
+        yield
+    finally:
+        _indexes.pop()
 
 
 def feed(socket: NodeSocket) -> NodeSocket | None:
     """The output that is plugged into an input, if any."""
     if not socket.is_linked:
         return None
-    return next((link.from_socket for link in socket.links if not link.is_muted), None)
+    if not _indexes:
+        return next((link.from_socket for link in socket.links if not link.is_muted), None)
+    tree, index = socket.id_data, _indexes[-1]
+    if tree not in index:
+        index[tree] = {link.to_socket: link.from_socket for link in tree.links if not link.is_muted}
+    return index[tree].get(socket)
 
 
 def origin(socket: NodeSocket) -> NodeSocket | None:

@@ -155,9 +155,14 @@ def register() -> None:
         "Material",
         record=props.PointerProperty(type=bpy.types.NodeTree),
         live=props.PointerProperty(type=bpy.types.Material),  # What a baked material was made from.
-        emission=_setting(props.BoolProperty, "Emission", "Recolor the emission too", default=True),
+        emission=_setting(
+            props.BoolProperty, "Recolor Emission", "Recolor the emission too", default=True
+        ),
         sheen=_setting(
-            props.BoolProperty, "Sheen", "Recolor the sheen and specular tints too", default=True
+            props.BoolProperty,
+            "Recolor Sheen and Specular",
+            "Recolor the sheen and specular tints too",
+            default=True,
         ),
         as_srgb=_setting(
             props.BoolProperty,

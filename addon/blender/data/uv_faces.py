@@ -1,27 +1,48 @@
-"""Where a material's faces lie on its texture."""
+"""A material's faces, and where they lie on its texture."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
+from bpy.types import Attribute, Material, Mesh, MeshUVLoopLayer, Object
 from mathutils import Matrix
-from numpy.typing import NDArray
 
+from ...arrays import Array
 from .links import origin
 from .slots import slot_numbers
+
+if TYPE_CHECKING:
+    from bpy.types import bpy_prop_collection
+
+T = TypeVar("T")
+# Gives a row of numbers for each corner of a mesh, or None if the mesh has none such.
+CornerValues = Callable[[Mesh], Array | None]
 
 
 class Mapping(NamedTuple):
     uv_map: str  # Empty for the one that renders.
     matrix: Matrix
 
+    @property
+    def rows(self) -> tuple[tuple[float, float, float], tuple[float, float, float]]:
+        """Two rows, times (u, v, 1)."""
+        x, y = self.matrix[0], self.matrix[1]
+        return (x[0], x[1], x[3]), (y[0], y[1], y[3])
+
+    def corners(self, mesh: Mesh) -> Array | None:
+        """Where each corner lies on the texture."""
+        layer, rows = uv_layer(mesh, self.uv_map), np.array(self.rows)
+        if layer is None:
+            return None
+        return np.nan_to_num(array_of(layer.uv, "vector", "f4", 2) @ rows[:, :2].T + rows[:, 2])
+
 
 class Faces(NamedTuple):
     """A material's triangles."""
 
-    uv: NDArray[Any]  # Shape (n, 3, 2), in the texture's coordinates.
-    area: NDArray[Any]  # In the scene.
-    selected: NDArray[Any]
+    uv: Array  # Shape (n, 3, 2), in the texture's coordinates; or other values at the corners.
+    area: Array  # In the scene.
+    selected: Array
 
 
 def mapping_of(socket: Any) -> Mapping | None:
@@ -43,44 +64,75 @@ def mapping_of(socket: Any) -> Mapping | None:
     )
 
 
-def uv_layer(mesh: Any, name: str) -> Any:
+def uv_layer(mesh: Mesh, name: str) -> MeshUVLoopLayer | None:
     return mesh.uv_layers.get(name) or next((k for k in mesh.uv_layers if k.active_render), None)
 
 
-def array_of(items: Any, name: str, kind: str, width: int = 1) -> NDArray[Any]:
+def array_of(items: "bpy_prop_collection[T]", name: str, kind: str, width: int = 1) -> Array:
     values = np.empty(len(items) * width, kind)
     items.foreach_get(name, values)
     return values.reshape(-1, width) if width > 1 else values
 
 
-def faces_of(objects: Sequence[Any], material: Any, mapping: Mapping) -> Faces | None:
+def attribute_values(attribute: Attribute, name: str, kind: str = "f4", width: int = 1) -> Array:
+    """`name` is "value", "vector" or "color", by the attribute's type."""
+    return array_of(getattr(attribute, "data"), name, kind, width)  # noqa: B009
+
+
+def at_corners(mesh: Mesh, attribute: Attribute, name: str, width: int) -> Array:
+    """An attribute of points, faces or corners, for each corner."""
+    values = attribute_values(attribute, name, "f4", width)
+    if attribute.domain == "POINT":
+        return values[attribute_values(mesh.attributes[".corner_vert"], "value", "i4")]
+    if attribute.domain == "FACE":
+        return values.repeat(array_of(mesh.polygons, "loop_total", "i4"), axis=0)
+    return values
+
+
+def color_attribute(mesh: Mesh, name: str) -> Attribute | None:
+    """With no name, the one that renders."""
+    colors = mesh.color_attributes
+    if name:
+        return colors.get(name)
+    return colors.get(colors.default_color_name) or next(iter(colors), None)
+
+
+def faces_of(objects: Sequence[Object], material: Material, mapping: Mapping) -> Faces | None:
     """None where no face has both the material and UVs."""
+    return faces_with_values(objects, material, mapping.corners)
+
+
+def faces_with_values(
+    objects: Sequence[Object], material: Material, values: CornerValues
+) -> Faces | None:
     found = [
         faces
         for obj in {each.data: each for each in objects if each.type == "MESH"}.values()
-        if (faces := _faces(obj, slot_numbers(obj, material), mapping)) and len(faces.area)
+        if (faces := _faces(obj, slot_numbers(obj, material), values)) and len(faces.area)
     ]
     return Faces(*map(np.concatenate, zip(*found, strict=True))) if found else None
 
 
-def _faces(obj: Any, slots: list[int], mapping: Mapping) -> Faces | None:
+def mesh_of(obj: Object) -> Mesh:
+    assert isinstance(obj.data, Mesh)
+    return obj.data
+
+
+def _faces(obj: Object, slots: list[int], values: CornerValues) -> Faces | None:
     if not slots:
         return None
     if obj.mode == "EDIT":
         obj.update_from_editmode()
-    mesh = obj.to_mesh() if obj.mode == "EDIT" else obj.data
+    mesh = obj.to_mesh() if obj.mode == "EDIT" else mesh_of(obj)
     try:
-        layer = uv_layer(mesh, mapping.uv_map)
-        if layer is None:
+        if (corners := values(mesh)) is None:
             return None
         triangles = mesh.loop_triangles
         mine = np.isin(array_of(triangles, "material_index", "i4"), slots)
-        uv = array_of(layer.uv, "vector", "f4", 2)[array_of(triangles, "loops", "i4", 3)[mine]]
-        matrix = np.array(mapping.matrix)
         scale = abs(obj.matrix_world.to_3x3().determinant()) ** (2 / 3)
         polygons = array_of(triangles, "polygon_index", "i4")[mine]
         return Faces(
-            np.nan_to_num(uv @ matrix[:2, :2].T + matrix[:2, 3]),
+            corners[array_of(triangles, "loops", "i4", 3)[mine]],
             array_of(triangles, "area", "f4")[mine] * scale,
             array_of(mesh.polygons, "select", "?")[polygons],
         )

@@ -1,8 +1,9 @@
 """Formulas and recipes are in linear Rec.709. Blender's sockets are in the file's working space."""
 
+import os
 from collections.abc import Sequence
 from functools import cache
-from typing import Any
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -42,12 +43,12 @@ def from_rec709() -> NDArray[np.float64] | None:
     return np.array(columns).T
 
 
-def to_rec709() -> NDArray[Any] | None:
+def to_rec709() -> NDArray[np.float64] | None:
     matrix = from_rec709()
     return None if matrix is None else np.linalg.inv(matrix)
 
 
-def _converted(color: Sequence[float], matrix: NDArray[Any] | None) -> Color:
+def _converted(color: Sequence[float], matrix: NDArray[np.float64] | None) -> Color:
     r, g, b = color[:3] if matrix is None else (matrix @ color[:3]).tolist()
     return r, g, b, color[3] if len(color) > 3 else 1.0
 
@@ -60,6 +61,16 @@ def scene_color(color: Sequence[float]) -> Color:
     return _converted(color, from_rec709())
 
 
+def convert_to_rec709(pixels: NDArray[np.float32], space: str) -> None:
+    """In place, from one of the color spaces that Blender offers for images."""
+    bpy.utils.expose_bundled_modules()
+    import PyOpenColorIO
+
+    bundled = Path(bpy.utils.system_resource("DATAFILES", path="colormanagement"), "config.ocio")
+    config = PyOpenColorIO.Config.CreateFromFile(os.environ.get("OCIO") or str(bundled))
+    config.getProcessor(space, linear_name()).getDefaultCPUProcessor().applyRGBA(pixels)
+
+
 def srgb_name() -> str:
     return _known(_SRGB_NAMES)
 
@@ -70,8 +81,9 @@ def linear_name() -> str:
 
 @cache  # The configuration is fixed when Blender starts.
 def _known(wanted: tuple[str, ...]) -> str:
-    settings: Any = bpy.types.ColorManagedInputColorspaceSettings
-    names = [item.identifier for item in settings.bl_rna.properties["name"].enum_items]
+    spaces = bpy.types.ColorManagedInputColorspaceSettings.bl_rna.properties["name"]
+    assert isinstance(spaces, bpy.types.EnumProperty)
+    names = [item.identifier for item in spaces.enum_items]
     found = next((name for name in wanted if name in names), None)
     if found is None:
         raise ColorwayError(f"The OpenColorIO configuration has no color space like '{wanted[0]}'")

@@ -1,6 +1,6 @@
 """Puts prepared textures on a model, in a copy of the material. The original is kept as it is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import bpy
@@ -16,9 +16,8 @@ from ..data import images
 from ..data.animation import own_action
 from ..data.links import consumers, plug, remove_unused, upstream
 from ..data.slots import assign
-from ..live import wiring
+from ..live import adapters, wiring
 from ..live.capacity import check_room
-from ..material.layer_nodes import LayerNode
 from ..material.sources import Texture
 from ..material.stack import Stack, check_images
 from . import editing
@@ -59,7 +58,7 @@ def _start_from(stack: Stack, image: Any) -> None:
     wire_image(stack.material, image)
     node = stack.tree.nodes.active
     if isinstance(source, Texture):
-        wiring.sample_like(source.node, node)
+        adapters.sample_like(source.node, node)
         plug(node.outputs["Alpha"], consumers(source.node.outputs["Alpha"]))
     remove_unused(stack.tree, before)
 
@@ -72,19 +71,6 @@ def prepare(
     material = _copy_with(stack, made[0], word, replaced, objects)
     editing.add_layer([material], made[1], position=0)
     return material
-
-
-def convert(
-    stack: Stack,
-    layer: LayerNode,
-    objects: Sequence[Any],
-    word: str,
-    how: Callable[[Pixels, Layer], Any],
-) -> Any:
-    position = stack.layers.index(layer)
-    return prepare(
-        stack, objects, word, how(incoming_pixels(stack, position), layer.read()), position + 1
-    )
 
 
 def index_materials(

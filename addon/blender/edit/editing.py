@@ -16,7 +16,7 @@ from ..bake.samples import seen_textures
 from ..data import images, owned
 from ..data.changes import edit
 from ..live import wiring
-from ..live.capacity import check_room
+from ..live.capacity import check_change, check_room
 from ..live.duplicates import separate_copies
 from ..live.shared_layers import settle, siblings
 from ..material import own_values
@@ -157,6 +157,7 @@ def remove_layers(stack: Stack, layers: Sequence[LayerNode]) -> None:
 @edit()
 def set_values(owner: Owner, layer: LayerNode, values: Values) -> None:
     owned.check_editable(owner)
+    check_change(owner, layer, values)
     separate_copies(owner)
     write_active(owner, layer, values)
 

@@ -1,54 +1,89 @@
-"""The texel under the pointer, rather than the lit color on the screen."""
+"""The color that a material has under the pointer, rather than the lit one on the screen."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
+import bpy
 import numpy as np
+from bpy.types import Context, Mesh, Object
 from mathutils import Vector
+from mathutils.bvhtree import BVHTree
 from mathutils.interpolate import poly_3d_calc
 
+from ...arrays import Array
 from ...color.colors import Color, as_palette
 from ...color.pixels import convert
 from ...errors import ColorwayError
 from ..bake.samples import colors_at
-from ..data.uv_faces import mapping_of, uv_layer
-from ..material.sources import Texture
+from ..data.saved import live_of
+from ..data.uv_faces import CornerValues, mesh_of
+from ..material.reading import Reading
 from ..material.stack import Stack
 
 
-def surface_hit(context: Any, start: Any, direction: Any) -> tuple[Stack, tuple[float, float]]:
-    """The stack where a ray meets the scene, and the place on its texture."""
+class Hit(NamedTuple):
+    """A point on an object, as its modifiers leave it."""
+
+    obj: Object
+    face: int
+    point: Vector  # In the object's own space.
+
+
+Place = Hit | tuple[float, float]  # The second is a UV of the image.
+
+
+def surface_hit(context: Context, start: Vector, direction: Vector) -> tuple[Stack, Hit]:
+    """Where a ray meets the scene, and the stack there."""
     depsgraph = context.evaluated_depsgraph_get()
     is_hit, point, _, index, obj, matrix = context.scene.ray_cast(depsgraph, start, direction)
     if not is_hit or obj.type != "MESH":
         raise ColorwayError("Click on the model")
     obj = obj.evaluated_get(depsgraph)
-    mesh, slots = obj.to_mesh(), obj.material_slots
+    number, slots = obj.to_mesh().polygons[index].material_index, obj.material_slots
+    obj.to_mesh_clear()
+    material = slots[number].material if number < len(slots) else None
+    if material is None:
+        raise ColorwayError("That face has no material")
+    hit = Hit(obj.original, index, matrix.inverted_safe() @ point)
+    return Stack(live_of(material.original)), hit
+
+
+def texel_color(stack: Stack, position: int, place: Place) -> Color:
+    """The color that reaches the layer at `position`: on a model, or at a UV of its image."""
+    is_placed = False
+
+    def points(objects: Sequence[Object], values: CornerValues) -> Array | None:
+        nonlocal is_placed
+        found = _values_at(place, values) if isinstance(place, Hit) else np.array([place])
+        is_placed = found is not None
+        return found
+
+    objects = [place.obj] if isinstance(place, Hit) else []
+    samples = colors_at(Reading(stack), "color", position, objects, points)
+    if not is_placed:
+        raise ColorwayError(
+            "This color is not laid on by a UV map, or follows the view; pick in the Image Editor"
+        )
+    return as_palette(convert(samples[0], np.float32)[1, 1:2, :3])[0]
+
+
+def _values_at(hit: Hit, values: CornerValues) -> Array | None:
+    evaluated = hit.obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    mesh, face, point = evaluated.to_mesh(), hit.face, hit.point
     try:
-        face = mesh.polygons[index]
-        material = slots[face.material_index].material if face.material_index < len(slots) else None
-        if material is None:
-            raise ColorwayError("That face has no material")
-        stack = Stack(material.original.colorway.live or material.original)
-        return stack, _texture_place(stack, mesh, face, matrix.inverted_safe() @ point)
+        if (corners := values(mesh)) is None:
+            return None
+        if len(corners) != len(mesh.loops):  # They are new UVs, for the mesh before its modifiers.
+            mesh = mesh_of(hit.obj)
+            face, point = _nearest(mesh, point)
+        polygon = mesh.polygons[face]
+        weights = poly_3d_calc([mesh.vertices[k].co for k in polygon.vertices], point)
+        return np.array([np.dot(weights, corners[list(polygon.loop_indices)])])
     finally:
-        obj.to_mesh_clear()
+        evaluated.to_mesh_clear()
 
 
-def _texture_place(stack: Stack, mesh: Any, face: Any, point: Any) -> tuple[float, float]:
-    source = stack.source
-    mapping = mapping_of(source.node.inputs["Vector"] if isinstance(source, Texture) else None)
-    layer = mapping and uv_layer(mesh, mapping.uv_map)
-    if not (mapping and layer):
-        if isinstance(source, Texture):
-            raise ColorwayError("This texture is not laid on by a UV map; pick in the Image Editor")
-        return 0.5, 0.5
-    weights = poly_3d_calc([mesh.vertices[k].co for k in face.vertices], point)
-    u, v = np.dot(weights, [layer.uv[k].vector[:] for k in face.loop_indices])
-    place = mapping.matrix @ Vector((u, v, 0))
-    return place.x, place.y
-
-
-def texel_color(stack: Stack, position: int, place: tuple[float, float]) -> Color:
-    """The color that reaches the layer at `position`."""
-    texel = colors_at(stack, stack.read()[:position], np.array([place]))
-    return as_palette(convert(texel, np.float32)[1, 1, :3])[0]
+def _nearest(mesh: Mesh, point: Vector) -> tuple[int, Vector]:
+    tree = BVHTree.FromPolygons([k.co for k in mesh.vertices], [k.vertices for k in mesh.polygons])
+    nearest, _, face, _ = tree.find_nearest(point)
+    return face or 0, nearest or point

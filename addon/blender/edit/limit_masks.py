@@ -13,11 +13,11 @@ from ...errors import ColorwayError
 from ..data import images, owned
 from ..data.changes import edit
 from ..data.slots import slot_numbers
-from ..data.uv_faces import Faces, array_of, faces_of, mapping_of
+from ..data.uv_faces import Faces, array_of, faces_of
 from ..live.layer_groups import NO_IMAGE_SIZE
 from ..live.shared_layers import siblings
 from ..material.layer_nodes import LayerNode
-from ..material.sources import Texture
+from ..material.reading import Reading
 from ..material.stack import Stack, check_images
 from . import editing
 
@@ -47,8 +47,7 @@ def _set_limit(stack: Stack, layer: LayerNode, mask: Mask) -> Image:
 
 def _faces(stack: Stack, objects: Sequence[Object] | None = None) -> Faces | None:
     """Those that wear the material: of these objects, or else of all."""
-    source = stack.source
-    mapping = mapping_of(source.node.inputs["Vector"] if isinstance(source, Texture) else None)
+    mapping = Reading(stack).mapping
     among = bpy.data.objects[:] if objects is None else objects
     return faces_of(among, stack.material, mapping) if mapping else None
 

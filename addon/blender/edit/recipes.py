@@ -24,6 +24,7 @@ from ..live.capacity import check_room
 from ..live.duplicates import own_mask
 from ..material import own_values
 from ..material.colorways import OBJECT_PROPERTY, Colorways, own_stacks
+from ..material.reading import Reading
 from ..material.stack import Stack, check_images, materials_of
 from ..material.swatch_notes import lock_only, locked_paints
 from . import editing
@@ -63,10 +64,12 @@ def read_recipe(materials: Sequence[Material]) -> Recipe:
 
 def _merge(entries: list[_Entry], material: Material) -> None:
     stack = Stack(material)
-    stacks = own_stacks(material, stack.layers)
+    as_data = partial(Reading(stack).as_data, where="A recipe")
+    stacks = {name: as_data(each) for name, each in own_stacks(material, stack.layers).items()}
+    active = as_data([own_values.read(node) for node in stack.layers])
     place = 0
     for k, node in enumerate(stack.layers):
-        layer, locked = own_values.read(node), locked_paints(node)
+        layer, locked = active[k], locked_paints(node)
         variants = {name: layers[k] for name, layers in stacks.items()}
         same = (
             n

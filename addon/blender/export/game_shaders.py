@@ -1,49 +1,101 @@
 """Game shaders for materials."""
 
 from collections.abc import Sequence
-from typing import Any
+from pathlib import Path
 
-from ...engines import EngineExport, export_engine
+import bpy
+from bpy.types import Material, Mesh
+
+from ...engines import EngineExport, Laying, export_engine
 from ...errors import ColorwayError
 from ...files.file_names import distinct_names
+from ...stack.method import Layer
+from ...stack.needs import uses_alpha
 from ..bake.samples import whole_source
 from ..data import images
-from ..data.links import upstream
+from ..data.slots import slot_numbers
+from ..data.uv_faces import uv_layer
+from ..live import sync
 from ..material.colorways import stacks_of
-from ..material.sources import Nodes, Texture, surface_input
+from ..material.reading import Reading
+from ..material.sources import Flat, Texture
 from ..material.stack import Stack, check_images, has_layers
 
 
 def engine_exports(
-    materials: Sequence[Any], engine: str, pick: str, pixelated: bool = False
+    materials: Sequence[Material],
+    engine: str,
+    pick: str,
+    pixelated: bool = False,
+    destination: Path | None = None,
 ) -> list[EngineExport]:
+    sync.sync(materials)
     stacks = [stack for stack in map(Stack, filter(has_layers, materials)) if stack.layers]
     if not stacks:
         raise ColorwayError("Nothing to export: no material of these objects has a layer")
     names = distinct_names([stack.material.name for stack in stacks])
-    return [
-        _export(s, name, engine, pick, pixelated) for s, name in zip(stacks, names, strict=True)
-    ]
+    pairs = zip(map(Reading, stacks), names, strict=True)
+    return [_export(reading, name, engine, pick, pixelated, destination) for reading, name in pairs]
 
 
-def _export(stack: Stack, name: str, engine: str, pick: str, pixelated: bool) -> EngineExport:
-    check_images(stack)
-    source = stack.source
-    if isinstance(source, Nodes) or (stack.image and len(images.tiles(stack.image)) > 1):
-        raise ColorwayError(
-            f"The color of '{stack.material.name}' must come from one image or be flat for a game "
-            "shader; bake its colorways instead"
-        )
-    alpha = stack.shader.inputs.get("Alpha")
-    nodes = upstream([surface_input(stack.material)])
-    opaque = not (alpha and alpha.is_linked) and all(n.type != "BSDF_TRANSPARENT" for n in nodes)
+def _export(
+    reading: Reading, name: str, engine: str, pick: str, pixelated: bool, destination: Path | None
+) -> EngineExport:
+    check_images(reading.stack)
+    stacks = _whole_stacks(reading)
+    source, texture = reading.source(), reading.texture()
+    if not isinstance(source, Flat | Texture) or (texture and len(images.tiles(texture.image)) > 1):
+        raise _refusal(reading, "must come from one image or be flat")
     return export_engine(
         engine,
         name,
-        whole_source(stack),
-        stacks_of(stack.material, stack.layers),
+        whole_source(reading.stack),
+        stacks,
         pick=pick,
-        pixelated=pixelated
-        or (isinstance(source, Texture) and source.node.interpolation == "Closest"),
-        opaque=opaque,
+        pixelated=pixelated or bool(texture and texture.node.interpolation == "Closest"),
+        opaque=not reading.is_see_through,
+        destination=destination,
+        laying=_laying(reading),
+    )
+
+
+def _whole_stacks(reading: Reading) -> dict[str, list[Layer]]:
+    """Each colorway's layers, with what the material does to its color and alpha besides."""
+    stacks = stacks_of(reading.material, reading.layers)
+    stacks = {name: reading.as_data(layers, "A game shader") for name, layers in stacks.items()}
+    if reading.shading is None and not reading.follows_view:
+        raise _refusal(reading, "must have no nodes after its layers but a multiply")
+    if (opacity := reading.opacity_layers) is None:
+        raise _refusal(
+            reading, "must have its alpha in a number, or in a map that lies as it does,"
+        )
+    # Last where it can be, so that the layers keep their numbers in the names of the uniforms.
+    first, last = (opacity, []) if any(map(uses_alpha, stacks.values())) else ([], opacity)
+    return {name: [*first, *k, *(reading.shading or ()), *last] for name, k in stacks.items()}
+
+
+def _laying(reading: Reading) -> Laying:
+    mapping, texture = reading.mapping, reading.texture()
+    if mapping is None:
+        raise _refusal(reading, "must be laid on by a UV map")
+    wearers = (obj.data for obj in bpy.data.objects if slot_numbers(obj, reading.material))
+    meshes = (mesh for mesh in wearers if isinstance(mesh, Mesh) and texture)
+    numbers = {
+        mesh.uv_layers.find(k.name) for mesh in meshes if (k := uv_layer(mesh, mapping.uv_map))
+    }
+    if len(numbers) > 1:
+        raise _refusal(reading, "must lie on the same UV map of every mesh")
+    return Laying(
+        mapping.rows,
+        texture.node.extension if texture else "REPEAT",
+        max(numbers, default=0),
+        reading.is_two_sided,
+        reading.opacity.cutoff if reading.opacity else 0.0,
+    )
+
+
+def _refusal(reading: Reading, need: str) -> ColorwayError:
+    return ColorwayError(
+        f"The color of '{reading.material.name}' {need} for a game shader; "
+        "bake its colorways instead"
     )

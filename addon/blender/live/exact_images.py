@@ -4,16 +4,14 @@ The user's image is never changed. Where its tags would make a shader read somet
 the bake does, nodes sample such a copy instead, which is kept in step with it.
 """
 
-from typing import Any
-
 import numpy as np
+from bpy.types import Image
 
 from ...color.pixels import is_opaque
 from ...errors import ColorwayError
 from ..data import images, owned, working_space
 from ..data.cache import Recent
 from ..data.image_versions import stamp, version
-from ..data.images import Image
 
 _see_through: Recent[bool] = Recent(1024)
 
@@ -32,45 +30,56 @@ def _has_soft_alpha(image: Image) -> bool:
         return False
 
 
-def needs_copy(image: Image, raw: bool) -> bool:
+def _needs_copy(image: Image, raw: bool, as_srgb: bool) -> bool:
     is_data = image.colorspace_settings.is_data
     if raw:
         return not is_data and (images.is_srgb(image) or not image.is_float)
-    if image.is_float:
-        return not is_data and _is_darkened(image)
-    return bool(image.size[0]) and (not images.is_srgb(image) or _is_darkened(image))
+    if _is_retagged(image, as_srgb):
+        return bool(image.size[0])
+    return not is_data and _is_darkened(image)
 
 
-def readable(image: Image, raw: bool = False) -> Image:
-    """The image itself if a shader reads it right, as color or as raw values, else its copy."""
-    if not needs_copy(image, raw):
+def _is_retagged(image: Image, as_srgb: bool) -> bool:
+    return as_srgb and not image.is_float and not images.is_srgb(image)
+
+
+def readable(image: Image, raw: bool = False, as_srgb: bool = True) -> Image:
+    """The image itself if a shader reads it right, as color or as raw values, else its copy.
+
+    Without `as_srgb`, an 8-bit image keeps its color space.
+    """
+    if not _needs_copy(image, raw, as_srgb):
         return image
+    own = image.colorspace_settings.name
+    space = working_space.srgb_name() if _is_retagged(image, as_srgb) else own
     for copy in owned.images(owned.EXACT):
-        if copy.get("colorway_of") == image and copy["colorway_raw"] == raw:
-            if copy["colorway_stamp"] == stamp(image):
-                return copy
+        if copy.get("colorway_of") != image or copy["colorway_raw"] != raw:
+            continue
+        if copy["colorway_stamp"] != stamp(image):
             _retire(copy)
-    return _make(image, raw)
+        elif raw or image.is_float or copy.colorspace_settings.name == space:
+            return copy
+    return _make(image, raw, space)
 
 
-def _make(image: Any, raw: bool) -> Image:
-    if image.is_dirty and image.source != "TILED":  # A copy would lack the unsaved strokes.
-        copy: Any = images.new_image(image.name, images.read_pixels(image), raw)
+def _make(image: Image, raw: bool, space: str) -> Image:
+    if image.is_dirty and image.source != "TILED":  # `copy` would lose the unsaved strokes.
+        copy = images.new_image(image.name, images.read_pixels(image), raw)
     else:
         copy = image.copy()
         copy.use_fake_user = False
-        if raw:
-            copy.colorspace_settings.is_data = True
-        elif not image.is_float:
-            copy.colorspace_settings.name = working_space.srgb_name()
         copy.alpha_mode = "NONE" if image.alpha_mode == "NONE" else "CHANNEL_PACKED"
+    if raw:
+        copy.colorspace_settings.is_data = True
+    elif not image.is_float:
+        copy.colorspace_settings.name = space
     owned.unmark(copy)
     copy.name = f".{image.name}"
     copy["colorway_of"], copy["colorway_raw"], copy["colorway_stamp"] = image, raw, stamp(image)
     return owned.mark(copy, owned.EXACT)
 
 
-def _retire(copy: Any) -> None:
+def _retire(copy: Image) -> None:
     """The next sync makes a new one in its place."""
     del copy["colorway_of"]
 

@@ -2,19 +2,21 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from bpy.types import Image, NodeSocket
 
 from ...formula.graph import Graph
 from ...formula.ops import Sampling
 from ...stack.method import Layer
 from ...stack.program import SOURCE, Options, Program, compile_colorways, prefix
 from ..data import working_space
-from ..data.images import Image, as_image
+from ..data.images import as_image
+from ..data.links import image_of
 from ..material import ramp_widgets
-from ..material.layer_nodes import CHANNELS, LayerNode, assign, socket_key
+from ..material.channels import kind_of
+from ..material.layer_nodes import LayerNode, assign, socket_key
 from . import exact_images, tables
 from .node_backend import Builder, Wire
 
@@ -30,24 +32,35 @@ class Surroundings(NamedTuple):
     colorways: Sequence[Layer] = ()
 
 
-def refresh(layer: LayerNode, values: Layer, around: Surroundings = Surroundings()) -> None:
-    """Cheap when nothing changed. A new ramp or palette rewrites a texture and no node."""
+class Formulas(NamedTuple):
+    program: Program
+    graphs: dict[str, Graph]  # For each channel that is in use.
+    around: Surroundings
+
+
+def formulas(layer: LayerNode, values: Layer, around: Surroundings = Surroundings()) -> Formulas:
+    """What the layer's group should work out. Nothing is changed yet."""
     # Muting is Blender's job, so the group is built as if the layer were on.
     values = values.changed({"enabled": True})
     options = Options(filtered=around.is_first and around.source is not None, live=True)
     stacks = [[each] for each in (values, *around.colorways)]
     program = compile_colorways(stacks, options)
     graphs = {"color": program.graph}
-    if layer.output("sheen").is_linked:
-        graphs["sheen"] = compile_colorways(stacks, replace(options, filtered=False)).graph
-    if layer.output("emission").is_linked:
-        graphs["emission"] = compile_colorways(stacks, Options(glow=True, live=True)).graph
+    for channel in layer.channels[2:]:
+        if layer.output(channel).is_linked:
+            options = Options(glow=kind_of(channel) == "emission", live=True)
+            graphs[channel] = compile_colorways(stacks, options).graph
+    return Formulas(program, graphs, around)
+
+
+def refresh(layer: LayerNode, wanted: Formulas) -> None:
+    """Cheap when nothing changed. A new ramp or palette rewrites a texture and no node."""
     ramp_widgets.follow_active(layer.tree)
-    plan = _Contents(layer, program, graphs, around)
-    if layer.tree.get("colorway_signature") != plan.signature():
-        plan.build()
-        layer.tree["colorway_signature"] = plan.signature()
-    _hide_unused(layer, program)
+    contents = _Contents(layer, *wanted)
+    if layer.tree.get("colorway_signature") != contents.signature():
+        contents.build()
+        layer.tree["colorway_signature"] = contents.signature()
+    _hide_unused(layer, wanted.program)
 
 
 def _hide_unused(layer: LayerNode, program: Program) -> None:
@@ -57,7 +70,7 @@ def _hide_unused(layer: LayerNode, program: Program) -> None:
         )
 
 
-def _table_images(layer: LayerNode, program: Program) -> dict[str, Any]:
+def _table_images(layer: LayerNode, program: Program) -> dict[str, Image]:
     kept = layer.data.tables
     for name in [entry.name for entry in kept if entry.name not in program.tables]:
         kept.remove(kept.find(name))
@@ -66,7 +79,7 @@ def _table_images(layer: LayerNode, program: Program) -> dict[str, Any]:
             kept.add().name = name
         title = f".Colorway {name.removeprefix(prefix(0)).replace('_', ' ').title()}"
         assign(kept[name], "image", tables.update(kept[name].image, table, title))
-    return {entry.name: entry.image for entry in kept}
+    return {entry.name: entry.image for entry in kept if entry.image}
 
 
 class _Contents:
@@ -77,7 +90,7 @@ class _Contents:
         self.tables = _table_images(layer, program)
         self.images = {how: self._image(how, program, around) for how in program.graph.samplings}
         sockets = {prefix(0) + name for name in layer.parameter_names()}
-        self.constants: dict[str, Any] = {
+        self.constants: dict[str, Wire] = {
             name: value[:, None] if len(value) > 1 else value
             for name, value in program.uniforms.items()
             if name not in sockets
@@ -104,13 +117,14 @@ class _Contents:
         matrix = working_space.from_rec709()
         parts = (
             {channel: graph.signature for channel, graph in self.graphs.items()},
-            b"".join(value.tobytes() for value in self.constants.values()).hex(),
+            b"".join(np.asarray(value).tobytes() for value in self.constants.values()).hex(),
             [image.name for image in (*self.tables.values(), *self.images.values())],
             self.own_uv,
+            self.layer.channels,
             None if matrix is None else matrix.round(4).tolist(),
             # These two mend a group whose nodes or images the user has deleted.
             len(nodes),
-            sum(node.type == "TEX_IMAGE" and node.image is None for node in nodes),
+            sum(node.type == "TEX_IMAGE" and image_of(node) is None for node in nodes),
         )
         return hashlib.sha1(repr(parts).encode()).hexdigest()
 
@@ -120,7 +134,7 @@ class _Contents:
             tree.nodes.remove(node)
         builder = Builder(tree, self.tables, self.images.__getitem__)
         wires: dict[str, Wire] = dict(self.constants)
-        outputs = {channel: builder.inputs[k] for k, channel in enumerate(CHANNELS)}
+        outputs: dict[str, Wire] = {k: self._input(builder, k) for k in self.layer.channels}
         for channel, graph in self.graphs.items():
             wires["color"] = builder.to_rec709(outputs[channel])
             for name in graph.inputs.keys() - wires.keys():
@@ -131,8 +145,11 @@ class _Contents:
                 outputs["alpha"] = made["alpha"]
         builder.finish(list(outputs.values()))
 
+    def _input(self, builder: Builder, key: str) -> NodeSocket:
+        return builder.inputs[list(self.layer.node.inputs).index(self.layer.input(key))]
+
     def _wire(self, builder: Builder, name: str) -> Wire:
         if name == "uv" and self.own_uv:
             return builder.node("ShaderNodeUVMap").outputs[0]
-        socket = builder.inputs[self.layer.socket_number(self._key(name))]
+        socket = self._input(builder, self._key(name))
         return builder.to_rec709(socket) if socket.type == "RGBA" else socket

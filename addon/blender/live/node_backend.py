@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
 
 import numpy as np
+from bpy.types import Image, Node, NodeOutputs, NodeSocket, NodeTree
 
+from ...arrays import Array
 from ...formula import numpy_backend
-from ...formula.graph import FLOAT, VECTOR, Function, Graph, Step, Value, record, variable
-from ...formula.ops import Sampling, Table, dot, minimum, select, shared, vector
+from ...formula.graph import FLOAT, VECTOR, Function, Graph, Step, Value
+from ...formula.ops import Sampling, dot, shared, vector
 from ..data import owned, working_space
 from .node_layout import arrange
 
 # An output socket, or a constant: a float or an array of shape (1,) or (3, 1).
-Wire = Any
+Wire = NodeSocket | float | Array
 
 _ARITHMETIC = {op: op.upper() for op in ("add", "subtract", "multiply", "divide", "floor")}
 _VECTOR_MATH = _ARITHMETIC | {
@@ -41,39 +42,27 @@ def change_primaries(color: Value, red: Value, green: Value, blue: Value) -> Val
     return vector(dot(color, red), dot(color, green), dot(color, blue))
 
 
-def _search_step(table: str) -> Graph:
-    """Tries one more palette color. The state is (least distance, its column, the next column).
-
-    Carrying the column makes each lookup wait for the one before. Cycles would otherwise hold them
-    all on its stack at once, overflow it, and render black.
-    """
-    point, state, row = variable("point", VECTOR), variable("state", VECTOR), variable("row", FLOAT)
-    gap = Table(table, row, row).at(state.z, row).color - point
-    closer = dot(gap, gap) < state.x
-    least = minimum(dot(gap, gap), state.x)
-    return record({"result": vector(least, select(closer, state.z, state.y), state.z + 1)})
-
-
 class Builder:
     """Fills one node group. `tables` and `image` give the images that lookups read."""
 
     def __init__(
         self,
-        tree: Any,
-        tables: Mapping[str, Any] | None = None,
-        image: Callable[[Sampling], Any] | None = None,
+        tree: NodeTree,
+        tables: Mapping[str, Image] | None = None,
+        image: Callable[[Sampling], Image] | None = None,
     ) -> None:
         self.tree, self.tables, self.image = tree, tables or {}, image
-        self._nodes: list[Any] = []
-        self._numbers: dict[Any, int] = {}
+        self._nodes: list[Node] = []
+        self._numbers: dict[Node, int] = {}
         self._feeds: dict[int, set[int]] = defaultdict(set)
-        self._parts: dict[Any, Any] = {}
-        self._searches: dict[str, Any] = {}
+        self._parts: dict[NodeSocket, NodeOutputs] = {}
+        self._alphas: dict[NodeSocket, NodeSocket] = {}  # By the color of the same lookup.
+        self._searches: dict[str, NodeTree] = {}
         self.inputs = self.node("NodeGroupInput").outputs
 
     def node(
-        self, kind: str, wires: Mapping[int, Wire] | Sequence[Wire] = (), **settings: Any
-    ) -> Any:
+        self, kind: str, wires: Mapping[int, Wire] | Sequence[Wire] = (), **settings: object
+    ) -> Node:
         node = self.tree.nodes.new(kind)
         node.select = False
         for name, value in settings.items():
@@ -84,8 +73,8 @@ class Builder:
             self._plug(wire, node.inputs[index])
         return node
 
-    def _plug(self, wire: Wire, socket: Any) -> None:
-        if not _is_constant(wire):
+    def _plug(self, wire: Wire, socket: NodeSocket) -> None:
+        if isinstance(wire, NodeSocket):
             self.tree.links.new(wire, socket, verify_limits=False)
             self._feeds[self._numbers[wire.node]].add(len(self._nodes) - 1)
         elif socket.type == "VALUE":
@@ -110,7 +99,7 @@ class Builder:
     def from_rec709(self, color: Wire) -> Wire:
         return self._converted(color, working_space.from_rec709())
 
-    def _converted(self, color: Wire, matrix: Any) -> Wire:
+    def _converted(self, color: Wire, matrix: Array | None) -> Wire:
         if matrix is None:
             return color
         return self._call(change_primaries.traced(*[VECTOR] * 4), [color, *matrix[:, :, None]])
@@ -126,7 +115,8 @@ class Builder:
             case _ if all(map(_is_constant, args)):
                 return numpy_backend.run_step(step, args, numpy_backend.Data({}))
             case "color" | "alpha":
-                return args[0][step.op == "alpha"]
+                assert isinstance(args[0], NodeSocket)
+                return self._alphas[args[0]] if step.op == "alpha" else args[0]
             case "call":
                 return self._call(step.detail, args)
             case "component":
@@ -150,7 +140,7 @@ class Builder:
         return self.node("ShaderNodeCombineXYZ", parts).outputs[0]
 
     def _component(self, wire: Wire, index: int) -> Wire:
-        if _is_constant(wire):
+        if not isinstance(wire, NodeSocket):
             return np.broadcast_to(np.ravel(wire), 3)[index : index + 1]
         if wire.type in ("VALUE", "INT"):
             return wire
@@ -172,53 +162,82 @@ class Builder:
     def _call(self, function: Function, args: Sequence[Wire]) -> Wire:
         return self._use(_math_group(function), args, _title(function.name))
 
-    def _use(self, group: Any, args: Sequence[Wire], label: str) -> Wire:
+    def _use(self, group: NodeTree, args: Sequence[Wire], label: str) -> Wire:
         settings = {"node_tree": group, "label": label, "show_options": False, "width": 160}
         return self.node("ShaderNodeGroup", args, **settings).outputs[0]
 
-    def _texel(self, image: Any, column: Wire, row: Wire) -> tuple[Wire, Wire]:
+    def _texel(self, image: Image, column: Wire, row: Wire) -> NodeSocket:
         size = np.array([*image["colorway_size"], 1], np.float32)[:, None]
         # Through a node even if constant: an image with nothing plugged in would use the UV map.
         place = self._call(texel_center.traced(FLOAT, FLOAT, VECTOR), [column, row, size])
         return self._texture(image, place, interpolation="Closest", extension="EXTEND")
 
-    def _sample(self, how: Sampling, uv: Wire) -> tuple[Wire, Wire]:
+    def _sample(self, how: Sampling, uv: Wire) -> NodeSocket:
         assert self.image
         interpolation = "Closest" if how.closest else "Linear"
-        color, alpha = self._texture(self.image(how), uv, interpolation=interpolation)
-        return color if how.raw else self.to_rec709(color), alpha
+        texel = self._texture(self.image(how), uv, interpolation=interpolation)
+        color = texel if how.raw else self.to_rec709(texel)
+        assert isinstance(color, NodeSocket)
+        self._alphas[color] = self._alphas[texel]
+        return color
 
-    def _texture(self, image: Any, place: Wire, **settings: Any) -> tuple[Wire, Wire]:
+    def _texture(self, image: Image, place: Wire, **settings: object) -> NodeSocket:
         node = self.node(
             "ShaderNodeTexImage", [place], image=image, hide=True, width=160, **settings
         )
-        return node.outputs[0], node.outputs[1]
+        self._alphas[node.outputs[0]] = node.outputs[1]
+        return node.outputs[0]
 
     def _nearest(self, table: str, point: Wire, row: Wire) -> Wire:
+        image = self.tables[table]
+        columns, rows = image["colorway_size"]
         if table not in self._searches:
-            self._searches[table] = self._search_block(table)
-        blocks = -(-self.tables[table]["colorway_size"][0] // _BLOCK)
-        start = np.array([[1e30], [0], [0]], np.float32)
-        return self._component(self._repeat(self._searches[table], blocks, point, start, row), 1)
+            self._searches[table] = _search_block(image)
+        height = self._math("divide", FLOAT, [self._math("add", FLOAT, [row, 0.5]), float(rows)])
+        state: Wire = np.array([[1e30], [0], [0.5 / columns]], np.float32)
+        state = self.repeat(self._searches[table], -(-columns // _BLOCK), point, state, height)
+        column = self._math("multiply", FLOAT, [self._component(state, 1), float(columns)])
+        return self._math("floor", FLOAT, [column])
 
-    def _repeat(self, group: Any, times: int, point: Wire, state: Wire, row: Wire) -> Wire:
+    def repeat(self, group: NodeTree, times: int, point: Wire, state: Wire, height: Wire) -> Wire:
         for _ in range(times):
-            state = self._use(group, [point, state, row], group.description)
+            state = self._use(group, [point, state, height], group.description)
         return state
 
-    def _search_block(self, table: str) -> Any:
-        """A group that tries several colors. Past the palette's end it sees the last one again."""
-        sockets = {"point": VECTOR, "state": VECTOR, "row": FLOAT}
-        step = _new_group("Try Color", owned.SEARCH, "Try a Color", sockets, VECTOR)
-        _fill(step, _search_step(table), list(sockets), self.tables)
-        block = _new_group("Try Colors", owned.SEARCH, f"Try {_BLOCK} Colors", sockets, VECTOR)
-        builder = Builder(block)
-        builder.finish([builder._repeat(step, _BLOCK, *builder.inputs[:3])])
-        return block
+    def try_color(self, image: Image, point: Wire, state: Wire, height: Wire) -> Wire:
+        """One step of a search. The state is (least distance, its U, the next U).
+
+        Carrying the U makes each lookup wait for the one before. Cycles would otherwise hold them
+        all on its stack at once, overflow it, and render black. And these nodes have the fewest
+        unlinked inputs, each of which takes room among EEVEE's uniforms.
+        """
+        least, best, u = (self._component(state, k) for k in range(3))
+        place = self.node("ShaderNodeCombineXYZ", [u, height, least]).outputs[0]
+        color = self._texture(image, place, interpolation="Closest", extension="EXTEND")
+        gap = self.node("ShaderNodeVectorMath", [color, point], operation="DISTANCE").outputs[1]
+        found = self._math("multiply", FLOAT, [self._math("less", FLOAT, [gap, least]), u])
+        wires = [
+            self._math("min", FLOAT, [gap, least]),
+            self._math("max", FLOAT, [found, best]),
+            self._math("add", FLOAT, [u, 1 / image["colorway_size"][0]]),
+        ]
+        return self.node("ShaderNodeCombineXYZ", wires).outputs[0]
+
+
+def _search_block(image: Image) -> NodeTree:
+    """A group that tries several colors. Past the palette's end it sees the last one again."""
+    sockets = {"point": VECTOR, "state": VECTOR, "height": FLOAT}
+    step = _new_group("Try Color", owned.SEARCH, "Try a Color", sockets, VECTOR)
+    builder = Builder(step)
+    builder.finish([builder.try_color(image, *builder.inputs[:3])])
+    block = _new_group("Try Colors", owned.SEARCH, f"Try {_BLOCK} Colors", sockets, VECTOR)
+    builder = Builder(block)
+    builder.finish([builder.repeat(step, _BLOCK, *builder.inputs[:3])])
+    return block
 
 
 def _is_constant(wire: Wire) -> bool:
-    return isinstance(wire, float | np.ndarray | np.floating)
+    return not isinstance(wire, NodeSocket)
 
 
 def _title(name: str) -> str:
@@ -226,7 +245,9 @@ def _title(name: str) -> str:
     return title.replace("Srgb", "sRGB").replace("Oklab", "OKLab").replace("Hsv", "HSV")
 
 
-def _new_group(name: str, kind: str, summary: str, inputs: Mapping[str, int], width: int) -> Any:
+def _new_group(
+    name: str, kind: str, summary: str, inputs: Mapping[str, int], width: int
+) -> NodeTree:
     group = owned.new_group(f".Colorway {name}", kind)  # The dot keeps it out of Add > Group.
     group.description = summary.rstrip(".")
     group.interface.new_socket("Result", in_out="OUTPUT", socket_type=_SOCKETS[width])
@@ -235,20 +256,15 @@ def _new_group(name: str, kind: str, summary: str, inputs: Mapping[str, int], wi
     return group
 
 
-def _fill(
-    group: Any, graph: Graph, names: list[str], tables: Mapping[str, Any] | None = None
-) -> None:
-    builder = Builder(group, tables)
-    builder.finish([builder.build(graph, lambda name: builder.inputs[names.index(name)])["result"]])
-
-
-def _math_group(function: Function) -> Any:
+def _math_group(function: Function) -> NodeTree:
     signature = f"{function!r}{list(function.parameters.items())}"
     for group in owned.groups(owned.MATH):
         if group.get("colorway_signature") == signature:
             return group
     name = _title(function.name)
     group = _new_group(name, owned.MATH, function.summary, function.parameters, function.width)
-    _fill(group, function.graph, list(function.parameters))
+    builder, names = Builder(group), list(function.parameters)
+    made = builder.build(function.graph, lambda each: builder.inputs[names.index(each)])
+    builder.finish([made["result"]])
     group["colorway_signature"] = signature
     return group

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+
+from bpy.types import Node
 
 _COLUMN = 220
 _GAP = 24
 
 
-def arrange(nodes: Sequence[Any], feeds: dict[int, set[int]]) -> None:
+def arrange(nodes: Sequence[Node], feeds: dict[int, set[int]]) -> None:
     """`nodes` are in an order that can be run, and `feeds` says which others each one feeds."""
     depth: dict[int, int] = {}
     for k in reversed(range(len(nodes))):
@@ -32,7 +33,7 @@ def arrange(nodes: Sequence[Any], feeds: dict[int, set[int]]) -> None:
             top -= height
 
 
-def _height(node: Any) -> float:
+def _height(node: Node) -> float:
     """An estimate: Blender knows a node's size only once it has drawn it."""
     if node.hide:
         return 40

@@ -1,16 +1,16 @@
 """A formula's tables as packed float images."""
 
 import zlib
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Image
 from numpy.typing import NDArray
 
 from ..data import owned
 
 
-def update(image: Any, table: NDArray[np.float32], name: str) -> Any:
+def update(image: Image | None, table: NDArray[np.float32], name: str) -> Image:
     """An image that holds the table: the given one, unless there is none of the right size."""
     rows, columns = table.shape[:2]
     if image is None or tuple(image["colorway_size"]) != (columns, rows):

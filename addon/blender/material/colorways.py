@@ -123,6 +123,12 @@ class Colorways:
         """The layer in each colorway, as it renders at this frame."""
         return {k: own_values.as_shown(layer, own) for k, own in self.own_variants(layer).items()}
 
+    def variant(self, layer: LayerNode, name: str) -> Layer:
+        """One of `variants`, without the work of the others."""
+        now, number = own_values.read(layer), self.number(name)
+        own = now if number == self.data.current else now.changed(layer.saved(number))
+        return own_values.as_shown(layer, own)
+
     def write(self, layer: LayerNode, values: Values) -> None:
         """Changes the layer in the active colorway."""
         others = (k.number for k in self.entries if k.number != self.data.current)

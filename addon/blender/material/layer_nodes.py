@@ -4,11 +4,18 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from bpy.types import (
+    Node,
+    NodeSocket,
+    NodeTree,
+    NodeTreeInterfaceSocket,
+    ShaderNodeGroup,
+)
 
-from ...color.colors import WHITE, Palette, from_encoded, to_encoded
+from ...color.colors import WHITE, Color, Palette, from_encoded, to_encoded
 from ...color.pixels import Picture
 from ...color.ramp import Ramp
 from ...errors import ColorwayError
@@ -20,9 +27,15 @@ from ...stack.params import Param, Values, socket_values, with_socket_values
 from ..data import owned, working_space
 from ..data.changes import edit, quietly
 from ..data.images import BlenderPicture, as_image
+from ..data.links import group_of, new_node
+from ..data.saved import ColorEntry, LayerData, layer_data
 from . import ramp_widgets
+from .tracing import is_layer
 
-# What passes through a layer. Each has an input and an output, at this place in the list.
+if TYPE_CHECKING:
+    from bpy.types import bpy_prop_collection_idprop
+
+# What every layer has an input and an output for. Further channels are added where needed.
 CHANNELS = {"color": "Color", "alpha": "Alpha", "emission": "Emission", "sheen": "Sheen"}
 _CHANNEL_TIPS = {
     "color": "The color to recolor",
@@ -30,27 +43,26 @@ _CHANNEL_TIPS = {
     "emission": "An emission color to recolor in the same way",
     "sheen": "A sheen tint to recolor in the same way",
 }
+_FURTHER = "Another color to recolor in the same way"
+THREADED = "colorway_lanes"
 # Keyframes know an input by its number. So these come first, and no socket is ever left out.
 _FIXED = (*CHANNELS, "uv", "colorway", "strength")
 
 
-def is_layer(node: Any) -> bool:
-    return bool(node.type == "GROUP" and owned.kind(node.node_tree) == owned.LAYER)
-
-
 @dataclass(frozen=True)
 class LayerNode:
-    node: Any
+    node: Node
 
     @classmethod
-    def create(cls, parent: Any, layer: Layer) -> "LayerNode":
+    def create(cls, parent: NodeTree, layer: Layer) -> "LayerNode":
         """A node with the layer's values. Its group is still empty: see `layer_groups.refresh`."""
         method = layer.method
         tree = owned.new_group(f".Colorway {method.label}", owned.LAYER)
         tree.description, tree.color_tag = method.summary, "COLOR"
-        tree.colorway.method, tree.colorway.id = method.id, layer.id or method.id
+        data = layer_data(tree)
+        data.method, data.id = method.id, layer.id or method.id
         _add_sockets(tree, method)
-        node = parent.nodes.new("ShaderNodeGroup")
+        node = new_node(parent, ShaderNodeGroup)
         node.node_tree, node.name, node.label = tree, method.label, method.label
         node.width, node.show_options = 180, False
         made = cls(node)
@@ -62,12 +74,14 @@ class LayerNode:
         return made
 
     @property
-    def tree(self) -> Any:
-        return self.node.node_tree
+    def tree(self) -> NodeTree:
+        group = group_of(self.node)
+        assert group
+        return group
 
     @property
-    def data(self) -> Any:
-        return self.node.node_tree.colorway
+    def data(self) -> LayerData:
+        return layer_data(self.tree)
 
     @property
     def method(self) -> Method:
@@ -88,7 +102,7 @@ class LayerNode:
         """By the name that the formula reads."""
         return _numbers(self.tree["colorway_sockets"]).get(key)
 
-    def input(self, key: str) -> Any:
+    def input(self, key: str) -> NodeSocket:
         number = self.socket_number(key)
         if number is None or number >= len(self.node.inputs):
             raise ColorwayError(
@@ -96,10 +110,42 @@ class LayerNode:
             )
         return self.node.inputs[number]
 
-    def output(self, channel: str) -> Any:
-        return self.node.outputs[list(CHANNELS).index(channel)]
+    @property
+    def channels(self) -> list[str]:
+        """In the order of the node's outputs."""
+        keys = _numbers(self.tree["colorway_sockets"])
+        return [*CHANNELS, *(key for key in keys if key not in _FIXED and key[0] != ".")]
 
-    def socket(self, name: str) -> Any:
+    @property
+    def threaded(self) -> list[str]:
+        """The channels that we have led through this node, and will take out again."""
+        return str(self.node.get(THREADED, "")).split()
+
+    def output(self, channel: str) -> NodeSocket:
+        return self.node.outputs[self.channels.index(channel)]
+
+    def channel_of(self, output: NodeSocket) -> str:
+        pairs = zip(self.channels, self.node.outputs, strict=False)
+        return next((channel for channel, socket in pairs if socket == output), "")
+
+    def inputs_of(self, output: NodeSocket) -> list[NodeSocket]:
+        """Those that an output can depend on."""
+        others = set(self.channels) - {self.channel_of(output).replace("alpha", "color"), "alpha"}
+        pairs = zip(_numbers(self.tree["colorway_sockets"]), self.node.inputs, strict=False)
+        return [socket for key, socket in pairs if key not in others]
+
+    def add_channel(self, channel: str) -> None:
+        if channel not in self.channels:
+            for side in ("OUTPUT", "INPUT"):
+                self.tree.interface.new_socket(
+                    channel.title(),
+                    description=_FURTHER,
+                    in_out=side,
+                    socket_type="NodeSocketColor",
+                )
+            self.tree["colorway_sockets"] += f" {channel}"
+
+    def socket(self, name: str) -> NodeSocket:
         """The input of a parameter."""
         return self.input(socket_key(name))
 
@@ -107,16 +153,15 @@ class LayerNode:
         """Blender 4.5 cuts a number that is plugged into a whole-number socket."""
         socket = self.socket(name)
         if socket.type == "INT":
-            items = self.tree.interface.items_tree
-            item = next(each for each in items if each.identifier == socket.identifier)
+            item = next(each for each in _inputs(self.tree) if each.identifier == socket.identifier)
             value, item.socket_type = socket.default_value, "NodeSocketFloat"
             self.socket(name).default_value = value
 
     def parameter_names(self) -> list[str]:
         keys = _numbers(self.tree["colorway_sockets"])
-        return [key.removeprefix(".") for key in keys if key == "strength" or key not in _FIXED]
+        return [key.removeprefix(".") for key in keys if key == "strength" or key[0] == "."]
 
-    def parameter_sockets(self) -> Iterator[tuple[str, Any]]:
+    def parameter_sockets(self) -> Iterator[tuple[str, NodeSocket]]:
         return ((name, self.socket(name)) for name in self.parameter_names())
 
     def read(self) -> Layer:
@@ -183,7 +228,7 @@ class LayerNode:
             case _:
                 assign(settings, name, set(value) if isinstance(param, kinds.Choices) else value)
 
-    def _write_ramps(self, name: str, value: Any) -> None:
+    def _write_ramps(self, name: str, value: Ramp | tuple[Ramp, ...] | None) -> None:
         store = getattr(self.settings, name)
         now = ramp_widgets.read(self.tree, name, store)
         # An optional ramp that is off keeps its stops, ready to be turned on.
@@ -191,19 +236,23 @@ class LayerNode:
         if ramps != now:
             ramp_widgets.write(self.tree, name, store, ramps)
 
-    def _fit_swap_sockets(self, param: Param, value: Any) -> None:
+    def _fit_swap_sockets(self, param: Param, value: object) -> None:
         keys = self.tree["colorway_sockets"].split()
         wanted = [socket_key(name) for name in socket_values(param, value)]
-        fixed = [key for key in keys if not key.startswith(socket_key(f"{param.name}_"))]
-        if keys == fixed + wanted:
+        present = [key for key in keys if key.startswith(socket_key(f"{param.name}_"))]
+        if present == wanted:
             return
-        interface = self.tree.interface
-        inputs = [item for item in interface.items_tree if item.in_out == "INPUT"]
-        for item in inputs[len(fixed) + len(wanted) :]:
+        # Further channels come last, so that keyframes find a swatch at the same number.
+        further, interface = self.channels[len(CHANNELS) :], self.tree.interface
+        fixed = keys[: len(keys) - len(present) - len(further)]
+        for item in _inputs(self.tree)[len(fixed) + len(wanted) : len(fixed) + len(present)]:
             interface.remove(item)
-        for k in range(len(keys) - len(fixed), len(wanted)):
+        for k in range(len(present), len(wanted)):
             _add_socket(self.tree, kinds.ColorSocket("", param.tip, title=f"Paint {k + 1}"))
-        self.tree["colorway_sockets"] = " ".join(fixed + wanted)
+            if further:
+                added = _inputs(self.tree)[-1]
+                interface.move(added, added.position - len(further))
+        self.tree["colorway_sockets"] = " ".join(fixed + wanted + further)
 
     # Each colorway's values are kept with the layer, so that they follow it when it is copied.
 
@@ -251,17 +300,17 @@ def socket_key(name: str) -> str:
     return name if name == "strength" else f".{name}"
 
 
-def assign(owner: Any, name: str, value: Any) -> None:
+def assign(owner: object, name: str, value: object) -> None:
     if getattr(owner, name) != value:
         setattr(owner, name, value)
 
 
-def _socket_value(socket: Any) -> Any:
+def _socket_value(socket: NodeSocket) -> Color | float:
     value = socket.default_value
     return working_space.read_color(value[:]) if socket.type == "RGBA" else float(value)
 
 
-def _set_socket(socket: Any, value: Any) -> None:
+def _set_socket(socket: NodeSocket, value: Any) -> None:
     if socket.type == "RGBA":
         color = np.array(working_space.scene_color(value), np.float32).tolist()
         if list(socket.default_value) != color:
@@ -274,7 +323,12 @@ def _set_socket(socket: Any, value: Any) -> None:
         )
 
 
-def _add_sockets(tree: Any, method: Method) -> None:
+def _inputs(tree: NodeTree) -> list[NodeTreeInterfaceSocket]:
+    sockets = (k for k in tree.interface.items_tree if isinstance(k, NodeTreeInterfaceSocket))
+    return [item for item in sockets if item.in_out == "INPUT"]
+
+
+def _add_sockets(tree: NodeTree, method: Method) -> None:
     interface = tree.interface
     for side in ("OUTPUT", "INPUT"):
         for channel, label in CHANNELS.items():
@@ -294,7 +348,7 @@ def _add_sockets(tree: Any, method: Method) -> None:
     tree["colorway_sockets"] = " ".join([*_FIXED, *(socket_key(param.name) for param in own)])
 
 
-def _add_socket(tree: Any, param: kinds.Number | kinds.ColorSocket) -> None:
+def _add_socket(tree: NodeTree, param: kinds.Number | kinds.ColorSocket) -> None:
     def new(kind: str) -> Any:
         return tree.interface.new_socket(param.label, description=param.tip, socket_type=kind)
 
@@ -309,7 +363,7 @@ def _add_socket(tree: Any, param: kinds.Number | kinds.ColorSocket) -> None:
         tree.interface.items_tree[item.index].subtype = "FACTOR"
 
 
-def _read_swatches(swatches: Any) -> Palette:
+def _read_swatches(swatches: "bpy_prop_collection_idprop[ColorEntry]") -> Palette:
     encoded = np.empty(len(swatches) * 4, np.float32)
     swatches.foreach_get("color", encoded)
     return _decoded(encoded.tobytes())
@@ -320,7 +374,7 @@ def _decoded(data: bytes) -> Palette:
     return from_encoded(np.frombuffer(data, np.float32).reshape(-1, 4)) if data else ()
 
 
-def _write_swatches(swatches: Any, colors: Palette) -> None:
+def _write_swatches(swatches: "bpy_prop_collection_idprop[ColorEntry]", colors: Palette) -> None:
     if _read_swatches(swatches) == colors:
         return
     while len(swatches) > len(colors):
@@ -331,6 +385,6 @@ def _write_swatches(swatches: Any, colors: Palette) -> None:
         swatches.foreach_set("color", to_encoded(colors).astype(np.float32).reshape(-1))
 
 
-def layer_nodes(tree: Any) -> list[LayerNode]:
+def layer_nodes(tree: NodeTree | None) -> list[LayerNode]:
     """All in the tree, whether or not they are part of a stack."""
     return [LayerNode(node) for node in tree.nodes if is_layer(node)] if tree else []

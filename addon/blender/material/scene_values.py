@@ -1,12 +1,12 @@
 """Values that a shader gets from the object it is on, worked out as Blender's renderers do."""
 
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
+from bpy.types import NodeSocket, Object, ShaderNodeAttribute
 
 from ..data import working_space
-from ..data.links import origin
+from .tracing import End, resolve
 
 RANDOM_PROPERTY = "colorway_random"  # On an object that stands in for an instance.
 _WORD = 0xFFFFFFFF
@@ -25,7 +25,7 @@ def object_random(name: str) -> float:
     return words[2] / _WORD
 
 
-def random_of(obj: Any) -> float:
+def random_of(obj: Object) -> float:
     return float(obj[RANDOM_PROPERTY]) if RANDOM_PROPERTY in obj else object_random(obj.name)
 
 
@@ -34,10 +34,10 @@ def by_chance(random: float, count: int) -> int:
     return min(int(random * count), count - 1)
 
 
-def value_on(obj: Any, socket: Any) -> tuple[float, ...] | None:
+def value_on(obj: Object | None, socket: NodeSocket) -> tuple[float, ...] | None:
     """What a linked input gets on this object, or None if that is not the same all over it."""
-    output = origin(socket)
-    value = output_value(obj, output) if output else np.ravel(socket.default_value)
+    output = resolve(End(socket)).socket
+    value = output_value(obj, output) if output.is_output else np.ravel(output.default_value)
     if value is None:
         return None
     parts = [float(part) for part in np.ravel(value)]
@@ -46,29 +46,31 @@ def value_on(obj: Any, socket: Any) -> tuple[float, ...] | None:
     return (parts[0],) if len(parts) == 1 else None
 
 
-def output_value(obj: Any, output: Any) -> Any:
+def output_value(obj: Object | None, output: NodeSocket) -> float | tuple[float, ...] | None:
     """A number or a color, or None unless it is known to be the same all over the object."""
     node = output.node
     if node.type in ("VALUE", "RGB"):
-        return output.default_value
+        return output.default_value[:] if node.type == "RGB" else float(output.default_value)
+    if obj is None:
+        return None
     if node.type == "OBJECT_INFO":
-        known = {
+        known: dict[str, float | tuple[float, ...]] = {
             "Random": random_of(obj),
             "Color": obj.color[:],
             "Alpha": obj.color[3],
             "Object Index": obj.pass_index,
         }
         return known.get(output.identifier)
-    if node.type == "ATTRIBUTE" and node.attribute_type in ("OBJECT", "INSTANCER"):
+    if isinstance(node, ShaderNodeAttribute) and node.attribute_type in ("OBJECT", "INSTANCER"):
         value = _attribute(obj, node.attribute_name)
         if isinstance(value, int | float) and output.identifier != "Alpha":
             return value
     return None
 
 
-def _attribute(obj: Any, name: str) -> Any:
+def _attribute(obj: Object, name: str) -> object:
     """A custom property or a built-in one, of the object or else of its data."""
-    for owner in (obj, obj.data):
+    for owner in filter(None, (obj, obj.data)):
         with suppress(ValueError):
             return owner[name] if name in owner else owner.path_resolve(name)
     return 0.0

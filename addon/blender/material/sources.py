@@ -1,16 +1,32 @@
-"""Finds where a material's color goes, and where it comes from."""
+"""Where a color comes from."""
 
-from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+import math
+from collections.abc import Container
+from dataclasses import dataclass
+from typing import NamedTuple
 
-import bpy
+from bpy.types import (
+    Image,
+    Node,
+    NodeSocket,
+    ShaderNodeAttribute,
+    ShaderNodeMix,
+    ShaderNodeMixRGB,
+    ShaderNodeTexImage,
+    ShaderNodeVectorMath,
+    ShaderNodeVertexColor,
+)
 
 from ...color.colors import Color
+from ...color.pixels import Pixels
 from ...errors import ColorwayError
-from ..data import owned, working_space
-from ..data.links import feed, origin, upstream
+from ..data import images, working_space
+from ..data.links import origin
+from ..data.uv_faces import Mapping
+from .placement import Placement, placement_of
+from .tracing import End, constant, last_input, resolve
 
-_COLOR_INPUTS = ("Base Color", "Color")
+Factor = tuple[float, float, float]
 
 
 class Flat(NamedTuple):
@@ -21,115 +37,107 @@ class Flat(NamedTuple):
 class Texture:
     """An Image Texture node, perhaps times a constant color."""
 
-    node: Any
-    entry: Any  # The input that the image is plugged into, on its way to the stack.
-    factor: tuple[float, float, float] = (1.0, 1.0, 1.0)
+    node: ShaderNodeTexImage
+    entry: NodeSocket  # The input that the image is plugged into, on its way to the stack.
+    factor: Factor = (1.0, 1.0, 1.0)
+    as_srgb: bool = False  # Its bytes are read as sRGB, whatever color space the image has.
+
+    @property
+    def image(self) -> Image:
+        if self.node.image is None:
+            raise ColorwayError(f"Image node '{self.node.name}' has no image")
+        return self.node.image
+
+    @property
+    def is_converted(self) -> bool:
+        """Whether its colors are other than its bytes would be in sRGB."""
+        return not (self.as_srgb or self.image.is_float or images.is_srgb(self.image))
+
+    def pixels(self, tile: int = images.FIRST_TILE) -> Pixels:
+        return (images.read_converted if self.is_converted else images.read_pixels)(
+            self.image, tile
+        )
+
+    @property
+    def placement(self) -> Placement | None:
+        return placement_of(self.node.inputs["Vector"])
+
+    @property
+    def mapping(self) -> Mapping | None:
+        """None unless a UV map lays it on."""
+        placement = self.placement
+        return placement.mapping if placement and self.node.projection == "FLAT" else None
 
 
-class Nodes(NamedTuple):
+class VertexColors(NamedTuple):
+    """A color attribute, times an image or a flat color."""
+
+    attribute: str  # Empty for the one that renders.
+    times: Flat | Texture
+
+
+@dataclass(frozen=True)
+class Nodes:
     """Anything else. Only Cycles can say what it gives."""
 
-    output: Any
+
+ColorSource = Flat | Texture | VertexColors | Nodes
 
 
-ColorSource = Flat | Texture | Nodes
-
-
-def surface_input(material: Any) -> Any:
-    tree = material.node_tree
-    if bpy.app.version < (5, 0) and not material.use_nodes:
-        tree = None
-    output = tree and (tree.get_output_node("EEVEE") or tree.get_output_node("CYCLES"))
-    if not output or not output.inputs["Surface"].is_linked:
-        raise ColorwayError(f"Material '{material.name}' has no shader; press Set Up Material")
-    return output.inputs["Surface"]
-
-
-def color_input(material: Any) -> Any:
-    """The input of the material's shader that takes its color."""
-    surface = surface_input(material)
-    found = list(_color_inputs(surface, set()))
-    if found:
-        # Among mixed shaders, the textured one is the one that the artist means.
-        return max(found, key=lambda socket: (socket.is_linked, socket.name == "Base Color"))
-    groups = [
-        node.node_tree for node in upstream([surface]) if node.type == "GROUP" and node.node_tree
-    ]
-    if groups:
-        raise ColorwayError(
-            f"The color of '{material.name}' is inside node group '{groups[0].name}'; "
-            "give the group a color input, or ungroup it"
-        )
-    raise ColorwayError(f"The shader of '{material.name}' has no color to recolor")
-
-
-def _color_inputs(socket: Any, seen: set[Any]) -> Any:
-    """Color inputs in the tree of `socket` that reach it as a shader's color."""
-    output = origin(socket)
-    if output is None or output in seen:
-        return
-    seen.add(output)
-    node = output.node
-    if output.type != "SHADER":
-        yield socket  # A color that is plugged straight into the output is unlit.
-    elif node.type == "GROUP":
-        yield from _through_group(node, output, seen)
-    elif node.type != "BSDF_TRANSPARENT":
-        yield from [each for each in node.inputs if each.name in _COLOR_INPUTS][:1]
-    for each in node.inputs:
-        if each.type == "SHADER" and output.type == "SHADER":
-            yield from _color_inputs(each, seen)
-
-
-def _through_group(node: Any, output: Any, seen: set[Any]) -> Any:
-    nodes = node.node_tree.nodes if node.node_tree else ()
-    ends = [each for each in nodes if each.type == "GROUP_OUTPUT" and each.is_active_output]
-    inner = [s for end in ends for s in end.inputs if s.identifier == output.identifier]
-    for color in (each for socket in inner for each in _color_inputs(socket, seen)):
-        feeding = [color, *(socket for each in upstream([color]) for socket in each.inputs)]
-        used = {o.identifier for s in feeding if (o := feed(s)) and o.node.type == "GROUP_INPUT"}
-        yield from (s for s in node.inputs if s.identifier in used and s.type == "RGBA")
-
-
-def is_adapter(node: Any) -> bool:
-    return bool(node.type == "GROUP" and owned.kind(node.node_tree) == owned.ADAPTER)
-
-
-def trace(socket: Any) -> ColorSource:
+def trace(start: End, as_srgb: bool = False) -> ColorSource:
     """What reaches a color input."""
-    output = origin(socket)
-    if output is None:
-        return Flat(working_space.read_color(getattr(socket, "default_value", (0, 0, 0))[:]))
-    node = output.node
-    if node.mute or is_adapter(node):
-        passed = [link.from_socket for link in node.internal_links if link.to_socket == output]
-        return trace(passed[0]) if passed and passed[0].type == "RGBA" else Nodes(feed(socket))
-    if node.type == "RGB":
-        return Flat(working_space.read_color(output.default_value[:]))
-    if node.type == "TEX_IMAGE" and output.name == "Color":
-        return Texture(node, socket)
-    return _product(node) or Nodes(feed(socket))
+    factor, others = product(start)
+    textures = [(node, k.socket) for k in others if (node := _image_node(k))]
+    names = [name for k in others if (name := _color_attribute(k)) is not None]
+    if len(textures) > 1 or len(names) > 1 or len(others) > len(textures) + len(names):
+        return Nodes()
+    plain = Texture(*textures[0], factor, as_srgb) if textures else Flat((*factor, 1.0))
+    return VertexColors(names[0], plain) if names else plain
 
 
-def _product(node: Any) -> ColorSource | None:
-    if node.type not in ("MIX", "MIX_RGB") or node.blend_type != "MULTIPLY":
-        return None
-    share, *sides = (socket for socket in node.inputs if socket.enabled)
-    clamped = node.use_clamp if node.type == "MIX_RGB" else node.clamp_result
-    if sides[0].type != "RGBA" or share.is_linked or share.default_value != 1 or clamped:
-        return None
-    other, flat = sorted(map(trace, sides), key=lambda source: isinstance(source, Flat))
+def product(start: End, stop: Container[NodeSocket] = ()) -> tuple[Factor, list[End]]:
+    """An input's color as a constant, times the colors of other inputs."""
+    end = last_input(start, "RGBA", stop)
+    if end.socket not in stop and (stated := constant(end)):
+        r, g, b, _ = working_space.read_color((stated * 3)[:3])
+        return (r, g, b), []
+    output = resolve(end, "RGBA", stop).socket
+    sides = _multiplied(output.node, end.groups) if output.is_output else []
     # In another working space the product would be taken on other primaries.
-    if not isinstance(flat, Flat) or working_space.from_rec709() is not None:
+    if not sides or working_space.from_rec709() is not None:
+        return (1.0, 1.0, 1.0), [end]
+    (first, these), (second, those) = (product(side, stop) for side in sides)
+    r, g, b = map(math.prod, zip(first, second, strict=True))
+    return (r, g, b), these + those
+
+
+def is_multiply(node: Node) -> bool:
+    if isinstance(node, ShaderNodeVectorMath):
+        return node.operation == "MULTIPLY"
+    return isinstance(node, ShaderNodeMix | ShaderNodeMixRGB) and node.blend_type == "MULTIPLY"
+
+
+def _multiplied(node: Node, groups: tuple[Node, ...]) -> list[End]:
+    """The two inputs of a Mix node that does nothing but multiply them."""
+    if not isinstance(node, ShaderNodeMix | ShaderNodeMixRGB) or not is_multiply(node):
+        return []
+    share, *sides = (End(socket, groups) for socket in node.inputs if socket.enabled)
+    clamped = node.use_clamp if isinstance(node, ShaderNodeMixRGB) else node.clamp_result
+    is_plain = sides[0].socket.type == "RGBA" and constant(share) == (1,)
+    return sides if is_plain and not (clamped or node.mute) else []
+
+
+def _image_node(end: End) -> ShaderNodeTexImage | None:
+    """One in the material's own tree, where a bake can take its place."""
+    output = origin(end.socket)
+    if output is None or end.groups or output.name != "Color" or output.node.mute:
         return None
-    if isinstance(other, Flat):
-        return Flat((*_times(other.color, flat.color), 1.0))
-    return (
-        replace(other, factor=_times(other.factor, flat.color))
-        if isinstance(other, Texture)
-        else None
-    )
+    return output.node if isinstance(output.node, ShaderNodeTexImage) else None
 
 
-def _times(a: tuple[float, ...], b: tuple[float, ...]) -> tuple[float, float, float]:
-    return a[0] * b[0], a[1] * b[1], a[2] * b[2]
+def _color_attribute(end: End) -> str | None:
+    output = origin(end.socket)
+    node = output.node if output and output.name == "Color" else None
+    if isinstance(node, ShaderNodeAttribute) and node.attribute_type == "GEOMETRY":
+        return node.attribute_name or None
+    return node.layer_name if isinstance(node, ShaderNodeVertexColor) else None

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from ...arrays import Array
 from ...color.vision import Confusion, confusions
 from ...stack.method import Layer
 from ...stack.recolor import Source
@@ -25,7 +24,7 @@ def among(colorways: Colorways) -> list[Confusion]:
     if len(names) < 2 or not stacks:
         return []
     side = int(np.clip((_COMPARISONS / len(stacks)) ** 0.5 / len(names), 8, 48))
-    colors: dict[str, list[NDArray[Any]]] = {name: [] for name in names}
+    colors: dict[str, list[Array]] = {name: [] for name in names}
     for stack in stacks:
         source = small.source_of(stack)
         source = replace(source, pixels=small.shrunk(source.pixels, side))
@@ -38,6 +37,6 @@ def among(colorways: Colorways) -> list[Confusion]:
     return confusions({name: np.concatenate(parts) for name, parts in colors.items()})
 
 
-def _visible_colors(source: Source, layers: Sequence[Layer]) -> NDArray[Any]:
+def _visible_colors(source: Source, layers: Sequence[Layer]) -> Array:
     pixels = small.recolored(source, layers, np.float32).reshape(-1, 4)
     return np.asarray(pixels[:, :3] * (pixels[:, 3:] >= 0.5))

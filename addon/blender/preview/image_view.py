@@ -1,8 +1,9 @@
 """The preview in the Image Editor."""
 
 from dataclasses import replace
-from typing import Any
 
+from bpy.types import Context, Material, Region, SpaceImageEditor
+from gpu.types import GPUFrameBuffer
 from mathutils import Matrix
 
 from ...color.colors import from_encoded
@@ -25,18 +26,23 @@ TEXELS: Uniforms = {
 _DEPTHS_WITH_ALPHA = (16, 32, 64, 128)
 
 
-def obstacle(space: Any) -> str:
+def obstacle(space: SpaceImageEditor) -> str:
     is_color = space.display_channels in ("COLOR", "COLOR_ALPHA")
     return "" if is_color else "Set the editor's Display Channels to Color to see the preview"
 
 
 def draw(
-    context: Any, under_overlays: Any, material: Any, showing: Showing, split: float | None
+    context: Context,
+    under_overlays: GPUFrameBuffer,
+    material: Material,
+    showing: Showing,
+    split: float | None,
 ) -> None:
     space, region = context.space_data, context.region
+    assert isinstance(space, SpaceImageEditor) and region
     # Read anew: Blender does not say when a material that no object wears has changed.
     surface = None if obstacle(space) else surfaces.of(material, reread=True)
-    if surface is None or surface.start.image != space.image:
+    if surface is None or space.image is None or surface.start.image != space.image:
         return
     shapes, projection = _shapes(space, region)
     has_alpha = space.display_channels == "COLOR_ALPHA"
@@ -55,20 +61,21 @@ def draw(
         state.file.notes[material.session_uid] = str(error)
 
 
-def _shapes(space: Any, region: Any) -> tuple[list[Shape], Any]:
+def _shapes(space: SpaceImageEditor, region: Region) -> tuple[list[Shape], Matrix]:
     # Blender 5 reads the image at each pixel's corner, and our texels must lie on its own.
     left, bottom = region.view2d.region_to_view(-0.5, -0.5)
     right, top = region.view2d.region_to_view(region.width - 0.5, region.height - 0.5)
     scale = Matrix.Diagonal((2 / (right - left), 2 / (top - bottom), 1, 1))
     projection = scale @ Matrix.Translation((-(left + right) / 2, -(bottom + top) / 2, 0))
     # Tiles leave out for themselves whatever is not theirs.
-    everywhere = space.image.source == "TILED" or space.show_repeat
+    everywhere = (space.image and space.image.source == "TILED") or space.show_repeat
     batch = painter.quad(left, bottom, right, top) if everywhere else painter.quad(0, 0, 1, 1)
     return [Shape(batch, Matrix.Identity(4))], projection
 
 
-def _checker(context: Any) -> Uniforms:
+def _checker(context: Context) -> Uniforms:
     theme = context.preferences.themes[0].user_interface
     colors = from_encoded([theme.transparent_checker_primary, theme.transparent_checker_secondary])
-    size = theme.transparent_checker_size
+    # Blender scales its own checkerboard with the screen's pixels.
+    size = theme.transparent_checker_size * context.preferences.system.pixel_size
     return {"checker_size": (size,), "checker_0": colors[0], "checker_1": colors[1]}

@@ -3,26 +3,30 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
-import gpu
 import numpy as np
-from numpy.typing import NDArray
+from bpy.types import Mesh
+from gpu.types import GPUBatch, GPUIndexBuf
 
-from ..data.uv_faces import array_of, uv_layer
+from ...arrays import Array
+from ..data.uv_faces import array_of, at_corners, color_attribute, uv_layer
 from .painter import new_corners
 from .surfaces import MeshInputs
 
+_NUMBERS = ("FLOAT", "INT", "INT8", "BOOLEAN")
+
 
 @dataclass
-class Mesh:
-    batches: dict[int, Any] = field(default_factory=dict)  # By slot, for those that have faces.
+class GpuMesh:
+    batches: dict[int, GPUBatch] = field(
+        default_factory=dict
+    )  # By slot, for those that have faces.
     layouts: tuple[MeshInputs, ...] = ()
-    box: Any = None  # The lowest and the highest corner.
+    box: tuple[Array, Array] | None = None  # The lowest and the highest corner.
     checksum: int = 0
     stale: bool = True
 
-    def update(self, mesh: Any, layouts: Sequence[MeshInputs], hides_faces: bool) -> None:
+    def update(self, mesh: Mesh, layouts: Sequence[MeshInputs], hides_faces: bool) -> None:
         """`layouts` has one for each slot. Blender calls much a geometry change that is none."""
         triangles = mesh.loop_triangles
         corners = array_of(triangles, "loops", "i4", 3)
@@ -42,48 +46,34 @@ class Mesh:
 
 
 def upload(
-    values: dict[MeshInputs, dict[str, NDArray[Any]]],
+    values: dict[MeshInputs, dict[str, Array]],
     layouts: Sequence[MeshInputs],
-    corners: NDArray[Any],
-    slots: NDArray[Any],
-) -> dict[int, Any]:
+    corners: Array,
+    slots: Array,
+) -> dict[int, GPUBatch]:
     if not len(corners):
         return {}
     buffers = {layout: new_corners(len(each["normal"]), **each) for layout, each in values.items()}
-    types: Any = gpu.types
     return {
-        slot: types.GPUBatch(
-            type="TRIS", buf=buffers[layout], elem=types.GPUIndexBuf(type="TRIS", seq=own)
-        )
+        slot: GPUBatch(type="TRIS", buf=buffers[layout], elem=GPUIndexBuf(type="TRIS", seq=own))
         for slot, layout in enumerate(layouts)
         if len(own := corners[slots == slot])
     }
 
 
-def _corner_values(mesh: Any, layout: MeshInputs) -> dict[str, NDArray[Any]]:
+def _corner_values(mesh: Mesh, layout: MeshInputs) -> dict[str, Array]:
+    position = mesh.attributes.get("position")
     values = {
-        "position": _at_corners(mesh, mesh.attributes.get("position"), "vector", 3),
+        "position": at_corners(mesh, position, "vector", 3) if position else np.zeros(3, "f4"),
         "normal": array_of(mesh.corner_normals, "vector", "f4", 3),
     }
     if uv := uv_layer(mesh, layout.uv_map):
         values["mesh_uv"] = array_of(uv.uv, "vector", "f4", 2)
     if layout.colors is not None or layout.by_face:
-        values["extra"] = extra = np.ones((len(mesh.loops), 4), np.float32)
-        colors = mesh.color_attributes.get(layout.colors or mesh.attributes.default_color_name)
-        if colors and layout.colors is not None:
-            extra[:] = _at_corners(mesh, colors, "color", 4)
+        values["extra"] = extra = np.tile(np.array([1, 1, 1, 0], "f4"), (len(mesh.loops), 1))
+        if layout.colors is not None and (colors := color_attribute(mesh, layout.colors)):
+            extra[:, :3] = at_corners(mesh, colors, "color", 4)[:, :3]
         numbers = mesh.attributes.get(layout.by_face)
-        is_number = numbers and numbers.data_type in ("FLOAT", "INT", "INT8", "BOOLEAN")
-        extra[:, 3] = _at_corners(mesh, numbers if is_number else None, "value", 1)
-    return values
-
-
-def _at_corners(mesh: Any, attribute: Any, name: str, width: int) -> NDArray[Any]:
-    if attribute is None or attribute.domain == "EDGE":
-        return np.zeros(width, np.float32)
-    values = array_of(attribute.data, name, "f4", width)
-    if attribute.domain == "POINT":
-        return np.asarray(values[array_of(mesh.attributes[".corner_vert"].data, "value", "i4")])
-    if attribute.domain == "FACE":
-        return values.repeat(array_of(mesh.polygons, "loop_total", "i4"), axis=0)
+        if numbers and numbers.data_type in _NUMBERS and numbers.domain != "EDGE":
+            extra[:, 3] = at_corners(mesh, numbers, "value", 1)
     return values

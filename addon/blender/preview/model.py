@@ -1,16 +1,17 @@
 """Draws the indexed objects with their stacks, lit as Solid mode lights them."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
 
 import bpy
 import numpy as np
+from bpy.types import Material, NodeSocket, StudioLight
+from mathutils import Matrix
 
 from ...color.spaces import LUMINANCE
 from ...errors import ColorwayError
-from ..data import working_space
 from ..data.links import origin
+from ..data.saved import live_of
 from ..material.colorways import shown_colorway
 from ..material.scene_values import value_on
 from . import painter, surfaces
@@ -21,14 +22,14 @@ from .state import state
 from .surfaces import Surface
 from .views import Showing, View, view_of
 
-_NO_MATERIAL = (0.8, 0.8, 0.8, 1.0)
 _HEAD_ON = 0.85  # How bright a face toward the viewer is. The key light adds the rest.
+Fixed = tuple[tuple[str, tuple[float, ...]], ...]  # Uniforms that an object sets.
 
 
 class Camera(NamedTuple):
-    view: Any
-    projection: Any
-    light: Any = None  # A studio light; None for flat colors.
+    view: Matrix
+    projection: Matrix
+    light: StudioLight | None = None  # A studio light; None for flat colors.
     cull: bool = False
 
 
@@ -37,55 +38,58 @@ def draw(
     camera: Camera,
     showing: Showing,
     settings: Uniforms,
-    surface_of: Callable[[Any], Surface | None] = surfaces.of,
-) -> dict[Any, View]:
+    surface_of: Callable[[Material], Surface | None] = surfaces.of,
+) -> dict[Material, View]:
     """Returns the materials that were drawn with their stacks, and a view of each."""
-    groups: dict[tuple[View, Any, Any], list[Shape]] = {}
+    groups: dict[tuple[View, Fixed, Material | None], list[Shape]] = {}
     for instance, material, shape in pieces(instances, camera):
-        surface = material and surface_of(material)
-        if surface and showing.before and material.colorway.live:
-            surface = surface_of(material.colorway.live) or surface
-        if surface:
+        surface = surface_of(material) if material else None
+        key: tuple[View, Fixed, Material | None]
+        if material and surface:
+            surface = (showing.before and surface_of(live_of(material))) or surface
             view = view_of(surface, _colorway(surface, material, instance), showing)
             key = view, _fixed(surface, instance), material
         else:
-            color = working_space.read_color(material.diffuse_color if material else _NO_MATERIAL)
-            plain = state.pictures.plain_surfaces.get(color, partial(surfaces.plain, color))
-            key = view_of(plain, "", Showing()), (), None
+            key = view_of(surfaces.of_bystander(material), "", Showing()), (), None
         groups.setdefault(key, []).append(shape)
     ours, theirs = (_lighting(camera.light, true_color) for true_color in (True, False))
-    drawn = {}
+    drawn: dict[Material, View] = {}
     for (view, fixed, material), shapes in groups.items():
         own = {"cutoff": (view.cutoff,), "opacity": (1,), "brightest": (1,), **dict(fixed)}
         try:
             lights = ours if material else theirs
             painter.paint(view, shapes, camera.projection, {**lights, **own, **settings})
-            drawn[material] = view
+            drawn |= {material: view} if material else {}
         except ColorwayError as error:
             state.file.notes[material.session_uid if material else 0] = str(error)
-    drawn.pop(None, None)
     return drawn
 
 
-def pieces(instances: Sequence[Instance], camera: Camera) -> Iterator[tuple[Instance, Any, Shape]]:
+def pieces(
+    instances: Sequence[Instance], camera: Camera
+) -> Iterator[tuple[Instance, Material | None, Shape]]:
     for instance in instances:
         model_view = camera.view @ instance.matrix
-        cull = ("FRONT" if instance.matrix.is_negative else "BACK") if camera.cull else "NONE"
+        back: Literal["FRONT", "BACK"] = "FRONT" if instance.matrix.is_negative else "BACK"
         for slot, batch in instance.mesh.batches.items():
-            yield instance, instance.materials[slot], Shape(batch, model_view, cull)
+            yield (
+                instance,
+                instance.materials[slot],
+                Shape(batch, model_view, back if camera.cull else "NONE"),
+            )
 
 
-def _colorway(surface: Surface, material: Any, instance: Instance) -> str:
+def _colorway(surface: Surface, material: Material, instance: Instance) -> str:
     names = list(surface.colorways)
     if len(names) == 1:
         return names[0]
     return shown_colorway(material, instance.obj, instance.random)
 
 
-def _fixed(surface: Surface, instance: Instance) -> tuple[tuple[str, Any], ...]:
+def _fixed(surface: Surface, instance: Instance) -> Fixed:
     """The values of the sockets that the object feeds."""
 
-    def value(socket: Any) -> Any:
+    def value(socket: NodeSocket) -> tuple[float, ...] | None:
         output = origin(socket)
         if instance.random is not None and output and output.identifier == "Random":
             return (instance.random,)
@@ -95,13 +99,12 @@ def _fixed(surface: Surface, instance: Instance) -> tuple[tuple[str, Any], ...]:
     return tuple((name, each) for name, each in found if each is not None)
 
 
-def studio_light(name: str = "") -> Any:
-    preferences: Any = bpy.context.preferences
-    studios = [light for light in preferences.studio_lights if light.type == "STUDIO"]
+def studio_light(name: str = "") -> StudioLight:
+    studios = [light for light in bpy.context.preferences.studio_lights if light.type == "STUDIO"]
     return next((light for light in studios if light.name == name), studios[0])
 
 
-def _lighting(studio: Any, true_color: bool) -> Uniforms:
+def _lighting(studio: StudioLight | None, true_color: bool) -> Uniforms:
     """The diffuse part of a studio light. That is dim, so `true_color` brightens it."""
     if studio is None:
         return {}
@@ -113,9 +116,9 @@ def _lighting(studio: Any, true_color: bool) -> Uniforms:
         head_on += np.array(lamp.diffuse_color) * share
     gain = _HEAD_ON / max(head_on @ LUMINANCE, 0.1) if true_color else 1.0
 
-    def light(color: Any) -> Any:
+    def light(color: Iterable[float]) -> tuple[float, ...]:
         # A tinted lamp would misstate the colors that the user is choosing.
-        return (np.dot(color, LUMINANCE) * gain,) * 3 if true_color else color[:]
+        return (np.dot([*color], LUMINANCE) * gain,) * 3 if true_color else tuple(color)
 
     return {
         "ambient": light(ambient),

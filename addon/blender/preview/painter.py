@@ -1,28 +1,31 @@
 """Draws views on triangles."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from typing import Any, NamedTuple
+from contextlib import ExitStack, contextmanager
+from typing import Any, Literal, NamedTuple
 
 import gpu
 import numpy as np
-from numpy.typing import NDArray
+from gpu.types import GPUBatch, GPUFrameBuffer, GPUShader, GPUVertBuf
+from mathutils import Matrix
 
+from ...arrays import Array
 from ...color.pixels import Pixels
 from ...stack.program import SOURCE
 from ..data import images, working_space
 from ..live.layer_groups import NO_IMAGE_SIZE
 from . import shaders, textures
 from .shaders import Uniforms
+from .surfaces import Start
 from .views import View
 
 _WIDTHS = {"position": 3, "normal": 3, "mesh_uv": 2, "extra": 4}
 
 
 class Shape(NamedTuple):
-    batch: Any
-    model_view: Any
-    cull: Any = "NONE"
+    batch: GPUBatch
+    model_view: Matrix
+    cull: Literal["NONE", "FRONT", "BACK"] = "NONE"
 
 
 def has_gpu() -> bool:
@@ -32,30 +35,30 @@ def has_gpu() -> bool:
         return False
 
 
-def bound_frame_buffer() -> Any:
+def bound_frame_buffer() -> GPUFrameBuffer:
     return gpu.state.active_framebuffer_get()
 
 
-def new_corners(count: int, **values: NDArray[Any]) -> Any:
+def new_corners(count: int, **values: Array) -> GPUVertBuf:
     """A vertex buffer. What is not given is 0, except that `extra` is white."""
-    layout: Any = gpu.types.GPUVertFormat()
+    layout = gpu.types.GPUVertFormat()
     for name, width in _WIDTHS.items():
         layout.attr_add(id=name, comp_type="F32", len=width, fetch_mode="FLOAT")
-    buffer: Any = gpu.types.GPUVertBuf(layout, count)
+    buffer = gpu.types.GPUVertBuf(layout, count)
     for name, width in _WIDTHS.items():
         given = values.get(name, (1, 1, 1, 0) if name == "extra" else 0)
         buffer.attr_fill(name, np.ascontiguousarray(np.broadcast_to(given, (count, width)), "f4"))
     return buffer
 
 
-def quad(left: float, bottom: float, right: float, top: float) -> Any:
+def quad(left: float, bottom: float, right: float, top: float) -> GPUBatch:
     """A rectangle whose UVs are its coordinates."""
     uv = np.array([(left, bottom), (right, bottom), (left, top), (right, top)])
     corners = new_corners(4, position=np.column_stack([uv, np.zeros(4)]), mesh_uv=uv)
     return gpu.types.GPUBatch(type="TRI_STRIP", buf=corners)
 
 
-def paint(view: View, shapes: Sequence[Shape], projection: Any, settings: Uniforms) -> None:
+def paint(view: View, shapes: Sequence[Shape], projection: Matrix, settings: Uniforms) -> None:
     """`settings` are those of `shaders.UNIFORMS`, or replace the view's own uniforms."""
     made = shaders.stack_shader(view.program.graph, view.by_face)
     bound = {
@@ -64,19 +67,21 @@ def paint(view: View, shapes: Sequence[Shape], projection: Any, settings: Unifor
     }
     image = view.start.image
     for tile in images.tiles(image) if image else [images.FIRST_TILE]:
-        bound[SOURCE] = textures.of_image(image, tile) if image else textures.white()
+        bound[SOURCE] = textures.of_start(view.start, tile)
         forms = {f"{name}_form": (texture.form,) for name, texture in bound.items()}
-        values = made.values({**_own(view), **forms, **_of_tile(image, tile, bound), **settings})
+        values = made.values(
+            {**_own(view), **forms, **_of_tile(view.start, tile, bound), **settings}
+        )
         made.shader.bind()
         made.shader.uniform_block("values", values)
         for name, texture in bound.items():
             made.shader.uniform_sampler(name, texture.on_gpu)
-        if view.program.tables:
-            made.shader.uniform_sampler("tables", view.on_gpu["tables"])
+        if view.tables:
+            made.shader.uniform_sampler("tables", view.tables)
         draw(made.shader, shapes, projection)
 
 
-def draw(shader: Any, shapes: Sequence[Shape], projection: Any) -> None:
+def draw(shader: GPUShader, shapes: Sequence[Shape], projection: Matrix) -> None:
     shader.uniform_float("projection", projection)
     for shape in shapes:
         gpu.state.face_culling_set(shape.cull)
@@ -86,12 +91,12 @@ def draw(shader: Any, shapes: Sequence[Shape], projection: Any) -> None:
 
 
 def _own(view: View) -> Uniforms:
-    if "settings" not in view.on_gpu:
+    if view.uniforms is None:
         start = view.start
         places: Uniforms = {}
         if view.program.tables:
-            view.on_gpu["tables"], places = textures.of_tables(view.program.tables)
-        view.on_gpu["settings"] = {
+            view.tables, places = textures.of_tables(view.program.tables)
+        view.uniforms = {
             **view.program.uniforms,
             **places,
             "factor": start.factor,
@@ -102,12 +107,11 @@ def _own(view: View) -> Uniforms:
             "mirrored": (start.extension == "MIRROR",),
             "clipped": (start.extension == "CLIP",),
         }
-    own: Uniforms = view.on_gpu["settings"]
-    return own
+    return view.uniforms
 
 
-def _of_tile(image: Any, tile: int, bound: dict[str, textures.GpuTexture]) -> Uniforms:
-    source = bound[SOURCE].on_gpu
+def _of_tile(start: Start, tile: int, bound: dict[str, textures.GpuTexture]) -> Uniforms:
+    source, image = bound[SOURCE].on_gpu, start.image
     size = {"size": (*((source.width, source.height) if image else NO_IMAGE_SIZE), 1)}
     if not image or image.source != "TILED":
         return size
@@ -131,18 +135,19 @@ def sides(split: float | None, width: int) -> list[tuple[bool, Uniforms]]:
 
 
 @contextmanager
-def drawing(depth_test: Any = "NONE", write_depth: bool = False) -> Iterator[None]:
+def drawing(
+    depth_test: Literal["NONE", "LESS_EQUAL"] = "NONE", write_depth: bool = False
+) -> Iterator[None]:
     """No blending. Other add-ons draw after us, so all is put back."""
-    current: Any = gpu.state
-    before = current.blend_get(), current.depth_test_get(), current.depth_mask_get()
-    setters = current.blend_set, current.depth_test_set, current.depth_mask_set
-    try:
-        for setter, value in zip(setters, ("NONE", depth_test, write_depth), strict=True):
-            setter(value)
+    current = gpu.state
+    with ExitStack() as undo:
+        undo.callback(current.blend_set, current.blend_get())
+        undo.callback(current.depth_test_set, current.depth_test_get())
+        undo.callback(current.depth_mask_set, current.depth_mask_get())
+        current.blend_set("NONE")
+        current.depth_test_set(depth_test)
+        current.depth_mask_set(write_depth)
         yield
-    finally:
-        for setter, value in zip(setters, before, strict=True):
-            setter(value)
 
 
 def read_back(width: int, height: int) -> Pixels:

@@ -1,13 +1,25 @@
 """Which objects wear a stack, and where they stand. Kept until the scene changes."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
+from bpy.types import (
+    ID,
+    Depsgraph,
+    DepsgraphObjectInstance,
+    DepsgraphUpdate,
+    Material,
+    Mesh,
+    Object,
+)
+from mathutils import Matrix, Vector
 
+from ..data.uv_faces import mesh_of
 from . import surfaces
-from .meshes import Mesh
+from .meshes import GpuMesh
 from .state import state
 from .surfaces import MeshInputs
 
@@ -16,14 +28,15 @@ _LOOKED_AT = 10 * MOST_OBJECTS
 _BYSTANDERS = 64
 # In these modes Blender shows other things than the evaluated mesh with its materials.
 _OWN_DISPLAY = ("SCULPT", "VERTEX_PAINT", "WEIGHT_PAINT")
+MeshKey = tuple[tuple[int, int], tuple[MeshInputs, ...]]
 
 
 @dataclass(frozen=True, eq=False)
 class Instance:
-    obj: Any  # For an instance, the object that makes it.
-    matrix: Any
-    mesh: Mesh
-    materials: tuple[Any, ...]
+    obj: Object  # For an instance, the object that makes it.
+    matrix: Matrix
+    mesh: GpuMesh
+    materials: tuple[Material | None, ...]
     random: float | None  # An instance's own.
     wears: bool  # Otherwise it is here to be seen through the holes of one that does.
 
@@ -36,8 +49,8 @@ class _Need(NamedTuple):
 @dataclass
 class SceneIndex:
     instances: list[Instance] = field(default_factory=list)
-    needs: dict[Any, _Need | None] = field(default_factory=dict)  # By material.
-    meshes: dict[Any, Mesh] = field(default_factory=dict)
+    needs: dict[Material | None, _Need | None] = field(default_factory=dict)  # By material.
+    meshes: dict[MeshKey, GpuMesh] = field(default_factory=dict)
     complete: bool = True
     # The rest is by `session_uid`: all visible objects, those that matter, those with instances.
     seen: set[int] = field(default_factory=set)
@@ -49,22 +62,21 @@ class SceneIndex:
     stale: bool = True
 
 
-def of(depsgraph: Any) -> SceneIndex:
+def of(depsgraph: Depsgraph) -> SceneIndex:
     key = depsgraph.as_pointer()
     index = state.file.indexes.pop(key, None) or SceneIndex()
     if index.stale or _needs_differ(index) or not _follow_objects(index, depsgraph):
         index = _take(depsgraph, index.meshes)
     state.file.indexes[key] = index
-    manager: Any = bpy.context.window_manager
     for old in list(state.file.indexes)[
-        : -max(len(manager.windows), 1)
+        : -max(len(bpy.context.window_manager.windows), 1)
     ]:  # No window shows those now.
         del state.file.indexes[old]
     return index
 
 
-def _need(material: Any) -> _Need | None:
-    surface = material and surfaces.of(material)
+def _need(material: Material | None) -> _Need | None:
+    surface = surfaces.of(material) if material else None
     return _Need(surface.start.layout, surface.cutoff > 0) if surface else None
 
 
@@ -74,7 +86,7 @@ def _needs_differ(index: SceneIndex) -> bool:
     return any(m and m.session_uid in edited and _need(m) != need for m, need in needs)
 
 
-def _follow_objects(index: SceneIndex, depsgraph: Any) -> bool:
+def _follow_objects(index: SceneIndex, depsgraph: Depsgraph) -> bool:
     """Places objects that moved or changed shape. False if that takes a whole new index."""
     changed, index.changed = index.changed, set()
     again = [k for k in index.instances if k.obj.session_uid in changed] if changed else []
@@ -89,11 +101,11 @@ def _follow_objects(index: SceneIndex, depsgraph: Any) -> bool:
     return True
 
 
-def _take(depsgraph: Any, known: dict[Any, Mesh]) -> SceneIndex:
+def _take(depsgraph: Depsgraph, known: dict[MeshKey, GpuMesh]) -> SceneIndex:
     index = SceneIndex(stale=False)
     if not surfaces.any_stack():
         return index
-    others: list[tuple[int, Any]] = []
+    others: list[tuple[int, Vector]] = []
     for number, entry in enumerate(depsgraph.object_instances):
         if number >= _LOOKED_AT or len(index.instances) >= MOST_OBJECTS:
             index.complete = False
@@ -114,8 +126,21 @@ def _take(depsgraph: Any, known: dict[Any, Mesh]) -> SceneIndex:
     return index
 
 
+def of_objects(depsgraph: Depsgraph, objects: Sequence[Object]) -> list[Instance]:
+    """All that these objects show, with a stack or without."""
+    index, chosen = SceneIndex(), set(objects)
+    for entry in islice(depsgraph.object_instances, _LOOKED_AT):
+        is_chosen = (entry.parent or entry.object).original in chosen
+        if is_chosen and entry.object.type == "MESH" and entry.show_self:
+            _place(index, entry.object, entry, {}, wears=True)
+    return index.instances
+
+
 def _add_bystanders(
-    index: SceneIndex, depsgraph: Any, others: list[tuple[int, Any]], known: dict[Any, Mesh]
+    index: SceneIndex,
+    depsgraph: Depsgraph,
+    others: list[tuple[int, Vector]],
+    known: dict[MeshKey, GpuMesh],
 ) -> None:
     def has_holes(instance: Instance) -> bool:
         return any(need and need.has_holes for need in map(index.needs.get, instance.materials))
@@ -130,45 +155,52 @@ def _add_bystanders(
             _place(index, entry.object, entry, known, wears=False)
 
 
-def _materials(obj: Any) -> tuple[Any, ...]:
-    return tuple(slot.material and slot.material.original for slot in obj.material_slots) or (None,)
+def _materials(obj: Object) -> tuple[Material | None, ...]:
+    return tuple(
+        slot.material.original if slot.material else None for slot in obj.material_slots
+    ) or (None,)
 
 
 def _place(
-    index: SceneIndex, evaluated: Any, entry: Any, known: dict[Any, Mesh], wears: bool
+    index: SceneIndex,
+    evaluated: Object,
+    entry: DepsgraphObjectInstance | None,
+    known: dict[MeshKey, GpuMesh],
+    wears: bool,
 ) -> None:
-    is_instance = bool(entry and entry.is_instance)
-    obj = evaluated.original
-    maker = entry.parent.original if is_instance else obj
+    parent = entry.parent if entry and entry.is_instance else None
+    obj, is_instance = evaluated.original, parent is not None
+    maker = parent.original if parent else obj
     index.involved.update((obj.session_uid, maker.session_uid))
     if is_instance or any(modifier.type == "NODES" for modifier in obj.modifiers):
         index.instancing.update((obj.session_uid, maker.session_uid))
     if obj.mode in _OWN_DISPLAY or obj.display_type in ("WIRE", "BOUNDS"):
         return
     materials = _materials(evaluated)
-    layouts = tuple(need.layout if (need := index.needs[m]) else MeshInputs() for m in materials)
+    shown = ((surfaces.of(m) if m else None) or surfaces.of_bystander(m) for m in materials)
+    layouts = tuple(surface.start.layout for surface in shown)
     key = _mesh_key(obj, evaluated.data if is_instance else None), layouts
-    mesh = index.meshes[key] = index.meshes.get(key) or known.get(key) or Mesh()
+    mesh = index.meshes[key] = index.meshes.get(key) or known.get(key) or GpuMesh()
     if mesh.stale and is_instance:
-        mesh.update(evaluated.data, layouts, hides_faces=False)
+        mesh.update(mesh_of(evaluated), layouts, hides_faces=False)
     elif mesh.stale:
         try:  # Unlike `data`, this has edit mode's changes and subdivision done on the GPU.
             mesh.update(evaluated.to_mesh(), layouts, hides_faces=obj.mode == "EDIT")
         finally:
             evaluated.to_mesh_clear()
-    random = (entry.random_id & 0xFFFFFFFF) / 0xFFFFFFFF if is_instance else None
+    random = (entry.random_id & 0xFFFFFFFF) / 0xFFFFFFFF if entry and is_instance else None
     matrix = (entry or evaluated).matrix_world.copy()
     index.instances.append(Instance(maker, matrix, mesh, materials, random, wears))
 
 
-def _mesh_key(obj: Any, instanced: Any) -> tuple[int, int]:
+def _mesh_key(obj: Object, instanced: ID | None) -> tuple[int, int]:
     """The data-block whose changes make the mesh stale, and which of its meshes this is."""
-    if obj.type == "MESH" and not obj.modifiers and not obj.data.shape_keys and not obj.parent:
+    if isinstance(obj.data, Mesh) and not (obj.modifiers or obj.data.shape_keys or obj.parent):
         return obj.data.session_uid, 0  # Linked duplicates share it.
     return obj.session_uid, instanced.as_pointer() if instanced else 0
 
 
-def note(updates: list[Any]) -> None:
+def note(updates: list[DepsgraphUpdate]) -> None:
     """After a depsgraph update."""
     reshaped, data, moved, rearranged = set(), set(), set(), False
     visible: dict[int, bool] = {}  # Keyframes can hide and show an object, and flag nothing.

@@ -1,12 +1,14 @@
 """Builds the preview's shaders: hand-written stages around the text of a stack's graph."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import gpu
 import numpy as np
+from gpu.types import GPUShader, GPUShaderCreateInfo, GPUUniformBuf
 
+from ...arrays import Array
 from ...color.spaces import from_srgb, to_srgb
 from ...errors import ColorwayError
 from ...formula.graph import FLOAT, VECTOR, Graph
@@ -15,6 +17,7 @@ from ...formula.shader_text import Dialect, Printer, function_name
 from ...stack.program import SOURCE
 from .state import state
 
+T = TypeVar("T")
 TABLE_WIDTH = 1024
 _STAGES = Path(__file__).parents[3] / "shaders" / "preview"
 _DIALECT = Dialect(fetch="table_at(values.{table}_place, float({column}), {row})")
@@ -48,15 +51,15 @@ UNIFORMS: dict[str, tuple[float, ...]] = {
     "ambient": (1, 1, 1),
     **{f"{name}_{k}": (0, 0, 0) for name in ("direction", "light") for k in range(4)},
 }
-Uniforms = Mapping[str, Any]
+Uniforms = Mapping[str, Sequence[float] | Array]
 
 
 class StackShader(NamedTuple):
-    shader: Any
+    shader: GPUShader
     fields: dict[str, int]
-    defaults: Any
+    defaults: Array
 
-    def values(self, settings: Uniforms) -> Any:
+    def values(self, settings: Uniforms) -> GPUUniformBuf:
         """The uniform buffer. Settings that this shader does not read are passed over."""
         block = self.defaults.copy()
         for name, value in settings.items():
@@ -73,14 +76,14 @@ def stack_shader(graph: Graph, by_face: tuple[str, ...] = ()) -> StackShader:
         samplers = [SOURCE, *sampled(graph), *["tables"] * bool(_tables(graph))]
         defaults = np.array([(*UNIFORMS.get(name, ()), 0, 0, 0, 0)[:4] for name in fields], "f4")
         shader = _create(_surface_info(fields, samplers, fragment_text(graph, by_face)))
-        return shader and StackShader(shader, {n: k for k, n in enumerate(fields)}, defaults)
+        numbers = {name: k for k, name in enumerate(fields)}
+        return StackShader(shader, numbers, defaults) if shader else None
 
-    made: StackShader = _usable(state.shaders.get((graph.signature, by_face), make))
-    return made
+    return _usable(state.shaders.get((graph.signature, by_face), make))
 
 
-def cover_shader(only_holes: bool) -> Any:
-    def make() -> Any:
+def cover_shader(only_holes: bool) -> GPUShader:
+    def make() -> GPUShader | None:
         fragment = f"#define ONLY_HOLES {only_holes:d}\n{stage('cover.frag')}"
         info = _info(stage("cover.vert"), fragment, ["picture"])
         info.depth_write("ANY")
@@ -89,7 +92,7 @@ def cover_shader(only_holes: bool) -> Any:
     return _usable(state.cover_shaders.get(only_holes, make))
 
 
-def _usable(shader: Any) -> Any:
+def _usable(shader: T | None) -> T:
     if shader is None:
         raise ColorwayError(
             "The graphics driver cannot build this preview; see it in Material Preview"
@@ -97,7 +100,7 @@ def _usable(shader: Any) -> Any:
     return shader
 
 
-def _create(info: Any) -> Any:
+def _create(info: GPUShaderCreateInfo) -> GPUShader | None:
     """None where the driver refuses, so that it is not asked again at every redraw."""
     try:
         return gpu.shader.create_from_info(info)
@@ -153,14 +156,14 @@ def _sample(how: Sampling, uv: str) -> str:
     return f"{function}({how.image}, ({uv}).xy, {edge}, values.{how.image}_form.x, {raw})"
 
 
-def _surface_info(fields: list[str], samplers: list[str], fragment: str) -> Any:
+def _surface_info(fields: list[str], samplers: list[str], fragment: str) -> GPUShaderCreateInfo:
     info = _info(stage("surface.vert"), fragment, samplers)
     info.typedef_source(f"struct Values {{\n{''.join(f'  vec4 {n};' for n in fields)}\n}};\n")
     info.uniform_buf(0, "Values", "values")
     info.vertex_in(1, "VEC3", "normal")
     info.vertex_in(2, "VEC2", "mesh_uv")
     info.vertex_in(3, "VEC4", "extra")
-    passed: Any = gpu.types.GPUStageInterfaceInfo("colorway_surface")
+    passed = gpu.types.GPUStageInterfaceInfo("colorway_surface")
     passed.smooth("VEC3", "view_normal")
     passed.smooth("VEC2", "texture_uv")
     passed.smooth("VEC4", "attributes")
@@ -168,8 +171,8 @@ def _surface_info(fields: list[str], samplers: list[str], fragment: str) -> Any:
     return info
 
 
-def _info(vertex: str, fragment: str, samplers: list[str]) -> Any:
-    info: Any = gpu.types.GPUShaderCreateInfo()
+def _info(vertex: str, fragment: str, samplers: list[str]) -> GPUShaderCreateInfo:
+    info = gpu.types.GPUShaderCreateInfo()
     # These fill the 128 bytes that every back end grants.
     info.push_constant("MAT4", "model_view")
     info.push_constant("MAT4", "projection")

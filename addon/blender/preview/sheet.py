@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 import blf
 import bpy
 import gpu
 import numpy as np
+from bpy.types import Image, Material, Object
 from mathutils import Matrix, Quaternion
-from numpy.typing import NDArray
 
+from ...arrays import Array
 from ...color.contact_sheet import cell_side, contact_sheet, trimmed
 from ...color.pixels import Pixels, convert
 from ...files.images import read_image
-from ..bake.samples import whole_source
 from ..data import images, owned
+from ..data.saved import live_of
 from ..material.colorways import stacks_of
-from ..material.stack import Stack
-from . import model, painter, scene_index, small, surfaces
+from ..material.stack import Stack, materials_of
+from . import model, painter, rendered, scene_index, small, surfaces
 from .scene_index import Instance
 from .views import Showing, vision_layer
 
@@ -31,23 +31,30 @@ _THREE_QUARTERS = Quaternion((0, 0, 1), 0.6) @ Quaternion((1, 0, 0), 1.25)
 
 def of_textures(stack: Stack, vision: str = "") -> Pixels:
     stacks = stacks_of(stack.material, stack.layers)
-    source = whole_source(stack)
-    source = replace(source, pixels=small.shrunk(source.pixels, 2 * cell_side(len(stacks))))
+    surfaces.of(stack.material)
+    rendered.catch_up()
+    source = small.picture_of(stack, 2 * cell_side(len(stacks)))
     last = [vision_layer(vision)] if vision else []
     pictures = {name: source.recolor([*each, *last], np.uint8) for name, each in stacks.items()}
     return contact_sheet(pictures, lettering)
 
 
 def of_model(
-    material: Any, objects: Sequence[Any], rotation: Quaternion | None = None, vision: str = ""
+    material: Material,
+    objects: Sequence[Object],
+    rotation: Quaternion | None = None,
+    vision: str = "",
 ) -> Pixels | None:
     """The objects, seen from `rotation`. None if none of them shows the material in Solid mode."""
     if not painter.has_gpu():
         return None
-    found = scene_index.of(bpy.context.evaluated_depsgraph_get()).instances
-    instances = [k for k in found if k.obj in objects and k.mesh.batches]
+    for each in materials_of(objects):
+        surfaces.of(each)
+    rendered.catch_up()
+    found = scene_index.of_objects(bpy.context.evaluated_depsgraph_get(), objects)
+    instances = [each for each in found if each.mesh.batches]
     worn = {each for instance in instances for each in instance.materials if each}
-    live = {each: each.colorway.live or each for each in worn if surfaces.of(each)}
+    live = {each: live_of(each) for each in worn if surfaces.of(each)}
     if material not in live.values():
         return None
     every = {each: surfaces.read(source, every_colorway=True) for each, source in live.items()}
@@ -56,7 +63,9 @@ def of_model(
 
     def pictures() -> Iterator[Pixels]:
         for name in names:
-            shown = {each: surface and _only(surface, name) for each, surface in every.items()}
+            shown = {
+                each: _only(surface, name) if surface else None for each, surface in every.items()
+            }
             yield _picture(instances, camera, vision, shown, 2 * cell_side(len(names)))
 
     return contact_sheet(dict(zip(names, trimmed(list(pictures())), strict=True)), lettering)
@@ -71,7 +80,7 @@ def _framing(instances: Sequence[Instance], rotation: Quaternion) -> model.Camer
     view = rotation.inverted().to_matrix().to_4x4()
     corners = np.concatenate(
         [
-            np.array([(*corner, 1) for corner in product(*zip(*k.mesh.box, strict=True))])
+            np.array([(*corner, 1) for corner in product(*zip(*k.mesh.box or (), strict=True))])
             @ np.array(view @ k.matrix).T
             for k in instances
         ]
@@ -84,9 +93,13 @@ def _framing(instances: Sequence[Instance], rotation: Quaternion) -> model.Camer
 
 
 def _picture(
-    instances: Sequence[Instance], camera: model.Camera, vision: str, shown: Any, side: int
+    instances: Sequence[Instance],
+    camera: model.Camera,
+    vision: str,
+    shown: dict[Material, surfaces.Surface | None],
+    side: int,
 ) -> Pixels:
-    canvas: Any = gpu.types.GPUOffScreen(side, side, format="RGBA16F")
+    canvas = gpu.types.GPUOffScreen(side, side, format="RGBA16F")
     with canvas.bind(), painter.drawing("LESS_EQUAL", write_depth=True):
         gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1.0)
         model.draw(instances, camera, Showing(vision), {}, shown.get)
@@ -95,7 +108,7 @@ def _picture(
     return convert(floats, np.uint8)
 
 
-def lettering(text: str, width: int, height: int) -> NDArray[Any]:
+def lettering(text: str, width: int, height: int) -> Array:
     """The text's coverage, centered, in Blender's own fonts: they have every script."""
     import imbuf
 
@@ -106,12 +119,11 @@ def lettering(text: str, width: int, height: int) -> NDArray[Any]:
             break
     while blf.dimensions(0, text)[0] > room and len(text) > 1:
         text = text[:-2] + "…"
-    canvas: Any = imbuf.new((width, height))
-    font: Any = blf
-    with font.bind_imbuf(0, canvas):
+    canvas = imbuf.new((width, height))
+    with blf.bind_imbuf(0, canvas):
         blf.color(0, 1, 1, 1, 1)
         blf.position(0, (width - blf.dimensions(0, text)[0]) / 2, height * 0.32, 0)
-        font.draw_buffer(0, text)
+        blf.draw_buffer(0, text)
     with (
         tempfile.TemporaryDirectory() as folder
     ):  # Blender 4.5 gives up the pixels in no other way.
@@ -120,7 +132,7 @@ def lettering(text: str, width: int, height: int) -> NDArray[Any]:
         return np.asarray(read_image(path)[..., 3] / 255)
 
 
-def keep(pixels: Pixels) -> Any:
+def keep(pixels: Pixels) -> Image:
     """As a packed image, in place of the sheet before."""
     image = images.new_image("Contact Sheet", pixels)
     for old in list(owned.images(SHEET)):

@@ -1,18 +1,24 @@
 """Stacks run in numpy on small copies of their textures. No GPU is needed."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any
+from dataclasses import replace
 
+import bpy
 import numpy as np
+from bpy.types import Image
 from numpy.typing import DTypeLike
 
 from ...color.pixels import MemoryPicture, Picture, Pixels
+from ...errors import ColorwayError
 from ...stack.method import Layer
 from ...stack.recolor import Source
-from ..bake.samples import whole_source
+from ..bake.samples import STAND_IN, whole_source
 from ..data import image_versions, images
-from ..material.sources import Flat, Texture
+from ..data.uv_faces import attribute_values, color_attribute
+from ..material.reading import Reading
+from ..material.sources import Flat, Texture, VertexColors
 from ..material.stack import Stack
+from . import surfaces
 from .state import state
 
 SIDE = 128
@@ -31,32 +37,54 @@ def shrunk(pixels: Pixels, side: int = SIDE) -> Pixels:
     return np.asarray(pixels[rows[:, None], columns])
 
 
-def _copy_of(image: Any) -> Pixels:
+def _copy_of(image: Image) -> Pixels:
     version = image_versions.version(image)
     return state.pictures.small_images.get(
         image.session_uid, lambda: shrunk(images.read_pixels(image)), version
     )
 
 
+def _start(stack: Stack) -> surfaces.Start:
+    return surfaces.start_of(Reading(stack))
+
+
 def source_key(stack: Stack) -> Hashable:
     """Changes whenever `source_of` would."""
+    if isinstance(stack.source, Flat | Texture):
+        start = _start(stack)
+    else:  # Reading many nodes is too slow to do for every icon.
+        start = surface.start if (surface := surfaces.of(stack.material)) else surfaces.Start()
+    image = start.image and image_versions.version(start.image)
+    painted = start.layout.colors is not None and stack.material.session_uid
+    return image, start.picture, start.factor, start.is_converted, painted
+
+
+def picture_of(stack: Stack, side: int = SIDE) -> Source:
+    """The color that enters the stack, as a picture. Vertex colors are a strip of theirs."""
+    if isinstance(stack.source, Flat | Texture):
+        source = whole_source(stack)
+        return replace(source, pixels=shrunk(source.pixels, side))
+    try:
+        start = _start(stack)
+    except ColorwayError:
+        return Source(STAND_IN)
+    if start.image:
+        return Source(shrunk(images.read_pixels(start.image), side))
+    return Source(shrunk(start.picture.pixels(), side) if start.picture else _vertex_strip(stack))
+
+
+def _vertex_strip(stack: Stack) -> Pixels:
     source = stack.source
-    if isinstance(source, Flat):
-        return source
-    if isinstance(source, Texture) and source.node.image:
-        return image_versions.version(source.node.image), source.factor
-    nodes = (node for node in stack.tree.nodes if node.type == "TEX_IMAGE" and node.image)
-    return stack.material.session_uid, *(image_versions.version(node.image) for node in nodes)
+    name = source.attribute if isinstance(source, VertexColors) else ""
+    meshes = (mesh for mesh in bpy.data.meshes if stack.material in mesh.materials[:])
+    colors = next(filter(None, (color_attribute(mesh, name) for mesh in meshes)), None)
+    values = attribute_values(colors, "color", width=4) if colors else STAND_IN[0]
+    some = values[np.arange(SIDE) * len(values) // SIDE] if len(values) else STAND_IN[0]
+    return np.tile(some * (1, 1, 1, 0) + (0, 0, 0, 1), (len(some), 1, 1)).astype(np.float32)
 
 
 def source_of(stack: Stack) -> Source:
-    def make() -> Source:
-        source = stack.source
-        if isinstance(source, Texture) and source.node.image:
-            return Source(_copy_of(source.node.image), source.factor)
-        return Source(shrunk(whole_source(stack).pixels))
-
-    return state.pictures.small_sources.get(source_key(stack), make)
+    return state.pictures.small_sources.get(source_key(stack), lambda: picture_of(stack))
 
 
 def layers_key(layers: Sequence[Layer]) -> Hashable:

@@ -6,9 +6,11 @@ depth, and then copied to where Blender shows the previewed objects.
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import gpu
+from bpy.types import Context, ImagePaint, SpaceView3D, View3DShading
+from gpu.types import GPUFrameBuffer, GPUTexture
+from mathutils import Matrix
 
 from ...color.colors import from_encoded
 from ..data import working_space
@@ -19,7 +21,7 @@ from .state import state
 from .views import Showing
 
 
-def obstacle(space: Any) -> str:
+def obstacle(space: SpaceView3D) -> str:
     """What the user would have to change for this viewport to have a preview."""
     shading = space.shading
     if shading.type != "SOLID":
@@ -31,8 +33,11 @@ def obstacle(space: Any) -> str:
     return "Clear the clipping region to see the preview" if space.region_3d.use_clip_planes else ""
 
 
-def draw(context: Any, under_overlays: Any, showing: Showing, split: float | None) -> None:
+def draw(
+    context: Context, under_overlays: GPUFrameBuffer, showing: Showing, split: float | None
+) -> None:
     space, view = context.space_data, context.region_data
+    assert isinstance(space, SpaceView3D) and view and context.view_layer.depsgraph
     instances = [] if obstacle(space) else scene_index.of(context.view_layer.depsgraph).instances
     paint = context.tool_settings.image_paint
     shown = [
@@ -55,7 +60,7 @@ def draw(context: Any, under_overlays: Any, showing: Showing, split: float | Non
     for in_front in sorted({instance.obj.show_in_front for instance in shown}):
         group = [instance for instance in shown if instance.obj.show_in_front == in_front]
         with canvas.bind(), painter.drawing("LESS_EQUAL", write_depth=True):
-            painter.bound_frame_buffer().clear(color=(*_background(context), 0), depth=1.0)
+            painter.bound_frame_buffer().clear(color=(*_background(context, shading), 0), depth=1.0)
             for before, side in painter.sides(split, width):
                 settings = {**side, **painter.into_working_space()}
                 drawn = model.draw(group, camera, replace(showing, before=before), settings)
@@ -66,7 +71,9 @@ def draw(context: Any, under_overlays: Any, showing: Showing, split: float | Non
                 _cover(shapes, camera.projection, canvas.texture_color, only_holes)
 
 
-def _cover(shapes: Sequence[Shape], projection: Any, picture: Any, only_holes: bool) -> None:
+def _cover(
+    shapes: Sequence[Shape], projection: Matrix, picture: GPUTexture, only_holes: bool
+) -> None:
     if shapes:
         shader = shaders.cover_shader(only_holes)
         shader.bind()
@@ -74,7 +81,7 @@ def _cover(shapes: Sequence[Shape], projection: Any, picture: Any, only_holes: b
         painter.draw(shader, shapes, projection)
 
 
-def _is_painted(instance: Instance, paint: Any) -> bool:
+def _is_painted(instance: Instance, paint: ImagePaint) -> bool:
     """Whether the user is painting a map that the preview does not show, such as the roughness."""
     obj = instance.obj
     if obj.mode != "TEXTURE_PAINT" or not obj.active_material:
@@ -86,8 +93,8 @@ def _is_painted(instance: Instance, paint: Any) -> bool:
     return canvas is not None and canvas.session_uid not in surfaces.images_in_use()
 
 
-def _background(context: Any) -> tuple[float, ...]:
-    shading, world = context.space_data.shading, context.scene.world
+def _background(context: Context, shading: View3DShading) -> tuple[float, ...]:
+    world = context.scene.world
     if shading.background_type == "VIEWPORT":
         return tuple(shading.background_color)
     if shading.background_type == "WORLD" and world:

@@ -5,7 +5,7 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 import bpy.utils.previews
-from bpy.types import ImagePreview
+from bpy.types import ImagePreview, Material
 
 from ..data.cache import Recent
 
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from ...color.pixels import Pixels
     from ...color.vision import Confusion
     from ...stack.recolor import Source
+    from .rendered import Rendered
     from .scene_index import SceneIndex
     from .shaders import StackShader
     from .surfaces import Surface
@@ -26,6 +27,7 @@ class FileState:
 
     def __init__(self) -> None:
         self.surfaces: dict[int, Surface | None] = {}
+        self.bystanders: dict[int, Surface] = {}  # Of materials that have no stack.
         self.lists: dict[int, int] = {}  # The list of colorways that each of those is in, or 0.
         self.notes: dict[int, str] = {}  # Why a material has no preview, or only a rough one.
         self.indexes: dict[int, SceneIndex] = {}  # By depsgraph.
@@ -64,14 +66,17 @@ class PictureState:
     """Made from the file's images, and kept until another file is opened."""
 
     def __init__(self) -> None:
-        self.uploads: dict[tuple[int, int], tuple[Hashable, GpuTexture]] = {}
+        self.uploads: dict[tuple[int, int, bool], tuple[Hashable, GpuTexture]] = {}
         self.white: Recent[GpuTexture] = Recent(1)
         self.canvases: Recent[GPUOffScreen] = Recent(4)
-        self.plain_surfaces: Recent[Surface] = Recent(256)
         self.small_images: Recent[Pixels] = Recent(64)
         self.small_sources: Recent[Source] = Recent(64)
         self.visible_colors: Recent[Pixels] = Recent(512)
         self.icons = Icons()
+        # By material: what its nodes were when Cycles rendered its color, and that picture.
+        self.rendered: dict[int, tuple[Hashable, Rendered | None]] = {}
+        self.rendered_due: set[int] = set()
+        self.rendered_uploads: Recent[GpuTexture] = Recent(32)
         # By list of colorways: the pairs that look alike, and the state they were asked for in.
         self.confusions: dict[int, list[Confusion]] = {}
         self.confusions_asked: dict[int, Hashable] = {}
@@ -84,6 +89,7 @@ class PreviewState:
         self.pictures = PictureState()
         self.shaders: Recent[StackShader | None] = Recent(48)
         self.cover_shaders: Recent[GPUShader | None] = Recent(2)
+        self.on_render: list[Callable[[Material], None]] = []
         self.edits = 0  # Counts the times that some material changed.
 
     def after_undo(self) -> None:

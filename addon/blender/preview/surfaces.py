@@ -1,27 +1,37 @@
-"""What a material looks like, read from its nodes once for each edit."""
+"""What the previews draw of a material, taken from its reading once for each edit."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import bpy
+from bpy.types import Image, Material, NodeSocket, ShaderNodeAttribute
 
-from ...color.colors import Color
+from ...color.pixels import MemoryPicture
 from ...errors import ColorwayError
 from ...stack.method import Layer
-from ..bake.inputs import linked_sockets
-from ..data import images, owned
-from ..data.links import origin, upstream, within
-from ..data.uv_faces import mapping_of
-from ..live import wiring
+from ..data import images, owned, working_space
+from ..data.links import origin
+from ..data.saved import material_data
+from ..data.uv_faces import Mapping
 from ..material.colorways import Colorways, stacks_of
+from ..material.dependence import dependence_of
 from ..material.layer_nodes import LayerNode
-from ..material.sources import Flat, Nodes, Texture
-from ..material.stack import Stack, has_layers
+from ..material.reading import Reading
+from ..material.shading import opacity_layer
+from ..material.sources import Flat, Texture, VertexColors
+from ..material.stack import has_layers
+from ..material.tracing import End, constant
+from . import rendered
 from .state import state
+
+if TYPE_CHECKING:
+    from .views import Showing, View
 
 _LOW_CUTOFF = 0.1  # Solid mode's own.
 _NO_MAPPING = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))
+_NO_MATERIAL = (0.8, 0.8, 0.8, 1.0)
 _ROUGH = "The preview leaves out some of this material's nodes; Material Preview shows them all"
 _UNSEEN = "This color is made by nodes; see it in Material Preview"
 
@@ -38,12 +48,15 @@ class MeshInputs(NamedTuple):
 class Start:
     """The color that enters a stack."""
 
-    image: Any = None
+    image: Image | None = None
     factor: tuple[float, ...] = (1.0, 1.0, 1.0)
     mapping: tuple[tuple[float, ...], ...] = _NO_MAPPING  # Two rows, times (u, v, 1).
     closest: bool = False
     extension: str = "REPEAT"
     layout: MeshInputs = field(default_factory=MeshInputs)
+    is_converted: bool = False  # See `Texture`.
+    picture: MemoryPicture | None = None  # In place of an image: what Cycles made of the nodes.
+    is_opacity: bool = False  # That picture's alpha is the material's.
     note: str = ""  # Where this is only roughly what a render shows.
 
 
@@ -54,25 +67,39 @@ class Surface:
     active: str = ""
     marks: tuple[tuple[int, str], ...] = ()
     cutoff: float = 0.0  # Where alpha is less, the model has holes.
-    opacity_map: tuple[Any, bool] | None = None  # Another image with the alpha; is it in Alpha?
-    linked: dict[str, Any] = field(default_factory=dict)  # Sockets that the scene feeds.
+    after: tuple[Layer, ...] = ()  # What the material does to the stack's color and alpha.
+    linked: dict[str, NodeSocket] = field(default_factory=dict)  # Sockets that the scene feeds.
     by_face: tuple[str, ...] = ()
-    views: dict[Any, Any] = field(default_factory=dict, compare=False)  # A cache for `views`.
+    views: dict[tuple[str, "Showing"], "View"] = field(default_factory=dict, compare=False)
 
 
-def of(material: Any, reread: bool = False) -> Surface | None:
+def of(material: Material, reread: bool = False) -> Surface | None:
     """None for a material that is none of our business, or cannot be shown."""
-    key = material.session_uid
-    if reread or key not in state.file.surfaces:
+    key, known = material.session_uid, state.file
+    if reread or key not in known.surfaces:
         try:
             surface = read(material)
-            state.file.notes[key] = surface.start.note if surface else ""
+            known.notes[key] = surface.start.note if surface else ""
         except ColorwayError as error:
-            surface, state.file.notes[key] = None, str(error)
-        if key not in state.file.surfaces or state.file.surfaces[key] != surface:
-            state.file.surfaces[key] = surface
-        state.file.lists[key] = _list_of(material)
-    return state.file.surfaces[key]
+            surface, known.notes[key] = None, str(error)
+        if key not in known.surfaces or known.surfaces[key] != surface:
+            known.surfaces[key] = surface
+        known.lists[key] = _list_of(material)
+    return known.surfaces[key]
+
+
+def of_bystander(material: Material | None) -> Surface:
+    """For a material with no stack, which is drawn beside one that has or behind its holes."""
+    key = material.session_uid if material else 0
+    if key not in state.file.bystanders:
+        color = working_space.read_color(material.diffuse_color if material else _NO_MATERIAL)
+        surface = Surface(Start(factor=color[:3]))
+        with suppress(ColorwayError):
+            # Solid mode shows the viewport color of a material that has no texture.
+            if material and not isinstance((reading := Reading.of(material)).source(), Flat):
+                surface = _surface(reading, False, renders=False)
+        state.file.bystanders[key] = surface
+    return state.file.bystanders[key]
 
 
 def any_stack() -> bool:
@@ -85,116 +112,133 @@ def mark_of(layer: LayerNode) -> tuple[int, str]:
     return layer.tree.session_uid, layer.data.share
 
 
-def plain(color: Color) -> Surface:
-    return Surface(Start(factor=color[:3]))
-
-
-def read(material: Any, every_colorway: bool = False) -> Surface | None:
-    if not material.colorway.live and not has_layers(material):
+def read(material: Material, every_colorway: bool = False) -> Surface | None:
+    if not material_data(material).live and not has_layers(material):
         return None
-    stack = Stack(material)
-    start = _start(stack)
-    lists = Colorways.of(material)
-    mode = lists.data.per_object if lists else "off"
-    each_own = every_colorway or mode != "off"
-    colorways = stacks_of(material, stack.layers) if each_own else {"": stack.read()}
+    return _surface(Reading.of(material), every_colorway)
+
+
+def _surface(reading: Reading, every_colorway: bool, renders: bool = True) -> Surface:
+    start, stack = start_of(reading, renders), reading.stack
+    lists = Colorways.of(reading.material)
+    each_own = every_colorway or bool(lists and lists.data.per_object != "off")
+    colorways = stacks_of(stack.material, stack.layers) if each_own else {"": stack.read()}
     layers = [layer for each in colorways.values() for layer in each if layer.enabled]
-    linked = linked_sockets(stack)
-    faces = {name: each for name, socket in linked.items() if (each := _face_attribute(socket))}
+    faces = {name: each for name, k in reading.linked.items() if (each := _face_attribute(k))}
     attribute = next(iter(faces.values()), "")
-    closest = start.closest or (bool(layers) and layers[0].method.reads_codes)
+    by_face = tuple(name for name, each in faces.items() if each == attribute)
+    start = replace(
+        start,
+        closest=start.closest or (bool(layers) and layers[0].method.reads_codes),
+        layout=start.layout._replace(by_face=attribute),
+        note=start.note or ("" if _is_whole(reading, by_face) else _ROUGH),
+    )
+    cutoff, opacity = _holes(reading, start, any(layer.changes_alpha for layer in layers))
     return Surface(
-        replace(start, closest=closest, layout=start.layout._replace(by_face=attribute)),
+        start,
         colorways,
         lists.active_name if lists and each_own else "",
         tuple(map(mark_of, stack.layers)),
-        *_holes(stack, start, any(layer.changes_alpha for layer in layers)),
-        linked,
-        tuple(name for name, each in faces.items() if each == attribute),
+        cutoff,
+        (*(reading.shading or ()), *opacity),
+        reading.linked,
+        by_face,
     )
 
 
-def _face_attribute(socket: Any) -> str:
+def _is_whole(reading: Reading, by_face: tuple[str, ...]) -> bool:
+    """Whether the preview has all that the material does to its color, but for lighting it."""
+    linked = (End(socket) for name, socket in reading.linked.items() if name not in by_face)
+    found = [dependence_of([end]) for end in linked if not constant(end)]
+    varies = any(
+        k.images or k.layers or k.on_view or (k.on_mesh and not k.on_object) for k in found
+    )
+    return not varies and (reading.shading is not None or bool(reading.follows_view))
+
+
+def _face_attribute(socket: NodeSocket) -> str:
     output = origin(socket)
-    if not output or output.node.type != "ATTRIBUTE" or socket.type == "RGBA":
+    if not output or not isinstance(output.node, ShaderNodeAttribute) or socket.type == "RGBA":
         return ""
-    return str(output.node.attribute_name) if output.node.attribute_type == "GEOMETRY" else ""
+    return output.node.attribute_name if output.node.attribute_type == "GEOMETRY" else ""
 
 
-def _start(stack: Stack) -> Start:
-    source = stack.source
+def start_of(reading: Reading, renders: bool = True) -> Start:
+    source = reading.source()
+    if isinstance(source, Flat | Texture):
+        return _plain(source)
+    if isinstance(source, VertexColors):
+        start = _plain(source.times)
+        return replace(start, layout=start.layout._replace(colors=source.attribute))
+    found, is_due = rendered.of(reading) if renders else (None, False)
+    if found is None:
+        return _stand_in(reading)
+    start = Start(closest=found.closest, extension=found.extension, picture=found.picture)
+    return replace(_laid(start, found.mapping), is_opacity=found.is_opacity, note=_ROUGH * is_due)
+
+
+def _plain(source: Flat | Texture) -> Start:
     if isinstance(source, Flat):
         return Start(factor=source.color[:3])
-    if isinstance(source, Nodes):
-        return _stand_in(stack, source)
-    return replace(_sampled(source.node), factor=source.factor)
+    images.check_loaded(source.image)
+    start = Start(
+        source.image,
+        source.factor,
+        closest=source.node.interpolation == "Closest",
+        extension=source.node.extension,
+        is_converted=source.is_converted,
+    )
+    return _laid(start, mapping) if (mapping := source.mapping) else replace(start, note=_ROUGH)
 
 
-def _sampled(node: Any) -> Start:
-    if node.image is None:
-        raise ColorwayError(f"Image node '{node.name}' has no image")
-    images.check_loaded(node.image)
-    start = Start(node.image, closest=node.interpolation == "Closest", extension=node.extension)
-    mapping = mapping_of(node.inputs["Vector"])
-    if mapping is None or node.projection != "FLAT":
-        return replace(start, note=_ROUGH)
-    rows = tuple((row[0], row[1], row[3]) for row in mapping.matrix[:2])
-    return replace(start, mapping=rows, layout=MeshInputs(mapping.uv_map))
+def _laid(start: Start, mapping: Mapping) -> Start:
+    return replace(start, mapping=mapping.rows, layout=MeshInputs(mapping.uv_map))
 
 
-def _stand_in(stack: Stack, source: Nodes) -> Start:
-    """The first picture among the nodes, times their vertex colors."""
-    nodes = list(within(upstream([stack.entry])))
-    textures = (node for node in nodes if node.type == "TEX_IMAGE" and node.image)
-    picture = next((node for node in textures if not node.image.colorspace_settings.is_data), None)
-    colors = next((node for node in nodes if node.type == "VERTEX_COLOR"), None)
-    if picture is None and colors is None:
+def _stand_in(reading: Reading) -> Start:
+    """The first picture among the nodes."""
+    used = dependence_of([End(reading.stack.entry)]).images
+    use = next((use for use in used if not use.image.colorspace_settings.is_data), None)
+    if use is None:
         raise ColorwayError(_UNSEEN)
-    start = _sampled(picture) if picture else Start()
-    layout = start.layout._replace(colors=colors and colors.layer_name)
-    return replace(start, layout=layout, note="" if source.output.node == colors else _ROUGH)
+    return replace(_plain(Texture(use.node, reading.stack.entry)), note=_ROUGH)
 
 
-def _holes(
-    stack: Stack, start: Start, changes_alpha: bool
-) -> tuple[float, tuple[Any, bool] | None]:
-    socket, source = stack.shader.inputs.get("Alpha"), stack.source
-    if socket is None:  # An unlit material mixes in a transparent shader.
-        used = isinstance(source, Texture) and source.node.outputs["Alpha"].is_linked
-        return _LOW_CUTOFF * used, None
-    feeding = list(upstream([wiring.channel_entry(stack, "alpha") or socket]))
-    node = next((each for each in feeding if each.type == "TEX_IMAGE" and each.image), None)
-    if not socket.is_linked or not (node or changes_alpha):
-        return 0.0, None
-    opacity = node and (node.image, node.outputs["Alpha"].is_linked)
-    # A Math node on the way is how glTF files clip their alpha.
-    clips = any(each.type == "MATH" for each in upstream([socket]))
-    return 0.5 if clips else _LOW_CUTOFF, None if opacity == (start.image, True) else opacity
+def _holes(reading: Reading, start: Start, changes_alpha: bool) -> tuple[float, list[Layer]]:
+    """The alpha below which there are holes, and a layer that gives it if the source does not."""
+    opacity = reading.opacity
+    if not opacity or opacity.inverted or not opacity.is_used:
+        return 0.0, []
+    found, cutoff = opacity.map, opacity.cutoff or _LOW_CUTOFF
+    if start.is_opacity or (found and found[1] and found[0].image == start.image):
+        return cutoff, []
+    return (cutoff, [opacity_layer(found)]) if found else (cutoff * changes_alpha, [])
 
 
 def images_in_use() -> set[int]:
-    surfaces = [surface for surface in state.file.surfaces.values() if surface]
-    layers = (k for surface in surfaces for each in surface.colorways.values() for k in each)
-    masks: list[Any] = [picture for layer in layers for picture in layer.pictures.values()]
-    found = [*(each.start.image for each in surfaces), *(mask.image for mask in masks)]
-    found += [each.opacity_map[0] for each in surfaces if each.opacity_map]
+    known = (*state.file.surfaces.values(), *state.file.bystanders.values())
+    surfaces = [surface for surface in known if surface]
+    stacks = (each for surface in surfaces for each in (surface.after, *surface.colorways.values()))
+    masks = (picture for each in stacks for layer in each for picture in layer.pictures.values())
+    found = [*(each.start.image for each in surfaces), *map(images.as_image, masks)]
     return {image.session_uid for image in found if image}
 
 
-def _list_of(material: Any) -> int:
-    record = material.colorway.record
-    return int(record.session_uid) if record else 0
+def _list_of(material: Material) -> int:
+    record = material_data(material).record
+    return record.session_uid if record else 0
 
 
-def forget(materials: Sequence[Any] | None = None) -> set[int]:
+def forget(materials: Sequence[Material] | None = None) -> set[int]:
     """These, with all that share their edits; by default all. Returns their `session_uid`s."""
     state.edits += 1
-    keys = set(state.file.surfaces)
+    known = state.file
+    keys = {*known.surfaces, *known.bystanders}
     if materials is not None:
         lists = set(map(_list_of, materials)) - {0}
         keys = {material.session_uid for material in materials}
-        keys.update(key for key, each in state.file.lists.items() if each in lists)
+        keys.update(key for key, each in known.lists.items() if each in lists)
     for key in keys:
-        for store in (state.file.surfaces, state.file.lists, state.file.notes):
+        for store in (known.surfaces, known.bystanders, known.lists, known.notes):
             store.pop(key, None)
     return keys

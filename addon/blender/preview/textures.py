@@ -1,10 +1,12 @@
 """Images and tables on the GPU."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import gpu
 import numpy as np
+from bpy.types import Image
+from gpu.types import GPUTexture
 from numpy.typing import NDArray
 
 from ...color.pixels import Pixels, opaque_value
@@ -19,27 +21,30 @@ LINEAR, STORED, DECODED = 0, 1, 2  # What a texture holds: see texels.glsl.
 
 
 class GpuTexture(NamedTuple):
-    on_gpu: Any
+    on_gpu: GPUTexture
     form: int
 
 
-def of_image(image: Any, tile: int = images.FIRST_TILE) -> GpuTexture:
+def of_image(image: Image, tile: int = images.FIRST_TILE, converted: bool = False) -> GpuTexture:
     """Blender's own texture wherever that holds the bytes: it is free, and follows the brush."""
     images.check_loaded(image)
     if max(image.size) > gpu.capabilities.max_texture_size_get():
         raise ColorwayError(f"Image '{image.name}' is too large for this GPU to preview")
-    if (form := _blenders_form(image)) is not None:
+    if not converted and (form := _blenders_form(image)) is not None:
         texture = gpu.texture.from_image(image)
         if (texture.width, texture.height) == image.size[:]:  # The preferences can shrink it.
             return GpuTexture(texture, form)
-    key, version = (image.session_uid, tile), image_versions.version(image)
+    key, version = (image.session_uid, tile, converted), image_versions.version(image)
     if key not in state.pictures.uploads or state.pictures.uploads[key][0] != version:
         _drop_unused()
-        state.pictures.uploads[key] = version, of_pixels(images.read_pixels(image, tile))
+        state.pictures.uploads[key] = (
+            version,
+            of_pixels((images.read_converted if converted else images.read_pixels)(image, tile)),
+        )
     return state.pictures.uploads[key][1]
 
 
-def _blenders_form(image: Any) -> int | None:
+def _blenders_form(image: Image) -> int | None:
     if image.is_float or image.source == "TILED" or image.alpha_mode == "PREMUL":
         return None
     if image.colorspace_settings.is_data:
@@ -54,18 +59,28 @@ def of_pixels(pixels: Pixels) -> GpuTexture:
     return GpuTexture(upload(floats, "RGBA8" if pixels.dtype == np.uint8 else "RGBA32F"), STORED)
 
 
-def white() -> GpuTexture:
+def of_start(start: surfaces.Start, tile: int) -> GpuTexture:
+    if picture := start.picture:
+        return state.pictures.rendered_uploads.get(picture, lambda: of_pixels(picture.pixels()))
+    return of_image(start.image, tile, start.is_converted) if start.image else _white()
+
+
+def _white() -> GpuTexture:
     return state.pictures.white.get("white", lambda: of_pixels(np.ones((1, 1, 4), np.float32)))
 
 
-def of_tables(tables: Mapping[str, NDArray[np.float32]]) -> tuple[Any, dict[str, tuple[int, int]]]:
+def of_tables(
+    tables: Mapping[str, NDArray[np.float32]],
+) -> tuple[GPUTexture, dict[str, tuple[int, int]]]:
     """One texture, and the settings that say where each table lies in it."""
     # Zeros after the last table, since a lookup's two sides are both read.
     lookup = Lookup.of({**tables, "end": np.zeros((1, 1, 4), np.float32)}, TABLE_WIDTH)
     return upload(lookup.texels.copy()), {f"{name}_place": lookup.places[name] for name in tables}
 
 
-def upload(floats: NDArray[np.float32], format: Any = "RGBA32F") -> Any:
+def upload(
+    floats: NDArray[np.float32], format: Literal["RGBA8", "RGBA32F"] = "RGBA32F"
+) -> GPUTexture:
     values: Any = floats.reshape(-1)
     data = gpu.types.Buffer("FLOAT", len(values), values)
     return gpu.types.GPUTexture((floats.shape[1], floats.shape[0]), format=format, data=data)

@@ -53,14 +53,10 @@ def look_icon(stack: Stack, layers: Sequence[Layer]) -> int:
 
 @_or_none
 def colorway_icon(stack: Stack, name: str) -> int:
-    colorways, layers = Colorways.of(stack.material), stack.read()
-    entry = colorways.entries.get(name) if colorways else None
-    if not colorways or entry is None:
+    colorways = Colorways.of(stack.material)
+    if not colorways or name not in colorways.names:
         return 0
-    if entry.number != colorways.data.current:
-        pairs = zip(layers, stack.layers, strict=True)
-        layers = [layer.changed(node.saved(entry.number)) for layer, node in pairs]
-    return look_icon(stack, layers)
+    return look_icon(stack, [colorways.variant(layer, name) for layer in stack.layers])
 
 
 def ramp_icon(ramp: Ramp) -> int:

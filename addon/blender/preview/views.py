@@ -1,18 +1,18 @@
 """A surface as the user asked to see it: a colorway, a guide or a highlight, to some viewer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
+from gpu.types import GPUTexture
 
 from ...color.colors import from_hex
 from ...color.spaces import LUMINANCE
 from ...color.vision import VISIONS
-from ...stack.method import Layer, Method, Pixel
-from ...stack.params import Choice, Map, Toggle
+from ...stack.method import Layer, Method
+from ...stack.params import Choice
 from ...stack.program import Options, Program, compile_stack
-from ..data.images import BlenderPicture
+from .shaders import Uniforms
 from .surfaces import Start, Surface
 
 SIGNAL = from_hex("#ff00c8")
@@ -38,7 +38,9 @@ class View:
     cutoff: float
     program: Program
     changes_alpha: bool = False
-    on_gpu: dict[str, Any] = field(default_factory=dict)  # A cache for `painter`.
+    # `painter` fills these when it first draws the view.
+    uniforms: Uniforms | None = None
+    tables: GPUTexture | None = None
 
 
 def view_of(surface: Surface, colorway: str, showing: Showing) -> View:
@@ -48,8 +50,7 @@ def view_of(surface: Surface, colorway: str, showing: Showing) -> View:
             surface.views.clear()
         layers = [] if showing.before else surface.colorways.get(colorway, [])
         surface.views[key] = _view(surface, layers, showing)
-    view: View = surface.views[key]
-    return view
+    return surface.views[key]
 
 
 def _view(surface: Surface, layers: Sequence[Layer], showing: Showing) -> View:
@@ -60,9 +61,8 @@ def _view(surface: Surface, layers: Sequence[Layer], showing: Showing) -> View:
     if place is not None and (showing.guide or showing.highlight >= 0):
         last = layers[place].changed({"enabled": True, "strength": 1.0})
         layers = [*layers[:place], last if is_guide else highlighted(last, showing.highlight)]
-    if surface.opacity_map and not is_guide:
-        image, in_alpha = surface.opacity_map
-        layers = [*layers, _OPACITY.layer({"map": BlenderPicture(image), "in_alpha": in_alpha})]
+    if not is_guide:
+        layers = [*layers, *surface.after]
     if showing.vision and not is_guide:
         layers = [*layers, vision_layer(showing.vision)]
     options = Options(filtered=surface.start.image is not None, guide=is_guide)
@@ -85,19 +85,6 @@ def highlighted(layer: Layer, swap: int) -> Layer:
 # Steps that only previews take are written as methods too, so every back end can run them.
 
 
-def _opacity(pixel: Pixel, p: Any) -> Pixel:
-    texel = p.map.raw(pixel.uv)
-    return replace(pixel, alpha=texel.alpha if p.in_alpha else texel.color.y)
-
-
-_OPACITY = Method(
-    "opacity",
-    "Opacity",
-    "",
-    (Map("map", ""), Toggle("in_alpha", "")),
-    _opacity,
-    sets_alpha=lambda values: True,
-)
 _VISION = Method(
     "vision",
     "Color Vision",

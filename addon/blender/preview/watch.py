@@ -1,18 +1,20 @@
 """Keeps the previews' caches in step with the file."""
 
-from typing import Any
+from collections.abc import Callable
 
 import bpy
 from bpy.app.handlers import persistent
+from bpy.types import ID, Area, Depsgraph, FCurve, Material, NodeSocket, NodeTree, Scene
 
+from ..data.animation import curves_in
 from ..data.changes import listeners
 from ..material.stack import has_layers
-from . import scene_index, surfaces
+from . import rendered, scene_index, surfaces
 from .state import state
 
 
-@persistent  # type: ignore[untyped-decorator]
-def _after_update(scene: Any, depsgraph: Any) -> None:
+@persistent
+def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode != "VIEWPORT":  # A render, which runs in another thread.
         return
     updated = depsgraph.id_type_updated
@@ -25,72 +27,81 @@ def _after_update(scene: Any, depsgraph: Any) -> None:
     if shading:
         listed = [update.id.original for update in updates]
         # An edit to a material that no object wears lists nothing.
-        _forget([block for block in listed if isinstance(block, bpy.types.Material)] or None)
+        _forget([block for block in listed if isinstance(block, Material)] or None)
 
 
-@persistent  # type: ignore[untyped-decorator]
-def _after_frame(scene: Any, depsgraph: Any) -> None:
+@persistent
+def _after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     _after_update(scene, depsgraph)
     if depsgraph.mode == "VIEWPORT" and _image_editors() and surfaces.any_stack():
         animate_unworn(depsgraph, scene.frame_current_final)
 
 
-def animate_unworn(depsgraph: Any, frame: float) -> None:
+def animate_unworn(depsgraph: Depsgraph, frame: float) -> None:
     """Blender plays no keyframes of a material that no object wears, such as a sprite's."""
-    materials: Any = bpy.data.materials
-    for material in materials:
-        animation = material.node_tree and material.node_tree.animation_data
-        if not animation or not animation.action_slot or material.library:
+    for material in bpy.data.materials:
+        tree = material.node_tree
+        animation = tree.animation_data if tree and not material.library else None
+        if not tree or not animation or not animation.action or not animation.action_slot:
             continue
         if material.evaluated_get(depsgraph).is_evaluated or not has_layers(material):
             continue
-        strips = (strip for layer in animation.action.layers for strip in layer.strips)
-        bags = filter(None, (strip.channelbag(animation.action_slot) for strip in strips))
-        for curve in (curve for bag in bags for curve in bag.fcurves if not curve.mute):
-            _play(material.node_tree, curve, frame)
+        for curve in curves_in(animation.action, animation.action_slot):
+            if not curve.mute:
+                _play(tree, curve, frame)
         _forget([material])
 
 
-def _play(tree: Any, curve: Any, frame: float) -> None:
+def _play(tree: NodeTree, curve: FCurve, frame: float) -> None:
     path, _, name = curve.data_path.rpartition(".")
     try:
         socket = tree.path_resolve(path)
     except ValueError:  # The node is gone.
         return
     value = curve.evaluate(frame)
+    if not isinstance(socket, NodeSocket):
+        return
     if name == "default_value" and socket.type == "RGBA":
         socket.default_value[curve.array_index] = value
     elif name == "default_value" and socket.type in ("VALUE", "INT"):
         socket.default_value = int(value) if socket.type == "INT" else value
 
 
-def _after_edit(block: Any) -> None:
+def _after_edit(block: ID) -> None:
     _forget(None)
 
 
-def _forget(materials: list[Any] | None) -> None:
+def _after_render(material: Material) -> None:
+    _forget([material])
+    for area in _areas():
+        area.tag_redraw()
+
+
+def _forget(materials: list[Material] | None) -> None:
     scene_index.recheck(surfaces.forget(materials))
     for area in _image_editors():  # Blender sees no reason to redraw these for a material.
         area.tag_redraw()
 
 
-def _image_editors() -> list[Any]:
-    manager: Any = bpy.context.window_manager
-    areas = (area for window in manager.windows for area in window.screen.areas)
-    return [area for area in areas if area.type == "IMAGE_EDITOR"]
+def _areas() -> list[Area]:
+    return [area for window in bpy.context.window_manager.windows for area in window.screen.areas]
 
 
-@persistent  # type: ignore[untyped-decorator]
-def _after_undo(*_: Any) -> None:
+def _image_editors() -> list[Area]:
+    return [area for area in _areas() if area.type == "IMAGE_EDITOR"]
+
+
+@persistent
+def _after_undo(*_: object) -> None:
     state.after_undo()
 
 
-@persistent  # type: ignore[untyped-decorator]
-def _after_load(*_: Any) -> None:
+@persistent
+def _after_load(*_: object) -> None:
     state.after_load()
 
 
-def _hooks() -> list[tuple[Any, Any]]:
+def _hooks() -> list[tuple[list[Callable[..., None]], Callable[..., None]]]:
     handlers = bpy.app.handlers
     return [
         (handlers.depsgraph_update_post, _after_update),
@@ -99,6 +110,7 @@ def _hooks() -> list[tuple[Any, Any]]:
         (handlers.redo_post, _after_undo),
         (handlers.load_post, _after_load),
         (listeners, _after_edit),
+        (state.on_render, _after_render),
     ]
 
 
@@ -110,4 +122,5 @@ def register() -> None:
 def unregister() -> None:
     for hooks, function in _hooks():
         hooks.remove(function)
+    rendered.stop()
     state.close()

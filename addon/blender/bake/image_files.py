@@ -1,0 +1,79 @@
+"""Save Image: a material's finished color as files, from the pixels that an export would have."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from bpy.types import Material, Object
+
+from ...errors import ColorwayError
+from ...files.file_names import distinct_names
+from ...files.images import FORMATS
+from ...files.output import Outputs
+from ...files.recolored import encode_recolored
+from ..data import images
+from ..data.temporary import Temporary
+from .inputs import InputReader
+from .plan import Variant, variants_of
+from .rendering import OnMesh
+from .samples import stand_in_object
+
+
+class ImageRequest(NamedTuple):
+    material: Material
+    wearer: Object | None
+    path: Path
+    every_colorway: bool = False
+    format: str | None = None  # It counts where it has the path's suffix.
+    size: int | None = None
+    cycle: str | None = None
+    fps: int = 8
+
+
+def image_paths(request: ImageRequest) -> list[Path]:
+    with Temporary() as temporary:
+        return [path for path, *_ in _files(temporary, request)]
+
+
+def save_images(request: ImageRequest) -> list[Path]:
+    """A file for each colorway and UDIM tile. All are written, or none."""
+    with Temporary() as temporary, Outputs(images.files_in_use()) as outputs:
+        for path, variant, tile in list(_files(temporary, request)):
+            input = variant.target.inputs[0]
+            source = variant.source(input, tile, request.size)
+            settings = _format(request, input.format), request.size, request.cycle, request.fps
+            # Alpha that the material leaves alone still cuts out a sprite, unless it is data.
+            cutout = not variant.target.reading.keeps_data_in_alpha([])
+            data = encode_recolored(source, variant.layers, path, *settings, cutout=cutout)
+            outputs.write(path, data)
+    return outputs.paths
+
+
+def _format(request: ImageRequest, default: str | None) -> str | None:
+    suffix = request.path.suffix.lower()
+    return next((k for k in (request.format, default) if k and FORMATS[k].suffix == suffix), None)
+
+
+def _files(temporary: Temporary, request: ImageRequest) -> Iterator[tuple[Path, Variant, int]]:
+    path, variants = request.path, _variants(temporary, request)
+    stems = [f"{path.stem}_{variant.colorway}" for variant in variants]
+    stems = distinct_names(stems) if request.every_colorway else [path.stem]
+    for stem, variant in zip(stems, variants, strict=True):
+        tiles = list(variant.target.inputs[0].tiles)
+        for tile in tiles:
+            number = "" if tiles == [images.FIRST_TILE] else f".{tile}"
+            yield path.with_stem(stem + number), variant, tile
+
+
+def _variants(temporary: Temporary, request: ImageRequest) -> Sequence[Variant]:
+    material = request.material
+    wearer = request.wearer or stand_in_object(temporary, material)
+    variants = variants_of(material, [wearer], request.every_colorway, InputReader(), always=True)
+    input = variants[0].target.inputs[0] if variants else None
+    if input is None or input.is_flat:
+        raise ColorwayError(f"The color of '{material.name}' is flat, so there is no image to save")
+    if isinstance(input.rendering, OnMesh) and (input.rendering.needs_layout or not request.wearer):
+        raise ColorwayError(
+            f"The color of '{material.name}' needs a new UV map to lie on; use Bake instead"
+        )
+    return variants
