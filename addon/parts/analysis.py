@@ -1,0 +1,98 @@
+"""Everything that is worked out once for a model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..color.pixels import Pixels, convert
+from .arrays import Flags, Floats, Ints, least_in_groups, means
+from .mesh import Faces, faces_of
+from .model import Model
+from .samples import Samples, links_of, samples_of, twins_of
+from .things import RegionTraits, things_of, traits_of
+from .tree import MergeTree, merge_tree
+
+_PAINT_SIDE = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Holds on to the model's arrays, which must not change while it is in use."""
+
+    model: Model
+    faces: Faces
+    samples: Samples
+    links: tuple[Ints, Ints]
+    tree: MergeTree
+    traits: RegionTraits
+    things: Ints  # Of each region.
+
+    @cached_property
+    def patch_centers(self) -> Floats:
+        count = len(self.tree.graph.nodes)
+        return means(self.tree.patches, self.samples.positions, self.samples.areas, count)
+
+    @cached_property
+    def twin_patches(self) -> tuple[Ints, Ints]:
+        """Pairs of patches that mostly show the same texels."""
+        patches, count = self.tree.patches, len(self.tree.regions)
+        pair = np.sort(patches[np.array(twins_of(self.model, self.samples))], axis=0)
+        keys, votes = np.unique(pair[0] * count + pair[1], return_counts=True)
+        one, other = keys // count, keys % count
+        sizes = np.bincount(patches)
+        kept = votes > 0.2 * np.minimum(sizes[one], sizes[other]) + 1
+        return one[kept], other[kept]
+
+    @cached_property
+    def face_samples(self) -> Ints:
+        """A sample on each face, or -1 if it has no area or is transparent."""
+        spots = self.samples.spots
+        firsts = np.flatnonzero(np.diff(spots.faces, prepend=-1))
+        found = np.full(len(self.faces.areas), -1)
+        found[spots.faces[firsts]] = spots.samples[firsts]
+        return found
+
+
+def analyze(model: Model) -> Analysis:
+    faces = faces_of(model)
+    samples = samples_of(model, faces)
+    links = links_of(samples)
+    tree = merge_tree(model, samples, links)
+    traits = traits_of(model, samples, tree)
+    return Analysis(model, faces, samples, links, tree, traits, things_of(traits))
+
+
+def paint_samples(analysis: Analysis) -> list[Pixels]:
+    """Base colors spread evenly over the surface, to give to `paints.finding.analyze`."""
+    spots = analysis.samples.spots
+    total = np.cumsum(spots.areas, dtype=np.float64)
+    chosen = np.searchsorted(total, (np.arange(_PAINT_SIDE**2) + 0.5) / _PAINT_SIDE**2 * total[-1])
+    colors = np.ones((len(chosen), 4), np.float32)
+    colors[:, :3] = spots.colors[chosen]
+    return [convert(colors.reshape(-1, 1, 4), np.uint8)]
+
+
+def sample_points(analysis: Analysis) -> Floats:
+    """Where each sample is (n, 3), in world space or in pixels."""
+    samples, faces = analysis.samples, analysis.faces
+    return samples.spots.positions[samples.middles].astype(np.float64) * faces.scale + faces.origin
+
+
+def face_labels(analysis: Analysis, labels: Ints | Flags) -> list[Ints]:
+    """For each piece, the label that has most of each triangle."""
+    found = commonest_on_faces(analysis, labels.astype(np.uint8))
+    return np.split(found, analysis.faces.starts[1:-1])
+
+
+def commonest_on_faces(analysis: Analysis, labels: Ints) -> Ints:
+    spots = analysis.samples.spots
+    own = labels[spots.samples]
+    found = labels[analysis.face_samples] * (analysis.face_samples >= 0)
+    mixed = np.zeros(len(found), bool)
+    mixed[spots.faces[own != found[spots.faces]]] = True
+    chosen = mixed[spots.faces]
+    keys, votes = np.unique(spots.faces[chosen] << 8 | own[chosen], return_counts=True)
+    winners = least_in_groups(keys >> 8, -votes.astype(float), len(found))
+    found[mixed] = keys[winners[mixed]] & 255
+    return found.astype(np.uint8)

@@ -1,0 +1,155 @@
+"""The list that Find Colors shows: paints, and under them the things that share one."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..color.color_names import color_name
+from ..color.colors import Color, Palette, from_bytes, to_bytes
+from ..paints.unmix import Unmixing
+from . import tuning
+from .analysis import Analysis, sample_points
+from .arrays import Flags, Floats, Ints, lengths, sums
+from .clicks import Clicks, Point, hover
+from .names import numbered, place_word, short_names
+from .samples import exposure
+
+MOST_SWATCHES = 32
+_USUAL_MOST = 20
+_TINY = 2e-4  # Of the visible surface. A smaller thing is never listed.
+_NAMING_SHARE = 0.6  # A part is named after what it mostly lies on,
+_NAMED_SHARE = 0.5  # and needs a color word too if it has less than this of that.
+_DEPTH_STEPS = 8
+_TRIES = 8
+
+
+class FoundSwatch(NamedTuple):
+    name: str
+    color: Color
+    paint: int  # Its own number in `paints`, or that of the paint that it is under.
+    clicks: Clicks | None  # None for a paint.
+    share: float  # Of the visible surface.
+
+
+def found(
+    analysis: Analysis, paints: Palette, count: int | None = None, shares: Floats | None = None
+) -> list[FoundSwatch]:
+    """The first `count` swatches, or as many as suit the model. A paint comes before its parts.
+
+    `shares` has each paint's share (columns) of `analysis.samples.colors`. By default each color is
+    unmixed into `paints` alone.
+    """
+    if not paints:
+        return []
+    samples = analysis.samples
+    if shares is None:
+        shares = _shares(analysis, paints)
+    seen = exposure(samples)
+    seen /= seen.sum()
+    things = analysis.things[analysis.tree.regions][analysis.tree.patches]
+    held = sums(things, shares * seen[:, None], int(things.max()) + 1)
+    sizes = np.bincount(things, seen)
+    ranked = _ranked(held, sizes)[:MOST_SWATCHES]
+    if count is None:
+        worthy = sum(thing is None or sizes[thing] >= tuning.LEAST_PART for _, thing in ranked)
+        count = min(int(worthy), max(_USUAL_MOST, len(paints)))
+    depths = _depths(analysis, things)
+    swatches = []
+    for paint, thing in ranked[: max(count, 1)]:
+        if thing is None:
+            color, share = paints[paint], float(held[:, paint].sum())
+            swatches.append(FoundSwatch(color_name(color), color, paint, None, share))
+            continue
+        inside = things == thing
+        color = typical_color(analysis, inside)
+        clicks = Clicks((_best_point(analysis, inside, depths, seen),))
+        name = _name(analysis, inside, seen, color)
+        swatches.append(FoundSwatch(name, color, paint, clicks, float(sizes[thing])))
+    names = numbered([swatch.name for swatch in swatches])
+    return [swatch._replace(name=name) for swatch, name in zip(swatches, names, strict=True)]
+
+
+def typical_color(analysis: Analysis, inside: Flags) -> Color:
+    """The color that stands for some samples, such as `labels == 1`. There must be at least one."""
+    samples = analysis.samples
+    looks, areas = samples.looks[inside, :3], samples.areas[inside]
+    middle = []
+    for values in looks.T:
+        order = np.argsort(values, kind="stable")
+        middle.append(values[order[np.searchsorted(np.cumsum(areas[order]), areas.sum() / 2)]])
+    best = np.argsort(lengths(looks - middle), kind="stable")[: len(looks) // 50 + 1]
+    return from_bytes(to_bytes([np.median(samples.colors[inside][best], axis=0)]))[0]
+
+
+def _shares(analysis: Analysis, paints: Palette) -> Floats:
+    tree, samples = analysis.tree, analysis.samples
+    colors = sums(tree.patches, samples.colors * samples.areas[:, None], len(tree.regions))
+    unmixing = Unmixing.of(np.array(paints)[:, :3], ())
+    return np.asarray(unmixing.shares(colors / tree.graph.areas[:, None])[tree.patches])
+
+
+def _ranked(held: Floats, sizes: Floats) -> list[tuple[int, int | None]]:
+    """Paints as (paint, None) and parts as (paint, thing), the most important first."""
+    totals = held.sum(axis=0)
+    entries: list[tuple[float, int, int | None]] = []
+    for paint, total in enumerate(totals.tolist()):
+        things = np.flatnonzero((held.argmax(axis=1) == paint) & (sizes > _TINY))
+        # However small, a paint comes before all parts that are too small for the usual list.
+        entries.append((max(total, *sizes[things], tuning.LEAST_PART) * 2, paint, None))
+        for thing in things.tolist():
+            own = held[thing, paint]
+            if own < max(tuning.WHOLE_PAINT * total, tuning.ONE_PAINT * sizes[thing]):
+                entries.append((float(sizes[thing]), paint, thing))
+    return [(paint, thing) for _, paint, thing in sorted(entries, key=lambda entry: -entry[0])]
+
+
+def _depths(analysis: Analysis, things: Ints) -> Floats:
+    """How many links each sample lies from the edge of its thing, up to a limit."""
+    first, second = analysis.links
+    edge = np.zeros(len(things), bool)
+    crossing = things[first] != things[second]
+    depths = np.zeros(len(things))
+    for _ in range(_DEPTH_STEPS):
+        edge[first[crossing]] = edge[second[crossing]] = True
+        depths += ~edge
+        crossing = edge[first] != edge[second]
+    return depths
+
+
+def _best_point(analysis: Analysis, inside: Flags, depths: Floats, seen: Floats) -> Point:
+    """A point deep inside, in plain view and of a usual color, which small edits leave inside."""
+    samples, faces = analysis.samples, analysis.faces
+    members = np.flatnonzero(inside)
+    areas, looks = samples.areas[members], samples.looks[members]
+    regions = analysis.tree.regions[analysis.tree.patches[members]]
+    merits = depths[members] + 3 * seen[members] / areas + 3 * analysis.traits.areas[regions]
+    merits -= lengths(looks - np.average(looks, axis=0, weights=areas))
+    points: list[Point] = []
+    for position in sample_points(analysis)[members[np.argsort(-merits, kind="stable")[:_TRIES]]]:
+        if analysis.model.is_image:
+            points.append(tuple(int(value) for value in position[:2]))
+        else:
+            points.append(tuple(position.round(6 - int(np.log10(faces.scale))).tolist()))
+    # A point may be taken for a detail or, where two surfaces coincide, for the other one.
+    exact = (point for point in points if (hover(analysis, Clicks([point])) == inside).all())
+    return next(exact, points[0])
+
+
+def _name(analysis: Analysis, inside: Flags, seen: Floats, color: Color) -> str:
+    samples, pieces = analysis.samples, analysis.model.pieces
+    own = np.bincount(samples.pieces[inside], seen[inside], len(pieces))
+    whole = np.bincount(samples.pieces, seen, len(pieces))
+    options = []
+    for given in ([p.object_name for p in pieces], [p.material_name for p in pieces]):
+        names = np.array(short_names(given))
+        name = names[own.argmax()]
+        same = names == name
+        if name and not same.all() and own[same].sum() > _NAMING_SHARE * own.sum():
+            options.append((own[same].sum() / whole[same].sum(), str(name)))
+    if options:
+        share, name = max(options, key=lambda option: option[0])
+        return name if share > _NAMED_SHARE else f"{color_name(color)} {name}"
+    low, high = samples.positions.min(axis=0), samples.positions.max(axis=0)
+    center = np.average(samples.positions[inside], axis=0, weights=seen[inside])
+    place = (2 * center - low - high) / (high - low + samples.cell)
+    return f"{color_name(color)} {place_word(place, analysis.model.is_image)}"

@@ -1,0 +1,199 @@
+"""Joins neighboring samples into ever larger areas, the cheapest joins first.
+
+The tree's leaves are *patches*, a few cells each. Its level where the next join would cost more
+than 1 holds the *regions*: connected areas that look like one thing.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from . import tuning
+from .arrays import Floats, Ints, dots, least_in_groups, lengths, sums
+from .model import Model
+from .samples import Samples
+
+_LIMITS = 1.3 ** np.arange(-9, 13)  # What a join may cost, stage by stage. One of them is 1.
+_ROUNDS = 8  # At most, in each stage.
+_PATCH_LIMIT = 0.3  # No dearer join is hidden inside a patch.
+_LINKS_PER_STEP = 6  # Across the two borders of a strip, for each cell of its length.
+_TIE = 0.02  # Keeps joins small first on a flat color, where they would all be free.
+
+
+class Graph(NamedTuple):
+    """Areas and their borders. Both hold sums, so that joining is adding."""
+
+    nodes: Floats  # Area; and times area: the look, its square, and its grain.
+    first: Ints
+    second: Ints
+    borders: Floats  # Length; and times length: the toll, being a seam, and the step in look.
+
+    @property
+    def areas(self) -> Floats:
+        return self.nodes[:, 0]
+
+    @property
+    def looks(self) -> Floats:
+        return self.nodes[:, 1:6] / self.nodes[:, :1]
+
+    @property
+    def variances(self) -> Floats:
+        return np.maximum(self.nodes[:, 6:11] / self.nodes[:, :1] - self.looks**2, 0)
+
+    def differences(self) -> Floats:
+        """How strongly each border separates its two sides, whatever their size."""
+        one, other, looks = self.first, self.second, self.looks
+        areas = (self.areas[one] + self.areas[other])[:, None]
+        scatter = self.variances * self.nodes[:, :1]
+        gap = look_gaps(looks[one], looks[other], (scatter[one] + scatter[other]) / areas)
+        # A step stands out against fine grain only: a gradient does not hide a sharp edge.
+        grain = (self.nodes[one, 11:] + self.nodes[other, 11:]) / areas
+        step = lengths(self.borders[:, 3:] / np.sqrt(1 + tuning.GRAIN * grain**2))
+        along = (tuning.BORDER_STEP * step + self.borders[:, 1]) / self.borders[:, 0]
+        return np.asarray(tuning.MEAN_GAP * gap + along)
+
+    def costs(self) -> Floats:
+        size = 1 / (1 / self.areas[self.first] + 1 / self.areas[self.second])
+        discount = (size / (size + tuning.SMALL)) ** tuning.SMALL_POWER
+        floor = tuning.SMALL_ACROSS * self.borders[:, 2] / self.borders[:, 0]
+        costs = (self.differences() + _TIE) * np.maximum(discount, floor)
+        # Specks of light and shade belong to what is around them. A spot of another hue does not.
+        tints, one, other = self.looks[:, 1:3], self.first, self.second
+        spread = self.nodes[:, 12:14].sum(axis=1)
+        noise = (spread[one] + spread[other]) / (self.areas[one] + self.areas[other])
+        hue_gap = lengths(tints[one] - tints[other]) / np.sqrt(1 + tuning.GRAIN * noise**2)
+        return np.asarray(np.maximum(costs, tuning.OTHER_TINT * hue_gap * discount**0.4))
+
+    def joined(self, groups: Ints) -> "Graph":
+        count = int(groups.max()) + 1
+        one, other = groups[self.first], groups[self.second]
+        kept = one != other
+        one, other, borders = one[kept], other[kept], self.borders[kept]
+        borders[:, 3:] *= np.where(one > other, -1.0, 1.0)[:, None]
+        keys = np.minimum(one, other) * count + np.maximum(one, other)
+        keys, same = np.unique(keys, return_inverse=True)
+        nodes = sums(groups, self.nodes, count)
+        return Graph(nodes, keys // count, keys % count, sums(same, borders, len(keys)))
+
+
+@dataclass(frozen=True, eq=False)
+class MergeTree:
+    patches: Ints  # Of each sample.
+    graph: Graph  # Of the patches.
+    levels: Ints  # (levels, patches): what each patch belongs to, from itself upward.
+    region_level: int
+
+    @property
+    def regions(self) -> Ints:
+        """Of each patch."""
+        return np.asarray(self.levels[self.region_level])
+
+
+def look_gaps(looks: Floats, others: Floats, variances: Floats) -> Floats:
+    """How much the mean looks of two areas differ, if they vary this much inside."""
+    gaps = (looks - others) ** 2 / (1 + tuning.BUSY * variances)
+    # Lightness is mostly shading, except between grays, which differ in nothing else.
+    gray = np.minimum(grayness(looks), grayness(others))
+    gaps[..., 0] *= (tuning.SHADING + (tuning.SHADING_GRAY - tuning.SHADING) * gray) ** 2
+    return np.asarray(np.sqrt(gaps.sum(axis=-1)))
+
+
+def grayness(looks: Floats) -> Floats:
+    """From 1 for a gray to 0 for a clear color."""
+    return np.asarray(1 / (1 + (looks[..., 1] ** 2 + looks[..., 2] ** 2) / tuning.GRAY_TINT**2))
+
+
+def merge_tree(model: Model, samples: Samples, links: tuple[Ints, Ints]) -> MergeTree:
+    graph = leaves = _sample_graph(model, samples, *links)
+    patches: Ints = np.arange(len(samples.keys))
+    levels: list[Ints] = []
+    region_level = 0
+    for limit in _LIMITS:
+        for _ in range(_ROUNDS):
+            if not levels and (len(graph.nodes) <= tuning.PATCHES or limit > _PATCH_LIMIT):
+                leaves, levels = graph, [np.arange(len(graph.nodes))]
+            groups = _cheapest_joins(graph, limit)
+            left = int(groups.max()) + 1
+            if left == len(groups):
+                break
+            graph = graph.joined(groups)
+            if levels:
+                levels.append(groups[levels[-1]])
+            else:
+                patches = groups[patches]
+            if limit < _PATCH_LIMIT and left > 0.97 * len(groups):
+                break  # The next stage takes the few that are left.
+        if limit == 1:
+            for _ in range(2):  # A wide blend is two strips.
+                groups = _blend_joins(graph, 1 / len(patches))
+                graph = graph.joined(groups)
+                levels.append(groups[levels[-1]])
+            region_level = len(levels) - 1
+    return MergeTree(patches, leaves, np.array(levels, np.int32), region_level)
+
+
+def _cheapest_joins(graph: Graph, limit: float) -> Ints:
+    count = len(graph.nodes)
+    costs = graph.costs()
+    cheap = costs < limit
+    one, other = graph.first[cheap], graph.second[cheap]
+    ends, across = np.concatenate([one, other]), np.concatenate([other, one])
+    best = least_in_groups(ends, np.tile(costs[cheap], 2), count)
+    return _star_groups(graph, _picked(across, best))
+
+
+def _blend_joins(graph: Graph, sample_area: float) -> Ints:
+    """A thin strip that looks like a blend of its neighbors is their edge. It joins the nearer."""
+    count, looks = len(graph.nodes), graph.looks
+    ends, across = np.append(graph.first, graph.second), np.append(graph.second, graph.first)
+    length, _, seams = np.tile(graph.borders[:, :3].T, 2)
+    around = np.bincount(ends, length, count)
+    is_strip = _LINKS_PER_STEP * graph.areas < tuning.BLEND_WIDTH * around * sample_area**0.5
+    is_strip &= np.bincount(ends, seams, count) < around / 2
+    longest = least_in_groups(ends, -length, count)
+    length[longest[longest >= 0]] = 0
+    one, other = _picked(across, longest), _picked(across, least_in_groups(ends, -length, count))
+    near, far = lengths(looks - looks[one]), lengths(looks - looks[other])
+    is_strip &= near + far < tuning.BLEND_DETOUR * lengths(looks[one] - looks[other])
+    return _star_groups(
+        graph, np.where(is_strip, np.where(near < far, one, other), np.arange(count))
+    )
+
+
+def _picked(across: Ints, choices: Ints) -> Ints:
+    """The neighbor that each node chose, or the node itself if it had no choice."""
+    found = np.arange(len(choices))
+    found[choices >= 0] = across[choices[choices >= 0]]
+    return found
+
+
+def _star_groups(graph: Graph, target: Ints) -> Ints:
+    """Each node joins its target, if that is larger and is not leaving itself."""
+    own = np.arange(len(target))
+    # The numbers are scattered to break ties, or a flat color would be swept from one side.
+    sizes = graph.areas * (1 + 1e-4 * (own * 0.6180339887 % 1))
+    leaving = sizes[target] > sizes
+    roots = np.where(leaving & ~leaving[target], target, own)
+    return np.asarray((np.cumsum(roots == own) - 1)[roots])
+
+
+def _sample_graph(model: Model, samples: Samples, first: Ints, second: Ints) -> Graph:
+    objects = np.array([piece.object_number for piece in model.pieces])[samples.pieces]
+    materials = np.array([piece.material_number for piece in model.pieces])[samples.pieces]
+    kinds = (materials, objects, samples.shells, samples.islands)
+    crossed = [each[first] != each[second] for each in kinds]
+    tolls = np.select(crossed, (tuning.MATERIAL, tuning.OBJECT, tuning.LOOSE, tuning.SEAM))
+    way = samples.positions[second] - samples.positions[first]
+    turn = samples.normals[first] - samples.normals[second]
+    valley = np.maximum(dots(turn, way) / (lengths(way) + 1e-12), 0)
+    steps = samples.looks[second] - samples.looks[first]
+    borders = np.column_stack(
+        [np.ones(len(way)), tolls + tuning.CREASE * valley, crossed[3], steps]
+    )
+    borders *= np.sqrt(np.minimum(samples.areas[first], samples.areas[second]))[:, None]
+    squares = samples.looks**2 + samples.variances
+    nodes = np.column_stack(
+        [np.ones(len(squares)), samples.looks, squares, np.sqrt(samples.variances)]
+    )
+    return Graph(nodes * samples.areas[:, None], first, second, borders)

@@ -1,0 +1,79 @@
+"""Every constant that was chosen by its score.
+
+To tune them again, run `python tools/tune_parts.py FOLDER --search NAME...` on labeled models.
+It tries each named constant higher and lower, and never scores the models in `--hold-out`. Do the
+same with `--drab`, which makes the textures dark and nearly gray and so much harder. Then
+run it without `--search`, which scores both sets apart, and look at `--pictures`. Take a change
+only if it helps several models: there are few, and one part can move a mean by two points.
+
+Areas are shares of the whole surface. Costs are scaled so that 1 is the limit: two patches that
+cost less to join are one region, and two regions that cost less are one thing.
+"""
+
+# ---- Samples ----
+CELLS = 24_000  # The surface is cut into about this many squares.
+POINTS_PER_CELL = 6
+PATCHES = 2500  # At most about this many are the leaves of the merge tree.
+
+# ---- Looks: what counts as a difference of 1 on a flat color ----
+LIGHTNESS = 0.2  # OKLab.
+TINT = 0.035  # OKLab's a and b, divided by lightness, which shading then hardly changes.
+DARK = 0.25  # Added to that lightness, since the tint of a dark color is mostly noise.
+ROUGHNESS = 0.3
+METALLIC = 0.5
+USUAL_SPREAD = 1.2  # If a model's looks spread less, differences count for more,
+MOST_GAIN = 2.5  # up to this factor.
+GRAY_TINT = 1.5  # With this much tint, a color is half a gray.
+SHADING = 0.3  # How much lightness counts between whole areas of clear colors,
+SHADING_GRAY = 0.7  # and of grays. At their border it counts in full.
+BUSY = 1.5  # How much an area's own variance hides a difference from another,
+GRAIN = 5.0  # and how much its fine grain hides a step at its border.
+
+# ---- Joining neighbors ----
+MEAN_GAP = 0.42  # For the difference between two patches' mean looks.
+BORDER_STEP = 1.1  # For the step in look right at their border.
+SEAM = 0.3  # For a border that is a UV seam,
+LOOSE = 1.1  # or lies between loose pieces,
+OBJECT = 1.6  # objects,
+MATERIAL = 3.0  # or materials.
+CREASE = 0.65  # For a border in a valley.
+SMALL = 0.012  # A patch of less area is cheaper to join,
+SMALL_POWER = 0.4  # by this power of its area,
+SMALL_ACROSS = 0.4  # but across a seam never by less than this factor.
+OTHER_TINT = 0.35  # The least cost of a difference in tint, which smallness lowers less.
+BLEND_WIDTH = 2.2  # In cells. A narrower region may be only the soft edge between two others,
+BLEND_DETOUR = 1.3  # if going by its look makes the way between theirs no longer than this.
+
+# ---- Regions that are the same thing ----
+ALIKE_GAP = 0.95  # For the difference between their looks.
+APART = 0.4  # For being two regions at all. Twins pay neither this nor the next two.
+APART_GRAY = 0.6  # Many things are black or gray, so that says less than a shared color.
+APART_FAR = 1.3  # For a gap as long as the model,
+APART_FAR_IMAGE = 0.5  # or as an image, where a texture's islands lie anywhere.
+APART_OBJECT = 1.4  # For lying on objects with different names,
+OWN_OBJECT = 0.07  # in full if both have this area.
+ALIKE_MATERIAL = 0.8  # For having different materials.
+SAME_TEXELS = 0.65  # How far showing the same texels makes twins.
+SAME_SHAPE = 0.2  # Regions whose sizes differ by this share are no twins by shape.
+TWIN_GAP = 0.4  # How much of the difference in look twins are spared.
+
+# ---- Clicks ----
+ODD_DETAIL = 1.7  # A click on a patch that differs more from its region takes only that detail.
+TIE = 0.1  # A region stays only if it is this much more like a click inside than one outside.
+# Clicks inside and outside one region divide it by the cost of the paths from them.
+PATH_LENGTH = 3.0  # For a path as long as the model, beside the borders that it crosses.
+PATH_NOISE = 0.1  # A border that costs no more than this above the usual one is free.
+PATH_TWIN = 0.1  # For a jump to another patch on the same texels.
+PATH_LOOK = 1.5  # For the difference in look from the clicked patch.
+
+# ---- The list ----
+LEAST_PART = 0.004  # Of the visible surface. A smaller part is listed only when more are asked for.
+WHOLE_PAINT = 0.93  # A thing that has this much of its paint needs no swatch of its own,
+ONE_PAINT = 0.85  # if this much of the thing is that paint.
+
+# ---- Edges ----
+EDGE_PLACE = 0.012  # One cell of distance counts as this difference in sRGB values.
+EDGE_FLAT = 0.15  # This much of the way from one side's color to the other's is still that side.
+DETAIL_REACH = 5  # In cells: how far a part is followed into fine detail, such as lettering,
+DETAIL_CONTRAST = 0.4  # where the two sides differ this much in sRGB values,
+DETAIL_MIXED = 0.15  # through samples whose own colors spread over this much of that.
