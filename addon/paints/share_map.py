@@ -1,0 +1,224 @@
+"""Works out, once for a texture, which picks each texel belongs to.
+
+A share map is 8-bit RGBA data of the texture's size. Red and green are the numbers of two picks,
+and blue and alpha are their shares, the larger first. What is left of 255 is nobody's. The map
+does not depend on the new colors, and must be read without filtering.
+
+Place decides on a coarse grid which paint is where; color then decides each texel and soft edge.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from ..color.colors import Color
+from ..color.pixels import Pixels, as_words, from_words
+from ..errors import ColorwayError
+from ..parallel import TILE, in_parts
+from . import tuning
+from .cells import CellGrid, color_planes, plain_gaps, stored_bytes
+from .likeness import (
+    SHARP,
+    Bytes,
+    Floats,
+    Mask,
+    Numbers,
+    Picks,
+    best_blend,
+    by_color,
+    faded,
+    shade_place,
+    squared,
+)
+from .soft_edges import soften_edges
+from .upsampling import upsampled
+
+_RGB = 0xFFFFFF
+_PALETTE_SIZE = 256
+_PALETTE_STEP = 0.05  # In pixel art, most changes from texel to texel are larger than this.
+_PALETTE_SAMPLE = 1 << 18
+_RIVAL_BIN = np.array([[0.1], [0.008], [0.008]], np.float32)
+_MOST_RIVALS = 10
+_DETAIL = 0.6  # A detail in nobody's area is a pick's if it is nearer than this.
+_DIRT = 1.3  # A detail in a pick's area stays that pick's if it is nearer than this.
+
+
+class ShareMap(NamedTuple):
+    texels: Bytes  # (height, width, 4), the top row first.
+
+    def share_of(self, pick: int) -> Floats:
+        """From 0 to 1, for each texel."""
+        shares = (self.texels[..., :2] == pick) * self.texels[..., 2:]
+        return np.asarray(shares.sum(axis=-1, dtype=np.float32) / 255)
+
+
+def share_map(
+    pixels: Pixels,
+    picks: Sequence[Color],
+    softness: Sequence[float] | None = None,
+    used: Mask | None = None,
+) -> ShareMap:
+    """Each pick's softness, from 0 to 1, says how wide a range of shades it takes.
+
+    `used` marks the texels that a model shows. The others get shares too, so that gutters follow
+    their islands, but have no say about the used ones.
+    """
+    chosen = Picks.of(picks, softness)
+    if used is not None and used.shape != pixels.shape[:2]:
+        raise ColorwayError("The mask of used texels must have the size of the texture")
+    if not picks or not pixels.size:
+        return ShareMap(np.zeros(pixels.shape, np.uint8))
+    image = stored_bytes(pixels)
+    solid = palette_colors(image)
+    if solid is None:
+        grid = CellGrid.of(image, used)
+        shares = upsampled(image, grid, _cell_shares(grid, chosen), partial(_details, chosen))
+    else:
+        shares = _all_by_color(image, chosen)
+    _claim_exact(image, shares, chosen, everywhere=solid is not None)
+    exact = _words(chosen)
+    soften_edges(image, shares, chosen, exact if solid is None else np.append(solid, exact))
+    return ShareMap(shares)
+
+
+def palette_colors(image: Bytes) -> Numbers | None:
+    """Of pixel art or flat art, the colors that fill areas, as RGB words. Of other images, None."""
+    words = as_words(image).reshape(image.shape[:2])
+    rows = np.arange(0, len(words), max(1, words.size // _PALETTE_SAMPLE))
+    here, below = words[rows], words[np.minimum(rows + 1, len(words) - 1)]
+    if len(np.unique(here[here >> 24 > 0] & _RGB)) > _PALETTE_SIZE:
+        return None
+    steps = []
+    for a, b in ((here, below), (here[:, 1:], here[:, :-1])):
+        changes = ((a ^ b) & _RGB > 0) & (np.minimum(a, b) >> 24 > 0)
+        gaps = color_planes(from_words(a[changes])) - color_planes(from_words(b[changes]))
+        steps.append(abs(gaps).max(axis=0) > _PALETTE_STEP)
+    large = np.concatenate(steps)
+    if large.sum() < 0.75 * len(large):
+        return None
+    flat = (here == below)[:, 1:] & (here[:, 1:] == here[:, :-1]) & (here[:, 1:] == below[:, :-1])
+    return np.unique(here[:, 1:][flat] & _RGB).astype(np.intp)
+
+
+def _cell_shares(grid: CellGrid, picks: Picks) -> Bytes:
+    count = len(picks.stored)
+    own = picks.distances(grid.places)
+    pooled = grid.pooled(np.concatenate([np.minimum(own, tuning.POOL_CAP), grid.colors]))
+    distances = pooled[:count] * (1 - tuning.OWN) + own * tuning.OWN
+    colors = pooled[count:] * (1 - tuning.OWN) + grid.colors * tuning.OWN
+    places = shade_place(colors)
+    off = np.stack([plain_gaps(places - pick[:, None, None]) for pick in picks.places.T])
+    seeds = np.maximum(off / tuning.SEED - 0.5, 0) * 2
+    costs = np.minimum(grid.path_costs(seeds, tuning.SPREAD, tuning.STEP_FLOOR), 1)
+    distances *= tuning.JOINED + (tuning.APART - tuning.JOINED) * costs
+    distances = np.minimum(
+        distances, own * 4
+    )  # Whatever lies around it, a pick's color is its own.
+    grown = _grown(grid, picks, distances, places)
+    first = np.minimum(distances, grown + distances * 0.25).argmin(axis=0).ravel()
+    distances = np.maximum(np.minimum(distances, grown), _rivalry(grid, picks, places, own))
+    joined = np.minimum(2 - 2 * costs, 1).reshape(count, -1)
+    blend = best_blend(picks, colors.reshape(3, -1), places.reshape(3, -1), first, joined)
+    distance = np.minimum(distances.min(axis=0), blend.distance.reshape(own.shape[1:]))
+    fade = tuning.FADE * picks.reach[blend.first].reshape(distance.shape)
+    total = faded_in_gradients(grid, distance, np.minimum(fade, 0.9))
+    return blend.texels(total.ravel()).reshape(*distance.shape, 4)
+
+
+def _grown(grid: CellGrid, picks: Picks, distances: Floats, places: Floats) -> Floats:
+    """The distances once each paint has followed its shading into highlights and deep shadows."""
+    starts = np.clip((distances - 0.6) * 4, 0, 3)
+    costs = grid.path_costs(starts, tuning.GROWTH, tuning.STEP_FLOOR)
+    return np.hypot(costs, picks.distances(places, wide=True))
+
+
+def _rivalry(grid: CellGrid, picks: Picks, places: Floats, own: Floats) -> Floats:
+    """The least distance of each cell from each pick: over 1 if it is a common, unpicked paint.
+
+    Without this, one gap in an edge would let a pale color flood the white beside it.
+    """
+    others = own.min(axis=0) > tuning.RIVAL_FROM
+    found, weights = places[:, others], grid.weights[others] / grid.weights.sum()
+    bins = np.rint(found / _RIVAL_BIN).astype(np.intp) & 255
+    _, which = np.unique(bins[0] | bins[1] << 8 | bins[2] << 16, return_inverse=True)
+    sizes = np.bincount(which, weights)
+    least = np.zeros_like(own)
+    for number in np.argsort(-sizes)[: min((sizes > tuning.RIVAL_SHARE).sum(), _MOST_RIVALS)]:
+        rival = found[:, which == number].mean(axis=1)
+        at_risk = picks.distances(rival[:, None], wide=True)[:, 0] < 1 + tuning.FADE
+        offsets = places - rival[:, None, None]
+        offsets[0] *= tuning.RIVAL_LIGHTNESS
+        gaps = np.sqrt(squared(offsets))
+        near = gaps < 2 * tuning.RIVAL_SIZE
+        for pick in np.flatnonzero(at_risk):
+            plane, tint = least[pick], picks.places[1:, pick]
+            # What has much the same tint as a pick may well be its shade.
+            apart = float(np.linalg.norm(tint - rival[1:]))
+            if apart > max(_RIVAL_BIN[1, 0], tuning.RIVAL_TINT * np.linalg.norm(tint)):
+                size = min(apart / 2, tuning.RIVAL_SIZE)
+                plane[near] = np.maximum(plane[near], 2 - gaps[near] / size)
+    return least
+
+
+def faded_in_gradients(grid: CellGrid, distance: Floats, fade: Floats | float) -> Floats:
+    """Shares that fade where a paint runs smoothly into another, and are 0 or 1 elsewhere."""
+    sure = np.stack([distance < 1 - fade / 2, distance > 1 + fade / 2])
+    costs = grid.path_costs(1 - sure.astype(np.float32), tuning.SPREAD / 2, tuning.STEP_FLOOR, 1)
+    return faded(distance, SHARP + fade * (1 - costs.max(axis=0)))
+
+
+def _details(picks: Picks, texels: Bytes, around: Bytes) -> Bytes:
+    """The shares of texels in details that are smaller than a cell."""
+    # Dropping the lowest bits leaves far fewer colors to judge.
+    words, which = np.unique(as_words(texels) & 0xFEFEFE, return_inverse=True)
+    colors = color_planes(from_words(words))
+    distances = picks.distances(shade_place(colors))
+    owned = around[:, 2] > 0
+    stays = np.where(
+        owned, distances[around[:, 0], which] < _DIRT, distances.min(axis=0)[which] > _DETAIL
+    )
+    needed, which = np.unique(which[~stays], return_inverse=True)
+    result = around.copy()
+    result[~stays] = by_color(picks, colors[:, needed])[which]
+    return result
+
+
+def _all_by_color(image: Bytes, picks: Picks) -> Bytes:
+    """In pixel art, a color means the same wherever it is."""
+    words, shares = as_words(image), np.empty(image.shape, np.uint8)
+
+    def work(part: slice) -> None:
+        run = words[part]
+        starts = np.flatnonzero(np.append(True, run[1:] != run[:-1]))
+        colors, which = np.unique(run[starts], return_inverse=True)
+        found = as_words(by_color(picks, color_planes(from_words(colors))))
+        as_words(shares)[part] = found[which].repeat(np.diff(starts, append=len(run)))
+
+    in_parts(work, len(words))
+    return shares
+
+
+def _words(picks: Picks) -> Numbers:
+    return np.asarray(picks.stored.astype(np.intp) @ (1, 1 << 8, 1 << 16))
+
+
+def _claim_exact(image: Bytes, shares: Bytes, picks: Picks, everywhere: bool) -> None:
+    """Gives a pick the texels of its very color, but for stray ones in another paint's noise."""
+    words, mapped = as_words(image), as_words(shares)
+    colors, numbers = np.unique(_words(picks), return_index=True)
+    is_pick = np.zeros(_RGB + 1, bool)
+    is_pick[colors] = True
+
+    def work(part: slice) -> None:
+        at = np.flatnonzero(is_pick.take(words[part] & _RGB)) + part.start
+        here, had = words[at], mapped[at]
+        number = numbers[np.searchsorted(colors, here & _RGB)]
+        sure = (had & 255 == number) & (had >> 16 > 0) | (everywhere or len(words) < TILE >> 5)
+        sure |= (words.take(at - 1, mode="clip") == here) & (
+            words.take(at + 1, mode="clip") == here
+        )
+        mapped[at[sure]] = number[sure] | 255 << 16
+
+    in_parts(work, len(words))

@@ -1,0 +1,78 @@
+"""The tuned constants of Paint Regions: which texels a pick or a click takes, and their shading.
+
+To tune them again, run `python tools/tune_paints.py ASSETS --tune GROUP --write` for `shares`,
+`repaint` and `spots`, in that order. It searches within the range that ends each line, and leaves
+four families of textures out. Without `--tune`, it scores those apart. Then run the tests in
+tests/core/test_share_*.py and look at `--sheets`: a mean error does not see specks or fringes.
+"""
+
+# ---- shares ----
+# A color's tint is its OKLab chroma divided by its lightness plus this, so shades share a tint.
+FLARE = 0.14  # 0.03 to 0.5
+# How far a shade may lie from a gray pick. Each `_GAIN` widens that with the pick's saturation.
+HUE = 0.021  # 0.008 to 0.05
+HUE_GAIN = 0.33  # 0.1 to 0.35
+DULLER = 0.011  # 0.005 to 0.05
+DULLER_GAIN = 0.4  # 0.2 to 0.9
+RICHER = 0.03  # 0.008 to 0.08
+RICHER_GAIN = 1.6  # 0.2 to 2
+DARKER = 0.06  # 0.06 to 0.5
+DARKER_GAIN = 2.5  # 0.5 to 8
+LIGHTER = 0.25  # 0.06 to 0.5
+LIGHTER_GAIN = 2.1  # 0.5 to 8
+HIGHLIGHT = 0.5  # How much duller still a lighter shade may be. 0.2 to 4
+# The same for a shade that the paint's shading runs into, which may lie much farther off.
+WIDE_HUE = 0.022  # 0.005 to 0.05
+WIDE_HUE_GAIN = 0.55  # 0.2 to 0.6
+WIDE_DULLER = 0.0053  # 0.002 to 0.03
+WIDE_DULLER_GAIN = 0.84  # 0.3 to 0.95
+WIDE_HIGHLIGHT = 1.5  # 0.5 to 5
+WIDE_LIGHTNESS = 0.98  # 0.4 to 2
+WIDE_GRAY = 0.04  # The saturation below which a hue counts less. 0.02 to 0.06
+WIDE_SHADOW = 1.4  # How much farther off the hue of a deep shadow may be. 0.3 to 4
+# The step from one cell to the next.
+STEP_LIGHTNESS = 0.8  # What lightness counts for, beside tint. 0.15 to 1.5
+STEP_COLORFUL = 16.0  # How fast that falls with saturation: grays differ in nothing else. 1 to 40
+STEP_SLOPE = 0.9  # How much of the slope on both sides of a step is taken for shading. 0.2 to 1.5
+STEP_ROUGH = 0.7  # And how much of the usual step around it. 0.3 to 2.5
+STEP_SMOOTH = 1.5  # How much more a step counts between two very smooth surfaces. 0.3 to 4
+STEP_FLOOR = 0.0057  # A smaller step is noise or shading, and no edge. 0.003 to 0.04
+POOL_STEP = 0.035  # Cells hardly pool their evidence across a larger step. 0.005 to 0.15
+POOL_CELLS = 14.0  # Nor do cells that are this many cells apart. 4 to 120
+POOL_CAP = 3.5  # A farther color counts as no farther when pooled. 1.3 to 5
+OWN = 0.25  # How much a cell's own color counts, beside the pooled ones. 0.05 to 0.7
+# A paint spreads from the cells that have the pick's very color, until edges stop it.
+SEED = 0.038  # How far their color may be off. 0.015 to 0.1
+SPREAD = 0.1  # The sum of edges that stops it. 0.01 to 0.4
+JOINED = 0.8  # What distances are multiplied by where it gets to. 0.25 to 1
+APART = 1.4  # And where it does not. 0.8 to 1.8
+GROWTH = 0.05  # The sum of edges that stops it from going on into wider shades. 0.01 to 0.4
+# A color that fills much of the texture, and is no pick's shade, is a paint of its own.
+RIVAL_FROM = 1.0  # The distance from the picks at which it counts. 0.5 to 2.5
+RIVAL_TINT = 0.8  # How far its tint must lie from a pick's, in units of that. 0.5 to 0.95
+RIVAL_SHARE = 0.017  # How much it must fill. 0.004 to 0.06
+RIVAL_SIZE = 0.011  # How far its tint may vary. 0.006 to 0.05
+RIVAL_LIGHTNESS = 0.08  # What lightness counts for in that. 0.02 to 0.3
+FADE = 0.35  # Half the distance over which a paint fades, in a smooth gradient. 0.3 to 0.6
+PURE = 0.12  # This share at each end of a blend of two picks counts as one pick. 0.08 to 0.3
+MIX_LIGHTNESS = 0.3  # What lightness counts for in sharing a color between two picks. 0.08 to 1
+KIN = 1.4  # Picks that are nearer than this are shades of one paint. 0.8 to 3
+BY_COLOR = 0.96  # What distances are multiplied by where there are no neighbors to ask. 0.92 to 1.5
+
+# ---- repaint ----
+HAZE = 0.04  # Added to levels before they are divided, since black has no ratios. 0.01 to 0.2
+MOST_GAIN = 1.3  # How much stronger black's shading may get. More blows up noise. 1.1 to 1.5
+MOST_GAIN_RISE = 19.0  # How fast that rises for a lighter paint. 4 to 22
+LEAST_GAIN = 0.5  # How much of its highlights a paint keeps on black. 0.35 to 0.9
+LIGHT_GAIN = 0.7  # The power of the gain that highlights get. 0.2 to 1
+RICHNESS = 0.8  # How much a lighter shade's chroma grows with its level. 0.2 to 1.2
+GRAY = 0.009  # A squared chroma below which a hue means little. 0.0005 to 0.03
+KEPT_DULLING = 0.55  # How much of dirt's and highlights' dullness carries over. 0.2 to 1
+KEPT_CAST = 0.14  # How much of a shade's shift of hue suits another color. 0.12 to 0.8
+
+# ---- spots ----
+SPOT_FLOOR = 0.003  # As STEP_FLOOR. 0.002 to 0.06
+SPOT_SPREAD = 0.04  # The sum of edges that stops a click. 0.01 to 0.6
+SPOT_COLOR = 0.93  # What the distance from the clicked color counts for. 0.2 to 2
+SPOT_WIDE = 0.7  # How much of that is the distance with the wide ranges. 0.1 to 1
+SPOT_FADE = 0.25  # As FADE. 0.1 to 0.6

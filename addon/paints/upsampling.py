@@ -1,0 +1,110 @@
+"""Brings shares from cells to texels. Each texel follows the nearby cells that have its color."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..parallel import each
+from .cells import CellGrid, color_planes
+from .likeness import Bytes, Floats, packed, squared
+
+_TILE_SIDE = 256
+# How far a texel may lie from a cell's color and still be like it: in black, and for each unit of
+# the cell's level and of its noise.
+_ALIKE, _ALIKE_LEVEL, _ALIKE_NOISE = 0.02, 0.04, 1.0
+_STRANGER = 2.0  # A texel that is this many times as far from all its cells is none of them.
+_TRACE = 0.03  # A share below this has only leaked from across an edge.
+
+# Given texels that are like no cell near them, and their shares so far, returns better shares.
+Judge = Callable[[Bytes, Bytes], Bytes]
+
+
+def upsampled(image: Bytes, grid: CellGrid, shares: Bytes, judge: Judge) -> Bytes:
+    """The share map of `image`, from that of its cells."""
+    alike = _ALIKE + _ALIKE_LEVEL * grid.colors.max(axis=0) + _ALIKE_NOISE * grid.noise
+    if grid.side == 1:
+        strangers = squared(color_planes(image) - grid.colors) > (_STRANGER * alike) ** 2
+        shares[strangers] = judge(image[strangers], shares[strangers])
+        return shares
+    guide = np.pad(
+        np.concatenate([grid.colors, alike[None] ** -2]), ((0, 0), (1, 1), (1, 1)), "edge"
+    )
+    shares = np.pad(shares, ((1, 1), (1, 1), (0, 0)), "edge")
+    result = np.empty(image.shape, np.uint8)
+    side, count = grid.side, max(1, _TILE_SIDE // grid.side)
+    height, width = image.shape[:2]
+
+    def work(corner: tuple[int, int]) -> None:
+        # A tile runs from the middle of one cell to the middle of another.
+        cells = tuple(slice(start, start + count + 1) for start in corner)
+        ys, xs = (
+            np.arange((size - 1) * side) + start * side - (side + 1) // 2
+            for start, size in zip(corner, shares[cells].shape, strict=False)
+        )
+        rows, columns = ys.clip(0, height - 1), xs.clip(0, width - 1)
+        box = slice(rows[0], rows[-1] + 1), slice(columns[0], columns[-1] + 1)
+        words = image.view("<i4")[box][..., 0].take(rows - rows[0], 0).take(columns - columns[0], 1)
+        texels = words[..., None].view(np.uint8)
+        tile = _tile(texels, guide[:, cells[0], cells[1]], shares[cells], side, judge)
+        top, left = rows[0] - ys[0], columns[0] - xs[0]
+        if top >= 0 and left >= 0:
+            target = result[box]
+            target[:] = tile[top : top + target.shape[0], left : left + target.shape[1]]
+
+    starts = [range(0, size - 1, count) for size in shares.shape[:2]]
+    each(work, [(row, column) for row in starts[0] for column in starts[1]])
+    return result
+
+
+def _corners(planes: Floats, side: int) -> list[Floats]:
+    """The values of the four cells around each texel, to go with texels (rows, side, width)."""
+    wide = planes.repeat(side, axis=-1)[..., None, :]
+    ends = (slice(None, -1), slice(1, None))
+    return [wide[..., y, :, x] for y in ends for x in (slice(None, -side), slice(side, None))]
+
+
+def _tile(texels: Bytes, guide: Floats, shares: Bytes, side: int, judge: Judge) -> Bytes:
+    colors = color_planes(texels).reshape(3, -1, side, texels.shape[1])
+    misses = [squared(colors - cell[:3]) * cell[3] for cell in _corners(guide, side)]
+    if (shares == shares[0, 0]).all():
+        result = np.full(texels.shape[:2], shares.view("<i4")[0, 0, 0])[..., None].view(np.uint8)
+    else:
+        result = _averaged(shares, _weights(misses, side), side).reshape(texels.shape)
+    nearest = np.minimum(np.minimum(misses[0], misses[1]), np.minimum(misses[2], misses[3]))
+    strangers = np.flatnonzero(nearest > _STRANGER**2)
+    if len(strangers):
+        flat = result.reshape(-1, 4)
+        flat[strangers] = judge(texels.reshape(-1, 4)[strangers], flat[strangers])
+    return result
+
+
+def _weights(misses: list[Floats], side: int) -> list[Floats]:
+    ramp = (np.arange(side, dtype=np.float32) + 0.5) / side
+    across = np.tile(ramp, misses[0].shape[-1] // side)
+    nearness = [y[:, None] * x for y in (1 - ramp, ramp) for x in (1 - across, across)]
+    weights = [
+        near / np.square(np.square(miss + 0.1)) for near, miss in zip(nearness, misses, strict=True)
+    ]
+    scale = 1 / (weights[0] + weights[1] + weights[2] + weights[3])
+    return [weight * scale for weight in weights]
+
+
+def _averaged(shares: Bytes, weights: list[Floats], side: int) -> Bytes:
+    """The two picks with the largest average shares, which take over those of any others."""
+    best, next_best, total = (np.zeros(weights[0].shape, np.int32) for _ in range(3))
+    for number in np.unique(shares[..., :2][shares[..., 2:] > 0]).tolist():
+        plane = ((shares[..., :2] == number) * shares[..., 2:]).sum(axis=-1, dtype=np.float32) * 16
+        a, b, c, d = _corners(plane, side)
+        share = (a * weights[0] + b * weights[1] + c * weights[2] + d * weights[3]).astype(np.int32)
+        total += share
+        ranked = share << 8 | number
+        np.maximum(next_best, np.minimum(best, ranked), out=next_best)
+        np.maximum(best, ranked, out=best)
+    whole = _without_traces(total.astype(np.float32) / (255 * 16))
+    larger, smaller = (best >> 8).astype(np.float32), (next_best >> 8).astype(np.float32)
+    other = whole * _without_traces(smaller / (larger + smaller + 1))
+    return packed(best & 255, next_best & 255, whole - other, other)
+
+
+def _without_traces(share: Floats) -> Floats:
+    return np.clip((share - _TRACE) / (1 - 2 * _TRACE), 0, 1)

@@ -1,0 +1,60 @@
+"""Clicks on a plain image."""
+
+import numpy as np
+import pytest
+from colorway.addon.color.colors import from_hex, to_hexes
+from colorway.addon.errors import ColorwayError
+from colorway.addon.paints.repainting import repaint_pixels
+from colorway.addon.paints.share_map import share_map
+from colorway.addon.paints.spots import laid_over, spot_shares
+from made_art import BLUE, GREEN, RED, WHITE, YELLOW, blend, image, rgb, stripes
+from share_cases import all_cases
+
+TWO_REDS = stripes(RED, WHITE, RED, GREEN)
+
+
+def taken(pixels, at, not_at=()):
+    return (spot_shares(pixels, at, not_at).shares[0, 4::8] / 255).tolist()
+
+
+def test_a_click_takes_one_place_and_a_second_adds_another():
+    assert taken(TWO_REDS, [(3, 3)]) == [1, 0, 0, 0]
+    assert taken(TWO_REDS, [(3, 3), (27.5, 3)]) == [1, 0, 0, 1]
+    assert to_hexes([spot_shares(TWO_REDS, [(3, 3)]).color]) == [RED]
+
+
+def test_a_click_outside_takes_away():
+    pixels = blend(RED, "#a02020", np.linspace(0, 1, 32))
+    assert taken(pixels, [(2, 2)]) == [1, 1, 1, 1]
+    assert taken(pixels, [(2, 2)], [(29, 2)])[::3] == [1, 0]
+
+
+@pytest.mark.parametrize(
+    ("name", "click"), [("atlas, yellow", (48, 40)), ("cloth, green", (30, 2))]
+)
+def test_a_click_takes_the_shading_too(name, click):
+    case = all_cases()[name]
+    shares = spot_shares(case.pixels, [click]).shares
+    assert (shares[case.take] > 230).mean() > 0.95 and not shares[case.leave].any()
+
+
+def test_a_part_wins_over_its_paint_up_to_its_soft_edge():
+    cover = np.array([1] * 8 + [0.5] + [0] * 8 + [1] * 8)[None, :, None].repeat(8, 0)
+    pixels = image(rgb(RED) * cover + rgb(WHITE) * (1 - cover))
+    spot = spot_shares(pixels, [(2, 2)])
+    shares = laid_over(share_map(pixels, [from_hex(RED)]), 1, spot.shares)
+    swaps = [(from_hex(RED), from_hex(YELLOW)), (spot.color, from_hex(BLUE))]
+    wanted = [rgb(BLUE), (rgb(BLUE) + rgb(WHITE)) / 2, rgb(WHITE), rgb(YELLOW)]
+    assert (
+        abs(repaint_pixels(pixels, shares.texels, swaps)[0, [0, 8, 12, 20], :3] - wanted).max() <= 2
+    )
+
+
+def test_one_texel_can_be_clicked():
+    assert spot_shares(TWO_REDS[:1, :1], [(0, 0)]).shares.tolist() == [[255]]
+
+
+@pytest.mark.parametrize("at", [[], [(32, 0)], [(-1, 0)], [(0, float("nan"))]])
+def test_a_point_off_the_image_is_refused(at):
+    with pytest.raises(ColorwayError, match="point"):
+        spot_shares(TWO_REDS, at)
