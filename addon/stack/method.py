@@ -17,10 +17,12 @@ from .params import (
     Map,
     Number,
     Param,
+    Swaps,
     Toggle,
     Values,
     without_live_parts,
 )
+from .swatches import as_swatches
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Pixel:
 
 
 STRENGTH = Number("strength", "How much of this layer's result is used", 1.0)
-LIMIT = Map("limit", "A mask image: the layer acts where it is white")
+LIMIT = Map("limit", "A mask image: the layer acts where it is white", scope="material")
 ENABLED = Toggle("enabled", "Whether this layer is used", True)
 
 
@@ -94,7 +96,7 @@ class Method:
 
     def layer(self, values: Values | None = None, id: str = "") -> "Layer":
         defaults = {name: param.default for name, param in self.params.items()}
-        return Layer(self, {**defaults, **(values or {})}, id)
+        return Layer(self, defaults, id).changed(values or {})
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,12 @@ class Layer:
     materials: tuple[str, ...] = ("*",)
 
     def changed(self, values: Values) -> "Layer":
-        return replace(self, values={**self.values, **values})
+        """Swatches may be given as pairs of colors."""
+        merged = {**self.values, **values}
+        for name, value in values.items():
+            if isinstance(self.method.params.get(name), Swaps):
+                merged[name] = as_swatches(value, self.values[name])
+        return replace(self, values=merged)
 
     @property
     def pictures(self) -> dict[str, Picture]:

@@ -2,13 +2,17 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any, Literal, TypeVar, dataclass_transform
 
 from .. import limits
 from ..color.colors import WHITE, Color, Palette
 from ..color.ramp import Ramp
+from .swatches import Swatches, as_swatches
 
 Values = Mapping[str, Any]
+# Who keeps a value: each colorway, the layer once for all colorways, or each material that has
+# the layer, since it fits only that material's texture or mesh.
+Scope = Literal["colorway", "layer", "material"]
 T = TypeVar("T")
 
 
@@ -27,6 +31,9 @@ class Param:
     title: str = ""
     required: bool = False  # A recipe must give it; the default only starts off the panel.
     is_key: bool = False  # Colors to look for, rather than to paint with.
+    scope: Scope = "colorway"
+    # Worked out from the other values and the model, so never written to a recipe or a colorway.
+    derived: bool = False
     shown: Callable[[Values], bool] = lambda values: True
 
     @property
@@ -54,9 +61,9 @@ class ColorSocket(Param):
 
 @_declaration
 class Swaps(Param):
-    """Pairs of colors. The first of each is fixed; the second is a socket."""
+    """Swatches. The layer keeps what each one is; its color and contrast are sockets."""
 
-    default: tuple[tuple[Color, Color], ...] = ()
+    default: Swatches = ()
 
 
 @_declaration
@@ -128,25 +135,25 @@ class Map(Param):
 def socket_values(param: Param, value: Any) -> dict[str, Any]:
     """The numbers and colors in a value that are sockets, by the name that the formula reads."""
     if isinstance(param, Swaps):
-        return {f"{param.name}_{k}": to for k, (_, to) in enumerate(value)}
+        return {k: v for each in as_swatches(value) for k, v in each.sockets(param.name).items()}
     return (
         {param.name: value} if isinstance(param, Number | ColorSocket) and value is not None else {}
     )
 
 
-def with_socket_values(param: Param, value: Any, sockets: Values) -> Any:
+def with_socket_values(param: Param, value: Any, sockets: Values) -> object:
     """The reverse of `socket_values`."""
-    names = socket_values(param, value)
-    now = [sockets.get(name, before) for name, before in names.items()]
     if isinstance(param, Swaps):
-        return tuple((old, new) for (old, _), new in zip(value, now, strict=True))
-    return now[0] if now else value
+        return tuple(each.with_sockets(sockets, param.name) for each in as_swatches(value))
+    return sockets.get(param.name, value) if socket_values(param, value) else value
 
 
 def without_live_parts(param: Param, value: Any) -> object:
-    """The value with None for its sockets and its image, in a form that can be hashed."""
+    """The value without its sockets, in a form that can be hashed. An image is True or None."""
     if isinstance(param, Swaps):
-        return tuple((tuple(old), None) for old, _ in value)
-    if isinstance(param, Number | ColorSocket | Map):
+        return tuple(swatch.place for swatch in as_swatches(value))
+    if isinstance(param, Map):
+        return None if value is None else True
+    if isinstance(param, Number | ColorSocket):
         return None
     return tuple(value) if isinstance(value, list) else value

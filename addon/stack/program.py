@@ -16,7 +16,7 @@ from ..errors import ColorwayError
 from ..formula.graph import FLOAT, VECTOR, Graph, Value, record, variable
 from ..formula.ops import Sampler, Table, clamp, dot, floor, mix, rounded, select, spread
 from .method import Layer, Method, Pixel
-from .params import Choice, Choices, ColorSocket, Map, Number, Swaps, Toggle, socket_values
+from .params import Choice, Choices, ColorSocket, Map, Number, Swaps, Toggle
 
 SOURCE = "source"  # The image that `filtered` programs read for themselves.
 COLORWAY = "colorway"  # The input that picks a row of a program of several colorways.
@@ -107,7 +107,7 @@ def _attributes(layer: Layer) -> dict[str, object]:
     for name, param in layer.method.params.items():
         value = layer.values[name]
         if isinstance(param, Swaps):
-            found[name] = np.array(list(socket_values(param, value).values())).reshape(-1, 4)[:, :3]
+            found[name] = np.array([swatch.color[:3] for swatch in value]).reshape(-1, 3)
         elif isinstance(param, ColorSocket):
             found[name] = None if value is None else np.array(value[:3])
         elif isinstance(param, Number):
