@@ -57,7 +57,7 @@ class Picks(NamedTuple):
             raise ColorwayError("Each paint needs one softness, from 0 to 1")
         linear = np.array(picks, np.float64).reshape(-1, 4)[:, :3]
         stored = to_bytes(linear / linear.max(axis=1, initial=1, keepdims=True))[:, :3]
-        colors = np.ascontiguousarray(stored.T / np.float32(255))
+        colors = np.ascontiguousarray(stored.T / np.float32(255), np.float32)
         return cls(stored, colors, shade_place(colors), np.exp2(2 * soft - 1))
 
     def distances(self, places: Floats, wide: bool = False) -> Floats:
@@ -181,7 +181,9 @@ def by_color(picks: Picks, colors: Floats) -> Bytes:
     return blend.texels((distances.min(axis=0) < 1).astype(np.float32))
 
 
-def packed(first: Numbers, second: Numbers, share: Floats, other_share: Floats) -> Bytes:
+def packed(
+    first: NDArray[np.integer], second: NDArray[np.integer], share: Floats, other_share: Floats
+) -> Bytes:
     """Texels of a share map: two picks' numbers and their shares, the larger first."""
     total = (np.minimum(share + other_share, 1) * 255 + 0.5).astype(np.int32)
     less = np.minimum((np.minimum(share, other_share) * 255 + 0.5).astype(np.int32), total >> 1)

@@ -158,3 +158,9 @@ def test_picks_get_their_own_colors_and_shares_never_pass_one(pixels):
 def test_bad_input_is_named(picks, options, message):
     with pytest.raises(ColorwayError, match=message):
         mapped(stripes(RED), *picks, **options)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 3000), (3000, 1), (17, 16384), (513, 769)])
+def test_any_shape_is_mapped_to_its_last_texel(shape):
+    share = mapped(image(rgb(RED) + grain(2, (*shape, 1))), GREEN, RED).share_of(1)
+    assert share.shape == shape and share.min() == 1
