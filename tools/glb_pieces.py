@@ -8,11 +8,11 @@ from pathlib import Path
 import bpy
 import numpy as np
 from colorway.addon.color.pixels import Pixels
-from colorway.addon.parts import Piece
+from colorway.addon.parts import ModelPiece
 from PIL import Image
 
 
-def read_pieces(path: Path) -> list[Piece]:
+def read_pieces(path: Path) -> list[ModelPiece]:
     """Meshes come from Blender's importer, and materials straight from the file."""
     data = path.read_bytes()
     (size,) = struct.unpack_from("<I", data, 12)
@@ -41,7 +41,7 @@ def read_pieces(path: Path) -> list[Piece]:
             if reference := pbr.get("metallicRoughnessTexture"):
                 finish = [picture(reference)[..., k + 1] / 255 * finish[k] for k in (0, 1)]
             pieces.append(
-                Piece(
+                ModelPiece(
                     positions,
                     np.array([face.vertices[:] for face in faces]),
                     uv[np.array([face.loops[:] for face in faces])],

@@ -44,7 +44,7 @@ from .analysis import Analysis, analyze, face_labels, paint_samples, sample_poin
 from .clicks import Clicks, Point, hover, locate, sample_at
 from .listing import MOST_SWATCHES, FoundSwatch, found, typical_color
 from .maps import FOLLOW_MAP, FOLLOW_SECOND_MAP, PartMaps, part_maps
-from .model import Model, Piece
+from .model import Model, ModelPiece
 
 __all__ = [
     "FOLLOW_MAP",
@@ -54,8 +54,8 @@ __all__ = [
     "Clicks",
     "FoundSwatch",
     "Model",
+    "ModelPiece",
     "PartMaps",
-    "Piece",
     "Point",
     "analyze",
     "face_labels",

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..color.pixels import Pixels, convert
 from .arrays import Flags, Floats, Ints, least_in_groups, means
-from .mesh import Faces, faces_of
+from .mesh import ModelFaces, faces_of
 from .model import Model
 from .samples import Samples, links_of, samples_of, twins_of
 from .things import RegionTraits, things_of, traits_of
@@ -21,7 +21,7 @@ class Analysis:
     """Holds on to the model's arrays, which must not change while it is in use."""
 
     model: Model
-    faces: Faces
+    faces: ModelFaces
     samples: Samples
     links: tuple[Ints, Ints]
     tree: MergeTree

@@ -14,7 +14,7 @@ from .analysis import Analysis, commonest_on_faces
 from .arrays import Flags, Floats, Ints
 from .drawing import Drawn, draw
 from .edges import Edges, edges_of
-from .model import Piece
+from .model import ModelPiece
 
 Words = NDArray[np.uint16]  # A texel's label in the low byte, and its share in the high one.
 
@@ -77,7 +77,7 @@ def _with_edges(analysis: Analysis, labels: Ints, edges: Edges) -> Flags:
     return found
 
 
-def _tints(piece: Piece) -> Floats:
+def _tints(piece: ModelPiece) -> Floats:
     """What each face multiplies the texture by."""
     if piece.vertex_colors is None:
         return np.tile(piece.factor, (len(piece.triangles), 1))

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..errors import ColorwayError
 from .arrays import Floats, Ints, components, dots, lengths, renumbered
-from .model import Model, Piece
+from .model import Model, ModelPiece
 
 _WELD_STEPS = 1 << 17  # Along the model's longest side.
 _SAME_UV = 1e-4
@@ -15,7 +15,7 @@ _SAME_COLOR = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Faces:
+class ModelFaces:
     """A row for each triangle. Lengths are in units of the model's longest side."""
 
     origin: Floats
@@ -52,7 +52,7 @@ class Faces:
         return (int(near[face]), options[option, face]) if gaps.min() <= reach else None
 
 
-def faces_of(model: Model) -> Faces:
+def faces_of(model: Model) -> ModelFaces:
     pieces = [piece for piece in model.pieces if len(piece.triangles)]
     if not pieces:
         raise ColorwayError("There are no faces to find parts on")
@@ -77,10 +77,10 @@ def faces_of(model: Model) -> Faces:
     normals /= np.maximum(2 * areas[:, None], 1e-30)
     starts = np.cumsum([0, *(len(piece.triangles) for piece in model.pieces)])
     numbers = np.concatenate(shells), np.concatenate(islands)
-    return Faces(origin, scale, starts, whole, normals, areas, *numbers)
+    return ModelFaces(origin, scale, starts, whole, normals, areas, *numbers)
 
 
-def _connected(piece: Piece, positions: Floats) -> tuple[Ints, Ints]:
+def _connected(piece: ModelPiece, positions: Floats) -> tuple[Ints, Ints]:
     """Each triangle's shell and island."""
     x, y, z = np.round(positions.clip(0, 1) * _WELD_STEPS).astype(np.int64).T
     welded = renumbered(x << 40 | y << 20 | z)[piece.triangles].ravel()

@@ -11,7 +11,7 @@ from .arrays import Floats, Ints
 
 
 @dataclass(frozen=True, eq=False)
-class Piece:
+class ModelPiece:
     """The faces of one object that have one material."""
 
     positions: Floats  # (vertices, 3), in world space. They may be split at seams.
@@ -53,7 +53,7 @@ class Piece:
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    pieces: Sequence[Piece]
+    pieces: Sequence[ModelPiece]
     is_image: bool = False
 
     @classmethod
@@ -63,7 +63,7 @@ class Model:
         triangles = np.array([[0, 1, 2], [0, 2, 3]])
         uv = (corners[:, :2] * (1, -1) + (0, 1))[triangles]
         positions = corners * (pixels.shape[1], pixels.shape[0], 0)
-        return cls([Piece(positions, triangles, uv, pixels, has_alpha=True)], is_image=True)
+        return cls([ModelPiece(positions, triangles, uv, pixels, has_alpha=True)], is_image=True)
 
 
 def blended(corners: Floats, weights: Floats) -> Floats:

@@ -14,7 +14,7 @@ from ..color.spaces import to_oklab
 from ..errors import ColorwayError
 from . import tuning
 from .arrays import Floats, Ints, expanded, index_in, least_in_groups, lengths, means, renumbered
-from .mesh import Faces
+from .mesh import ModelFaces
 from .model import Model, blended
 
 _CLEAR = 0.03  # With less alpha, a point is a hole.
@@ -80,7 +80,7 @@ def looks_of(colors: Floats, finishes: Floats) -> Floats:
     return np.column_stack([lab[:, 0] / tuning.LIGHTNESS, tint, finish]).astype(np.float32)
 
 
-def samples_of(model: Model, faces: Faces) -> Samples:
+def samples_of(model: Model, faces: ModelFaces) -> Samples:
     cell = max(float(np.sqrt(faces.areas.sum() / tuning.CELLS)), 2 / (1 << _BITS))
     if model.is_image:  # Whole pixels, so that small art is taken pixel by pixel.
         cell = max(np.ceil(cell * faces.scale - 0.4), np.ceil(faces.scale / 2048)) / faces.scale
@@ -180,7 +180,7 @@ def _keys(islands: Ints, positions: Floats, cell: float) -> Ints:
     return np.asarray(islands.astype(np.int64) << 3 * _BITS | x << 2 * _BITS | y << _BITS | z)
 
 
-def _islands(faces: Faces, cell: float) -> Ints:
+def _islands(faces: ModelFaces, cell: float) -> Ints:
     is_speck = np.bincount(faces.islands, faces.areas) < cell**2
     if is_speck.sum() <= _MOST_SPECKS:
         return faces.islands
@@ -189,7 +189,7 @@ def _islands(faces: Faces, cell: float) -> Ints:
 
 
 def _scattered(
-    model: Model, faces: Faces, cell: float
+    model: Model, faces: ModelFaces, cell: float
 ) -> tuple[Ints, Floats, Floats, Floats, Floats, Floats]:
     """The spots' faces, areas, positions, UVs, colors and looks."""
     counts = np.ceil(faces.areas * (tuning.POINTS_PER_CELL / cell**2)).astype(np.int64)

@@ -21,7 +21,7 @@ _LINKS_PER_STEP = 6  # Across the two borders of a strip, for each cell of its l
 _TIE = 0.02  # Keeps joins small first on a flat color, where they would all be free.
 
 
-class Graph(NamedTuple):
+class AreaGraph(NamedTuple):
     """Areas and their borders. Both hold sums, so that joining is adding."""
 
     nodes: Floats  # Area; and times area: the look, its square, and its grain.
@@ -65,7 +65,7 @@ class Graph(NamedTuple):
         hue_gap = lengths(tints[one] - tints[other]) / np.sqrt(1 + tuning.GRAIN * noise**2)
         return np.asarray(np.maximum(costs, tuning.OTHER_TINT * hue_gap * discount**0.4))
 
-    def joined(self, groups: Ints) -> "Graph":
+    def joined(self, groups: Ints) -> "AreaGraph":
         count = int(groups.max()) + 1
         one, other = groups[self.first], groups[self.second]
         kept = one != other
@@ -74,13 +74,13 @@ class Graph(NamedTuple):
         keys = np.minimum(one, other) * count + np.maximum(one, other)
         keys, same = np.unique(keys, return_inverse=True)
         nodes = sums(groups, self.nodes, count)
-        return Graph(nodes, keys // count, keys % count, sums(same, borders, len(keys)))
+        return AreaGraph(nodes, keys // count, keys % count, sums(same, borders, len(keys)))
 
 
 @dataclass(frozen=True, eq=False)
 class MergeTree:
     patches: Ints  # Of each sample.
-    graph: Graph  # Of the patches.
+    graph: AreaGraph  # Of the patches.
     levels: Ints  # (levels, patches): what each patch belongs to, from itself upward.
     region_level: int
 
@@ -133,7 +133,7 @@ def merge_tree(model: Model, samples: Samples, links: tuple[Ints, Ints]) -> Merg
     return MergeTree(patches, leaves, np.array(levels, np.int32), region_level)
 
 
-def _cheapest_joins(graph: Graph, limit: float) -> Ints:
+def _cheapest_joins(graph: AreaGraph, limit: float) -> Ints:
     count = len(graph.nodes)
     costs = graph.costs()
     cheap = costs < limit
@@ -143,7 +143,7 @@ def _cheapest_joins(graph: Graph, limit: float) -> Ints:
     return _star_groups(graph, _picked(across, best))
 
 
-def _blend_joins(graph: Graph, sample_area: float) -> Ints:
+def _blend_joins(graph: AreaGraph, sample_area: float) -> Ints:
     """A thin strip that looks like a blend of its neighbors is their edge. It joins the nearer."""
     count, looks = len(graph.nodes), graph.looks
     ends, across = np.append(graph.first, graph.second), np.append(graph.second, graph.first)
@@ -168,7 +168,7 @@ def _picked(across: Ints, choices: Ints) -> Ints:
     return found
 
 
-def _star_groups(graph: Graph, target: Ints) -> Ints:
+def _star_groups(graph: AreaGraph, target: Ints) -> Ints:
     """Each node joins its target, if that is larger and is not leaving itself."""
     own = np.arange(len(target))
     # The numbers are scattered to break ties, or a flat color would be swept from one side.
@@ -178,7 +178,7 @@ def _star_groups(graph: Graph, target: Ints) -> Ints:
     return np.asarray((np.cumsum(roots == own) - 1)[roots])
 
 
-def _sample_graph(model: Model, samples: Samples, first: Ints, second: Ints) -> Graph:
+def _sample_graph(model: Model, samples: Samples, first: Ints, second: Ints) -> AreaGraph:
     objects = np.array([piece.object_number for piece in model.pieces])[samples.pieces]
     materials = np.array([piece.material_number for piece in model.pieces])[samples.pieces]
     kinds = (materials, objects, samples.shells, samples.islands)
@@ -196,4 +196,4 @@ def _sample_graph(model: Model, samples: Samples, first: Ints, second: Ints) -> 
     nodes = np.column_stack(
         [np.ones(len(squares)), samples.looks, squares, np.sqrt(samples.variances)]
     )
-    return Graph(nodes * samples.areas[:, None], first, second, borders)
+    return AreaGraph(nodes * samples.areas[:, None], first, second, borders)

@@ -1,7 +1,7 @@
 """Small models as plain arrays, for the analysis of parts."""
 
 import numpy as np
-from colorway.addon.parts import Piece
+from colorway.addon.parts import ModelPiece
 
 RED, BLUE, BLACK, WHITE = (200, 40, 30), (40, 80, 200), (30, 30, 32), (235, 235, 230)
 
@@ -21,7 +21,9 @@ def sheet(corner, across, up, cuts=1, **settings):
     first = np.arange((cuts + 1) ** 2).reshape(cuts + 1, -1)[:-1, :-1].reshape(-1, 1)
     triangles = (first + [0, 1, cuts + 2, 0, cuts + 2, cuts + 1]).reshape(-1, 3)
     positions = corner + np.outer(u, across) + np.outer(v, up)
-    return Piece(positions, triangles, **{"uv": np.column_stack([u, v])[triangles], **settings})
+    return ModelPiece(
+        positions, triangles, **{"uv": np.column_stack([u, v])[triangles], **settings}
+    )
 
 
 def box(center, size, uv=None, **settings):
@@ -33,7 +35,7 @@ def box(center, size, uv=None, **settings):
         sides.append(sheet(center - (out + across + up) / 2, up, across))
     positions = np.vstack([side.positions for side in sides])
     triangles = np.vstack([side.triangles + 4 * k for k, side in enumerate(sides)])
-    return Piece(positions, triangles, uv and np.tile(uv, (12, 3, 1)), **settings)
+    return ModelPiece(positions, triangles, uv and np.tile(uv, (12, 3, 1)), **settings)
 
 
 def truck(shift=(0, 0, 0)):
