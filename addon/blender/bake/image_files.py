@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+import bpy
 from bpy.types import Material, Object
 
 from ...errors import ColorwayError
@@ -12,7 +13,10 @@ from ...files.images import FORMATS
 from ...files.output import Outputs
 from ...files.recolored import encode_recolored
 from ..data import images
+from ..data.slots import slot_numbers
 from ..data.temporary import Temporary
+from ..material.reading import Reading
+from .by_face import face_attributes
 from .inputs import InputReader
 from .plan import Variant, variants_of
 from .rendering import OnMesh
@@ -68,11 +72,23 @@ def _files(temporary: Temporary, request: ImageRequest) -> Iterator[tuple[Path, 
 def _variants(temporary: Temporary, request: ImageRequest) -> Sequence[Variant]:
     material = request.material
     wearer = request.wearer or stand_in_object(temporary, material)
-    variants = variants_of(material, [wearer], request.every_colorway, InputReader(), always=True)
+    wearers = [wearer]
+    if request.wearer and face_attributes(Reading.of(material), wearers):
+        # The image takes the source's place, so the parts of the other meshes must be right too.
+        others = (obj for obj in bpy.data.objects if obj.type == "MESH" and obj != wearer)
+        wearers += [obj for obj in others if slot_numbers(obj, material)]
+    planned = variants_of(material, wearers, request.every_colorway, InputReader(), always=True)
+    own = (each for each in planned if wearer in each.target.objects)
+    variants = [each for each in own if request.every_colorway or wearer in each.shown_on]
     input = variants[0].target.inputs[0] if variants else None
     if input is None or input.is_flat:
         raise ColorwayError(f"The color of '{material.name}' is flat, so there is no image to save")
-    if isinstance(input.rendering, OnMesh) and (input.rendering.needs_layout or not request.wearer):
+    if input.moved:
+        raise ColorwayError(
+            f"Faces of '{material.name}' that differ in color share texels, which one image "
+            "cannot hold; use Bake or Export Model instead"
+        )
+    if input.on_new_uvs or (isinstance(input.rendering, OnMesh) and not request.wearer):
         raise ColorwayError(
             f"The color of '{material.name}' needs a new UV map to lie on; use Bake instead"
         )

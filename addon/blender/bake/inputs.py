@@ -2,26 +2,42 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
-from bpy.types import NodeSocket, Object, ShaderNodeTexImage
+from bpy.types import Mesh, NodeSocket, Object, ShaderNodeTexImage
 
 from ...color.pixels import Pixels, convert, opaque_value
+from ...derive.texel_copies import TexelCopies
 from ...stack.method import Layer
 from ...stack.needs import reads_place
 from ...stack.program import Program
 from ...stack.recolor import Source
 from ..data import images
+from ..data.uv_faces import Mapping as UvMapping
+from ..data.uv_faces import mesh_of
 from ..live.layer_groups import NO_IMAGE_SIZE
 from ..material.placement import Placement, placement_of
 from ..material.reading import Reading
 from ..material.sources import Flat, Texture
 from ..material.stack import Stack
 from ..material.tracing import constant
-from .rendering import Rendering
-from .uv_layout import UvLayouts
+from .rendering import OnMesh, Rendering
+from .uv_layout import UvLayout, UvLayouts
 
 Stacks = Mapping[str, Sequence[Layer]]  # The layers in each colorway.
+
+
+class MovedUvs(NamedTuple):
+    """The UVs of a texture in which some faces got copies of their texels."""
+
+    layouts: dict[Object, UvLayout]  # For one object of each mesh.
+    before: UvMapping  # How the source lies.
+    copies: TexelCopies | None  # Where maps that lie so can be given the same copies.
+
+    @property
+    def uv_map(self) -> str:
+        return next(iter(self.layouts.values())).name
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +55,37 @@ class Input:
     is_opacity: bool = False  # Its alpha is what makes the material see-through.
     format: str | None = None  # What to write by default, if not the pixels' own precision.
     rendering: Rendering | None = None
+    moved: MovedUvs | None = None
+
+    @property
+    def placement(self) -> Placement | None:
+        """How the result lies on the model. None unless it is projected flat, in a known way."""
+        if self.like is None:
+            return self.place or Placement()
+        is_flat = self.like.projection == "FLAT"
+        return (self.place or placement_of(self.like.inputs["Vector"])) if is_flat else None
+
+    @property
+    def extension(self) -> str:
+        if self.like:
+            return self.like.extension
+        # An island at one border must not blend with the opposite one.
+        return "EXTEND" if self.place and not self.moved else "REPEAT"
+
+    @property
+    def on_new_uvs(self) -> list[Object]:
+        """The objects whose meshes need a new UV map before they can wear the result."""
+        made = self.rendering
+        if isinstance(made, OnMesh) and made.needs_layout:
+            return [made.obj]
+        return list(self.moved.layouts) if self.moved else []
+
+    @property
+    def uv_layouts(self) -> dict[Mesh, UvLayout]:
+        """Those UV maps. One that is unwrapped is known only once the pixels have been made."""
+        if self.rendering and self.rendering.layout:
+            return {mesh_of(self.rendering.obj): self.rendering.layout}
+        return {mesh_of(k): v for k, v in self.moved.layouts.items()} if self.moved else {}
 
     def source(self, tile: int, size: int | None, program: Program, colorway: str = "") -> Source:
         if self.rendering is None:
@@ -83,7 +130,7 @@ class InputReader:
             like=source.node,
             alpha_of=(source.node.name, "Alpha") if opacity is None else None,
             is_opacity=bool(alpha) or reading.hides_by_own_alpha,
-            format=_converted_format(tiles) if source.is_converted else None,
+            format=fitting_format(tiles) if source.is_converted else None,
         )
 
     def _tiles(self, texture: Texture, opacity: float | None) -> dict[int, Source]:
@@ -96,7 +143,7 @@ class InputReader:
         return self._sources[key]
 
 
-def _converted_format(tiles: dict[int, Source]) -> str:
+def fitting_format(tiles: dict[int, Source]) -> str:
     """Bytes, as the source has, unless its colors go past what those can hold in sRGB."""
     fits = all(k.pixels.min() > -1e-3 and k.pixels.max() < 1 + 1e-3 for k in tiles.values())
     return "png" if fits else "exr"

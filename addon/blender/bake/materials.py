@@ -11,13 +11,13 @@ from bpy.types import Action, Image, Material, Mesh, ShaderNodeTexImage
 from ..data import images, owned, seals
 from ..data.slots import assign
 from ..data.temporary import object_mode
+from ..data.uv_faces import mesh_of
 from .other_blends import identity
 from .ownership import Role, claim, numbered, stored_path
 from .plain_materials import make_materials, material_name
 from .plan import Variant
-from .rendering import OnMesh
 from .run import Bake, BakedTexture
-from .uv_layout import UvLayout
+from .uv_layout import UvLayout, remove_unread_maps
 
 _NAME_BYTES = 63  # Blender 4.5 cuts a data-block's name here.
 
@@ -27,9 +27,9 @@ def check_wearable(bake: Bake) -> None:
     variants = [variant for variant in bake.variants if variant.shown_on]
     for obj in (obj for variant in variants for obj in variant.shown_on):
         owned.check_editable(obj)
-    for rendering in (input.rendering for k in variants for input in k.target.inputs):
-        if isinstance(rendering, OnMesh) and rendering.needs_layout:
-            owned.check_editable(rendering.obj.data)
+    for input in (input for variant in variants for input in variant.target.inputs):
+        for obj in input.on_new_uvs:
+            owned.check_editable(mesh_of(obj))
 
 
 def put_on_model(bake: Bake, keep_unworn: bool = False) -> list[Material]:
@@ -56,6 +56,7 @@ def put_on_model(bake: Bake, keep_unworn: bool = False) -> list[Material]:
         if action := _action_of(material):
             action.name = material.name
         claim(material, variant)
+    remove_unread_maps([obj for variant in variants for obj in variant.shown_on])
     return list(made.values())
 
 
@@ -77,8 +78,8 @@ def _is_kept_alike(image: Image, bake: Bake) -> bool:
 
 def new_layouts(variants: Sequence[Variant]) -> list[tuple[Mesh, UvLayout]]:
     """The UVs that the variants' meshes need before they can wear them."""
-    made = dict.fromkeys(input.rendering for variant in variants for input in variant.target.inputs)
-    return [(k.obj.data, k.layout) for k in made if isinstance(k, OnMesh) and k.layout]
+    inputs = dict.fromkeys(input for variant in variants for input in variant.target.inputs)
+    return list(dict.fromkeys(pair for input in inputs for pair in input.uv_layouts.items()))
 
 
 def _replace_earlier(

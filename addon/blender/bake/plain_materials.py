@@ -28,6 +28,7 @@ from ..material.layer_nodes import layer_nodes
 from ..material.placement import Placement
 from ..material.reading import FinishedReading, Reading
 from ..material.stack import SECOND_COLORS, Stack
+from .copy_notes import note_copies
 from .inputs import Input
 from .plan import Variant
 from .portable import is_standard, make_portable, put
@@ -65,6 +66,7 @@ def _plain_material(bake: Bake, variant: Variant, made: Images) -> Material:
         hold_colorway(material, live, variant.colorway, left)
     if action and not any(curves_in(action)):
         bpy.data.actions.remove(action)
+    note_copies(material, variant.target.inputs)
     owned.sweep()
     return material
 
@@ -137,8 +139,7 @@ def _image_node(stack: Stack, variant: Variant, input: Input) -> ShaderNodeTexIm
     if input.place:
         _lay(stack.tree, node, input.place)
     if not input.like:
-        # An island at one border must not blend with the opposite one.
-        node.extension = "EXTEND" if input.place else "REPEAT"
+        node.extension = input.extension
         return node
     if input.place:
         adapters.copy_sampling(input.like, node)

@@ -1,6 +1,7 @@
 """Works out what a bake has to make. Nothing in the scene is changed."""
 
 from collections.abc import Hashable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +22,7 @@ from ..material.colorways import shown_colorway, stacks_of
 from ..material.reading import Reading
 from ..material.scene_values import value_on
 from ..material.stack import check_images, has_layers, materials_of
+from .by_face import face_attributes, inputs_by_face
 from .cycles_inputs import render_inputs
 from .inputs import Input, InputReader, Stacks, all_layers
 
@@ -112,18 +114,19 @@ def variants_of(
     def wanted(stacks: Stacks) -> Stacks:
         return {name: k for name, k in stacks.items() if every_colorway or name in shown.values()}
 
-    stacks = wanted(stacks_of(material, reading.layers))
-    if not always and not any(layer.enabled for layer in all_layers(stacks)):
+    every: Stacks = stacks_of(material, reading.layers)
+    if not always and not any(layer.enabled for layer in all_layers(wanted(every))):
         return []
     check_images(reading.stack)
     channels = list(reading.channels)
     if always:
         reading, after = reading.finished()
-        stacks = {name: [*k[: len(reading.layers)], *after] for name, k in stacks.items()}
+        every = {name: [*k[: len(reading.layers)], *after] for name, k in every.items()}
         channels = [name for name in channels if name == kind_of(name)]  # Files hold one of each.
+    stacks = wanted(every)
     return [
         Variant(target, name, tuple(layers), tuple(k for k in target.objects if shown[k] == name))
-        for each in targets_of(reading, channels, objects, stacks, reader)
+        for each in targets_of(reading, channels, objects, stacks, reader, every)
         for target in [replace(each, is_finished=always)]
         for name, layers in stacks.items()
         if every_colorway or any(shown[obj] == name for obj in target.objects)
@@ -131,6 +134,46 @@ def variants_of(
 
 
 def targets_of(
+    reading: Reading,
+    channels: Sequence[str],
+    objects: Sequence[Object],
+    stacks: Stacks,
+    reader: InputReader,
+    every: Stacks | None = None,
+) -> list[Target]:
+    """`every` has the colorways that must share a UV layout, if those are more than `stacks`."""
+    targets = _by_face(reading, channels, objects, every or stacks, reader)
+    targets = targets or _targets(reading, channels, objects, stacks, reader)
+    return [replace(k, label=k.objects[0].name) for k in targets] if targets[1:] else targets
+
+
+def _by_face(
+    reading: Reading,
+    channels: Sequence[str],
+    objects: Sequence[Object],
+    stacks: Stacks,
+    reader: InputReader,
+) -> list[Target]:
+    """For layers that read a number from each face. Empty if none does, or it takes Cycles."""
+    if not (attributes := face_attributes(reading, objects)):
+        return []
+    rest, found = copy(reading), []
+    rest.linked = {name: k for name, k in reading.linked.items() if name not in attributes}
+    kinds = ([obj for obj in objects if (obj.type == "MESH") == is_mesh] for is_mesh in (1, 0))
+    for some in [each for each in kinds if each] or [[]]:
+        for target in _targets(rest, channels, some, stacks, reader):
+            variants = [Variant(target, name, tuple(k), ()) for name, k in stacks.items()]
+            programs = {k.channel: [v.program(k) for v in variants] for k in target.inputs}
+            inputs = inputs_by_face(
+                reading, target.objects, target.inputs, attributes, programs, reader.layouts
+            )
+            if inputs is None:
+                return []
+            found.append(Target(reading, target.objects, tuple(inputs)))
+    return found
+
+
+def _targets(
     reading: Reading,
     channels: Sequence[str],
     objects: Sequence[Object],
@@ -146,8 +189,7 @@ def targets_of(
         Target(reading, tuple(group), tuple(direct[name] or rendered[name] for name in channels))
         for group, rendered in groups
     ]
-    targets = [each for target in whole for each in _by_object_values(target, stacks)]
-    return [replace(k, label=k.objects[0].name) for k in targets] if targets[1:] else targets
+    return [each for target in whole for each in _by_object_values(target, stacks)]
 
 
 def _by_object_values(target: Target, stacks: Stacks) -> list[Target]:

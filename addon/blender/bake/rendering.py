@@ -1,7 +1,6 @@
 """The pixels of an input that Cycles makes: in texture space, or on a mesh's UV map."""
 
 import math
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +8,8 @@ from bpy.types import Image, Material, Object, ShaderNodeTexImage
 
 from ...color.islands import uv_areas
 from ...color.pixels import Pixels, opaque_value
-from ...color.resample import resized, sample
-from ...formula.ops import Sampling
-from ...parallel import in_parts
+from ...color.resample import resized
+from ...stack.laid_images import LaidImages
 from ...stack.program import Program, compile_stack, prefix
 from ...stack.recolor import Source
 from ..data import images, owned
@@ -162,11 +160,11 @@ class OnMesh(Rendering):
         own = usable_map(obj, material, [each.uv_map for each in found.placements if each])
         self.uv_map, self.needs_layout = own or NEW_MAP, own is None
         self._places: dict[int, Pixels] = {}
-        self._masks: dict[Hashable, Pixels] = {}
+        self._masks = LaidImages()
 
     def release(self) -> None:
         super().release()
-        self._places, self._masks = {}, {}
+        self._places, self._masks = {}, LaidImages()
 
     def _size(self, wanted: int | None) -> tuple[int, int]:
         layers = Stack(self.material).read()
@@ -212,25 +210,9 @@ class OnMesh(Rendering):
 
     def source(self, tile: int, size: int | None, program: Program, colorway: str = "") -> Source:
         """With the program's masks, as they lie on the mesh."""
-        source, masks = super().source(tile, size, program, colorway), {}
-        samplings = {step.detail for step in program.graph.steps if step.op == "sample"}
-        kept, self._masks = self._masks, {}
-        for position, uv in self._places.items():
-            for how in (how for how in samplings if how.image.startswith(prefix(position))):
-                key = how, program.images[how.image]
-                mask = kept[key] if key in kept else _laid(key[1].pixels(), uv, how)
-                masks[how.image] = self._masks[key] = mask
+        source = super().source(tile, size, program, colorway)
+        masks = self._masks.of(program, {prefix(k): uv for k, uv in self._places.items()})
         return replace(source, varying={**source.varying, **masks})
-
-
-def _laid(pixels: Pixels, uv: Pixels, how: Sampling) -> Pixels:
-    points, result = uv.reshape(-1, 4), np.empty_like(uv).reshape(-1, 4)
-
-    def work(part: slice) -> None:
-        result[part] = sample(pixels, points[part].T, how.raw, how.closest).T
-
-    in_parts(work, len(points))
-    return result.reshape(uv.shape)
 
 
 def _whole_side(texels: float) -> int:

@@ -19,7 +19,7 @@ from ..data.links import image_of, within
 from .inputs import Input
 from .ownership import Ownership, note_files, numbered
 from .plan import Variant
-from .rendering import OnMesh, Rendering
+from .rendering import Rendering
 
 
 @dataclass(frozen=True)
@@ -139,11 +139,10 @@ class Bake:
     @property
     def notes(self) -> list[str]:
         """For whoever takes the images without `put_on_model`."""
-        made = (texture.input.rendering for texture in self.textures)
-        new = (each for each in made if isinstance(each, OnMesh) and each.needs_layout)
+        new = (obj for texture in self.textures for obj in texture.input.on_new_uvs)
         return [
             f"The images for '{name}' lie on a new UV map, which only a baked model has"
-            for name in dict.fromkeys(each.obj.name for each in new)
+            for name in dict.fromkeys(obj.name for obj in new)
         ]
 
     def foreign_files(self) -> list[Path]:

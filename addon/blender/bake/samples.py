@@ -17,6 +17,7 @@ from ...color.pixels import Pixels, convert, opaque_value
 from ...color.triangles import surface_points, texels_at
 from ...paints.tones import in_context
 from ...stack.method import Layer
+from ...stack.program import prefix
 from ...stack.recolor import Source
 from ..data import images, working_space
 from ..data.links import upstream, within
@@ -24,7 +25,7 @@ from ..data.slots import slot_numbers
 from ..data.temporary import Temporary
 from ..data.uv_faces import CornerValues, at_corners, color_attribute, faces_with_values
 from ..material.dependence import dependence_of
-from ..material.placement import Placement, placement_of
+from ..material.placement import Placement
 from ..material.reading import Reading
 from ..material.sources import Flat, Texture, VertexColors
 from ..material.stack import Stack
@@ -126,7 +127,9 @@ def colors_at(
     layers[stop:] = [layer.changed({"enabled": False}) for layer in layers[stop:]]
     source = reading.source(channel)
     wearers = [k for k in objects if k.type == "MESH" and slot_numbers(k, reading.material)]
-    painted = source if isinstance(source, VertexColors) and not reading.linked else None
+    earlier = tuple(prefix(k) for k, layer in enumerate(layers) if layer.enabled)
+    is_fed = any(name.startswith(earlier) for name in reading.linked)
+    painted = source if isinstance(source, VertexColors) and not is_fed else None
     if painted and (found := _vertex_colors(reading, painted, wearers, points)):
         return [found.incoming(layers)]
     if dependence_of([reading.channels[channel].entry]).on_view:
@@ -139,13 +142,19 @@ def colors_at(
 def _some_wearer(
     reading: Reading, channel: str, wearers: Sequence[Object]
 ) -> Iterator[Sequence[Object]]:
-    if isinstance(reading.source(channel), Flat | Texture) and not reading.linked:
+    if isinstance(reading.source(channel), Flat | Texture) and not _takes_cycles(reading, wearers):
         yield wearers
     elif wearers:
         yield sorted(wearers, key=lambda obj: -_area([obj], reading.material))[:_MOST_RENDERED]
     else:
         with Temporary() as temporary:
             yield [stand_in_object(temporary, reading.material)]
+
+
+def _takes_cycles(reading: Reading, objects: Sequence[Object]) -> bool:
+    from .by_face import face_attributes
+
+    return bool(reading.linked.keys() - face_attributes(reading, objects).keys())
 
 
 def stand_in_object(temporary: Temporary, material: Material) -> Object:
@@ -179,14 +188,14 @@ def _baked_colors(
 
 def _corners(input: "Input") -> CornerValues:
     """Where an input's pixels lie on a mesh."""
-    if layout := input.rendering and input.rendering.layout:
-        return layout.values
-    if not input.like and not input.place:
-        plain = Placement().mapping
-        return _nowhere if input.is_flat or not plain else plain.corners
-    place = input.place or (placement_of(input.like.inputs["Vector"]) if input.like else None)
-    is_flat = not input.like or input.like.projection == "FLAT"
-    return place.mapping.corners if place and place.mapping and is_flat else lambda mesh: None
+    if layouts := list(input.uv_layouts.items()):
+        # In Edit Mode the mesh that is asked about is a copy, which has the same name.
+        by_name = {mesh.name: layout for mesh, layout in layouts}
+        return lambda mesh: by_name.get(mesh.name, layouts[0][1]).values(mesh)
+    if input.is_flat:
+        return _nowhere
+    mapping = input.placement.mapping if input.placement else None
+    return mapping.corners if mapping else lambda mesh: None
 
 
 def _on_tiles(tiles: dict[int, Pixels], uv: Array) -> Pixels:

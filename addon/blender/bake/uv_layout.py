@@ -1,23 +1,27 @@
 """Room on a UV map for colors that depend on the mesh."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from itertools import count
 
 import bpy
 import numpy as np
-from bpy.types import Material, Mesh, Object
+from bpy.types import Material, Mesh, Object, ShaderNodeUVMap
 from mathutils import Matrix
 from numpy.typing import NDArray
 
 from ...arrays import Array
 from ...color.islands import holds_a_bake, overlaps
 from ...errors import ColorwayError
+from ..data.links import within
 from ..data.slots import slot_numbers
 from ..data.temporary import Temporary
 from ..data.uv_faces import Mapping, array_of, faces_of, mesh_of, uv_layer
 
 NEW_MAP = "Colorway"  # One for all of a mesh's materials, each of which has the whole of 0..1.
+COPIES_MAP = "Colorway Parts"  # For textures with copied texels. It may be numbered.
 _MOST_MAPS = 8
 
 
@@ -28,9 +32,47 @@ def usable_map(obj: Object, material: Material, preferred: Sequence[str]) -> str
         faces = faces_of([obj], material, Mapping(name, Matrix.Identity(4)))
         if faces and holds_a_bake(faces.uv, faces.area):
             return str(name)
-    if len(mesh_of(obj).uv_layers) >= _MOST_MAPS and NEW_MAP not in mesh_of(obj).uv_layers:
-        raise ColorwayError(f"'{obj.name}' needs a new UV map for this bake; remove one of its 8")
+    _check_room(obj, [NEW_MAP])
     return None
+
+
+def _check_room(obj: Object, names: Sequence[str]) -> None:
+    if len({*names, *mesh_of(obj).uv_layers.keys()}) > _MOST_MAPS:
+        raise ColorwayError(f"'{obj.name}' needs a new UV map for this bake; remove one of its 8")
+
+
+def is_bake_map(name: str) -> bool:
+    return name == NEW_MAP or name.rstrip(" 0123456789") == COPIES_MAP
+
+
+def remove_unread_maps(objects: Sequence[Object]) -> None:
+    """Those with copied texels that no bake needs any more, on the mesh or kept in the file."""
+    kept = {material for material in bpy.data.materials if material.use_fake_user}
+    for mesh in {obj.data for obj in objects if isinstance(obj.data, Mesh)}:
+        ours = {k.name for k in mesh.uv_layers if is_bake_map(k.name) and k.name != NEW_MAP}
+        if ours and mesh.is_editable and not mesh.is_editmode:
+            slots = (k for obj in bpy.data.objects if obj.data == mesh for k in obj.material_slots)
+            worn = {*kept, *mesh.materials, *(slot.material for slot in slots)}
+            for name in ours.difference(*map(named_maps, filter(None, worn))):
+                mesh.uv_layers.remove(mesh.uv_layers[name])
+
+
+def named_maps(material: Material) -> set[str]:
+    nodes = within(material.node_tree.nodes if material.node_tree else ())
+    return {node.uv_map for node in nodes if isinstance(node, ShaderNodeUVMap)}
+
+
+@contextmanager
+def current_mesh(obj: Object) -> Iterator[Mesh]:
+    """To read from. In Edit Mode the object's own mesh has no values in its arrays."""
+    if obj.mode != "EDIT":
+        yield mesh_of(obj)
+        return
+    obj.update_from_editmode()
+    try:
+        yield obj.to_mesh()
+    finally:
+        obj.to_mesh_clear()
 
 
 def faces_with(obj: Object, material: Material) -> NDArray[np.bool_]:
@@ -52,21 +94,28 @@ class UvLayout:
 
     corners: NDArray[np.bool_]
     uv: Array
+    name: str = NEW_MAP
+    # A mesh's first UV map is the one that renders. This keeps a mesh without any as it looks.
+    keeps_origin: bool = False
 
     def write(self, mesh: Mesh) -> None:
         if len(mesh.loops) != len(self.corners):
             raise ColorwayError(f"Mesh '{mesh.name}' changed during the bake; bake again")
         layers = mesh.uv_layers
-        if NEW_MAP not in layers:
+        for name in self._missing(mesh):
             active = max(layers.active_index, 0)
-            layers.new(name=NEW_MAP, do_init=False).uv.foreach_set(
+            layers.new(name=name, do_init=False).uv.foreach_set(
                 "vector", np.zeros(len(mesh.loops) * 2, "f4")
             )
             layers.active_index = active
-        uv = array_of(layers[NEW_MAP].uv, "vector", "f4", 2)
+        uv = array_of(layers[self.name].uv, "vector", "f4", 2)
         uv[self.corners] = self.uv
-        layers[NEW_MAP].uv.foreach_set("vector", uv.ravel())
+        layers[self.name].uv.foreach_set("vector", uv.ravel())
         mesh.update()
+
+    def _missing(self, mesh: Mesh) -> list[str]:
+        first = ["UVMap"] if self.keeps_origin and not mesh.uv_layers else []
+        return [name for name in (*first, self.name) if name not in mesh.uv_layers]
 
     def values(self, mesh: Mesh) -> Array:
         """The UV of every corner of the mesh that it was made for."""
@@ -75,14 +124,13 @@ class UvLayout:
         return uv
 
     def lend(self, temporary: Temporary, mesh: Mesh) -> None:
-        layers = mesh.uv_layers
-        if NEW_MAP in layers:
-            before = array_of(layers[NEW_MAP].uv, "vector", "f4", 2)
-            temporary.callback(UvLayout(self.corners, before[self.corners]).write, mesh)
-            self.write(mesh)
-        else:
-            self.write(mesh)
-            temporary.callback(lambda: layers.remove(layers[NEW_MAP]))
+        layers, missing = mesh.uv_layers, self._missing(mesh)
+        if not missing:
+            before = array_of(layers[self.name].uv, "vector", "f4", 2)
+            temporary.callback(replace(self, uv=before[self.corners]).write, mesh)
+        self.write(mesh)
+        for name in missing:
+            temporary.callback(lambda name=name: layers.remove(layers[name]))
 
 
 class UvLayouts:
@@ -90,6 +138,31 @@ class UvLayouts:
 
     def __init__(self) -> None:
         self._made: dict[tuple[Mesh, bytes], UvLayout] = {}
+        self._planned: dict[Mesh, dict[str, Array]] = {}  # Each map's UVs as they will be.
+
+    def named(self, layouts: dict[Object, UvLayout], keeps_origin: bool) -> dict[Object, UvLayout]:
+        """On the first UV map where they overwrite nothing, since an earlier bake may need that."""
+        for name in (f"{COPIES_MAP} {k}" if k > 1 else COPIES_MAP for k in count(1)):
+            if all(self._fits(obj, name, layout) for obj, layout in layouts.items()):
+                break
+        for obj, layout in layouts.items():
+            planned = self._planned.setdefault(mesh_of(obj), {})
+            _check_room(obj, [*planned, name])
+            planned[name] = self._values(obj, name)
+            planned[name][layout.corners] = layout.uv
+        return {k: replace(v, name=name, keeps_origin=keeps_origin) for k, v in layouts.items()}
+
+    def _fits(self, obj: Object, name: str, layout: UvLayout) -> bool:
+        there = self._values(obj, name)[layout.corners]
+        return not there.any() or np.array_equal(there, layout.uv)
+
+    def _values(self, obj: Object, name: str) -> Array:
+        if (planned := self._planned.get(mesh_of(obj), {}).get(name)) is not None:
+            return planned
+        with current_mesh(obj) as mesh:
+            if name in mesh.uv_layers:
+                return array_of(mesh.uv_layers[name].uv, "vector", "f4", 2)
+            return np.zeros((len(mesh.loops), 2), np.float32)
 
     def of(self, obj: Object, material: Material, side: int) -> UvLayout:
         faces = faces_with(obj, material)

@@ -9,6 +9,7 @@ import numpy as np
 from bpy.types import Collection, Material, Object
 
 from ..bake.run import Bake
+from ..bake.uv_layout import is_bake_map, named_maps
 from ..data import images
 from ..data.links import image_of
 from ..data.operators import run_operator
@@ -16,6 +17,7 @@ from ..data.temporary import Temporary
 from . import gltf_hook, loading, swapping
 from .appearance import Appearance, ExportMaterial
 from .gltf_file import Document, Json
+from .other_maps import OtherMaps
 
 _BATCH = 8  # Materials at a time: the exporter loads the images of all that it writes.
 _CODE = "colorway-variant-"
@@ -27,25 +29,30 @@ class Writer:
         collection: Collection,
         appearance: Appearance,
         bake: Bake,
+        other_maps: OtherMaps,
         apply_modifiers: bool,
         path: Path,
     ) -> None:
         self.collection, self.appearance, self.bake = collection, appearance, bake
-        self.apply_modifiers, self.path = apply_modifiers, path
+        self.other_maps, self.apply_modifiers, self.path = other_maps, apply_modifiers, path
         # Blender cuts long names and numbers equal ones. So materials go by a code until the end.
         self.coded: list[ExportMaterial] = []
+        self.uv_maps: dict[ExportMaterial, set[str]] = {}  # Those of ours that each one reads.
         self.numbers = count()
 
     def document(self, folder: Path, colorway: str | None, names: Sequence[str]) -> Document:
         """The model in one colorway, with those of `names` as variants. It lies in `folder`."""
         with Temporary() as temporary:
-            self._give_codes(swapping.put_on(temporary, self.appearance, self.bake, colorway))
+            made = swapping.put_on(temporary, self.appearance, self.bake, colorway, self.other_maps)
+            self._give_codes(made)
             document = self._export(
                 folder, export_apply=self.apply_modifiers, collection=self.collection.name
             )
         for scene in document.json["scenes"]:
             scene["name"] = self.path.stem
         document.add_variants(names, self._swaps(document, folder) if names else {})
+        decoded = enumerate(map(self._decoded, document.materials))
+        document.use_first_uv_set({k for k, found in decoded if found and self.uv_maps[found[0]]})
         for material in document.materials:
             if found := self._decoded(material):
                 material["name"] = found[0].name + found[1]
@@ -54,8 +61,10 @@ class Writer:
 
     def _give_codes(self, made: dict[ExportMaterial, Material]) -> None:
         for each, material in made.items():
-            material.name = f"{_CODE}{len(self.coded)}"
-            self.coded.append(each)
+            if each not in self.coded:
+                self.coded.append(each)
+            material.name = f"{_CODE}{self.coded.index(each)}"
+            self.uv_maps[each] = set(filter(is_bake_map, named_maps(material)))
 
     def _decoded(self, material: Json) -> tuple[ExportMaterial, str] | None:
         """With the suffix that tells apart the materials of its UDIM tiles."""
@@ -66,10 +75,11 @@ class Writer:
     def _swaps(self, document: Document, folder: Path) -> dict[int, dict[str, int]]:
         """For each default material of the document, the one that each colorway has for it."""
         wearings = [each for each in self.appearance.wearings if each.colorways]
-        numbers = {
-            found: k for k, m in enumerate(document.materials) if (found := self._decoded(m))
-        }
-        defaults = dict(numbers)
+        by_default = {each.shown: each.colorways for each in wearings}
+        # Blender writes a material twice where its UV map has another number on another mesh.
+        decoded = enumerate(map(self._decoded, document.materials))
+        defaults = {k: found for k, found in decoded if found and found[0] in by_default}
+        numbers: dict[tuple[int, ExportMaterial], int] = {}
         wanted = list(
             {k: w for w in wearings for k in w.colorways.values() if k != w.shown}.items()
         )
@@ -77,23 +87,23 @@ class Writer:
             batch = dict(wanted[start : start + _BATCH])
             other = self._swatches({k: each.objects[0] for k, each in batch.items()}, folder)
             for material in other.materials:
-                if (found := self._decoded(material)) is None or found in numbers:
-                    continue
-                shown = batch[found[0]].shown
-                if (shown, found[1]) in defaults:
-                    like = document.materials[defaults[shown, found[1]]]
-                    numbers[found] = document.adopt(other, material, like)
-        by_default = {each.shown: each.colorways for each in wearings}
+                made, tile = self._decoded(material) or (None, "")
+                for number, (shown, own_tile) in defaults.items():
+                    if made and tile == own_tile and made in by_default[shown].values():
+                        lies_alike = self.uv_maps[made] == self.uv_maps[shown]
+                        like = document.materials[number] if lies_alike else material
+                        numbers[number, made] = document.adopt(other, material, like)
         return {
-            number: {name: numbers.get((k, tile), number) for name, k in by_default[shown].items()}
-            for (shown, tile), number in defaults.items()
-            if shown in by_default
+            number: {
+                name: numbers.get((number, k), number) for name, k in by_default[shown].items()
+            }
+            for number, (shown, _) in defaults.items()
         }
 
     def _swatches(self, wearers: dict[ExportMaterial, Object], folder: Path) -> Document:
         """The materials as Blender exports them, each on a triangle for each tile."""
         with Temporary() as temporary:
-            made = swapping.make(temporary, self.bake, wearers)
+            made = swapping.make(temporary, self.bake, wearers, self.other_maps)
             self._give_codes(made)
             objects = [_swatch(made[each], wearers[each]) for each in made]
             temporary.callback(bpy.data.batch_remove, [*objects, *(obj.data for obj in objects)])

@@ -8,7 +8,7 @@ import hashlib
 import json
 import shutil
 import struct
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
@@ -133,7 +133,7 @@ class Document:
         self._index("extensionsUsed", VARIANTS)
         variants = [{"name": name} for name in listed]
         self.json.setdefault("extensions", {})[VARIANTS] = {"variants": variants}
-        for primitive in (k for mesh in self.json.get("meshes", ()) for k in mesh["primitives"]):
+        for primitive in self._primitives:
             default = primitive.get("material")
             swap = swaps.get(default, {})
             chosen = {number: swap[name] for number, name in enumerate(names) if name in swap}
@@ -147,6 +147,29 @@ class Document:
                 {"material": k, "variants": v} for k, v in users.items() if k is not None
             ]:
                 primitive.setdefault("extensions", {})[VARIANTS] = {"mappings": mappings}
+
+    def use_first_uv_set(self, chosen: Iterable[int]) -> None:
+        """Where these materials read only a later UV set, it takes the place of the first.
+
+        Godot, for one, puts the color on the first whatever the file says.
+        """
+        references = {k: [each for _, each in _textures_in(self.materials[k])] for k in chosen}
+        sets = {k: {each.get("texCoord", 0) for each in found} for k, found in references.items()}
+        moving = {k: max(found) for k, found in sets.items() if len(found) == 1 and max(found)}
+        users = [(primitive, _materials_on(primitive)) for primitive in self._primitives]
+        # All that a primitive can wear must agree, since they share its UVs.
+        while mixed := [worn for _, worn in users if len(set(map(moving.get, worn))) > 1]:
+            moving = {k: number for k, number in moving.items() if k not in mixed[0]}
+        for primitive, worn in users:
+            if number := next(map(moving.get, worn), None):
+                uvs, first, later = primitive["attributes"], "TEXCOORD_0", f"TEXCOORD_{number}"
+                uvs[first], uvs[later] = uvs[later], uvs[first]
+        for reference in (each for k in moving for each in references[k]):
+            del reference["texCoord"]
+
+    @property
+    def _primitives(self) -> list[Json]:
+        return [each for mesh in self.json.get("meshes", ()) for each in mesh["primitives"]]
 
     def limit_colors(self) -> None:
         """Blender writes them as it finds them, also in materials that were not baked."""
@@ -196,6 +219,11 @@ class Document:
             for file in self.buffers + self.images:
                 data = file.read_bytes()
                 stream.write(data.ljust(_padded(len(data)), b"\0"))
+
+
+def _materials_on(primitive: Json) -> set[int]:
+    mappings = primitive.get("extensions", {}).get(VARIANTS, {}).get("mappings", ())
+    return {each["material"] for each in (primitive, *mappings) if "material" in each}
 
 
 def _digest(file: Path) -> bytes:

@@ -21,6 +21,7 @@ from ..material.stack import has_layers, materials_of
 from . import fbx_obj, gltf, instances, loading, own_variants, selection, swapping
 from .appearance import Appearance, is_recolored, needs_bake
 from .gltf_file import texture_folder
+from .other_maps import OtherMaps
 
 _COMPANIONS = {".gltf": ".bin", ".obj": ".mtl"}  # These also get a folder of textures.
 
@@ -49,6 +50,7 @@ class ModelFile:
     collection: Collection
     appearance: Appearance
     bake: Bake
+    other_maps: OtherMaps
     settings: ExportSettings
 
     @property
@@ -96,9 +98,10 @@ def export_model(
         appearance = Appearance(objects, lambda k: _to_bake(k, path, settings), for_blender=False)
         bake = swapping.scratch_bake(temporary, appearance, settings.format, settings.size)
         write = _write_gltf if _is_gltf(path) else _write_fbx_or_obj
+        maps = OtherMaps(temporary, objects)
         for each, colorway in files.items():
             variants = names if settings.one_file else []
-            job = ModelFile(each, colorway, variants, collection, appearance, bake, settings)
+            job = ModelFile(each, colorway, variants, collection, appearance, bake, maps, settings)
             notes += write(job, outputs)
     return Report(outputs.paths, list(dict.fromkeys([*notes, *appearance.notes])))
 
@@ -106,7 +109,9 @@ def export_model(
 def _write_gltf(file: ModelFile, outputs: Outputs) -> list[str]:
     # Meshes have their modifiers applied by now. The exporter's own way drops shape keys.
     apply = file.settings.apply_modifiers and any(map(instances.is_modified_curve, file.objects))
-    writer = gltf.Writer(file.collection, file.appearance, file.bake, apply, file.path)
+    writer = gltf.Writer(
+        file.collection, file.appearance, file.bake, file.other_maps, apply, file.path
+    )
     with Temporary() as scratch:
         document = writer.document(scratch.folder(), file.colorway, file.variants)
         document.save(file.path, outputs)
@@ -118,7 +123,7 @@ def _write_fbx_or_obj(file: ModelFile, outputs: Outputs) -> list[str]:
     if any(map(own_variants.entries, file.objects)):
         notes.append("The variants that the model came with are left out: only glTF holds them")
     with Temporary() as temporary:
-        swapping.put_on(temporary, file.appearance, file.bake, file.colorway)
+        swapping.put_on(temporary, file.appearance, file.bake, file.colorway, file.other_maps)
         apply = file.settings.apply_modifiers
         return notes + fbx_obj.write(file.collection, file.objects, apply, file.path, outputs)
 

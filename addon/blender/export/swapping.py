@@ -13,6 +13,7 @@ from ..bake.run import Bake, BakeSettings
 from ..data.temporary import Temporary
 from . import own_variants, shader_edits
 from .appearance import Appearance, ExportMaterial
+from .other_maps import OtherMaps
 
 # The image formats that glTF can hold, and that readers of FBX and OBJ know.
 PORTABLE_FORMATS = ("png", "png16", "png_indexed", "jpeg", "webp")
@@ -39,7 +40,10 @@ def scratch_bake(
 
 
 def make(
-    temporary: Temporary, bake: Bake, wanted: Iterable[ExportMaterial]
+    temporary: Temporary,
+    bake: Bake,
+    wanted: Iterable[ExportMaterial],
+    other_maps: OtherMaps | None = None,
 ) -> dict[ExportMaterial, Material]:
     """Each is a new material, which the export is free to rename and change."""
     wanted = list(dict.fromkeys(wanted))
@@ -54,6 +58,8 @@ def make(
         if each.colors and not shader_edits.take_colors(material, baked[each.colors], each.colors):
             blocks.append(material := baked[each.colors].copy())
         shader_edits.limit_colors(material)
+        if other_maps:
+            other_maps.follow_color(material)
         made[each] = material
     for material in baked.values():  # Frees the names.
         material.name = "Colorway Export"
@@ -75,11 +81,16 @@ def _baked(blocks: list[ID], bake: Bake, variants: Sequence[Variant]) -> dict[Va
 
 
 def put_on(
-    temporary: Temporary, appearance: Appearance, bake: Bake, colorway: str | None = None
+    temporary: Temporary,
+    appearance: Appearance,
+    bake: Bake,
+    colorway: str | None = None,
+    other_maps: OtherMaps | None = None,
 ) -> dict[ExportMaterial, Material]:
     """Dresses the objects in a colorway, or else in what they show. Returns the materials."""
     worn = [(each, each.in_colorway(colorway)) for each in appearance.wearings]
-    made = make(temporary, bake, [*(k for _, k in worn), *appearance.in_own_variants.values()])
+    wanted = [*(k for _, k in worn), *appearance.in_own_variants.values()]
+    made = make(temporary, bake, wanted, other_maps)
     swaps: dict[tuple[Object, Material | None], Material] = {
         (obj, wearing.material): made[each] for wearing, each in worn for obj in wearing.objects
     }

@@ -18,7 +18,7 @@ from pxr import Sdf, Usd, UsdGeom, UsdShade
 from ...errors import ColorwayError
 from ...files.output import Outputs
 from ...files.recipes import free_id
-from ..bake.uv_layout import NEW_MAP
+from ..bake.uv_layout import is_bake_map
 from ..data import images
 from ..data.operators import run_operator
 from ..data.temporary import Temporary, object_mode
@@ -209,7 +209,7 @@ def _copy_new_maps(second: Usd.Stage, bindings: list[Binding]) -> list[str]:
         if not binding.obj or not (source := sources.get(binding.obj.name)):
             continue
         layers = getattr(binding.obj.data, "uv_layers", ())
-        if NEW_MAP not in layers:
+        if not any(is_bake_map(layer.name) for layer in layers):
             continue
         corners = (UsdGeom.Mesh(k).GetFaceVertexIndicesAttr().Get(time) for k in (mesh, source))
         if next(corners) != next(corners):
