@@ -90,7 +90,8 @@ def face_layout(
                 offsets[patch.faces] += in_texels(shift, grid, size) / size
             # A UV point on the very edge of a texel must not flicker between two.
             points = moves & (np.ptp(faces.uv, axis=1) == 0).all(axis=1)
-            offsets[faces.faces[points]] += np.divide(_NUDGE, size)
+            on_edge = faces.uv[points, 0] * size % 1 < _NUDGE
+            offsets[faces.faces[points]] += on_edge * _NUDGE / size
             return FaceLayout(copies, groups.clip(0), offsets if patches else None)
     return None
 

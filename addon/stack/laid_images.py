@@ -6,6 +6,7 @@ import numpy as np
 
 from ..color.pixels import Pixels
 from ..color.resample import sample
+from ..color.triangles import texels_at
 from ..formula.ops import Sampling
 from ..parallel import in_parts
 from .program import Program
@@ -29,10 +30,12 @@ class LaidImages:
 
 
 def _laid(pixels: Pixels, uv: Pixels, how: Sampling) -> Pixels:
+    if how.closest:  # As they are stored, which is smaller and lets equal texels be found.
+        return texels_at(pixels, uv.reshape(-1, 4)[:, :2]).reshape(uv.shape)
     points, result = uv.reshape(-1, 4), np.empty(uv.shape, np.float32).reshape(-1, 4)
 
     def work(part: slice) -> None:
-        result[part] = sample(pixels, points[part].T, how.raw, how.closest).T
+        result[part] = sample(pixels, points[part].T, how.raw, closest=False).T
 
     in_parts(work, len(points))
     return result.reshape(uv.shape)

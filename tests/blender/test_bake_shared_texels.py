@@ -52,7 +52,7 @@ def textured():
 
 
 def with_roughness(material):
-    image = scenes.user_image(noise(1, SIDE * 2)[..., [0, 0, 0, 3]], "rough.png", "Non-Color")
+    image = scenes.user_image(noise(1, SIDE * 3)[..., [0, 0, 0, 3]], "rough.png", "Non-Color")
     rough = node(material, "TexImage", image=image, interpolation="Closest")
     paint(material, rough.outputs[0], "Roughness")
     return material
@@ -239,11 +239,11 @@ def test_a_new_layout_spares_another_objects_bake_and_old_ones_do_not_pile_up():
 
 def test_emission_of_another_size_gets_the_same_copies(passes):
     material = textured()
-    image = scenes.user_image(noise(2, SIDE * 2), "glow.png")
+    image = scenes.user_image(noise(2, SIDE * 3), "glow.png")
     glow = node(material, "TexImage", image=image, interpolation="Closest")
     paint(material, glow.outputs[0], "Emission Color")
     scenes.principled(material).inputs["Emission Strength"].default_value = 1
-    obj = row(material, [SQUARE + 0.01] * 3)
+    obj = row(material, LAYOUTS["stacked"])
     by_face(material)
     live = seen(), seen("Emission Color")
     bake([obj])
