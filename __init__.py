@@ -25,7 +25,8 @@ _PUBLIC = {
 def __getattr__(name: str) -> Any:
     if name not in _PUBLIC:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f".addon.{_PUBLIC[name]}", __name__), name)
+    module = import_module(f".addon.{_PUBLIC[name]}", __name__)
+    return getattr(module, "ImageSource" if name == "Source" else name)
 
 
 def register() -> None:

@@ -9,7 +9,6 @@ WIDGET_STOPS = 32
 ATLAS_RAMPS = 1024
 SWATCHES = 32
 SWAPS = 64
-NODE_PAINTS = 64  # Swaps, anchors and shades together, in a material.
 LAYERS = 16  # In one material.
 RECIPE_LAYERS = 256
 EEVEE_IMAGES = 30  # In one material.

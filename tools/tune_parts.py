@@ -15,8 +15,9 @@ from pathlib import Path
 
 import numpy as np
 from colorway.addon import parts
-from colorway.addon.methods import regions
+from colorway.addon.color.colors import Palette
 from colorway.addon.paints import finding
+from colorway.addon.paints.unmix import unmixed
 from colorway.addon.parts import tuning
 from colorway.addon.parts.arrays import Flags, Floats, Ints, least_in_groups
 from colorway.addon.parts.mesh import faces_of
@@ -40,7 +41,7 @@ class Labeled:
     uv: Floats
     colors: Floats
     neighbors: Ints  # Of each point, the nearest first.
-    paints: finding.Paints
+    paints: Palette
 
     def read(self, analysis: parts.Analysis, clicks: list[parts.Clicks]) -> Ints:
         """The label that shows at each point, through the maps."""
@@ -97,7 +98,7 @@ def labeled(folder: Path, cache: Path) -> Labeled:
     near = np.vstack(
         [squared_gaps(some, points).argsort()[:, :NEIGHBORS].copy() for some in batches]
     )
-    paints = finding.analyze(parts.paint_samples(parts.analyze(model)))
+    paints = finding.find_paints(parts.paint_samples(parts.analyze(model)))
     case = Labeled(folder.name, model, truths, points, pieces, triangles, uv, colors, near, paints)
     path.write_bytes(pickle.dumps(vars(case)))
     return case
@@ -124,9 +125,8 @@ def overlap(changed: Flags, truth: Ints) -> float:
 
 def swatch_places(case: Labeled, analysis: parts.Analysis) -> list[Flags]:
     paints = case.paints
-    swaps = tuple((paint, paint) for paint in paints.swatches)
-    shares = regions.unmixing({**paints._asdict(), "swaps": swaps}).shares(case.colors)
-    swatches = parts.found(analysis, paints.swatches)
+    shares = unmixed(case.colors, np.array(paints)[:, :3])
+    swatches = parts.found(analysis, paints)
     labels = case.read(analysis, [each.clicks for each in swatches if each.clicks])
     under = np.array([-1, *(each.paint for each in swatches if each.clicks)])[labels]
     numbers = np.cumsum([each.clicks is not None for each in swatches])

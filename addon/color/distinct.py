@@ -43,6 +43,24 @@ def find_distinct(pixels: Pixels) -> Distinct | None:
     return Distinct(from_words(colors[pairs >> 8] | (pairs & 255) << 24), index)
 
 
+def split_by(rows: Array, count: int, maps: Sequence[Pixels]) -> tuple[Array, Array]:
+    """Splits `count` rows until each has one texel in every 8-bit map.
+
+    Gives the place in the image of a texel of each new row, and each texel's new row.
+    """
+    rows = rows.astype(np.int32)
+    places = np.zeros(count, np.int32)
+    places[rows] = np.arange(len(rows), dtype=np.int32)
+    for words in map(as_words, maps):
+        # Most colors have the same map texel everywhere, so only the others need sorting.
+        others = np.flatnonzero(words[places][rows] != words)
+        keys = rows[others].astype(np.int64) << 32 | words[others]
+        _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
+        rows[others] = which + len(places)
+        places = np.append(places, others[firsts])
+    return places, rows
+
+
 def _number(keys: Array, possible: int) -> tuple[Array, Array] | None:
     """The distinct keys, less any bits above `possible`, and each key's place among them."""
     mask = (1 << (possible - 1).bit_length()) - 1

@@ -17,8 +17,8 @@ from ..color.colors import Color, from_hex
 from ..color.pixels import check_size
 from ..errors import ColorwayError
 from ..files.images import FORMATS
+from ..files.json_data import known, unknown
 from ..files.recipes import load_recipe
-from ..files.values import known, unknown
 from ..methods.registry import METHODS
 from ..stack.recipe import Recipe
 

@@ -11,11 +11,11 @@ from ..color.spaces import to_oklab
 from ..errors import ColorwayError
 from ..methods import palette_swap, regions
 from ..paints.finding import find_paints
-from ..paints.tones import spread_indices
 from ..stack.method import Layer
 from ..stack.recolor import recolor
 
-_SAMPLES = 1 << 14
+_SAMPLES = 1 << 16
+_MOST_PICKS = 16
 _GROUPS = 48
 _NEAR = 0.01  # In OKLab: texels this near to a pick show what became of it.
 _UNSEEN = 0.01  # A change that is no more than a lossy file's noise.
@@ -38,7 +38,7 @@ def match_example(before: Pixels, after: Pixels) -> Layer:
         raise ColorwayError(
             "The original and its recolored copy have no visible color that differs"
         )
-    return _exact(old, new) or _fitted(before, old, new)
+    return _exact(old, new) or _fitted(before, after)
 
 
 def _exact(old: Array, new: Array) -> Layer | None:
@@ -59,11 +59,16 @@ def _lab(texels: Pixels) -> Array:
 
 
 class _Sample:
-    """Some texels, before and after."""
+    """A small copy of the original, and its visible texels before and after."""
 
-    def __init__(self, old: Array, new: Array) -> None:
-        some = spread_indices(len(old), _SAMPLES)
-        self.old, self.new = from_words(old[some]), from_words(new[some])
+    def __init__(self, before: Pixels, after: Pixels) -> None:
+        visible = np.minimum(before[..., 3], after[..., 3]) > 0
+        step = int(np.sqrt(visible.sum() / _SAMPLES)) + 1
+        y, x = np.unravel_index(visible.argmax(), visible.shape)
+        some = np.s_[y % step :: step, x % step :: step]
+        self.image, self.visible = np.ascontiguousarray(before[some]), visible[some]
+        self.old, self.new = before[some][self.visible], after[some][self.visible]
+        self.old[:, 3] = self.new[:, 3] = 255
         self.old_lab, self.new_lab = _lab(self.old), _lab(self.new)
 
     def swap(self, pick: Color) -> Swap:
@@ -75,7 +80,7 @@ class _Sample:
         return pick, from_bytes([np.median(self.new[near], axis=0).round()])[0]
 
     def errors(self, layer: Layer) -> Array:
-        result = recolor(self.old[None], [layer])
+        result = recolor(self.image, [layer])[self.visible]
         return np.asarray(np.linalg.norm(_lab(result) - self.new_lab, axis=1))
 
     def middle(self, members: Array) -> Color:
@@ -84,19 +89,18 @@ class _Sample:
         return from_bytes([self.old[members][central]])[0]
 
 
-def _fitted(before: Pixels, old: Array, new: Array) -> Layer:
+def _fitted(before: Pixels, after: Pixels) -> Layer:
     """Starts from the paints, and adds a pick wherever the artist treated a shade differently."""
-    sample = _Sample(old, new)
+    sample = _Sample(before, after)
     groups = quantized(sample.old_lab, np.ones(len(sample.old)), _GROUPS)
     swaps = tuple(map(sample.swap, find_paints([before])))
-    layer = regions.METHOD.layer({"swaps": swaps, "anchors": ()})
+    layer = regions.METHOD.layer({"swaps": swaps})
     errors, untried = sample.errors(layer), np.ones(groups.max() + 1)
-    for _ in range(limits.SWATCHES - len(swaps)):
+    for _ in range(_MOST_PICKS - len(swaps)):
         worst = (np.bincount(groups, errors) * untried).argmax()
         untried[worst] = 0
         added = sample.swap(sample.middle(groups == worst))
         trial = layer.changed({"swaps": (*layer.values["swaps"], added)})
-        if (after := sample.errors(trial)).mean() < errors.mean() - _WORTH_A_SWATCH:
-            layer, errors = trial, after
-    with_shades = layer.changed(regions.refitted([before], layer.values))
-    return with_shades if sample.errors(with_shades).mean() < errors.mean() else layer
+        if (left := sample.errors(trial)).mean() < errors.mean() - _WORTH_A_SWATCH:
+            layer, errors = trial, left
+    return layer

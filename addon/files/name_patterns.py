@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from .values import known
+from .json_data import known
 
 
 def fill_pattern(pattern: str, words: Mapping[str, str]) -> str:

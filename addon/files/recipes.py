@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,25 +11,18 @@ from ..color.colors import Palette, to_hex
 from ..color.pixels import Picture
 from ..errors import ColorwayError
 from ..methods.registry import METHODS
-from ..stack.method import Layer
+from ..stack.method import Layer, Method
 from ..stack.params import Values
 from ..stack.recipe import Overrides, PerObject, Recipe
 from .file_names import safe_name
 from .images import FilePicture, encode_image, format_for
+from .json_data import describe, fields, inside, items, known, read_color, unknown
 from .output import Outputs
 from .reading import read_small
-from .values import ValueReader, describe, fields, items, known, read_color, unknown, write_values
+from .values import ValueReader, write_values
 
-FORMAT = 1
+FORMAT = 2
 _PER_OBJECT: dict[str, PerObject] = {"active": "off", "assigned": "assigned", "random": "random"}
-
-
-@contextmanager
-def _inside(place: str) -> Iterator[None]:
-    try:
-        yield
-    except ColorwayError as error:
-        raise ColorwayError(f"{place}: {error}") from None
 
 
 def load_recipe(path: Path | str, files_read: list[Path] | None = None) -> Recipe:
@@ -39,7 +31,7 @@ def load_recipe(path: Path | str, files_read: list[Path] | None = None) -> Recip
     data = read_small(path)
     if files_read is not None:
         files_read.append(path)
-    with _inside(str(path)):
+    with inside(str(path)):
         try:
             document = json.loads(data, object_pairs_hook=_without_repeats)
         except (ValueError, RecursionError) as error:
@@ -68,7 +60,7 @@ def parse_recipe(
     layers: dict[str, Layer] = {}
     locks: list[Palette] = []
     for number, data in enumerate(items(top["layers"], "layers", 0, limits.RECIPE_LAYERS), 1):
-        with _inside(f"layer {number}"):
+        with inside(f"layer {number}"):
             layer, locked = _layer(data, reader)
             locks.append(locked)
             if layer.id in layers:
@@ -87,7 +79,7 @@ def _check_format(document: object) -> None:
     # Before the keys: a newer recipe may have ones that this version does not know.
     number = document.get("format", FORMAT) if isinstance(document, dict) else FORMAT
     if isinstance(number, bool) or not isinstance(number, int | float) or not number >= 1:
-        raise ColorwayError(f"'format' must be {FORMAT}, not {describe(number)}")
+        raise ColorwayError(f"'format' must be 1 or {FORMAT}, not {describe(number)}")
     if number > FORMAT:
         raise ColorwayError(f"this recipe has format {number}; update Colorway to read it")
 
@@ -120,7 +112,7 @@ def _layer(data: object, reader: ValueReader) -> tuple[Layer, Palette]:
         raise ColorwayError(f"'method' is missing; choose from {', '.join(METHODS)}")
     method = METHODS[known(names[0], METHODS, "method")]
     lockable = ("locked",) if "swaps" in method.params else ()
-    found = fields(data, ("id", "method", "materials", *lockable, *method.params), "a layer")
+    found = fields(data, ("id", "method", "materials", *lockable, *_keys(method)), "a layer")
     locked = items(found.pop("locked", []), "locked colors", 0, limits.SWAPS)
     del found["method"]
     id, patterns = found.pop("id", ""), found.pop("materials", ["*"])
@@ -132,15 +124,25 @@ def _layer(data: object, reader: ValueReader) -> tuple[Layer, Palette]:
             raise ColorwayError(f"{method.id} needs '{param.name}'")
     layer = method.layer(reader.values(method, found), id)
     method.check(layer.values)
-    return replace(layer, materials=tuple(patterns)), _locked(locked, layer)
+    layer = _with_locks(layer, locked) if locked else layer
+    return replace(layer, materials=tuple(patterns)), tuple(
+        k.pick for k in layer.values.get("swaps", ()) if k.locked
+    )
 
 
-def _locked(data: list[object], layer: Layer) -> Palette:
-    paints = {to_hex(old): old for old, _ in layer.values.get("swaps", ())}
+def _keys(method: Method) -> list[str]:
+    return [name for name, param in method.params.items() if not param.derived]
+
+
+def _with_locks(layer: Layer, data: list[object]) -> Layer:
+    """Format 1 lists a layer's locked paints by color."""
+    swaps = layer.values["swaps"]
+    paints = [to_hex(swatch.pick) for swatch in swaps]
     names = [to_hex(read_color(color)) for color in data]
     if strays := [name for name in names if name not in paints]:
         raise ColorwayError(f"'locked' has {strays[0]}, which is not the first color of any swap")
-    return tuple(paints[name] for name in names)
+    pairs = zip(swaps, paints, strict=True)
+    return layer.changed({"swaps": [replace(k, locked=k.locked or c in names) for k, c in pairs]})
 
 
 def _with_ids(layers: list[Layer]) -> tuple[Layer, ...]:
@@ -166,7 +168,7 @@ def _colorways(data: object, layers: dict[str, Layer], reader: ValueReader) -> d
         )
     found: dict[str, Overrides] = {}
     for name, overrides in data.items():
-        with _inside(f"colorway {describe(name)}"):
+        with inside(f"colorway {describe(name)}"):
             if not name.strip() or re.search("[\0\ud800-\udfff]", name):
                 raise ColorwayError("its name is empty or not valid text")
             if not isinstance(overrides, dict):
@@ -188,8 +190,9 @@ def _named_layer(id: str, layers: dict[str, Layer]) -> Layer:
 
 
 def _override(layer: Layer, data: object, reader: ValueReader) -> Values:
-    with _inside(f"layer {describe(layer.id)}"):
-        values = reader.values(layer.method, fields(data, layer.method.params, "its settings"))
+    with inside(f"layer {describe(layer.id)}"):
+        given = fields(data, _keys(layer.method), "its settings")
+        values = reader.values(layer.method, given, layer.values.get("swaps", ()))
         layer.method.check(layer.changed(values).values)
     return values
 
@@ -214,14 +217,16 @@ def recipe_document(recipe: Recipe, picture: Callable[[Picture], str]) -> dict[s
     layers, colorways = [], {name: dict[str, object]() for name in recipe.colorways}
     for layer in recipe.layers:
         method = layer.method
+        if locked := recipe.locked.get(layer.id):
+            layer = _with_locks(layer, [to_hex(paint) for paint in locked])
         written, plain = (write_values(method, v.values, picture) for v in (layer, method.layer()))
         scope = {} if layer.materials == ("*",) else {"materials": list(layer.materials)}
         own = {k: v for k, v in written.items() if v != plain[k] or method.params[k].required}
-        if locked := recipe.locked.get(layer.id):
-            own["locked"] = [to_hex(paint) for paint in locked]
         layers.append({"id": layer.id, "method": method.id, **scope, **own})
         for name, overrides in recipe.colorways.items():
-            theirs = write_values(method, overrides.get(layer.id, {}), picture)
+            theirs = write_values(
+                method, layer.changed(overrides.get(layer.id, {})).values, picture
+            )
             if changed := {key: value for key, value in theirs.items() if value != written[key]}:
                 colorways[name][layer.id] = changed
     document: dict[str, object] = {"format": FORMAT, "layers": layers}

@@ -11,7 +11,7 @@ from ..color.pixels import convert
 from ..color.resample import fitted
 from ..derive.cycling import cycle_frames, sprite_sheet
 from ..stack.method import Layer
-from ..stack.recolor import Source
+from ..stack.recolor import ImageSource, Source
 from .decoding import read_upright
 from .images import FORMATS, encode_animation, encode_image, format_for
 from .profiles import in_srgb
@@ -22,12 +22,12 @@ class SourceFile:
 
     def __init__(self, path: Path) -> None:
         pixels, self._profile = read_upright(path)
-        self._stored = Source(pixels)
+        self._stored = ImageSource(pixels)
 
     @cached_property
     def _shown(self) -> Source:
         pixels = in_srgb(self._stored.pixels, self._profile)
-        return self._stored if pixels is self._stored.pixels else Source(pixels)
+        return self._stored if pixels is self._stored.pixels else ImageSource(pixels)
 
     def for_layers(self, layers: Sequence[Layer]) -> tuple[Source, list[Layer]]:
         """The profile must not spoil the exact values that the first layer goes by."""

@@ -1,93 +1,20 @@
 """Parameter values to and from the JSON that recipes and saved colorways are written in."""
 
-import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from .. import limits
-from ..color.colors import Color, Palette, from_bytes, from_hex, to_bytes, to_hexes
+from ..color.colors import Palette
 from ..color.pixels import Picture
 from ..color.ramp import HUE_PATHS, INTERPOLATIONS, SPACES, Ramp
 from ..errors import ColorwayError
 from ..stack import params as kinds
 from ..stack.method import Method
 from ..stack.params import Param, Values
-
-_LARGEST = 65504.0  # A half float's; colors past it would be infinite on a GPU.
-
-
-def describe(value: object) -> str:
-    text = repr(value)
-    return text if len(text) <= 40 else f"{text[:39]}…"
-
-
-def known(word: object, options: Iterable[str], what: str) -> str:
-    """The option that a word spells, whatever its letter case and stray spaces."""
-    options = list(options)
-    plain = str(word).strip().lower()
-    if isinstance(word, str) and plain in options:
-        return plain
-    raise unknown(word, options, what)
-
-
-def unknown(word: object, options: list[str], what: str) -> ColorwayError:
-    from difflib import get_close_matches
-
-    nearest = get_close_matches(str(word)[:80].lower(), options, 1, 0.0)
-    hint = f"; did you mean {nearest[0]!r}?" if nearest else ""
-    return ColorwayError(f"unknown {what} {describe(word)}{hint}")
-
-
-def fields(data: object, names: Iterable[str], what: str) -> dict[str, Any]:
-    """A JSON object that may have only the given keys."""
-    if not isinstance(data, dict):
-        raise ColorwayError(f"{what} must be an object in braces, not {describe(data)}")
-    names = list(names)
-    found = {known(key, names, "key"): value for key, value in data.items()}
-    if len(found) < len(data):
-        raise ColorwayError(f"{what} has one key twice, in different letter case")
-    return found
-
-
-def items(data: object, what: str, fewest: int, most: int) -> list[Any]:
-    if not isinstance(data, list | tuple):
-        raise ColorwayError(f"expected a list of {what}, not {describe(data)}")
-    if not fewest <= len(data) <= most:
-        wanted = most if fewest == most else f"{fewest} to {most:,}"
-        raise ColorwayError(f"expected {wanted} {what}, not {len(data):,}")
-    return list(data)
-
-
-def _number(data: object, low: float, high: float, whole: bool = False) -> float:
-    if isinstance(data, bool) or not isinstance(data, int | float):
-        raise ColorwayError(f"expected a number, not {describe(data)}")
-    if not low <= data <= high:  # Also catches NaN.
-        raise ColorwayError(f"{describe(data)} is outside {low:g} to {high:g}")
-    if whole and data != math.floor(data):
-        raise ColorwayError(f"expected a whole number, not {data}")
-    return float(data)
-
-
-def read_color(data: object) -> Color:
-    if isinstance(data, str):
-        return from_hex(data)
-    parts = items(data, "numbers for a color", 3, 4)
-    r, g, b = (_number(part, -_LARGEST, _LARGEST) for part in parts[:3])
-    return r, g, b, _number(parts[3], 0, 1) if len(parts) == 4 else 1.0
-
-
-def write_colors(colors: Palette) -> list[object]:
-    """Hex wherever that loses nothing that float32 would keep."""
-    if not colors:
-        return []
-    exact = np.isclose(from_bytes(to_bytes(colors)), colors, rtol=2e-6, atol=1e-8).all(axis=1)
-    return [
-        text if same else [float(f"{part:.9g}") for part in color]
-        for color, text, same in zip(colors, to_hexes(colors), exact, strict=True)
-    ]
+from ..stack.swatches import Swatches, as_swatches
+from .json_data import describe, fields, inside, items, known, read_color, read_number, write_colors
+from .swaps import read_swaps, write_swaps
 
 
 def write_ramp(ramp: Ramp) -> dict[str, object]:
@@ -108,7 +35,7 @@ def read_ramp(data: object) -> Ramp:
     found = fields(data, ("stops", "interpolation", "space", "hue_path", "name"), "a ramp")
     pairs = items(found.get("stops"), "stops", 1, limits.RAMP_STOPS)
     stops = [
-        (_number(position, 0, 1), read_color(color))
+        (read_number(position, 0, 1), read_color(color))
         for position, color in (items(pair, "parts of a stop", 2, 2) for pair in pairs)
     ]
     return Ramp(
@@ -127,13 +54,15 @@ class ValueReader(NamedTuple):
     picture: Callable[[Any], Picture | None]
     strict: bool = True  # Blender lets a typed number pass any bound, so saved ones may too.
 
-    def values(self, method: Method, data: Mapping[str, object]) -> Values:
-        found = {}
+    def values(self, method: Method, data: Mapping[str, object], swatches: Swatches = ()) -> Values:
+        """For a colorway, `swatches` are the layer's own, which its swaps refer to."""
+        found: dict[str, object] = {}
         for name, value in data.items():
-            try:
-                found[name] = self._value(method.params[name], value)
-            except ColorwayError as error:
-                raise ColorwayError(f"'{name}': {error}") from None
+            with inside(f"'{name}'"):
+                if isinstance(param := method.params[name], kinds.Swaps):
+                    found[name] = read_swaps(value, swatches, self.strict)
+                else:
+                    found[name] = self._value(param, value)
         return found
 
     def _value(self, param: Param, data: object) -> object:
@@ -143,21 +72,16 @@ class ValueReader(NamedTuple):
             case kinds.Number() if not self.strict and isinstance(data, int | float):
                 return float(data)
             case kinds.Number():
-                return _number(data, param.low, param.high, param.whole)
+                return read_number(data, param.low, param.high, param.whole)
             case kinds.Count():
-                return int(_number(data, param.low, param.high, whole=True))
+                return int(read_number(data, param.low, param.high, whole=True))
             case kinds.Span():
                 first, last = (
-                    int(_number(k, 0, 65535, True)) for k in items(data, "indices", 2, 2)
+                    int(read_number(k, 0, 65535, True)) for k in items(data, "indices", 2, 2)
                 )
                 return min(first, last), max(first, last)
             case kinds.ColorSocket():
                 return read_color(data)
-            case kinds.Swaps():
-                pairs = (
-                    items(pair, "colors", 2, 2) for pair in items(data, "pairs", 0, limits.SWAPS)
-                )
-                return tuple((read_color(old), read_color(new)) for old, new in pairs)
             case kinds.Choice():
                 return known(data, param.options, "choice")
             case kinds.Choices():
@@ -207,7 +131,9 @@ class ValueReader(NamedTuple):
 def write_values(
     method: Method, values: Values, picture: Callable[[Picture], object]
 ) -> dict[str, object]:
-    return {name: _write(method.params[name], value, picture) for name, value in values.items()}
+    """Derived values are left out."""
+    params = (method.params[name] for name in values)
+    return {p.name: _write(p, values[p.name], picture) for p in params if not p.derived}
 
 
 def _write(param: Param, value: Any, picture: Callable[[Picture], object]) -> object:
@@ -219,7 +145,7 @@ def _write(param: Param, value: Any, picture: Callable[[Picture], object]) -> ob
         case kinds.ColorSocket():
             return write_colors((value,))[0]
         case kinds.Swaps():
-            return [write_colors(pair) for pair in value]
+            return write_swaps(as_swatches(value))
         case kinds.ColorList():
             return write_colors(value)
         case kinds.Gradient():

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
+
+from ..arrays import Array
 
 FLOAT, VECTOR, TEXEL = 1, 3, 4
 
@@ -158,6 +160,8 @@ class Function:
     summary: str
     parameters: Mapping[str, int]
     graph: Graph  # Its one output is "result".
+    # A quicker way to the same result in numpy. It may decline by giving None.
+    shortcut: Callable[..., Array | None] | None = None
 
     @property
     def width(self) -> int:

@@ -30,6 +30,8 @@ def run(graph: Graph, data: Data) -> dict[str, Array]:
 
 
 def call(function: Function, args: Sequence[Array]) -> Array:
+    if function.shortcut and (result := function.shortcut(*args)) is not None:
+        return result
     return run(function.graph, Data(dict(zip(function.parameters, args, strict=True))))["result"]
 
 
@@ -108,6 +110,14 @@ def _mix(a: Array | float, b: Array | float, share: Array | float) -> Array | fl
     if np.size(share) == 1 and np.shape(a) == np.shape(b) and share in (0.0, 1.0):
         return b if share else a
     return a * (1.0 - share) + b * share
+
+
+def chosen(index: Array, *options: Array) -> Array | None:
+    """`ops.choose` as one lookup, where the options are the same for all texels."""
+    if any(option.shape[-1] > 1 for option in options):
+        return None
+    places = np.ceil(index - 0.5).astype(np.intp)
+    return np.asarray(np.concatenate(options, axis=-1).take(places, axis=-1, mode="clip"))
 
 
 def _texel(table: Array, column: Array | float, row: Array | float) -> Array:

@@ -1,9 +1,9 @@
 """The operations that formulas are written in, besides the arithmetic on `Value` itself."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +58,25 @@ def mix(a: Operand, b: Operand, share_of_b: Operand) -> Value:
 def select(condition: Operand, if_true: Operand, if_false: Operand) -> Value:
     """Both sides are always worked out, so both must be finite."""
     return mix(if_false, if_true, condition)
+
+
+def choose(index: Value, options: Sequence[Value]) -> Value:
+    """The option at the nearest whole index. Past either end, the first or the last one."""
+    if len(options) == 1:
+        return options[0]
+    return Value(
+        "call", (index, *options), options[0].width, _chooser(len(options), options[0].width)
+    )
+
+
+@cache
+def _chooser(count: int, width: int) -> Function:
+    parameters = {"index": FLOAT} | {f"option_{k}": width for k in range(count)}
+    index, result, *others = (variable(*parameter) for parameter in parameters.items())
+    for number, option in enumerate(others):
+        result = select(index > number + 0.5, option, result)
+    graph = record({"result": result})
+    return Function("choose", "Chooses by number.", parameters, graph, numpy_backend.chosen)
 
 
 def clamp(x: Operand, low: Operand = 0.0, high: Operand = 1.0) -> Value:
@@ -125,8 +144,8 @@ class Sampler:
     def color(self, uv: Value, closest: bool = False) -> Texel:
         return _split(Value("sample", (uv,), TEXEL, Sampling(self.name, False, closest)))
 
-    def raw(self, uv: Value) -> Texel:
-        return _split(Value("sample", (uv,), TEXEL, Sampling(self.name, True, False)))
+    def raw(self, uv: Value, closest: bool = False) -> Texel:
+        return _split(Value("sample", (uv,), TEXEL, Sampling(self.name, True, closest)))
 
 
 class shared:  # noqa: N801 (a decorator)

@@ -1,67 +1,162 @@
-"""Paint Regions: changes a finished texture's paints, and keeps their shades and soft edges."""
+"""Paint Regions: changes a finished texture's paints and parts, and keeps their shading.
+
+Where each swatch acts is worked out beforehand (see `stack/swatch_maps.py`), so the formula is a
+few lookups and one repaint. Without maps, paints act by color alone, through a table.
+"""
 
 import colorsys
-from collections.abc import Callable, Sequence
-from functools import reduce
-from operator import add
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
 
 from .. import limits
-from ..arrays import Array
-from ..color.colors import Color, Palette, to_encoded, to_hexes
+from ..color.color_names import color_name
 from ..color.histogram import Textures
-from ..color.spaces import from_srgb, largest, to_srgb
+from ..color.spaces import largest, to_srgb
 from ..errors import ColorwayError
-from ..formula.graph import Value
-from ..formula.ops import clamp, length, maximum, minimum, mix, shared, spread
-from ..paints.finding import Paints, analyze, analyze_around
-from ..paints.repaint import repaint
-from ..paints.unmix import Unmixing, UnmixingInputs, paint_shares
+from ..formula.graph import Value, lift
+from ..formula.ops import Sampler, Table, choose, dot, maximum, mix, rounded, select, shared, spread
+from ..paints.finding import find_paints
+from ..paints.likeness import Floats
+from ..paints.repainting import CONTRAST, PickChange, repainted
+from ..paints.share_table import PickShare, looked_up, share_table
 from ..stack.method import Method, Pixel
-from ..stack.params import ColorList, Swaps, Values
+from ..stack.params import ColorList, Map, Number, Swaps, Text, Values
+from ..stack.swatch_maps import SoughtColor, placed_on_image, sought_colors
+from ..stack.swatches import SAME_COLOR, Swatch, Swatches, same_color
 
-_STEPS = 255 * 256
+# The rows of `olds` and `guides`. One goes by a map's numbers, and the other by the table's.
+_BY_POSITION, _BY_SOUGHT = 0.0, 1.0
+_RANKS = 128  # Alpha in `olds` is a paint's rank among the paints, from 1, divided by this.
+_OWN = 64.0  # Taken from the contrast of a part with its own color, to choose both at once.
+
+TwoShares = tuple[PickShare, PickShare]
 
 
-class RegionsInputs(UnmixingInputs):
-    swaps: list[Value]
-    paints: list[Value]
+class RegionsInputs:
+    swaps: list[list[Value]]  # For each swatch its color and contrast, and a part's `own`.
+    shares: Sampler | None
+    paint_shares: Sampler | None
+    original: Sampler | None
+    face: Value
+    by_face: bool
+    olds: Table
+    guides: Table
+    by_color: Table | None
+
+
+class _Choice(NamedTuple):
+    """One of a texel's two swatches, with linear colors."""
+
+    old: Value
+    new: Value
+    contrast: Value
+    share: Value
+
+
+def _from_map(shares: Sampler, uv: Value) -> TwoShares:
+    texel = shares.raw(uv, closest=True)
+    numbers = rounded(texel.color * 255)
+    return PickShare(numbers.x, texel.color.z), PickShare(numbers.y, texel.alpha)
+
+
+def _paint_shares(pixel: Pixel, p: RegionsInputs) -> tuple[TwoShares, float]:
+    """What the paints alone take of a texel, and the row in which their numbers count."""
+    if p.by_color:
+        return looked_up(p.by_color, pixel.color), _BY_SOUGHT
+    shares = p.paint_shares or p.shares
+    nothing = PickShare(lift(0.0), lift(0.0))
+    return _from_map(shares, pixel.uv) if shares else (nothing, nothing), _BY_POSITION
+
+
+def _part_shares(pixel: Pixel, p: RegionsInputs) -> list[PickShare]:
+    """What the parts, and the paints beside them, take of a texel. Empty without parts."""
+    if all(len(sockets) == 2 for sockets in p.swaps):
+        return []
+    found = list(_from_map(p.shares, pixel.uv)) if p.shares else []
+    if not p.by_face:
+        return found
+    is_part, by_map = p.face > 0.5, abs(p.face) < 0.5
+    whole = rounded(p.face) - 1
+    is_part *= whole < len(p.swaps) - 0.5
+    if not found:
+        return [PickShare(whole * is_part, is_part)]
+    first, second = found
+    return [
+        PickShare(select(is_part, whole, first.number), first.share * by_map + is_part),
+        PickShare(second.number, second.share * by_map),
+    ]
+
+
+def _paint(found: PickShare, row: float, p: RegionsInputs) -> _Choice:
+    paints = [sockets for sockets in p.swaps if len(sockets) == 2] or p.swaps
+    old, rank = p.olds.at(found.number, row)
+    new, contrast = (choose(rank * _RANKS - 1, [k[n] for k in paints]) for n in (0, 1))
+    return _Choice(old, new, contrast, found.share * (rank > 0.0))
 
 
 @shared
-def add_share(blend: Value, share: Value, encoded: Value) -> Value:
-    """Adds a share of a paint to a blend of sRGB values, which is how paint programs blend."""
-    return blend + share * encoded
+def has_own_color(old: Value, new: Value, own: Value) -> Value:
+    """1 if a part does not follow its paint."""
+    return maximum(own, dot(new - old, new - old) > SAME_COLOR**2)
+
+
+def _part(found: PickShare, p: RegionsInputs) -> tuple[_Choice, Value]:
+    """The swatch, and 1 if it is a part that has a share here and a color of its own."""
+    old, rank = p.olds.at(found.number, _BY_POSITION)
+    new = choose(found.number, [sockets[0] for sockets in p.swaps])
+    both = [k[1] - (k[2] > 0.5) * _OWN if len(k) > 2 else k[1] for k in p.swaps]
+    chosen = choose(found.number, both)
+    own = chosen < -_OWN / 2
+    acts = has_own_color(old, new, own) * (rank < 0.5 / _RANKS) * (found.share > 0.0)
+    return _Choice(old, new, chosen + own * _OWN, found.share), acts
+
+
+def _choices(pixel: Pixel, p: RegionsInputs) -> list[_Choice]:
+    shares, row = _paint_shares(pixel, p)
+    paints = [_paint(each, row, p) for each in shares]
+    parts = [_part(each, p) for each in _part_shares(pixel, p)]
+    if not parts:
+        return paints
+    acts = maximum(*(each for _, each in parts))
+    over = [choice for choice, _ in parts] + [paints[1]._replace(share=lift(0.0))]
+    return [
+        _Choice(*(a if a is b else select(acts, b, a) for a, b in zip(under, top, strict=True)))
+        for under, top in zip(paints, over, strict=False)
+    ]
 
 
 @shared
-def add_swatch(blend: Value, share: Value, swatch: Value) -> Value:
-    """Adds a share of a swatch's color to a blend of sRGB values."""
-    zero = minimum(blend, 0.0)  # Waiting for it keeps Cycles from filling its stack with swatches.
-    return add_share(blend, share, to_srgb(maximum(swatch, zero)))
+def swatch_values(color: Value, old: Value) -> Value:
+    """A swatch's color as sRGB values. A paint past white is repainted as a dimmer one."""
+    return to_srgb(maximum(color, 0.0) / maximum(largest(old), 1.0))
 
 
 @shared
-def change_paint(color: Value, old_blend: Value, new_blend: Value) -> Value:
-    """Repaints a color. Where the two blends are alike, it stays exactly as it is."""
-    changed = clamp(length(new_blend - old_blend) * 2000 - 0.1)
-    peak = maximum(largest(color), 1.0)  # A color past white is repainted as a dimmer one.
-    result = repaint(color / peak, from_srgb(old_blend), from_srgb(new_blend)) * peak
-    return mix(color, result, changed)
+def is_changed(old: Value, new: Value, contrast: Value) -> Value:
+    """1 if a swatch does anything."""
+    return dot(new - old, new - old) + abs(contrast - CONTRAST) > SAME_COLOR**2
 
 
 def regions(pixel: Pixel, p: RegionsInputs) -> Pixel:
     if not p.swaps:
         return pixel
-    shares = paint_shares(pixel.color, p)
-    count = len(p.swaps)
-    staying = spread(0.0)
-    for share, anchor in zip(shares[count:], p.paints[count:], strict=True):
-        staying = add_share(staying, share, anchor)
-    old = new = staying
-    for share, pick, swatch in zip(shares, p.paints, p.swaps, strict=False):
-        old, new = add_share(old, share, pick), add_swatch(new, share, swatch)
-    total = reduce(add, shares)
-    return pixel.painted(change_paint(pixel.color, old / total, new / total))
+    source = pixel.painted(p.original.color(pixel.uv).color) if p.original else pixel
+    choices = _choices(source, p)
+    first, second = (
+        PickChange(swatch_values(old, old), swatch_values(new, old), contrast, share)
+        for old, new, contrast, share in choices
+    )
+    result = repainted(source.color, first, second)
+    if not p.original:
+        return pixel.painted(result)
+    # What the layers above did stays, except where this one paints.
+    one, other = (choice.share * is_changed(*choice[:3]) for choice in choices)
+    beside = maximum(pixel.color + (result - source.color), 0.0)
+    return pixel.painted(mix(beside, result, one + other))
 
 
 def guide_color(swatch: int) -> tuple[float, float, float]:
@@ -72,78 +167,68 @@ def guide_color(swatch: int) -> tuple[float, float, float]:
 def guide(pixel: Pixel, p: RegionsInputs) -> Value:
     if not p.swaps:
         return spread(0.0)
-    shares = paint_shares(pixel.color, p)
-    total = reduce(add, shares)
-    return reduce(add, (shares[k] * guide_color(k) for k in range(len(p.swaps)))) / total
+
+    def colored(shares: Sequence[PickShare], row: float) -> Value:
+        return sum((p.guides.at(k.number, row).color * k.share for k in shares), spread(0.0))
+
+    paints, parts = colored(*_paint_shares(pixel, p)), _part_shares(pixel, p)
+    if not parts:
+        return paints
+    return select(maximum(*(k.share for k in parts)) > 0.0, colored(parts, _BY_POSITION), paints)
 
 
-def _picks(values: Values) -> Palette:
-    return tuple(old for old, _ in values["swaps"])
-
-
-def _names(colors: Sequence[Color]) -> list[str]:
-    """Colors count as the same if their bytes are, since files and sockets round them."""
-    return [name[:7] for name in to_hexes(colors)]
-
-
-def _rgb(colors: Sequence[Color]) -> Array:
-    """Rounded to a 256th of a byte, so that colorways share constants however each is stored."""
-    return from_srgb.on((to_encoded(colors)[:, :3] * _STEPS).round() / _STEPS)
-
-
-def _paints(values: Values) -> Palette:
-    return (*_picks(values), *(values["anchors"] or ()))
-
-
-def unmixing(values: Values) -> Unmixing:
-    """For a layer's paints: its swaps, then its anchors."""
-    names = _names(_paints(values))
-    shades = [
-        (_rgb([shade])[0], names.index(owner))
-        for shade, owner in zip(values["shades"], _names(values["shade_of"]), strict=True)
-        if owner in names
-    ]
-    return Unmixing.of(_rgb(_paints(values)), shades)
+@lru_cache(maxsize=16)
+def _by_color(sought: tuple[SoughtColor, ...]) -> Floats:
+    table = share_table((), [k.color for k in sought], [k.softness for k in sought])
+    return table / np.float32(255)
 
 
 def prepare(values: Values) -> Values:
-    if not values["swaps"]:
+    swaps: Swatches = values["swaps"]
+    if not swaps:
         return {}
-    paints = to_encoded(_rgb(_paints(values)))[:, :3].clip(0)
-    return {**unmixing(values)._asdict(), "paints": paints}
-
-
-def _findings(paints: Paints) -> Values:
-    return {"anchors": paints.anchors, "shades": paints.shades, "shade_of": paints.shade_of}
-
-
-def find_colors(textures: Textures, count: int | None = None) -> Values:
-    """The values of a layer with an unchanged swap for each paint."""
-    paints = analyze(textures, count)
-    return {"swaps": tuple((paint, paint) for paint in paints.swatches), **_findings(paints)}
-
-
-def refitted(textures: Textures, values: Values) -> Values:
-    """Anchors and shades to go with the swaps as they are now, after one was added or repicked."""
-    return _findings(analyze_around(textures, _picks(values)))
-
-
-def merged(values: Values, swap: int, into: int) -> Values:
-    """The values without one swap, whose paint and shades then follow another."""
-    picks = _picks(values)
-    gone, heir = _names([picks[swap]])[0], picks[into]
-    owners = zip(values["shade_of"], _names(values["shade_of"]), strict=True)
+    sought = sought_colors(values)
+    ranks = np.cumsum([not swatch.is_part for swatch in swaps]) / _RANKS
+    olds, guides = np.zeros((2, 2, max(len(swaps), len(sought)), 4), np.float32)
+    for row, positions in enumerate((range(len(swaps)), [each.position for each in sought])):
+        for column, k in enumerate(positions):
+            if k is not None:
+                olds[row, column] = (*swaps[k].pick[:3], 0 if swaps[k].is_part else ranks[k])
+                guides[row, column] = (*guide_color(k), 1)
     return {
-        "swaps": tuple(each for k, each in enumerate(values["swaps"]) if k != swap),
-        "shades": (*values["shades"], picks[swap]),
-        "shade_of": (*(heir if name == gone else owner for owner, name in owners), heir),
+        "olds": olds,
+        "guides": guides,
+        "by_color": _by_color(sought) if sought and not values["shares"] else None,
+        "by_face": bool(values["face_attribute"]),
     }
 
 
-def complete(values: Values, textures: Callable[[], Textures]) -> Values:
-    if values["anchors"] is not None or not values["swaps"]:
-        return {}
-    return refitted(textures(), values)
+def find_colors(textures: Textures, count: int | None = None) -> Values:
+    """The values of a layer with an unchanged, named swatch for each paint."""
+    swaps: list[Swatch] = []
+    names: list[str] = []
+    for number, paint in enumerate(find_paints(textures, count)):
+        names.append(name := color_name(paint))
+        repeats = names.count(name)
+        swaps.append(Swatch(number, paint, f"{name} {repeats}" if repeats > 1 else name))
+    return {"swaps": tuple(swaps), "anchors": None, "shades": (), "shade_of": ()}
+
+
+def refitted(textures: Textures, values: Values) -> Values:
+    return {}
+
+
+def merged(values: Values, swap: int, into: int) -> Values:
+    """The values without one paint, whose colors and parts then follow another."""
+    swaps: Swatches = values["swaps"]
+    gone, heir = swaps[swap], swaps[into]
+    kept = (k for k in swaps if k is not gone)
+    owners = (heir.pick if same_color(k, gone.pick) else k for k in values["shade_of"])
+    return {
+        "swaps": tuple(replace(k, paint=heir.id) if k.paint == gone.id else k for k in kept),
+        "shades": (*values["shades"], gone.pick),
+        "shade_of": (*owners, heir.pick),
+    }
 
 
 def check(values: Values) -> None:
@@ -155,34 +240,62 @@ def check(values: Values) -> None:
 
 
 def check_nodes(values: Values) -> None:
-    swaps = len(values["swaps"])
-    colors = swaps + len(values["anchors"] or ()) + len(values["shades"])
-    if swaps > limits.SWATCHES or colors > limits.NODE_PAINTS:
-        raise ColorwayError(
-            f"Paint Regions has {swaps} swaps and {colors} colors in all; a material holds "
-            f"{limits.SWATCHES} and {limits.NODE_PAINTS}"
-        )
+    if (count := len(values["swaps"])) > limits.SWATCHES:
+        raise ColorwayError(f"Paint Regions has {count} swaps; a material holds {limits.SWATCHES}")
 
 
-def _hidden(name: str, tip: str) -> ColorList:
-    return ColorList(name, tip, (), fewest=0, shown=lambda values: False)
+def feeds(values: Values) -> dict[str, tuple[str, str]]:
+    return {"face": ("face", values["face_attribute"])} if values["face_attribute"] else {}
+
+
+def _never(values: Values) -> bool:
+    return False
+
+
+def _colors(name: str, tip: str, default: tuple[()] | None = ()) -> ColorList:
+    return ColorList(name, tip, default, fewest=0, scope="layer", shown=_never)
+
+
+def _map(name: str, tip: str) -> Map:
+    return Map(name, tip, scope="material", derived=True, shown=_never)
 
 
 METHOD = Method(
     "regions",
     "Paint Regions",
-    "Change the paints of a finished texture, and keep their shading and soft edges",
+    "Change the paints and parts of a finished texture, and keep their shading and soft edges",
     (
-        Swaps("swaps", "Each paint, and the color that it becomes", required=True),
-        ColorList("anchors", "Paints that stay as they are", fewest=0),
-        _hidden("shades", "Further colors that belong to a paint"),
-        _hidden("shade_of", "The paint that each of the shades belongs to"),
+        Swaps("swaps", "Each paint or part, and the color that it becomes", required=True),
+        _colors("anchors", "Paints that stay as they are", None),
+        _colors("shades", "Further colors that belong to a paint"),
+        _colors("shade_of", "The paint that each of the shades belongs to"),
+        _map("shares", "Which swatches each texel belongs to"),
+        _map("paint_shares", "Which paints each texel belongs to, whatever part it is in"),
+        _map("original", "The texture before the layers above changed it"),
+        Number(
+            "face",
+            "The part that the whole face is, from 1. At 0 the texture decides, and -1 is no part",
+            low=-1,
+            high=limits.SWAPS,
+            whole=True,
+            scope="material",
+            derived=True,
+            shown=_never,
+        ),
+        Text(
+            "face_attribute",
+            "The face attribute that says which part a face is",
+            scope="material",
+            derived=True,
+            shown=_never,
+        ),
     ),
     regions,
     prepare=prepare,
     start=find_colors,
-    complete=complete,
+    place=placed_on_image,
     check=check,
     check_nodes=check_nodes,
+    feeds=feeds,
     guide=guide,
 )

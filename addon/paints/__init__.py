@@ -1,1 +1,1 @@
-"""Finding a texture's paints, unmixing a color into them, and repainting it."""
+"""Finding a texture's paints, the texels that belong to each, and repainting those."""

@@ -1,7 +1,7 @@
 """Finds a model's parts, and tells which part a click means. Needs numpy alone.
 
     analysis = analyze(Model(pieces))  # Or Model.of_image(pixels). Once; keep it.
-    paints = paints.finding.analyze(paint_samples(analysis)).swatches
+    paints = paints.finding.find_paints(paint_samples(analysis))
     swatches = found(analysis, paints)  # What Find Colors shows.
     labels = locate(analysis, [each.clicks for each in swatches if each.clicks])
     maps = part_maps(analysis, labels, material=0)  # What the shader and the bake read.

@@ -64,7 +64,7 @@ def analyze(model: Model) -> Analysis:
 
 
 def paint_samples(analysis: Analysis) -> list[Pixels]:
-    """Base colors spread evenly over the surface, to give to `paints.finding.analyze`."""
+    """Base colors spread evenly over the surface, to give to `paints.finding.find_paints`."""
     spots = analysis.samples.spots
     total = np.cumsum(spots.areas, dtype=np.float64)
     chosen = np.searchsorted(total, (np.arange(_PAINT_SIDE**2) + 0.5) / _PAINT_SIDE**2 * total[-1])

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..color.color_names import color_name
 from ..color.colors import Color, Palette, from_bytes, to_bytes
-from ..paints.unmix import Unmixing
+from ..paints.unmix import unmixed
 from . import tuning
 from .analysis import Analysis, sample_points
 from .arrays import Flags, Floats, Ints, lengths, sums
@@ -84,8 +84,8 @@ def typical_color(analysis: Analysis, inside: Flags) -> Color:
 def _shares(analysis: Analysis, paints: Palette) -> Floats:
     tree, samples = analysis.tree, analysis.samples
     colors = sums(tree.patches, samples.colors * samples.areas[:, None], len(tree.regions))
-    unmixing = Unmixing.of(np.array(paints)[:, :3], ())
-    return np.asarray(unmixing.shares(colors / tree.graph.areas[:, None])[tree.patches])
+    shares = unmixed(colors / tree.graph.areas[:, None], np.array(paints)[:, :3])
+    return np.asarray(shares[tree.patches])
 
 
 def _ranked(held: Floats, sizes: Floats) -> list[tuple[int, int | None]]:

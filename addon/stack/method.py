@@ -1,13 +1,13 @@
 """What a method is, and a layer: one use of it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from ..color.colors import Color
 from ..color.histogram import Textures
-from ..color.pixels import Picture
+from ..color.pixels import Picture, Pixels
 from ..formula.graph import Value
 from ..formula.ops import floor
 from .params import (
@@ -23,6 +23,9 @@ from .params import (
     without_live_parts,
 )
 from .swatches import as_swatches
+
+T = TypeVar("T")
+_MOST_REMEMBERED = 8  # Each may hold maps as large as the image.
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,23 @@ class Pixel:
         return replace(self, color=color, alpha=alpha)
 
 
+@dataclass(frozen=True)
+class Texture:
+    """A plain image, as one layer of a stack finds it."""
+
+    picture: Picture  # Before any layer.
+    is_covered: bool  # Whether other layers come first.
+    incoming: Callable[[], Pixels]  # After those layers.
+    memory: dict[Hashable, object]  # Lasts from colorway to colorway.
+
+    def remembered(self, key: Hashable, make: Callable[[], T]) -> T:
+        if key not in self.memory:
+            if len(self.memory) >= _MOST_REMEMBERED:
+                del self.memory[next(iter(self.memory))]
+            self.memory[key] = make()
+        return cast(T, self.memory[key])
+
+
 STRENGTH = Number("strength", "How much of this layer's result is used", 1.0)
 LIMIT = Map("limit", "A mask image: the layer acts where it is white", scope="material")
 ENABLED = Toggle("enabled", "Whether this layer is used", True)
@@ -54,13 +74,14 @@ class Method:
     """One way of recoloring.
 
     `formula(pixel, p)` finds each parameter as an attribute of `p`: numbers and colors as `Value`s,
-    images as `Sampler`s, choices and toggles as they are, and None for what is left out. `swaps` is
-    a list of the second colors. The attribute for `from` is `from_`. A method declares those that
-    it reads in a small class, which is `p`'s type.
+    images as `Sampler`s, choices and toggles as they are, and None for what is left out. `swaps`
+    has a list of sockets for each swatch. The attribute for `from` is `from_`. A method declares
+    those that it reads in a small class, which is `p`'s type.
 
     `prepare(values)` adds more attributes. A float or an array (3,) arrives as a `Value`, an array
     (n, 3) as a list of them, an array (rows, columns, 4) as a `Table`, and anything else, which
-    must be hashable, as it is. It is not given sockets, which can be keyframed, or images.
+    must be hashable, as it is. It is not given sockets, which can be keyframed, and of
+    an image only whether there is one.
     """
 
     id: str
@@ -73,6 +94,8 @@ class Method:
     start: Callable[[Textures], Values] = lambda textures: {}
     # Values that a recipe left out and that depend on the texture, which is read only on request.
     complete: Callable[[Values, Callable[[], Textures]], Values] = lambda values, textures: {}
+    # The derived values for a plain image. On a model, they are kept with the material.
+    place: Callable[[Values, Texture], Values] = lambda values, texture: {}
     # Raises ColorwayError where values that are each allowed do not fit together.
     check: Callable[[Values], None] = lambda values: None
     # Raises ColorwayError where the layer's nodes would overflow Cycles, which then renders black.
@@ -113,6 +136,10 @@ class Layer:
             if isinstance(self.method.params.get(name), Swaps):
                 merged[name] = as_swatches(value, self.values[name])
         return replace(self, values=merged)
+
+    def without_derived(self) -> "Layer":
+        """As a recipe has it: without the maps of any one texture, so going by color alone."""
+        return self.changed({k: p.default for k, p in self.method.params.items() if p.derived})
 
     @property
     def pictures(self) -> dict[str, Picture]:

@@ -35,6 +35,15 @@ class Program(NamedTuple):
     tables: dict[str, NDArray[np.float32]]
     images: dict[str, Picture]
 
+    def with_data_of(self, other: "Program") -> "Program":
+        """Also holding what another program of the same layers reads."""
+        return Program(
+            self.graph,
+            other.uniforms | self.uniforms,
+            other.tables | self.tables,
+            other.images | self.images,
+        )
+
 
 @dataclass(frozen=True)
 class Options:
@@ -43,6 +52,9 @@ class Options:
     filtered: bool = False
     guide: bool = False  # Show what the last layer goes by, instead of its result.
     glow: bool = False  # For emission: black stays black, so that nothing starts to shine.
+    # For colors that are not the source's, such as emission or sheen, and so not in its maps. Such
+    # a program reads tables of its own: see `Program.with_data_of`.
+    by_color: bool = False
     live: bool = False  # In a program of several colorways, number 0 reads the uniforms.
 
 
@@ -56,6 +68,8 @@ def compile_stack(layers: Sequence[Layer], options: Options = Options()) -> Prog
 
 def compile_colorways(stacks: Sequence[Sequence[Layer]], options: Options = Options()) -> Program:
     """One program for several colorways of a stack. What differs between them goes in tables."""
+    if options.by_color:
+        stacks = [[layer.without_derived() for layer in layers] for layers in stacks]
     data = _Data()
     shapes = tuple(
         _bind_layer(prefix(position), variants, data)
@@ -96,7 +110,7 @@ class _Grid(NamedTuple):
 
 
 class _List(NamedTuple):
-    items: tuple[_Uniform, ...]
+    items: tuple[Hashable, ...]  # Uniforms, or lists of them.
 
 
 _Shape = tuple[Method, tuple[tuple[str, Hashable], ...]]
@@ -107,7 +121,7 @@ def _attributes(layer: Layer) -> dict[str, object]:
     for name, param in layer.method.params.items():
         value = layer.values[name]
         if isinstance(param, Swaps):
-            found[name] = np.array([swatch.color[:3] for swatch in value]).reshape(-1, 3)
+            found[name] = tuple(swatch.is_part for swatch in value)
         elif isinstance(param, ColorSocket):
             found[name] = None if value is None else np.array(value[:3])
         elif isinstance(param, Number):
@@ -130,12 +144,25 @@ def _bind_layer(start: str, variants: Sequence[Layer], data: _Data) -> _Shape:
                 f"The colorways differ in '{name}' of the {method.label} layer; one material or "
                 "shader can hold only colorways that differ in numbers, colors, ramps and palettes"
             )
-        if values[0] is not None and isinstance(method.params.get(name), Map):
+        if isinstance(method.params.get(name), Swaps):
+            shape.append((name, _bind_swatches(start, name, variants, data)))
+        elif values[0] is not None and isinstance(method.params.get(name), Map):
             data.images[start + name] = variants[0].pictures[name]
             shape.append((name, Sampler(start + name)))
         else:
             shape.append((name, _bind(start, name, values, data)))
     return method, tuple(shape)
+
+
+def _bind_swatches(start: str, name: str, variants: Sequence[Layer], data: _Data) -> _List:
+    """The uniforms are named as the first colorway's sockets are."""
+    found = []
+    for swatches in zip(*(layer.values[name] for layer in variants), strict=True):
+        sockets = [swatch.sockets(name) for swatch in swatches]
+        columns = zip(*([np.ravel(v)[:3] for v in each.values()] for each in sockets), strict=True)
+        uniforms = (_uniform(start, k, c, data) for k, c in zip(sockets[0], columns, strict=True))
+        found.append(_List(tuple(uniforms)))
+    return _List(tuple(found))
 
 
 def _kind(value: object) -> Hashable:
@@ -155,8 +182,8 @@ def _bind(start: str, name: str, values: list[Any], data: _Data) -> Hashable:
     if np.ndim(first) == 2 and all(each is first for each in values):  # As below, only quicker.
         rows = np.asarray(first, np.float32)
         names = _names(start, name, len(rows))
-        data.uniforms.update(zip((each.name for each in names.items), rows, strict=True))
-        return names
+        data.uniforms.update(zip((each.name for each in names), rows, strict=True))
+        return _List(names)
     if np.ndim(first) == 2:
         columns = zip(*values, strict=True)
         return _List(tuple(_uniform(start, f"{name}_{k}", c, data) for k, c in enumerate(columns)))
@@ -164,8 +191,8 @@ def _bind(start: str, name: str, values: list[Any], data: _Data) -> Hashable:
 
 
 @lru_cache(maxsize=256)
-def _names(start: str, name: str, count: int) -> _List:
-    return _List(tuple(_Uniform(f"{start}{name}_{k}", VECTOR, None) for k in range(count)))
+def _names(start: str, name: str, count: int) -> tuple[_Uniform, ...]:
+    return tuple(_Uniform(f"{start}{name}_{k}", VECTOR, None) for k in range(count))
 
 
 def _uniform(start: str, name: str, values: Sequence[ArrayLike], data: _Data) -> _Uniform:
@@ -237,7 +264,7 @@ def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Grap
 
 def _symbol(shape: Hashable, row: Value, live: bool) -> object:
     if isinstance(shape, _List):
-        return [_value(item, row, live) for item in shape.items]
+        return [_symbol(item, row, live) for item in shape.items]
     if isinstance(shape, _Grid):
         return Table(shape.name, *(_value(part, row, False) for part in shape[1:] if part))
     return _value(shape, row, live) if isinstance(shape, _Uniform) else shape

@@ -1,6 +1,6 @@
 """Recolors pixels in numpy, at texel centers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import NamedTuple
@@ -9,21 +9,24 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..arrays import Array
-from ..color.distinct import Distinct, find_distinct, gather
+from ..color.distinct import Distinct, find_distinct, gather, split_by
 from ..color.histogram import Textures
-from ..color.pixels import Pixels, to_planes, write_planes
+from ..color.pixels import MemoryPicture, Picture, Pixels, to_planes, write_planes
 from ..color.resample import sample
 from ..formula import numpy_backend
 from ..formula.graph import Graph
 from ..formula.ops import Sampling
 from ..parallel import in_parts
-from .method import Layer
+from .method import Layer, Texture
 from .program import Program, compile_stack
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
-    """A texture to recolor. Keep it for all colorways: its distinct colors are found only once."""
+    """Colors to recolor. Keep it for all colorways: its distinct colors are found only once.
+
+    Layers go by the maps that they bring, or else by color alone, as they do in a material.
+    """
 
     pixels: Pixels
     factor: tuple[float, float, float] = (1.0, 1.0, 1.0)
@@ -35,6 +38,23 @@ class Source:
     @cached_property
     def distinct(self) -> Distinct | None:
         return find_distinct(self.pixels)
+
+    @cached_property
+    def _splits(self) -> dict[tuple[Picture, ...], tuple[Array, Array]]:
+        return {}
+
+    def split_by(self, maps: Mapping[Picture, Pixels]) -> tuple[Array, Array]:
+        """The distinct combinations of color and map texels. The last maps' are remembered."""
+        assert self.distinct
+        if (key := tuple(maps)) not in self._splits:
+            texels, rows = self.distinct
+            self._splits.clear()
+            self._splits[key] = split_by(rows, len(texels), list(maps.values()))
+        return self._splits[key]
+
+    def placed(self, layer: Layer, above: Sequence[Layer]) -> Layer:
+        """The layer, with any maps that this source can work out for it."""
+        return layer
 
     def recolor(self, layers: Sequence[Layer], kind: DTypeLike | None = None) -> Pixels:
         """New pixels of the same size, and of the same type unless `kind` gives another."""
@@ -60,13 +80,35 @@ class Source:
         return b"".join(np.asarray(v).tobytes() for n, v in job.constants.items() if n in read)
 
 
+class ImageSource(Source):
+    """A plain image, which works out where a layer's swatches act, once for all colorways."""
+
+    @cached_property
+    def _picture(self) -> Picture:
+        return MemoryPicture("Original", self.incoming([]))
+
+    @cached_property
+    def _memory(self) -> dict[Hashable, object]:
+        return {}
+
+    def placed(self, layer: Layer, above: Sequence[Layer]) -> Layer:
+        if not layer.enabled:
+            return layer
+        is_covered = any(each.enabled for each in above)
+        texture = Texture(self._picture, is_covered, partial(self.incoming, above), self._memory)
+        return layer.changed(layer.method.place(layer.values, texture))
+
+
 def recolor(pixels: Pixels, layers: Sequence[Layer], kind: DTypeLike | None = None) -> Pixels:
-    return Source(pixels).recolor(layers, kind)
+    return ImageSource(pixels).recolor(layers, kind)
 
 
 def completed(layers: Sequence[Layer], sources: Sequence[Source]) -> list[Layer]:
     """The layers, with the values that they take from their incoming textures filled in."""
-    return completed_from(layers, lambda done: [source.incoming(done) for source in sources])
+    done = completed_from(layers, lambda above: [source.incoming(above) for source in sources])
+    for k, layer in enumerate(done if len(sources) == 1 else ()):
+        done[k] = sources[0].placed(layer, done[:k])
+    return done
 
 
 def completed_from(
@@ -90,7 +132,10 @@ class _Schedule(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def _plan(graph: Graph, varying: frozenset[str], zeros: frozenset[str]) -> _Schedule:
+def _plan(
+    graph: Graph, varying: frozenset[str], zeros: frozenset[str], maps: frozenset[int]
+) -> _Schedule:
+    """`maps` are the steps that read a map whose texels are handed in along with the colors."""
     steps, levels, zero = graph.steps, list[int](), list[int]()
     for number, step in enumerate(steps):
         name = step.detail if step.op == "input" else None
@@ -98,18 +143,19 @@ def _plan(graph: Graph, varying: frozenset[str], zeros: frozenset[str]) -> _Sche
         factors = [steps[arg] for arg in step.args if step.op == "multiply" and step.width == 1]
         if any(factor.op == "input" and factor.detail in zeros for factor in factors):
             zero.append(number)
-        levels.append(0 if number in zero else max([own, *(levels[arg] for arg in step.args)]))
+        level = 1 if number in maps else max([own, *(levels[arg] for arg in step.args)])
+        levels.append(0 if number in zero else level)
     needed = set(graph.outputs.values())
     for number in reversed(range(len(steps))):
-        if number in needed and number not in zero:
+        if number in needed and number not in zero and number not in maps:
             needed.update(steps[number].args)
     once, by_color, by_place = (
         tuple(n for n in sorted(needed - {*zero}) if levels[n] == level) for level in range(3)
     )
     later = {arg for n in by_place for arg in steps[n].args} | {*graph.outputs.values()}
-    return _Schedule(
-        once, by_color, by_place, tuple(n for n in by_color if n in later), tuple(zero)
-    )
+    handed_on = tuple(n for n in by_color if n in later)
+    by_color = tuple(n for n in by_color if n not in maps)
+    return _Schedule(once, by_color, by_place, handed_on, tuple(zero))
 
 
 class _Job:
@@ -121,7 +167,8 @@ class _Job:
         inputs = {name: v[:, None] if len(v) > 1 else v for name, v in uniforms.items()}
         inputs["size"] = np.array([[self.width], [self.height], [1]], np.float32)
         zeros = frozenset(name for name, v in inputs.items() if not v.any()) - {*source.varying}
-        self.plan = plan = _plan(self.graph, frozenset(source.varying), zeros)
+        self._planned = partial(_plan, self.graph, frozenset(source.varying), zeros)
+        self.plan = plan = self._planned(frozenset())
         known = dict.fromkeys(plan.zero, np.zeros(1, np.float32))
         self.constants = self._steps(plan.once, inputs, known, plan.once + plan.zero)
 
@@ -133,20 +180,39 @@ class _Job:
         }
         texels = self.source.pixels.reshape(-1, 4)
         distinct = self.source.distinct
+        self.map_texels: dict[int, Pixels] = {}  # By step, and in the order of the distinct colors.
+        if distinct and (maps := self._maps()):
+            pictures = {self.program.images[name]: self.images[name] for name in maps.values()}
+            places, rows = self.source.split_by(pictures)
+            distinct = Distinct(gather(texels, places), rows)
+            for number, name in maps.items():
+                self.map_texels[number] = gather(self.images[name].reshape(-1, 4), places)
+            self.plan = self._planned(frozenset(maps))
         if distinct and not self.plan.by_place:
             return gather(self._each(distinct.texels, None), distinct.rows)
         return self._each(texels, distinct)
 
+    def _maps(self) -> dict[int, str]:
+        """The steps that read an image texel for texel, which has few values for each color."""
+        found = {}
+        for number, step in enumerate(self.graph.steps):
+            if step.op == "sample" and self.graph.steps[step.args[0]].detail == "uv":
+                pixels, own = self.images[step.detail.image], self.source.pixels
+                fits = pixels.shape == own.shape and pixels.dtype == np.uint8
+                if fits and (step.detail.closest or pixels is own):
+                    found[number] = step.detail.image
+        return found
+
     def _each(self, texels: Pixels, distinct: Distinct | None) -> Pixels:
         result = np.empty(texels.shape, self.kind)
-        table = self._by_color(distinct.texels) if distinct else {}
+        table = self._by_color(distinct.texels, slice(None)) if distinct else {}
 
         def work(part: slice) -> None:
             if distinct:
                 index = distinct.rows[part].astype(np.intp)
                 values = {n: table[n].take(index, -1, mode="wrap") for n in self.plan.handed_on}
             else:
-                values = self._by_color(texels[part])
+                values = self._by_color(texels, part)
             values = self._by_place(part, self.constants | values)
             color, alpha = (values[self.graph.outputs[name]] for name in ("color", "alpha"))
             write_planes(color, alpha, result[part])
@@ -154,12 +220,15 @@ class _Job:
         in_parts(work, len(texels))
         return result
 
-    def _by_color(self, texels: Pixels) -> dict[int, Array]:
-        planes = to_planes(texels)
+    def _by_color(self, texels: Pixels, part: slice) -> dict[int, Array]:
+        planes = to_planes(texels[part])
         if self.source.factor != (1, 1, 1):
             planes[:3] *= np.array(self.source.factor, np.float32)[:, None]
         inputs = {"color": planes[:3], "alpha": planes[3]}
-        return self._steps(self.plan.by_color, inputs, self.constants, self.plan.handed_on)
+        known = dict(self.constants)
+        for number, mapped in self.map_texels.items():
+            known[number] = to_planes(mapped[part], self.graph.steps[number].detail.raw)
+        return self._steps(self.plan.by_color, inputs, known, self.plan.handed_on)
 
     def _by_place(self, part: slice, known: dict[int, Array]) -> dict[int, Array]:
         if not self.plan.by_place:

@@ -65,6 +65,8 @@ class Swatch:
 
     @property
     def is_changed(self) -> bool:
+        if self.is_part and self.new is None:
+            return False
         return not same_color(self.pick, self.color) or abs(self.contrast - CONTRAST) > 1e-6
 
     @property

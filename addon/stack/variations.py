@@ -15,6 +15,7 @@ from ..color.spaces import from_hsv, from_srgb, to_hsv
 from . import params as kinds
 from .method import Layer
 from .params import Values
+from .swatches import Swatch
 
 # Gets the colors of one swatch, ramp or palette, and a name for that which is the same every time.
 Change = Callable[[Palette, str], Palette]
@@ -26,7 +27,7 @@ def varied(layer: Layer, change: Change, locked: Collection[int] = ()) -> Values
     return {
         param.name: _varied(param, value, change, f"{layer.id}/{param.name}", locked)
         for param in params
-        if (value := layer.values[param.name]) and param.name != "anchors"
+        if (value := layer.values[param.name])
     }
 
 
@@ -42,8 +43,8 @@ def _varied(
             return change((value,), name)[0]
         case kinds.Swaps():
             return tuple(
-                (old, new if k in locked else change((new,), f"{name}/{k}")[0])
-                for k, (old, new) in enumerate(value)
+                swatch if k in locked else _varied_swatch(swatch, change, name)
+                for k, swatch in enumerate(value)
             )
         case kinds.ColorList():
             return change(value, name)
@@ -52,6 +53,14 @@ def _varied(
         case kinds.Gradients():
             return tuple(ramp(each, f"{name}/{k}") for k, each in enumerate(value))
     return value
+
+
+def _varied_swatch(swatch: Swatch, change: Change, name: str) -> Swatch:
+    """A part that follows its paint goes on doing so, and one that protects its color too."""
+    if swatch.locked or (swatch.is_part and not swatch.is_changed):
+        return swatch
+    (new,) = change((swatch.color,), f"{name}/{swatch.id}")
+    return swatch if new == swatch.color else replace(swatch, new=new, new_name="")
 
 
 def _hsv(colors: Palette) -> Array:

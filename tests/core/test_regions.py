@@ -69,10 +69,6 @@ def test_an_unchanged_swap_acts_like_an_anchor():
     assert abs(recolor(NOISE, [anchored]).astype(int) - recolor(NOISE, [listed])).max() <= 1
 
 
-def test_given_anchors_spare_the_analysis():
-    assert regions.complete(swapping((RED, BLUE), anchors=()).values, pytest.fail) == {}
-
-
 def test_a_layer_without_swaps_does_nothing():
     assert np.array_equal(recolor(NOISE, [swapping()]), NOISE)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from colorway.addon.color.colors import to_bytes, to_hexes
 from colorway.addon.color.pixels import convert
-from colorway.addon.paints.finding import analyze, find_paints, main_colors
+from colorway.addon.paints.finding import find_paints, main_colors
 from colorway.addon.paints.tones import in_context
 from hypothesis import given
 from hypothesis import strategies as st
@@ -80,11 +80,6 @@ def test_more_and_fewer_add_and_drop_one_swatch_at_a_time():
     found = [set(find_paints([pixels], count)) for count in range(1, 9)]
     assert [len(paints) for paints in found] == list(range(1, 9))
     assert all(found[k] < found[k + 1] for k in range(7))
-
-
-def test_a_paint_that_loses_its_swatch_becomes_an_anchor():
-    paints = analyze([stripes(RED, RED, BLUE)], 1)
-    assert (to_hexes(paints.swatches), to_hexes(paints.anchors)) == ([RED], [BLUE])
 
 
 @given(SMALL, st.one_of(st.none(), st.integers(1, 16)))

@@ -9,7 +9,7 @@ from colorway.addon.color.pixels import MemoryPicture
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.methods.registry import METHODS
 from colorway.addon.stack import params as kinds
-from colorway.addon.stack.recolor import Source, recolor
+from colorway.addon.stack.recolor import Source
 
 SIDE = 24
 
@@ -72,14 +72,14 @@ def _showing(method, param, values):
     """The values, with whichever choice it takes for the parameter to matter."""
     choices = (p for p in method.own_params if isinstance(p, kinds.Choice))
     tries = [values, *({**values, p.name: option} for p in choices for option in p.options)]
-    return next(each for each in tries if param.shown(method.layer(each).values))
+    return next((each for each in tries if param.shown(method.layer(each).values)), values)
 
 
 def cases():
     found = {}
     for id, method in METHODS.items():
         rng = np.random.RandomState(zlib.crc32(id.encode()))
-        params = method.own_params
+        params = [param for param in method.own_params if not param.derived]
         base = {p.name: _value(p, rng) for p in params if p.default is not None or p.required}
         base = {**method.start([probe_pixels()]), **base}
         found[id] = method.layer(base)
@@ -108,9 +108,9 @@ def disagreement(got, pixels, layers, slack=2e-4):
     def gap(expected):
         return np.abs(got.astype(int) - expected).max(axis=2)
 
-    gaps = gap(recolor(pixels, layers, np.uint8))
+    gaps = gap(Source(pixels).recolor(layers, np.uint8))
     linear = convert(pixels, np.float32)
     for signs, size in product(product((-1, 1), repeat=3), (slack / 2, slack)):
         moved = linear * np.array([*(1 + size * np.array(signs)), 1], np.float32)
-        gaps = np.minimum(gaps, gap(recolor(moved, layers, np.uint8)))
+        gaps = np.minimum(gaps, gap(Source(moved).recolor(layers, np.uint8)))
     return int(gaps.max())
