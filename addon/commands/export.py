@@ -8,7 +8,7 @@ from ..engines import EngineExport, export_engine
 from ..errors import ColorwayError
 from ..files.images import read_image
 from ..files.output import Outputs
-from ..stack.recolor import Source
+from ..stack.recolor import ImageSource
 from .common import print_notes, print_paths, read_look
 
 
@@ -27,7 +27,7 @@ def _from_image(args: Namespace, inputs: list[Path]) -> list[EngineExport]:
     recipe = read_look(args, inputs)
     if recipe is None:
         raise ColorwayError(f"{args.model}: an image needs --recipe, --swap or --palette")
-    source, name = Source(read_image(args.model)), args.model.stem
+    source, name = ImageSource(read_image(args.model)), args.model.stem
     options = {"pick": args.pick, "pixelated": args.pixelated}
     return [export_engine(args.engine, name, source, recipe.stacks(), **options)]
 

@@ -34,7 +34,7 @@ class GroupedFaces(NamedTuple):
     groups: Ints  # Of each triangle. Group 0 is never moved.
 
     def only(self, chosen: Flags) -> "GroupedFaces":
-        return GroupedFaces(*(each[chosen] for each in self))
+        return GroupedFaces(self.uv[chosen], self.faces[chosen], self.groups[chosen])
 
 
 class FaceLayout(NamedTuple):

@@ -48,7 +48,8 @@ class ChosenTexels:
         """Of the shape (n, 4)."""
         source = self._source
         laid = self._images.of(program, {"": source.varying["uv"]})
-        return replace(source, varying={**source.varying, **laid}).run(program, kind)[0]
+        result = replace(source, varying={**source.varying, **laid}).run(program, kind)
+        return result.reshape(-1, 4)
 
 
 def look_different(

@@ -87,8 +87,19 @@ def _filtered_source(language: Language, uv: str) -> str:
     return f"cw_clipped({language.incoming.format(texel)}, {uv}, {size}, true)"
 
 
-def each_feed(plan: ShaderPlan, pattern: str) -> str:
-    return "".join(pattern.format(name=name, default=value) for name, value in plan.feeds.items())
+def each_feed(plan: ShaderPlan, pattern: str, part: str | None = None) -> str:
+    """`part` is the pattern for the part's number, where that needs another."""
+    patterns = {plan.part: part} if part is not None else {}
+    return "".join(
+        patterns.get(name, pattern).format(name=name, default=value)
+        for name, value in plan.feeds.items()
+    )
+
+
+def part_steps(plan: ShaderPlan, last_step: str) -> str:
+    """For a readme. Empty unless the mesh has to carry its parts."""
+    carrier = "Second UV Map" if plan.pick == "uv" else "Vertex Color"
+    return filled("parts.txt", carrier=carrier, last_step=last_step).decode() if plan.part else ""
 
 
 def common_parts(plan: ShaderPlan, language: Language) -> dict[str, object]:
@@ -115,6 +126,7 @@ def common_parts(plan: ShaderPlan, language: Language) -> dict[str, object]:
         "encoded": flag(plan.source.encoded),
         "factor": language.constant(plan.factor),
         "alpha": _alpha(plan, language),
+        "part_readers": filled("part_readers.txt", **language.types).decode(),
         "uv_map": ("first", "second")[plan.laying.uv_index],
     }
 

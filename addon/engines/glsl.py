@@ -1,6 +1,6 @@
 """Plain GLSL: functions to paste into a fragment shader of OpenGL 3.3 or OpenGL ES 3.0."""
 
-from .code import Language, common_parts, each_feed, filled, source_read
+from .code import Language, common_parts, each_feed, filled, part_steps, source_read
 from .plan import ShaderPlan
 from .textures import EngineTexture
 
@@ -33,10 +33,16 @@ def files(plan: ShaderPlan) -> dict[str, bytes]:
         "read": source_read(plan, _LANGUAGE, "place.xy"),
         "feed_parameters": each_feed(plan, ", int {name}"),
         "feeds": each_feed(plan, ", {name}"),
+        "part_steps": part_steps(
+            plan,
+            f"Pass colorway_part_from_{'uv' if plan.pick == 'uv' else 'vertex_color'} of it, "
+            f"as a flat value, for {plan.part}.",
+        ),
         "discard": "\n    if (result.a < 0.5) discard;" * cuts,
         "culling": "glDisable" if plan.laying.two_sided else "glEnable",
         "blending": "glEnable" if plan.blends else "glDisable",
     }
+    parts["part_readers"] = str(parts["part_readers"]).replace("cw_", "colorway_")
     found[f"{plan.stem}.glsl"] = filled("plain.glsl", **parts)
     found[f"{plan.stem}_readme.txt"] = filled("plain.txt", **parts)
     return found

@@ -1,11 +1,21 @@
 """Godot 4: an include with the formulas, and a shader and a material for 3D, 2D and the screen."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 from ..choices import PICKS
 from ..files.oiio import encode_plain_exr
-from .code import Language, common_parts, each_feed, filled, flag, source_read, uniform_list
+from .code import (
+    Language,
+    common_parts,
+    each_feed,
+    filled,
+    flag,
+    part_steps,
+    source_read,
+    uniform_list,
+)
 from .laying import EXTENSIONS
 from .plan import ShaderPlan
 from .textures import EngineTexture
@@ -25,11 +35,30 @@ def _naming(image: str, encoded: str) -> Language:
 _LANGUAGE = _naming("image", "encoded")
 # The mipmap goes by UV as it was, before its whole part was taken off.
 _SPRITE = "textureGrad({image}, place, dFdx(UV), dFdy(UV))"
+_PART_FROM_MESH = (
+    "\n    {name}_number = CW_PICK == 2 ? cw_part_from_uv(UV2) : cw_part_from_vertex_color(COLOR);"
+)
 _USES = ("3d", "2d", "screen")
 
 
 def files(plan: ShaderPlan) -> dict[str, bytes]:
-    stem = plan.stem
+    stem, screen = plan.stem, plan.by_color()
+    found = _shaders(plan, "", _USES if screen is plan else _USES[:2], plan.textures)
+    if screen is not plan:
+        found |= _shaders(screen, ".screen", _USES[2:], screen.images)
+    source = plan.source.file_name(stem)
+    steps = part_steps(plan, "Import that file, and give its mesh the 3D material.")
+    found[f"{stem}_readme.txt"] = filled(
+        "godot.txt", source=source, part_steps=steps, **_parts(plan)
+    )
+    return found
+
+
+def _shaders(
+    plan: ShaderPlan, mark: str, uses: Sequence[str], textures: Sequence[EngineTexture]
+) -> dict[str, bytes]:
+    """An include, the shaders that use it, and what they read. `mark` keeps their names apart."""
+    stem, own = plan.stem, plan.stem + mark
     found: dict[str, bytes] = {}
     paths: dict[str, str] = {}
 
@@ -37,17 +66,16 @@ def files(plan: ShaderPlan) -> dict[str, bytes]:
         found[name], paths[uniform] = content, name
         found[f"{name}.import"] = filled("godot.import", mipmaps=flag(mipmaps))
 
-    for texture in plan.textures:
-        add(texture.name, *texture.file(stem), texture.filtered)
-    add("lookup", f"{stem}_lookup.exr", encode_plain_exr(plan.lookup.texels), False)
-    parts = _parts(plan)
-    found[f"{stem}.gdshaderinc"] = filled("godot.gdshaderinc", **parts)
-    for use in _USES:
+    for texture in textures:
+        add(texture.name, *texture.file(own), texture.filtered)
+    add("lookup", f"{own}_lookup.exr", encode_plain_exr(plan.lookup.texels), False)
+    parts = _parts(plan) | {"include": f"{own}.gdshaderinc"}
+    found[f"{own}.gdshaderinc"] = filled("godot.gdshaderinc", **parts)
+    for use in uses:
         found[f"{stem}_{use}.gdshader"] = filled(f"godot_{use}.gdshader", **parts)
         # A sprite brings its own texture.
         bound = {name: path for name, path in paths.items() if name != "source" or use == "3d"}
         found[f"{stem}_{use}.tres"] = _material(f"{stem}_{use}.gdshader", bound)
-    found[f"{stem}_readme.txt"] = filled("godot.txt", source=paths["source"], **parts)
     return found
 
 
@@ -56,7 +84,7 @@ def _parts(plan: ShaderPlan) -> dict[str, object]:
     labels = (re.sub(r"[^\w .()+-]", "_", name) for name in plan.colorways)
     names = ", ".join(f'"{k} {label}"' for k, label in enumerate(labels))
     numbers = f"uniform int colorway : hint_enum({names}) = 0;\n"
-    numbers += each_feed(plan, "uniform int {name}_number = {default};\n")
+    numbers += each_feed(plan, "uniform int {name}_number = {default};\n", "")
     common = common_parts(plan, _LANGUAGE)
     return common | {
         "stem": plan.stem,
@@ -70,10 +98,13 @@ def _parts(plan: ShaderPlan) -> dict[str, object]:
         "read_2d": source_read(
             plan, replace(_naming("TEXTURE", "encoded"), sample=_SPRITE), "uv.xy"
         ),
-        "feed_variables": each_feed(plan, "\n    int {name}_number = int(numbers.y);"),
-        "feed_varyings": each_feed(plan, "varying flat int {name}_number;\n"),
+        "feed_variables": each_feed(plan, "\n    int {name}_number = int(numbers.y);", ""),
+        "feed_varyings": each_feed(plan, "varying flat int {name}_number;\n", ""),
+        "part_varying": each_feed(plan, "", "varying flat int {name}_number;\n"),
+        "part_from_mesh": each_feed(plan, "", _PART_FROM_MESH),
+        "sprite_feeds": each_feed(plan, ", {name}_number", ", 0"),
         "feeds": each_feed(plan, ", {name}_number"),
-        "feeds_from_mesh": each_feed(plan, "\n    {name}_number = int(numbers.y);"),
+        "feeds_from_mesh": each_feed(plan, "\n    {name}_number = int(numbers.y);", ""),
         "extension": EXTENSIONS.index(plan.laying.extension),
         "mesh_uv": ("UV", "UV2")[plan.laying.uv_index],
         "render_mode": _render_mode(plan),

@@ -24,6 +24,7 @@ from .textures import EngineTexture
 Floats = NDArray[np.float32]
 Layers = Sequence[Layer]
 BRANCHES = "cw_branches"  # The table of each colorway's branch and its row there.
+PART = "part"  # The kind of feed that says which of a Paint Regions layer's parts a face is.
 _FILTERED = Options(filtered=True)
 
 
@@ -58,6 +59,21 @@ class ShaderPlan:
     pick: str
     laying: Laying
     destination: Path | None
+    stacks: dict[str, Layers]
+
+    @property
+    def part(self) -> str | None:
+        """The one of `feeds` that only a mesh can give."""
+        kinds = (feed for branch in self.branches for feed in branch.feeds.items())
+        return next((name for name, kind in kinds if kind == PART), None)
+
+    def by_color(self) -> "ShaderPlan":
+        """For colors that are not the source's, and so are not in its share maps."""
+        plain = {name: [k.without_derived() for k in each] for name, each in self.stacks.items()}
+        if plain == self.stacks:
+            return self
+        source, crisp = Source(self.source.pixels, self.factor), not self.source.filtered
+        return make_plan(self.stem, source, plain, self.pick, crisp, not self.blends, self.laying)
 
     @property
     def textures(self) -> list[EngineTexture]:
@@ -99,6 +115,13 @@ def make_plan(
         branches.append(_branch(members, stacks, start, tables, pictures))
     if len(branches) > 1:
         tables[BRANCHES] = _branch_table(groups)
+    if len({k for each in branches for k, kind in each.feeds.items() if kind == PART}) > 1:
+        raise ColorwayError(
+            f"{name}: a mesh can carry the parts of one Paint Regions layer, and several have "
+            "parts on shared texels; bake its colorways instead"
+        )
+    # Share maps hold numbers, which must not be blended, and so have no mipmaps either.
+    smooth = {how.image for k in branches for how in k.graph.samplings if not how.closest}
     filtered = not (pixelated or any(layer.method.reads_codes for layer in used))
     images = {name: picture.pixels() for picture, name in pictures.items()}
     solid = is_opaque(source.pixels) and laying.extension != "CLIP"
@@ -113,7 +136,7 @@ def make_plan(
         source.factor,
         # One that matches the source texel for texel is as crisp as that.
         [
-            EngineTexture(n, p, filtered or p.shape != source.pixels.shape)
+            EngineTexture(n, p, n in smooth and (filtered or p.shape != source.pixels.shape))
             for n, p in images.items()
         ],
         Lookup.of(tables),
@@ -121,6 +144,7 @@ def make_plan(
         pick,
         laying,
         destination,
+        dict(zip(named, stacks, strict=True)),
     )
 
 
@@ -158,7 +182,7 @@ def _branch(
     tables |= {f"cw_{start}{name}": table for name, table in program.tables.items()}
     images = {name: pictures.setdefault(p, start + name) for name, p in program.images.items()}
     feeds = {
-        prefix(position) + socket: kind
+        prefix(position) + socket: PART if socket == "face" else kind
         for position, layer in enumerate(first)
         for socket, (kind, _) in layer.method.feeds(layer.values).items()
         if prefix(position) + socket in program.uniforms
@@ -193,7 +217,7 @@ def _branch_table(groups: list[list[int]]) -> Floats:
 
 
 def _default(branch: Branch, feed: str) -> int:
-    return 0 if branch.feeds[feed] == "random" else round(float(branch.constants[feed][0]))
+    return 0 if branch.feeds[feed] in ("random", PART) else round(float(branch.constants[feed][0]))
 
 
 def _uniforms(branches: Sequence[Branch], stacks: Sequence[Layers]) -> list[Uniform]:

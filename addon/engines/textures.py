@@ -38,8 +38,10 @@ class EngineTexture:
         top = np.finfo(np.float16).max
         return np.asarray(np.clip(values, -top, top), np.float16)
 
-    def file(self, stem: str) -> tuple[str, bytes]:
+    def file_name(self, stem: str) -> str:
         """Not 16-bit PNG for deep pictures, since engines cut that down to 8 bits."""
-        if self.deep:
-            return f"{stem}_{self.name}.exr", encode_plain_exr(self.halves())
-        return f"{stem}_{self.name}.png", encode_image(self.pixels)
+        return f"{stem}_{self.name}.{'exr' if self.deep else 'png'}"
+
+    def file(self, stem: str) -> tuple[str, bytes]:
+        content = encode_plain_exr(self.halves()) if self.deep else encode_image(self.pixels)
+        return self.file_name(stem), content

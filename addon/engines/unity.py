@@ -8,7 +8,7 @@ import numpy as np
 
 from ..files.images import encode_image
 from ..formula.shader_text import Dialect
-from .code import Language, common_parts, each_feed, filled, source_read
+from .code import Language, common_parts, each_feed, filled, part_steps, source_read
 from .plan import ShaderPlan
 
 _HLSL = Dialect(
@@ -66,7 +66,7 @@ def _parts(plan: ShaderPlan, function: str) -> dict[str, object]:
     )
     parts = common_parts(plan, language) | {"read": source_read(plan, language, "uv")}
     # One graph may hold several exports, so each has its own names.
-    for key in ("helpers", "recolor", "read"):
+    for key in ("helpers", "recolor", "read", "part_readers"):
         parts[key] = str(parts[key]).replace("cw_", f"{function}_")
     return parts | {
         "name": function,
@@ -78,12 +78,26 @@ def _parts(plan: ShaderPlan, function: str) -> dict[str, object]:
         "feed_parameters": each_feed(plan, ", float {name}_number"),
         "feeds": each_feed(plan, ", {name}_number"),
         "whole_feeds": each_feed(plan, ", int(round({name}_number))"),
-        "feed_inputs": each_feed(plan, "\n   {name}_number (Float): the gradient's number"),
+        "feed_inputs": each_feed(
+            plan,
+            "\n   {name}_number (Float): the gradient's number",
+            "\n   {name}_number (Float): the face's part, as below",
+        ),
+        "part_steps": part_steps(plan, _part_node(plan, function)),
         "value_inputs": "\n".join(
             f"   {name} ({'Float' if len(value) == 1 else 'Vector 3'}): {plain.constant(value)}"
             for name, value, _ in plan.uniforms
         ),
     }
+
+
+def _part_node(plan: ShaderPlan, function: str) -> str:
+    by_uv = plan.pick == "uv"
+    node, given = ("UV", "Vector 2, from UV1") if by_uv else ("VertexColor", "Vector 4")
+    return (
+        f"Add a node named {function}PartFrom{node} (input: {given}),\n"
+        f"   and link its output part (Float) to {plan.part}_number."
+    )
 
 
 def _graph_settings(plan: ShaderPlan) -> dict[str, object]:

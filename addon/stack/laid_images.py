@@ -1,10 +1,10 @@
 """A program's images, for a source whose texels do not lie as theirs do."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 
 import numpy as np
 
-from ..color.pixels import Pixels
+from ..color.pixels import Picture, Pixels
 from ..color.resample import sample
 from ..color.triangles import texels_at
 from ..formula.ops import Sampling
@@ -16,7 +16,7 @@ class LaidImages:
     """Keeps those of the last program, which the next colorway mostly has too."""
 
     def __init__(self) -> None:
-        self._kept: dict[Hashable, Pixels] = {}
+        self._kept: dict[tuple[Sampling, Picture], Pixels] = {}
 
     def of(self, program: Program, places: Mapping[str, Pixels]) -> dict[str, Pixels]:
         """For `Source.varying`. `places` has each texel's UV, by how the images' names start."""

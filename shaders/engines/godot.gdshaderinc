@@ -1,4 +1,4 @@
-// The formulas that this material's three shaders share. Made by Colorway. The colorways:
+// The formulas of this material's shaders. Made by Colorway. The colorways:
 $colorways
 
 $uniforms
@@ -37,5 +37,7 @@ vec4 cw_on_canvas(vec4 result, bool is_linear) {
     vec3 color = max(result.rgb, vec3(0.0));
     return vec4(is_linear ? color : cw_to_srgb_3(min(color, vec3(1.0))), clamp(result.a, 0.0, 1.0));
 }
+
+$part_readers
 
 $recolor

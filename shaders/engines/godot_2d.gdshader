@@ -38,6 +38,6 @@ void fragment() {
     vec3 uv = vec3(cw_flipped(place), 0.0);
     vec3 size = vec3(vec2(textureSize(TEXTURE, 0)), 1.0);
     vec4 texel = $read_2d;
-    vec4 result = cw_recolor(TEXTURE, encoded, texel, uv, size, colorway$feeds);
+    vec4 result = cw_recolor(TEXTURE, encoded, texel, uv, size, colorway$sprite_feeds);
     COLOR = cw_on_canvas(result, hdr_2d) * tint;
 }

@@ -18,12 +18,14 @@ uniform bool correct_darks = true;
 $instance_uniforms
 #else
 varying flat int colorway;
-$feed_varyings
-void vertex() {
+$feed_varyings#endif
+$part_varying
+void vertex() {$part_from_mesh
+#if CW_PICK != 0
     vec2 numbers = round(CW_PICK == 1 ? COLOR.rg * 255.0 : vec2(UV2.x, abs(UV2.y - 0.5)));
     colorway = int(numbers.x);$feeds_from_mesh
-}
 #endif
+}
 
 // That renderer decodes ALBEDO with a cubic, and encodes its output with a bare power curve.
 // This solves for the value that comes through both as `wanted`.

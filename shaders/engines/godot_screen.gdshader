@@ -4,7 +4,7 @@ render_mode unshaded;
 
 #define CW_FACTOR vec3(1.0)
 #define CW_EXTENSION 1
-#include "$stem.gdshaderinc"
+#include "$include"
 
 $numbers
 uniform sampler2D screen : hint_screen_texture, filter_nearest, repeat_disable;

@@ -70,3 +70,5 @@ ivec2 colorway_from_vertex_color(vec4 color) {
 ivec2 colorway_from_uv(vec2 uv) {
     return ivec2(round(vec2(uv.x, abs(uv.y - 0.5))));
 }
+
+$part_readers

@@ -83,4 +83,14 @@ void ${name}FromUV_float(float2 uv, out float colorway, out float gradient) {
     gradient = round(abs(uv.y - 0.5));
 }
 
+$part_readers
+
+void ${name}PartFromVertexColor_float(float4 color, out float part) {
+    part = float(${name}_part_from_vertex_color(color));
+}
+
+void ${name}PartFromUV_float(float2 uv, out float part) {
+    part = float(${name}_part_from_uv(uv));
+}
+
 #endif

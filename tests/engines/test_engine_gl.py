@@ -10,7 +10,7 @@ from cases import SIDE
 from colorway.addon.engines import as_uv, as_vertex_color
 from colorway.addon.files.file_names import safe_name
 from colorway.addon.files.images import read_image
-from engine_cases import AWKWARD, TOLERANCE, fringe_test, gap, materials, two_codes
+from engine_cases import AWKWARD, PART_NUMBERS, TOLERANCE, fringe_test, gap, materials, two_codes
 from gl_drawing import draw, draw_glsl_exports, glsl_program
 from laying_cases import laid_materials
 
@@ -35,11 +35,11 @@ float4 main(float2 uv : TEXCOORD0) : SV_Target {{
     return float4(color, alpha);
 }}
 """
-FED = ("object", "random")
+FED = ("object", "random", "parts")
 GIVEN = {
     "number": lambda k, n: (k, n, 0, 0),
     "vertex_color": as_vertex_color,
-    "uv": lambda k, n: (*as_uv(k, n), 0, 0),
+    "uv": lambda *numbers: (*as_uv(*numbers), 0, 0),
 }
 
 
@@ -73,6 +73,9 @@ def compiled_hlsl(material, folder, pick="number"):
         "vertex_color": f"{name}FromVertexColor_float(given, number, gradient);",
         "uv": f"{name}FromUV_float(given.xy, number, gradient);",
     }
+    if material.name == "parts" and pick != "number":
+        node = "UV_float(given.xy" if pick == "uv" else "VertexColor_float(given"
+        decode[pick] += f"{name}PartFrom{node}, gradient);"
     main = HLSL_MAIN.format(
         built="".join(map(HLSL_BUILD.format, files)),
         decode=decode[pick],
@@ -119,6 +122,9 @@ def drawn_by(job_of, folder):
         for name, material in ALL.items()
     }
     jobs |= {pick: job(ALL["object"], [GIVEN[pick](1, 3)], pick) for pick in GIVEN}
+    for pick, given in GIVEN.items():
+        numbers = [(1, k, 0, 0) if pick == "number" else given(1, 9, k) for k in PART_NUMBERS]
+        jobs["parts", pick] = job(ALL["parts"], numbers, pick)
     for material in (fringe_test(), two_codes(True), two_codes(False)):
         jobs[material.name] = job(material, [(0, 0, 0, 0)], size=(17, 2))
     for name, case in LAID.items():
@@ -142,6 +148,13 @@ def test_every_colorway_matches_the_bake(drawn, name):
 @pytest.mark.parametrize("pick", GIVEN)
 def test_the_numbers_of_an_instance_or_a_mesh(drawn, pick):
     assert gap(drawn[pick][0], ALL["object"].baked(1, layer1_index=3)) <= TOLERANCE
+
+
+@pytest.mark.parametrize("pick", GIVEN)
+def test_parts_that_share_texels_differ(drawn, pick):
+    for picture, part in zip(drawn["parts", pick], PART_NUMBERS, strict=True):
+        assert gap(picture, ALL["parts"].baked(1, layer1_face=part)) <= TOLERANCE
+    assert len({picture.tobytes() for picture in drawn["parts", pick]}) == len(PART_NUMBERS)
 
 
 @pytest.mark.parametrize("name", LAID)

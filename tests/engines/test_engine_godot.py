@@ -18,7 +18,7 @@ from colorway.addon.engines.plan import make_plan
 from colorway.addon.files.file_names import safe_name
 from colorway.addon.files.images import encode_image
 from colorway.addon.stack.recolor import Source
-from engine_cases import TOLERANCE, fringe_test, gap, materials, two_codes
+from engine_cases import PART_NUMBERS, TOLERANCE, fringe_test, gap, materials, two_codes, with_parts
 from laying_cases import laid_materials
 
 pytestmark = pytest.mark.window
@@ -29,7 +29,7 @@ RENDERER = os.environ.get("COLORWAY_GODOT_RENDERER", "gl_compatibility")
 FOLDER = "some/nested folder"
 ALL = materials()
 LAID = laid_materials()
-ON_SCREEN = ("palettize", "stack", "cycling")
+ON_SCREEN = ("palettize", "stack", "cycling", "parts")
 NUMBERS = [(0, 3), (1, 0), (1, 7), (0, 255)]  # Each a colorway and a gradient.
 CROWD = 300
 
@@ -107,9 +107,11 @@ class Project:
 
 def _as_screen(material):
     """Opaque and larger: the Compatibility renderer cannot read back a very small viewport."""
-    pixels = np.tile(material.source.pixels, (2, 2, 1))
+    pixels = np.tile(ALL["tint"].source.pixels, (2, 2, 1))
     pixels[..., 3] = 255
-    return replace(material, source=Source(pixels))
+    pixels[:4] = ALL["parts"].source.pixels[:4]
+    by_color = {name: [k.without_derived() for k in v] for name, v in material.stacks.items()}
+    return replace(material, source=Source(pixels), stacks=by_color)
 
 
 def _picking(pick):
@@ -130,7 +132,15 @@ def _set_up_layings(project):
         project.shoot(material.name, material, "3d", [{}, {"from_behind": True}])
 
 
+def _set_up_parts(project):
+    colors = [{"color": as_vertex_color(1, 9, k), "set": {"colorway": 1}} for k in PART_NUMBERS]
+    uvs = [{"uv": as_uv(1, 9, k)} for k in PART_NUMBERS]
+    for pick, meshes in (("instance", colors), ("vertex_color", colors), ("uv", uvs)):
+        project.shoot(("parts", pick), with_parts(f"parts by {pick}", pick=pick), "3d", meshes)
+
+
 def _set_up(project):
+    _set_up_parts(project)
     _set_up_layings(project)
     for name, material in ALL.items():
         for use in ("2d", "3d"):
@@ -257,6 +267,12 @@ def test_the_screen_shader_recolors_what_is_behind_it(drawn, name):
 def test_each_node_has_its_own_colorway_and_gradient(drawn, pick, use):
     for picture, (k, n) in zip(drawn[pick, use].pictures[-4:], NUMBERS, strict=True):
         assert_drawn(picture, over_black(ALL["object"], k, use, layer1_index=n))
+
+
+@pytest.mark.parametrize("pick", ["instance", "vertex_color", "uv"])
+def test_parts_that_share_texels_differ(drawn, pick):
+    for picture, part in zip(drawn["parts", pick].pictures, PART_NUMBERS, strict=True):
+        assert_drawn(picture, over_black(ALL["parts"], 1, "3d", layer1_face=part))
 
 
 def test_sprites_in_different_colorways_are_one_draw_call(drawn):

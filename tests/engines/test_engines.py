@@ -14,6 +14,7 @@ from colorway.addon.files.images import read_image
 from colorway.addon.methods.registry import METHODS
 from colorway.addon.stack.lookup_texture import Lookup
 from colorway.addon.stack.recolor import Source
+from engine_cases import with_parts
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -93,6 +94,33 @@ def test_only_a_source_of_codes_or_crisp_pixels_goes_without_mipmaps():
         assert f"mipmaps/generate={mipmaps}" in files["m_source.png.import"]
         assert "mipmaps/generate=false" in files["m_lookup.exr.import"]
         assert "detect_3d/compress_to=0" in files["m_lookup.exr.import"]
+
+
+def test_share_maps_go_out_as_they_are(tmp_path):
+    material = with_parts("m")
+    files = {engine: material.export(engine).files for engine in ENGINES}
+    for name, picture in material.stacks["First"][0].pictures.items():
+        file = f"m_layer1_{name}.png"
+        (tmp_path / file).write_bytes(files["godot"][file])
+        assert np.array_equal(read_image(tmp_path / file), picture.pixels())
+        assert b"mipmaps/generate=false" in files["godot"][f"{file}.import"]
+        assert f"layer1_{name} : filter_nearest".encode() in files["godot"]["m.gdshaderinc"]
+        assert b"filterMode: 0" in files["unity"][f"{file}.meta"]
+        assert f"{file}, 48 x 48, GL_RGBA8, GL_NEAREST".encode() in files["glsl"]["m_readme.txt"]
+    assert b"shares" not in files["godot"]["m_screen.tres"]
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_readme_says_how_parts_reach_the_game(engine):
+    readme = with_parts("m", pick="uv").export(engine).files["m_readme.txt"]
+    assert b"Store in Mesh > Second UV Map" in readme
+    assert b"Store in Mesh" not in export_engine(engine, "m", GRAY, TINTS).files["m_readme.txt"]
+
+
+def test_a_mesh_carries_the_parts_of_only_one_layer():
+    material = with_parts()
+    with pytest.raises(ColorwayError, match="bake its colorways"):
+        export_engine("godot", "m", material.source, {"A": material.stacks["First"] * 2})
 
 
 def test_a_3d_material_is_transparent_only_where_it_must_be():

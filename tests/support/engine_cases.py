@@ -5,15 +5,19 @@ from functools import cache
 
 import numpy as np
 from cases import SIDE, cases, probe_pixels
-from colorway.addon.color.colors import from_bytes
+from colorway.addon.color.colors import from_bytes, from_hex
 from colorway.addon.color.pixels import MemoryPicture, convert
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.engines import export_engine
 from colorway.addon.methods.registry import METHODS
+from colorway.addon.parts import Clicks
 from colorway.addon.stack import params as kinds
-from colorway.addon.stack.recolor import Source
+from colorway.addon.stack.recolor import ImageSource, Source, completed
+from colorway.addon.stack.swatches import Swatch, as_swatches
+from made_art import BLUE, GREEN, RED, WHITE, YELLOW, stripes
 
 TOLERANCE = 2
+PART_NUMBERS = (0, 3, 4, -1)  # Of a face, in `with_parts`.
 AWKWARD = 'a"b\\\n*/ #error $x, {0}: %s [y]; é赤\\'
 
 
@@ -54,6 +58,22 @@ def two_codes(smooth):
     return Material(f"codes {smooth}", Source(codes), {"Only": [layer]})
 
 
+def with_parts(name="parts", **options):
+    """Two paints, a part that has the second red stripe, and one that only faces can name."""
+    source = ImageSource(stripes(RED, WHITE, BLUE, RED, width=12).repeat(3, axis=0))
+    red, blue, green, yellow = map(from_hex, (RED, BLUE, GREEN, YELLOW))
+    swaps = (
+        Swatch(0, red, new=green),
+        Swatch(1, blue),
+        Swatch(2, red, clicks=Clicks([(42, 8)]), paint=0, new=yellow),
+        Swatch(5, red, clicks=Clicks([(0, 0, 0)]), paint=0),
+    )
+    (layer,) = completed([METHODS["regions"].layer({"swaps": swaps})], [source])
+    swaps = (*swaps[:3], replace(swaps[3], new=blue))
+    layer = layer.changed({"swaps": swaps, "face_attribute": "part"})
+    return Material(name, Source(source.pixels), _two(layer), options)
+
+
 def _turned(color):
     return (color[1], color[2], color[0], color[3])
 
@@ -67,7 +87,7 @@ def _other_value(param, value):
         case kinds.ColorSocket():
             return _turned(value)
         case kinds.Swaps():
-            return tuple((old, _turned(new)) for old, new in value)
+            return tuple(replace(k, new=k.new and _turned(k.new)) for k in as_swatches(value))
         case kinds.ColorList() if param.required:
             return value[::-1][:-1]
         case kinds.Gradient():
@@ -105,6 +125,8 @@ def _special(found):
     off = [stack[0], stack[1].changed({"enabled": False}), stack[2]]
     yield Material("stack", probe, {**_two(*stack), "Off": off, "Plain": [], "Other": [tint]})
     yield Material(AWKWARD, probe, {AWKWARD: [tint], "": [other_values(tint)]})
+
+    yield with_parts()
 
     cycling = found["indexed"].changed({"step": 1.0, "offset": -15.0})
     palette = from_bytes(np.insert(rng.randint(0, 256, (256, 3)), 3, 255, axis=1))

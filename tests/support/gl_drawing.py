@@ -26,17 +26,24 @@ NUMBERS = {
     "vertex_color": "colorway_from_vertex_color(given)",
     "uv": "colorway_from_uv(given.xy)",
 }
+PARTS = {
+    "number": "numbers.y",
+    "vertex_color": "colorway_part_from_vertex_color(given)",
+    "uv": "colorway_part_from_uv(given.xy)",
+}
 
 
-def draw_glsl_exports(exports, size, colorway=0):
+def draw_glsl_exports(exports, size, colorway=0, given=None):
     """Each export's files, drawn on a quad with UV from 0 to 1. `size` is (width, height).
 
     The pictures are sRGB bytes with straight alpha, top row first. What is discarded is all zeros.
+    `given` is a vertex color that carries the numbers instead.
     """
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        shot = {"size": size, "given": [(colorway, 0, 0, 0)]}
-        jobs = {k: glsl_program(files, folder) | shot for k, files in enumerate(exports)}
+        shot = {"size": size, "given": [given or (colorway, 0, 0, 0)]}
+        pick = "vertex_color" if given else "number"
+        jobs = {k: glsl_program(files, folder, pick) | shot for k, files in enumerate(exports)}
         return [pictures[0] for pictures in draw(jobs, folder).values()]
 
 
@@ -54,8 +61,9 @@ def glsl_program(files, folder, pick="number", version="330 core"):
             pixels = np.frombuffer(files[file], {"RGBA16F": "<f2", "RGBA32F": "<f4"}[kind])
         pixels = pixels.reshape(int(height), int(width), 4)
         textures[sampler] = pixels, filter != "NEAREST", wrap == "REPEAT"
-    feeds = re.search(r"colorway_color\(uv, colorway(.*)\)\);", readme)[1].count(",")
-    main = MAIN % (NUMBERS[pick], ", numbers.y" * feeds)
+    feeds = re.search(r"colorway_color\(uv, colorway(.*)\)\);", readme)[1].split(", ")[1:]
+    values = (PARTS[pick] if feed.endswith("_face") else "numbers.y" for feed in feeds)
+    main = MAIN % (NUMBERS[pick], "".join(f", {value}" for value in values))
     code = files[f"{stem}.glsl"].decode("ascii")
     return {"shader": f"#version {version}\n{code}{main}", "textures": textures}
 

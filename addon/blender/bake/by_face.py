@@ -178,26 +178,26 @@ def inputs_by_face(
     """`inputs` leave the attributes out of account. None where only Cycles can bring them in."""
     zeros: dict[str, tuple[float, ...]] = dict.fromkeys(attributes, (0.0,))
     inputs = [each.with_fixed(zeros) for each in inputs]
-    is_read = any(k.graph.inputs.keys() & zeros for each in programs.values() for k in each)
-    if not is_read or not objects or objects[0].type != "MESH":
+    readers = [k for k in inputs if any(p.graph.inputs.keys() & zeros for p in programs[k.channel])]
+    if not readers or not objects or objects[0].type != "MESH":
         return inputs
-    textures = [each for each in inputs if not each.is_flat]
+    textures = [each for each in readers if not each.is_flat]
     placement = textures[0].placement if textures else Placement()
     mapping = placement and placement.mapping
     surface = _Surface(reading, objects, attributes, mapping or UvMapping("", Matrix()))
     if len(present := np.unique(surface.groups)) < 2:
-        return [each.with_fixed(surface.fixed(present.max(initial=0))) for each in inputs]
+        return [each.with_fixed(surface.fixed(int(present.max(initial=0)))) for each in inputs]
     if not mapping or not all(_lies_alike(each, textures[0], objects) for each in textures):
         return None
-    if any(map(_needs_cycles, inputs)):
+    if any(map(_needs_cycles, readers)):
         return None
     varied = [
-        k for k in inputs if not k.is_flat or _varies(k, programs[k.channel], surface, present)
+        k for k in readers if not k.is_flat or _varies(k, programs[k.channel], surface, present)
     ]
     done = _on_layout(reading, surface, varied, programs, mapping, layouts) if varied else {}
     if done is None:
         return None
-    return [done.get(k.channel) or k.with_fixed(surface.fixed(present[0])) for k in inputs]
+    return [done.get(k.channel) or k.with_fixed(surface.fixed(int(present[0]))) for k in inputs]
 
 
 def _lies_alike(input: Input, lead: Input, objects: Sequence[Object]) -> bool:

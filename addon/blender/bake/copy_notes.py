@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 from bpy.types import Material
 from mathutils import Matrix
 
@@ -23,7 +24,7 @@ class CopyNote(NamedTuple):
 def note_copies(material: Material, inputs: Sequence[Input]) -> None:
     moved = next((input.moved for input in inputs if input.moved), None)
     if moved and moved.copies:
-        matrix = [row[:] for row in moved.before.matrix.row]
+        matrix = np.array(moved.before.matrix).tolist()
         material[_KEY] = json.dumps(
             [moved.copies.text(), moved.before.uv_map, matrix, moved.uv_map]
         )

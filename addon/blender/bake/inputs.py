@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 from bpy.types import Mesh, NodeSocket, Object, ShaderNodeTexImage
@@ -66,7 +66,7 @@ class Input:
         return (self.place or placement_of(self.like.inputs["Vector"])) if is_flat else None
 
     @property
-    def extension(self) -> str:
+    def extension(self) -> Literal["REPEAT", "EXTEND", "CLIP", "MIRROR"]:
         if self.like:
             return self.like.extension
         # An island at one border must not blend with the opposite one.

@@ -64,7 +64,8 @@ class Variant:
         color = self.target.inputs[0]
         layers = self.layers if input.channel == "color" else self.own_layers
         done = layers if color.rendering else completed(layers, [*color.tiles.values()])
-        return compile_stack(done, Options(glow=kind_of(input.channel) == "emission"))
+        is_glow = kind_of(input.channel) == "emission"
+        return compile_stack(done, Options(glow=is_glow, by_color=input.channel != "color"))
 
     def source(self, input: Input, tile: int, size: int | None = None) -> Source:
         return input.source(tile, size, self.program(input), self.colorway)

@@ -54,7 +54,11 @@ def remove_unread_maps(objects: Sequence[Object]) -> None:
             slots = (k for obj in bpy.data.objects if obj.data == mesh for k in obj.material_slots)
             worn = {*kept, *mesh.materials, *(slot.material for slot in slots)}
             for name in ours.difference(*map(named_maps, filter(None, worn))):
-                mesh.uv_layers.remove(mesh.uv_layers[name])
+                _remove_map(mesh, name)
+
+
+def _remove_map(mesh: Mesh, name: str) -> None:
+    mesh.uv_layers.remove(mesh.uv_layers[name])
 
 
 def named_maps(material: Material) -> set[str]:
@@ -130,7 +134,7 @@ class UvLayout:
             temporary.callback(replace(self, uv=before[self.corners]).write, mesh)
         self.write(mesh)
         for name in missing:
-            temporary.callback(lambda name=name: layers.remove(layers[name]))
+            temporary.callback(_remove_map, mesh, name)
 
 
 class UvLayouts:

@@ -1,4 +1,4 @@
-"""Stores in a mesh the numbers that a game shader reads: its colorway and its gradients."""
+"""Stores in a mesh the numbers that a game shader reads: its colorway, gradients and parts."""
 
 from collections.abc import Sequence
 
@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from ...engines import as_uv, as_vertex_color
 from ...errors import ColorwayError
+from ..bake.uv_layout import faces_with
 from ..data import owned
 from ..data.links import within
-from ..data.uv_faces import array_of
+from ..data.uv_faces import array_of, attribute_values
 from ..material.colorways import shown_colorway, stacks_of
 from ..material.stack import Stack, has_layers, materials_of
 from .gradient_choice import face_gradients
@@ -19,14 +20,17 @@ ATTRIBUTE = "Colorway"
 
 
 def write_picks(objects: Sequence[Object], pick: str) -> int:
-    """Stores each object's colorway and gradient in its mesh. Returns how many meshes got them."""
+    """Stores each object's colorway, gradients and parts in its mesh. Returns how many got them."""
     encode = as_uv if pick == "uv" else as_vertex_color
     found = []
     for obj in objects:
         if isinstance(mesh := obj.data, Mesh) and any(map(has_layers, materials_of([obj]))):
             _check(obj, mesh, pick)
             colorway, gradients = _picks(obj)
-            per_face = np.array([encode(colorway, int(g)) for g in gradients], np.float32)
+            pairs = np.column_stack([gradients, _face_parts(obj, mesh)])
+            pairs, which = np.unique(pairs, axis=0, return_inverse=True)
+            rows = np.array([encode(colorway, *pair) for pair in pairs.tolist()], np.float32)
+            per_face = rows[which.reshape(-1)]
             found.append((obj, mesh, per_face))
     for obj, mesh, per_face in found:
         if mesh.users > 1:  # Its numbers are now the mesh's, and the others' may differ.
@@ -55,6 +59,18 @@ def _picks(obj: Object) -> tuple[int, NDArray[np.int64]]:
     stack = Stack(next(filter(has_layers, materials_of([obj]))))
     names = list(stacks_of(stack.material, stack.layers))
     return names.index(shown_colorway(stack.material, obj)), face_gradients(obj, stack)
+
+
+def _face_parts(obj: Object, mesh: Mesh) -> NDArray[np.int32]:
+    """For each face, the number that its own material's Paint Regions layer reads."""
+    parts = np.zeros(len(mesh.polygons), np.int32)
+    for material in filter(has_layers, materials_of([obj])):
+        feeds = (layer.method.feeds(layer.values) for layer in Stack(material).read())
+        name = next((each["face"][1] for each in feeds if "face" in each), "")
+        if (attribute := mesh.attributes.get(name)) and attribute.domain == "FACE":
+            faces = faces_with(obj, material)
+            parts[faces] = attribute_values(attribute, "value", "i4")[faces]
+    return parts
 
 
 def _shows_default_colors(obj: Object) -> bool:

@@ -23,7 +23,7 @@ class OtherMaps:
 
     def __init__(self, temporary: Temporary, objects: Sequence[Object]) -> None:
         self._temporary, self._objects = temporary, objects
-        self._made: dict[tuple[Image, str], Image] = {}
+        self._made: dict[tuple[int, str], Image] = {}
 
     def follow_color(self, material: Material) -> None:
         """Changes the material, which must be the export's own."""
@@ -41,7 +41,7 @@ class OtherMaps:
     def _copied(self, image: Image | None, note: CopyNote) -> Image | None:
         if image is None or image.source == "TILED":
             return None
-        key = image, note.copies.text()
+        key = image.session_uid, note.copies.text()
         if key not in self._made:
             try:
                 pixels = note.copies.applied(images.read_pixels(image))
