@@ -80,8 +80,8 @@ def _turned(color):
 
 def _other_value(param, value):
     match param:
-        case _ if value is None:
-            return None
+        case _ if value is None or param.derived:
+            return value
         case kinds.Number() if param.name != "strength":
             return value + 1 if param.whole else value * 0.75
         case kinds.ColorSocket():
