@@ -2,6 +2,8 @@
 
 from argparse import Namespace
 
+from . import quiet_start  # noqa: F401
+
 # isort: split
 
 from ..errors import ColorwayError

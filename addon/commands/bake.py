@@ -3,6 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
+from . import quiet_start  # noqa: F401
+
 # isort: split
 
 from ..blender.bake.materials import put_on_model

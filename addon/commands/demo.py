@@ -3,6 +3,8 @@
 from argparse import Namespace
 from pathlib import Path
 
+from . import quiet_start  # noqa: F401
+
 # isort: split
 
 import bpy

@@ -33,6 +33,7 @@ def _from_image(args: Namespace, inputs: list[Path]) -> list[EngineExport]:
 
 
 def _from_model(args: Namespace, inputs: list[Path]) -> list[EngineExport]:
+    from . import quiet_start  # noqa: F401
 
     # isort: split
 

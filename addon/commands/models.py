@@ -14,7 +14,7 @@ from ..blender.data.operators import quiet
 from ..blender.data.saved import live_of
 from ..blender.data.slots import assign
 from ..blender.edit import recipes
-from ..blender.edit.material_setup import set_up, wire_image
+from ..blender.edit.material_setup import has_bare_colors, set_up, wire_image
 from ..blender.export import instances
 from ..blender.export.loading import load_model, model_files
 from ..blender.live import handlers
@@ -67,9 +67,8 @@ def _put_look_on(model: Model, args: Namespace, recipe: Recipe | None) -> None:
     if recipe is None:
         _choose_colorways(model, args)
         return
-    for obj in _bare_meshes(objects):
-        if isinstance(obj.data, Mesh) and obj.data.color_attributes:
-            set_up(obj)
+    for obj in filter(has_bare_colors, _bare_meshes(objects)):
+        set_up(obj)
     local = [obj for obj in objects if not obj.library]
     for material in recipes.attach(_recolorable(materials_of(objects), model.notes), recipe):
         assign(local, material, material)  # A bake would go on showing the earlier look.

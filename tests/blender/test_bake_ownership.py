@@ -1,5 +1,6 @@
 """A bake replaces only what an earlier one made for the same objects, if nobody touched it."""
 
+import gc
 import shutil
 
 import bpy
@@ -316,6 +317,15 @@ def test_two_blends_keep_their_own_textures(folder, how, rebaked):
         assert shows(reopen()["A"]) == color
     assert shows(reopen(blends[1 - rebaked])["A"]) == RED
     assert len(list(folder.parent.rglob("*.png"))) == 2
+
+
+def test_looking_into_other_blends_leaves_blender_sound(folder):
+    obj = tinted()
+    for number in range(8):
+        bake(obj, RED)
+        save(folder.parent / f"{number}.blend", copy=True)
+        gc.collect()  # This crashes on a reference that was freed twice.
+    assert len(names(folder)) == 8
 
 
 def test_a_moved_project_still_owns_its_files(tmp_path):

@@ -168,6 +168,15 @@ def test_bake_leaves_out_what_is_hidden_but_not_its_instances():
     assert has_layers(reopen("live.blend")["Hidden"].active_material)
 
 
+def test_vertex_colors_need_no_material():
+    colors = scenes.new_quad().data.color_attributes.new("Scan", "FLOAT_COLOR", "POINT")
+    colors.data.foreach_set("color", [1, 0, 0.2159, 1] * 4)
+    save()
+    colorway(f"bake model.blend {LOOK} --size 8 -o out")
+    (path,) = Path("out").iterdir()
+    assert scenes.gap(read_image(path)[4, 4, :3], (0, 0, 128)) <= 1
+
+
 def test_a_suffix_that_cannot_be_written_is_refused(capfd):
     quad()
     save()

@@ -1,5 +1,6 @@
 """Whether another .blend reads a file. The open one cannot know what was copied from it."""
 
+import ctypes
 import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, suppress
@@ -50,6 +51,8 @@ def _neighbors(folder: Path) -> set[Path]:
 @lru_cache(maxsize=256)
 def _files_read_by(blend: Path, *version: int) -> frozenset[str]:
     with quiet(), cast("AbstractContextManager[BlendData]", bpy.data.temp_data()) as scratch:
+        # Blender 4.5 hands this out without counting the reference, and would free it twice.
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(scratch))
         load = cast(_Load, scratch.libraries.load)
         with load(str(blend.absolute()), link=True) as (held, wanted):
             wanted.images = held.images
