@@ -62,7 +62,7 @@ class Temporary(ExitStack):
             obj.select_set(True, view_layer=layer)
         active = layer.objects.active = objects[0]
         self.enter_context(
-            context.temp_override(  # type: ignore[arg-type]
+            context.temp_override(
                 scene=scene,
                 view_layer=layer,
                 object=active,
