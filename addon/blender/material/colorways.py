@@ -105,7 +105,10 @@ class Colorways:
         return edit(*(material.node_tree for material in self.materials))
 
     def layers(self) -> Iterator[LayerNode]:
-        return (layer for material in self.materials for layer in layer_nodes(material.node_tree))
+        for material in self.materials:
+            # A duplicated node shares the first one's group, and so its colorways, until a sync.
+            nodes = layer_nodes(material.node_tree)
+            yield from (k for n, k in enumerate(nodes) if all(k.tree != o.tree for o in nodes[:n]))
 
     def objects(self) -> list[Object]:
         mine = set(self.materials)
