@@ -8,6 +8,7 @@ from bpy.types import Context, Image, Material, NodeTree, Object, SpaceImageEdit
 from ..blender.data import owned
 from ..blender.data.saved import live_of, material_data
 from ..blender.edit import editing
+from ..blender.edit.material_setup import has_bare_colors
 from ..blender.material.colorways import Colorways
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.owners import Owner
@@ -80,6 +81,19 @@ def need_objects(context: Context) -> list[Object]:
     if not objects:
         raise ColorwayError("Select a model first")
     return objects
+
+
+def bare_objects(context: Context) -> list[Object]:
+    """The current and chosen meshes that need only a material to show their vertex colors."""
+    found = filter(None, (current_object(context), *chosen_objects(context)))
+    own = (obj for obj in found if obj.is_editable and obj.data and obj.data.is_editable)
+    return list(filter(has_bare_colors, own)) if editor(context) == "VIEW_3D" else []
+
+
+def bare_current(context: Context) -> list[Object]:
+    """The current object, if it is one of those."""
+    obj = current_object(context)
+    return [obj] if obj and has_bare_colors(obj) and obj in bare_objects(context) else []
 
 
 def need_stack(context: Context) -> Stack:

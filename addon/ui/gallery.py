@@ -1,7 +1,5 @@
 """Add Layer: every method and ready look, shown on the user's own texture."""
 
-# mypy: disable-error-code="override"
-
 import textwrap
 
 from bpy.types import Context, UILayout
@@ -23,18 +21,16 @@ class COLORWAY_PT_gallery(Panel):
 
     def draw(self, context: Context) -> None:
         stack = where.current_stack(context)
-        if stack is None:
-            return
         grid = self._grid()
         for id, method in METHODS.items():
-            icon = thumbnails.method_icon(stack, method)
+            icon = thumbnails.method_icon(stack, method) if stack else 0
             _card(grid, icon, method.label, method.summary, "add_layer", method=id)
         self.layout.separator(type="LINE")
         grid = self._grid()
         for id, look in presets().items():
             _card(
                 grid,
-                thumbnails.look_icon(stack, look.layers),
+                thumbnails.look_icon(stack, look.layers) if stack else 0,
                 look.label,
                 look.summary,
                 "add_look",

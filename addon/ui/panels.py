@@ -1,7 +1,5 @@
 """The side panel, the same in the 3D Viewport, the Shader Editor and the Image Editor."""
 
-# mypy: disable-error-code="override"
-
 from collections.abc import Callable
 
 from bpy.types import (
@@ -73,6 +71,10 @@ class StackPanel:
             paragraph(layout, context, "The model wears its bake.", "CHECKMARK")
             _large(layout, "back_to_live", "LOOP_BACK")
             return
+        if where.bare_current(context):
+            _large(layout, "find_colors", "COLOR")
+            layout.popover("COLORWAY_PT_gallery", icon="ADD")
+            return
         try:
             stack = where.need_editable(context)
         except ColorwayError as error:
@@ -126,7 +128,7 @@ def _draw_material(layout: UILayout, context: Context, stack: Stack) -> None:
         box = layout.box()
         box.alert = True
         paragraph(box, context, problem, "ERROR")
-    if idle := unwired_image(stack):
+    if (idle := unwired_image(stack)) and idle.image:
         paragraph(layout, context, f"'{idle.image.name}' is not connected.", "INFO")
         button(layout, "set_up_material", "Connect Image", "IMAGE_DATA")
     elif (

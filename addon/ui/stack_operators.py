@@ -1,7 +1,5 @@
 """Adding, ordering and removing layers."""
 
-# mypy: disable-error-code="override"
-
 from typing import Self
 
 from bpy import props
@@ -9,7 +7,7 @@ from bpy.types import Context, Image, Material, Object, SpaceImageEditor
 
 from ..blender.data import images
 from ..blender.edit import derived_materials, editing, recipes, swatches
-from ..blender.edit.material_setup import set_up
+from ..blender.edit.material_setup import set_up, showing_bare_colors
 from ..blender.live.capacity import check_room
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.stack import Stack, check_images
@@ -24,16 +22,25 @@ from .base import Action, OpenFile, SaveFile, counted, field, hidden, only, regi
 METHOD_ITEMS = [(id, method.label, method.summary) for id, method in METHODS.items()]
 
 
+def _need_colors(context: Context) -> object:
+    return where.bare_objects(context) or where.chosen_materials(context)
+
+
+def _need_own_colors(context: Context) -> object:
+    return where.bare_current(context) or where.need_editable(context)
+
+
 @registered
 class FindColors(Action):
     """Find the texture's paints, and give each a swatch that recolors it"""
 
     bl_idname, bl_label = "colorway.find_colors", "Find Colors"
-    needs = staticmethod(where.chosen_materials)
+    needs = staticmethod(_need_colors)
 
     def run(self, context: Context) -> str:
-        materials = where.chosen_materials(context)
-        layer = swatches.find_colors(materials, where.objects_in_view(context, materials))
+        with showing_bare_colors(where.bare_objects(context)):
+            materials = where.chosen_materials(context)
+            layer = swatches.find_colors(materials, where.objects_in_view(context, materials))
         return f"Found {counted(len(layer.settings.swaps), 'paint')}"
 
 
@@ -42,7 +49,7 @@ class AddLayer(Action):
     """Add a layer to the end of the stack"""
 
     bl_idname, bl_label = "colorway.add_layer", "Add Layer"
-    needs = staticmethod(where.need_editable)
+    needs = staticmethod(_need_own_colors)
     method: str = field(props.EnumProperty(name="Method", items=METHOD_ITEMS))
     all_materials: bool = field(
         props.BoolProperty(
@@ -57,10 +64,11 @@ class AddLayer(Action):
         return METHODS[fields.method].summary
 
     def run(self, context: Context) -> None:
-        materials = where.chosen_materials(context)[: None if self.all_materials else 1]
-        editing.add_method(
-            materials, METHODS[self.method], where.objects_in_view(context, materials)
-        )
+        bare = where.bare_objects if self.all_materials else where.bare_current
+        with showing_bare_colors(bare(context)):
+            materials = where.chosen_materials(context)[: None if self.all_materials else 1]
+            objects = where.objects_in_view(context, materials)
+            editing.add_method(materials, METHODS[self.method], objects)
 
 
 @registered
@@ -68,7 +76,7 @@ class AddLook(Action):
     """Add a ready look to the stack"""
 
     bl_idname, bl_label = "colorway.add_look", "Add Look"
-    needs = staticmethod(where.need_editable)
+    needs = staticmethod(_need_own_colors)
     look: str = field(
         props.EnumProperty(
             name="Look",
@@ -81,11 +89,12 @@ class AddLook(Action):
         return SUMMARIES[fields.look]
 
     def run(self, context: Context) -> None:
-        stack, layers = where.need_editable(context), presets()[self.look].layers
-        check_images(stack)
-        check_room(stack, layers)
-        for layer in layers:
-            editing.add_layer([stack.material], layer)
+        with showing_bare_colors(where.bare_current(context)):
+            stack, layers = where.need_editable(context), presets()[self.look].layers
+            check_images(stack)
+            check_room(stack, layers)
+            for layer in layers:
+                editing.add_layer([stack.material], layer)
 
 
 class OnLayerRow(Action):

@@ -1,5 +1,8 @@
 """Gives an object a material that a stack can go in."""
 
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+
 import bpy
 from bpy.types import (
     Image,
@@ -16,7 +19,7 @@ from ...errors import ColorwayError
 from ..data import images, owned
 from ..data.changes import edit
 from ..data.links import new_node, plug
-from ..data.uv_faces import color_attribute
+from ..data.uv_faces import color_attribute, mesh_of
 from ..material.shaders import surfaces
 from ..material.sources import Flat
 from ..material.stack import Stack
@@ -35,6 +38,19 @@ def has_bare_colors(obj: Object) -> bool:
     return is_bare and isinstance(obj.data, Mesh) and bool(color_attribute(obj.data, ""))
 
 
+@contextmanager
+def showing_bare_colors(objects: Iterable[Object]) -> Iterator[None]:
+    """Gives meshes with bare colors a material, and takes it back if the block fails."""
+    with ExitStack() as undo:
+        # One by one, since objects that share a mesh also share the material that it is given.
+        for obj in filter(has_bare_colors, objects):
+            if not obj.material_slots:
+                undo.callback(mesh_of(obj).materials.clear)
+            undo.callback(bpy.data.materials.remove, set_up(obj))
+        yield
+        undo.pop_all()
+
+
 def set_up(obj: Object, image: Image | None = None) -> Material:
     """Gives the object a material with a shader, and wires a color into it.
 
@@ -45,7 +61,10 @@ def set_up(obj: Object, image: Image | None = None) -> Material:
     if image:
         images.check_loaded(image)
     if material is None:
+        slots = list(obj.material_slots) if has_bare_colors(obj) else []
         material = obj.active_material = bpy.data.materials.new(obj.name)
+        for slot in slots:
+            slot.material = material
     wire_image(material, image)
     stack = Stack(material)
     colors = color_attribute(obj.data, "") if isinstance(obj.data, Mesh) else None
