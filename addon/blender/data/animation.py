@@ -20,16 +20,24 @@ def curves_in(action: Action, slot: ActionSlot | None = None) -> Iterator[FCurve
     return (curve for bag in bags if slot is None or bag.slot == slot for curve in bag.fcurves)
 
 
+def curves_of(tree: NodeTree, with_muted: bool = False) -> Iterator[FCurve]:
+    """Its drivers, and its keyframes in the active action and in the NLA."""
+    if not (animation := tree.animation_data):
+        return
+    tracks = (track for track in animation.nla_tracks if with_muted or not track.mute)
+    uses = [(animation.action, animation.action_slot)]
+    uses += [(strip.action, strip.action_slot) for track in tracks for strip in track.strips]
+    keyed = (k for action, slot in uses if action and slot for k in curves_in(action, slot))
+    yield from (curve for curve in (*animation.drivers, *keyed) if with_muted or not curve.mute)
+
+
 def is_animated(socket: NodeSocket) -> bool:
-    """By a driver, the active action or one in the NLA."""
-    animation = socket.id_data.animation_data
-    if animation is None:
+    """Muted animation counts, since the user can turn it on again."""
+    curves = list(curves_of(socket.id_data, with_muted=True))
+    if not curves:
         return False
-    actions = [(animation.action, animation.action_slot)]
-    actions += [(k.action, k.action_slot) for track in animation.nla_tracks for k in track.strips]
-    keyed = (curve for action, slot in actions if action for curve in curves_in(action, slot))
     path = f"{socket.path_from_id()}.default_value"
-    return any(curve.data_path == path for curve in (*animation.drivers, *keyed))
+    return any(curve.data_path == path for curve in curves)
 
 
 def drive(socket: NodeSocket, like: NodeSocket, material: Material) -> None:

@@ -9,20 +9,13 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 
-from bpy.types import ID, AnimData, FCurve, Image, Material, NodeTree, bpy_struct
+from bpy.types import ID, AnimData, FCurve, Image, Material, NodeTree
 
 from . import images, owned
+from .animation import curves_in
+from .fingerprints import plain, settings_of, value_of
 from .links import image_of
 from .saved import material_data
-
-# Members that change while someone only looks at a material, or that are covered in another way.
-_NO_EDITS = {
-    *("select", "location", "location_absolute", "width", "height", "hide", "frame_current"),
-    *("tag", "is_runtime_data", "use_extra_user", "use_nodes", "paint_active_slot"),
-    *("paint_clone_slot", "texture_paint_images", "texture_paint_slots", "inputs", "outputs"),
-    *("rna_type", "original", "preview", "node_tree", "animation_data", "internal_links"),
-    *("colorway", "library_weak_reference", "panel_states"),
-}
 
 
 def seal(block: Material | Image) -> None:
@@ -88,7 +81,7 @@ def _of_image(image: Image) -> Iterator[object]:
 
 def _of_material(material: Material) -> Iterator[object]:
     yield from _animation(material.animation_data)
-    yield from _settings(material, _animated(material.animation_data))
+    yield from settings_of(material, _animated(material.animation_data))
     if material.node_tree:
         yield from _of_tree(material.node_tree)
 
@@ -97,55 +90,20 @@ def _of_tree(tree: NodeTree) -> Iterator[object]:
     yield from _animation(tree.animation_data)
     animated = _animated(tree.animation_data)
     for node in sorted(tree.nodes, key=lambda node: node.name):
-        yield _plain(getattr(node, "node_tree", None))
-        yield from _settings(node, animated)
+        yield plain(getattr(node, "node_tree", None))
+        yield from settings_of(node, animated)
         for socket in (*node.inputs, *node.outputs):
             if hasattr(socket, "default_value"):
-                yield _value(socket, "default_value", animated)
+                yield value_of(socket, "default_value", animated)
     yield sorted(
         (k.from_socket.path_from_id(), k.to_socket.path_from_id(), k.is_muted) for k in tree.links
     )
 
 
-def _settings(owner: bpy_struct, animated: set[str], depth: int = 5) -> Iterator[object]:
-    """All that can be set, also on parts such as a node's ramp and its stops."""
-    for name, member in owner.bl_rna.properties.items():
-        if name in _NO_EDITS or name.startswith(("show_", "bl_", "preview_")):
-            continue
-        if not member.is_readonly:
-            yield _value(owner, name, animated)
-        elif depth and member.type in ("POINTER", "COLLECTION"):
-            held = getattr(owner, name)
-            for part in held if member.type == "COLLECTION" else [held]:
-                if part is not None and not isinstance(part, ID):
-                    yield from _settings(part, animated, depth - 1)
-
-
-def _value(owner: bpy_struct, name: str, animated: set[str]) -> object:
-    """None for what follows the frame: there, the keyframes count."""
-    with suppress(ValueError):  # Some parts have no path, and so cannot be animated.
-        if animated and owner.path_from_id(name) in animated:
-            return None
-    return _plain(getattr(owner, name))
-
-
-def _plain(value: object) -> object:
-    if isinstance(value, bpy_struct):
-        return getattr(value, "name", None)
-    if isinstance(value, set):
-        return sorted(value)
-    if hasattr(value, "__getitem__") and not isinstance(value, str):
-        return [_plain(each) for each in value[:]]
-    return value
-
-
 def _curves(animation: AnimData | None) -> list[FCurve]:
     if animation is None:
         return []
-    layers = animation.action.layers if animation.action else ()
-    strips = (strip for layer in layers for strip in layer.strips)
-    bags = (bag for strip in strips for bag in getattr(strip, "channelbags", ()))
-    return [*(curve for bag in bags for curve in bag.fcurves), *animation.drivers]
+    return [*(curves_in(animation.action) if animation.action else ()), *animation.drivers]
 
 
 def _animated(animation: AnimData | None) -> set[str]:

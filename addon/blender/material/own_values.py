@@ -9,12 +9,10 @@ The colorway's own values are then held aside. Whatever keeps or changes a color
 """
 
 import json
-from collections.abc import Iterator
-
-from bpy.types import ActionKeyframeStrip, FCurve, NodeTree
 
 from ...stack.method import Layer
 from ...stack.params import Values, socket_values, with_socket_values
+from ..data.animation import curves_of
 from .layer_nodes import LayerNode
 
 _HELD = "colorway_held"
@@ -65,24 +63,12 @@ def as_shown(layer: LayerNode, own: Layer) -> Layer:
 
 def keyed_parts(layer: LayerNode) -> set[str]:
     """The sockets that keyframes or drivers set, and "enabled" if they set the eye."""
-    paths = {curve.data_path for curve in _curves(layer.node.id_data) if not curve.mute}
+    paths = {curve.data_path for curve in curves_of(layer.node.id_data)}
     if not paths:
         return set()
     found = {name: k.path_from_id("default_value") for name, k in layer.parameter_sockets()}
     found["enabled"] = layer.node.path_from_id("mute")
     return {name for name, path in found.items() if path in paths}
-
-
-def _curves(tree: NodeTree) -> Iterator[FCurve]:
-    if not (animation := tree.animation_data):
-        return
-    yield from animation.drivers
-    strips = (strip for track in animation.nla_tracks if not track.mute for strip in track.strips)
-    uses = [(animation.action, animation.action_slot), *((k.action, k.action_slot) for k in strips)]
-    for action, slot in uses:
-        for keys in (keys for each in action.layers for keys in each.strips) if action else ():
-            if slot and isinstance(keys, ActionKeyframeStrip) and (bag := keys.channelbag(slot)):
-                yield from bag.fcurves
 
 
 def _held(layer: LayerNode) -> dict[str, object]:

@@ -56,7 +56,7 @@ def _nodes_key(reading: Reading) -> Hashable:
     for end, _ in feeding([End(reading.stack.entry)]):
         node, image = end.socket.node, image_of(end.socket.node)
         stated = [constant(End(socket, end.groups)) for socket in node.inputs if socket.enabled]
-        own = repr(LayerNode(node).read().values) if is_layer(node) else settings_of(node)
+        own = repr(LayerNode(node).read().values if is_layer(node) else [*settings_of(node)])
         parts.append((end.socket.identifier, own, *stated, image and version(image)))
     return hash(tuple(parts))
 
@@ -64,7 +64,7 @@ def _nodes_key(reading: Reading) -> Hashable:
 def _when_idle() -> float | None:
     manager = bpy.context.window_manager
     is_busy = any(k.modal_operators or k.screen.is_animation_playing for k in manager.windows)
-    if is_busy or any(map(bpy.app.is_job_running, ("RENDER", "OBJECT_BAKE"))):
+    if is_busy or bpy.app.is_job_running("RENDER") or bpy.app.is_job_running("OBJECT_BAKE"):
         return _PAUSE
     catch_up()
     return None
