@@ -1,8 +1,5 @@
 """What all operators and panels have in common."""
 
-# The stubs say that Blender may pass None for a context. It never does.
-# mypy: disable-error-code="override"
-
 import textwrap
 from collections.abc import Callable
 from contextlib import nullcontext

@@ -1,7 +1,5 @@
 """The list of colorways."""
 
-# mypy: disable-error-code="override"
-
 from bpy import props
 from bpy.types import (
     Context,

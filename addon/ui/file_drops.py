@@ -1,7 +1,5 @@
 """Palette and gradient files that are dragged into Blender."""
 
-# mypy: disable-error-code="override"
-
 from bpy.types import Context
 
 from .base import EDITORS, FileHandler, registered

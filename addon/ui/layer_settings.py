@@ -1,7 +1,5 @@
 """Draws a layer's parameters, each by its kind."""
 
-# mypy: disable-error-code="override"
-
 from collections.abc import Sequence
 from typing import Any
 
@@ -23,6 +21,7 @@ from ..stack import params as kinds
 from ..stack.params import Param, Values
 from . import context as where
 from .base import Menu, UIList, button, registered
+from .preview_settings import preview_settings
 from .ramp_operators import TOOLS
 
 _SWATCHES_IN_A_ROW = 8
@@ -101,7 +100,7 @@ def _draw_swaps(
     layout: UILayout, context: Context, layer: LayerNode, swaps: Sequence[Swap]
 ) -> None:
     column = layout.column(align=True)
-    highlighted = context.window_manager.path_resolve("colorway_preview.highlight")
+    highlighted = preview_settings(context).highlight
     for index, (old, _) in enumerate(swaps):
         row = column.row(align=True)
         row.scale_y = 1.15

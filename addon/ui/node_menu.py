@@ -1,7 +1,5 @@
 """Add > Colorway in the Shader Editor."""
 
-# mypy: disable-error-code="override"
-
 from typing import Self
 
 import bpy

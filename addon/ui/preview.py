@@ -1,9 +1,16 @@
 """The previews' settings and panel, and the draw handlers that show them."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import bpy
 from bpy import props
+from bpy.types import (
+    Context,
+    SpaceImageEditor,
+    SpaceView3D,
+    UILayout,
+)
 
 from ..blender.preview import image_view, painter, scene_index, solid_view, surfaces, watch
 from ..blender.preview.state import state
@@ -13,6 +20,10 @@ from . import context as where
 from . import preview_confusions, preview_highlight, preview_sheet, preview_split
 from .base import PropertyGroup, button, in_all_editors, paragraph, redraw, registered
 from .panels import StackPanel
+from .preview_settings import preview_settings
+
+if TYPE_CHECKING:
+    from gpu.types import GPUFrameBuffer
 
 _VISIONS = [
     ("normal", "Normal Vision", "Show colors as they are"),
@@ -25,11 +36,11 @@ _VISIONS = [
     ("tritan", "Tritan", "As seen without blue cones: blues and greens look alike"),
 ]
 _PARTS = (watch, preview_highlight, preview_sheet, preview_split)
-_handlers: list[tuple[Any, Any]] = []
-_frame_buffers: list[Any] = []
+_handlers: list[tuple[type[SpaceView3D | SpaceImageEditor], object]] = []
+_frame_buffers: "list[GPUFrameBuffer]" = []
 
 
-def _setting(make: Any, name: str, tip: str, **more: Any) -> Any:
+def _setting(make: Callable[..., object], name: str, tip: str, **more: object) -> object:
     more.setdefault("update", lambda self, context: redraw(context))
     return make(name=name, description=tip, options=set(), **more)
 
@@ -82,18 +93,18 @@ class ColorwayPreviewSettings(PropertyGroup):
 @in_all_editors
 class PreviewPanel:
     bl_label, bl_options, parent = "Preview", {"DEFAULT_CLOSED"}, StackPanel
-    layout: Any
+    layout: UILayout
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         stack = where.editor(context) != "NODE_EDITOR" and where.current_stack(context)
         return bool(stack and stack.layers)
 
-    def draw_header(self, context: Any) -> None:
-        self.layout.prop(context.window_manager.colorway_preview, "show", text="")
+    def draw_header(self, context: Context) -> None:
+        self.layout.prop(preview_settings(context), "show", text="")
 
-    def draw_header_preset(self, context: Any) -> None:
-        settings = context.window_manager.colorway_preview
+    def draw_header_preset(self, context: Context) -> None:
+        settings = preview_settings(context)
         row = self.layout.row()
         if settings.show and _problem(context):
             row.label(icon="INFO")
@@ -104,8 +115,8 @@ class PreviewPanel:
             row.prop(settings, "guide", text="", icon="MOD_MASK")
         row.prop(settings, "use_split", text="", icon="MOD_MIRROR")
 
-    def draw(self, context: Any) -> None:
-        layout, settings = self.layout, context.window_manager.colorway_preview
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, preview_settings(context)
         if settings.show and (problem := _problem(context)):
             paragraph(layout, context, f"{problem}.", "INFO")
         column = layout.column()
@@ -118,27 +129,29 @@ class PreviewPanel:
         button(layout, "contact_sheet", icon="IMGDISPLAY")
 
 
-def _problem(context: Any) -> str:
+def _problem(context: Context) -> str:
     """Why this editor has no preview, or only a rough one."""
     if not painter.has_gpu():
         return "Previews need a GPU, and Blender has none here"
-    in_image = where.editor(context) == "IMAGE_EDITOR"
-    material = (
-        where.current_material(context)
-        if in_image
-        else where.current_object(context).active_material
-    )
+    space, obj = context.space_data, where.current_object(context)
+    in_image = isinstance(space, SpaceImageEditor)
+    material = obj.active_material if obj and not in_image else where.current_material(context)
+    assert material and isinstance(space, SpaceImageEditor | SpaceView3D)
     surfaces.of(material)
     many = f"Only {scene_index.MOST_OBJECTS:,} objects are previewed"
     return (
-        (image_view if in_image else solid_view).obstacle(context.space_data)
+        (
+            solid_view.obstacle(space)
+            if isinstance(space, SpaceView3D)
+            else image_view.obstacle(space)
+        )
         or state.file.notes.get(material.session_uid, "")
         or ("" if in_image or scene_index.is_complete() else many)
     )
 
 
-def _showing(context: Any) -> Showing:
-    settings = context.window_manager.colorway_preview
+def _showing(context: Context) -> Showing:
+    settings = preview_settings(context)
     vision = "" if settings.vision == "normal" else settings.vision
     if settings.highlight >= 0 and (mark := preview_highlight.mark()):
         return Showing(vision, layer=mark, highlight=settings.highlight)
@@ -155,8 +168,8 @@ def _before_overlays() -> None:
 
 
 def _draw() -> None:
-    context: Any = bpy.context
-    settings = context.window_manager.colorway_preview
+    context = bpy.context
+    settings = preview_settings(context)
     target = _frame_buffers.pop() if _frame_buffers else None
     if target is None or not settings.show or not surfaces.any_stack():
         return
@@ -168,9 +181,9 @@ def _draw() -> None:
 
 
 def register() -> None:
-    types: Any = bpy.types
-    types.WindowManager.colorway_preview = props.PointerProperty(type=ColorwayPreviewSettings)
-    for space in (types.SpaceView3D, types.SpaceImageEditor):
+    settings = props.PointerProperty(type=ColorwayPreviewSettings)
+    bpy.types.WindowManager.colorway_preview = settings  # type: ignore[attr-defined]
+    for space in (SpaceView3D, SpaceImageEditor):
         for function, when in ((_before_overlays, "PRE_VIEW"), (_draw, "POST_VIEW")):
             _handlers.append((space, space.draw_handler_add(function, (), "WINDOW", when)))
     for module in _PARTS:
@@ -178,7 +191,6 @@ def register() -> None:
 
 
 def unregister() -> None:
-    types: Any = bpy.types
     for module in _PARTS:
         module.unregister()
     while _handlers:
@@ -186,4 +198,4 @@ def unregister() -> None:
         space.draw_handler_remove(handler, "WINDOW")
     _frame_buffers.clear()
     preview_confusions.stop()
-    del types.WindowManager.colorway_preview
+    del bpy.types.WindowManager.colorway_preview  # type: ignore[attr-defined]

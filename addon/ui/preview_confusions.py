@@ -1,8 +1,10 @@
 """A panel that appears when two colorways look alike to color-blind viewers."""
 
-from typing import Any
-
 import bpy
+from bpy.types import (
+    Context,
+    UILayout,
+)
 
 from ..blender.data import owned
 from ..blender.material.colorways import Colorways
@@ -13,6 +15,7 @@ from ..errors import ColorwayError
 from . import context as where
 from .base import in_all_editors, paragraph, redraw
 from .panels import ColorwaysPanel
+from .preview_settings import preview_settings
 
 _MOST_PAIRS = 5
 _PAUSE = 0.4  # Seconds after the last edit, so that dragging a swatch costs nothing.
@@ -21,16 +24,16 @@ _PAUSE = 0.4  # Seconds after the last edit, so that dragging a swatch costs not
 @in_all_editors
 class ConfusionsPanel:
     bl_label, bl_options, parent = "Hard to Tell Apart", {"DEFAULT_CLOSED"}, ColorwaysPanel
-    layout: Any
+    layout: UILayout
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
+    def poll(cls, context: Context) -> bool:
         return bool(_confusions(context))
 
-    def draw_header(self, context: Any) -> None:
+    def draw_header(self, context: Context) -> None:
         self.layout.label(icon="ERROR")
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
         layout, found = self.layout, _confusions(context)
         paragraph(layout, context, "These look alike to color-blind viewers. Vary their lightness.")
         column = layout.column(align=True)
@@ -38,10 +41,10 @@ class ConfusionsPanel:
             paragraph(column, context, f"{first} and {second} ({', '.join(visions)})", "DOT")
         if len(found) > _MOST_PAIRS:
             column.label(text=f"and {len(found) - _MOST_PAIRS} more")
-        layout.prop(context.window_manager.colorway_preview, "vision", text="")
+        layout.prop(preview_settings(context), "vision", text="")
 
 
-def _confusions(context: Any) -> list[Confusion]:
+def _confusions(context: Context) -> list[Confusion]:
     material = where.current_material(context)
     colorways = material and Colorways.of(material)
     if not colorways:

@@ -1,41 +1,47 @@
 """Marking where a swatch's paint lies. The mark goes as soon as a swatch changes."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import bpy
 from bpy import props
 from bpy.app.handlers import persistent
+from bpy.types import (
+    Context,
+    Material,
+)
 
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.stack import Stack
 from ..blender.preview import surfaces
 from ..errors import ColorwayError
 from . import context as where
-from .base import Action, hidden, redraw, registered
+from .base import Action, field, hidden, redraw, registered
+from .preview_settings import PreviewSettings, preview_settings
 
 
 class _Marked(NamedTuple):
     material: int  # Its `session_uid`, which outlasts an undo.
     layer: tuple[int, str]
-    swaps: Any
+    swaps: object
 
 
 _marked: list[_Marked] = []
 
 
-def _need_regions(context: Any) -> tuple[Stack, LayerNode]:
+def _need_regions(context: Context) -> tuple[Stack, LayerNode]:
     stack, layer = where.need_stacked_layer(context)
     if layer.method.id != "regions":
         raise ColorwayError("Select a Paint Regions layer first")
     return stack, layer
 
 
-def _state(material: Any, layer: LayerNode) -> _Marked:
+def _state(material: Material, layer: LayerNode) -> _Marked:
     return _Marked(material.session_uid, surfaces.mark_of(layer), layer.read().values["swaps"])
 
 
-def follow(settings: Any, context: Any) -> None:
+def follow(settings: PreviewSettings, context: Context) -> None:
     """After `highlight` was set: it is about the layer that is selected now."""
     _marked.clear()
     with suppress(ColorwayError):
@@ -56,33 +62,32 @@ class HighlightSwatch(Action):
     bl_idname, bl_label = "colorway.highlight_swatch", "Highlight"
     bl_options = {"INTERNAL"}
     needs = staticmethod(_need_regions)
-    fields = {"index": hidden(props.IntProperty, min=0)}
+    index: int = field(hidden(props.IntProperty, min=0))
 
-    def run(self, context: Any) -> None:
+    def run(self, context: Context) -> None:
         if self.index >= len(_need_regions(context)[1].read().values["swaps"]):
             raise ColorwayError(f"The layer has no swatch {self.index}")
-        settings = context.window_manager.colorway_preview
+        settings = preview_settings(context)
         settings.highlight = -1 if settings.highlight == self.index else self.index
         settings.show |= settings.highlight >= 0
 
 
-@persistent  # type: ignore[untyped-decorator]
-def _end_if_changed(*_: Any) -> None:
+@persistent
+def _end_if_changed(*_: object) -> None:
     if _marked and not _is_unchanged(_marked[0]):
-        manager: Any = bpy.context.window_manager
-        manager.colorway_preview.highlight = -1
+        preview_settings(bpy.context).highlight = -1
 
 
 def _is_unchanged(marked: _Marked) -> bool:
     material = next((m for m in bpy.data.materials if m.session_uid == marked.material), None)
     with suppress(ColorwayError):
         for layer in Stack(material).layers if material else ():
-            if surfaces.mark_of(layer) == marked.layer:
+            if material and surfaces.mark_of(layer) == marked.layer:
                 return _state(material, layer) == marked
     return False
 
 
-def _hooks() -> list[Any]:
+def _hooks() -> list[list[Callable[..., None]]]:
     handlers = bpy.app.handlers
     return [handlers.depsgraph_update_post, handlers.undo_post, handlers.load_post]
 

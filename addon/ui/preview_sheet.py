@@ -1,10 +1,15 @@
 """The contact sheet's operators."""
 
 from pathlib import Path
-from typing import Any
 
 import bpy
 from bpy import props
+from bpy.types import (
+    Context,
+    Image,
+    Menu,
+    SpaceImageEditor,
+)
 
 from ..blender.data import images, owned
 from ..blender.preview import sheet
@@ -13,7 +18,10 @@ from ..errors import ColorwayError
 from ..files.images import encode_image, format_for
 from ..files.output import Outputs
 from . import context as where
-from .base import Action, SaveFile, button, only, registered
+from .base import Action, SaveFile, button, field, only, registered
+from .preview_settings import preview_settings
+
+_HEADER = "IMAGE_MT_editor_menus"
 
 
 def _save(pixels: Pixels, path: Path) -> str:
@@ -28,20 +36,22 @@ class ContactSheet(Action):
 
     bl_idname, bl_label = "colorway.contact_sheet", "Contact Sheet"
     needs = staticmethod(where.need_layers)
-    fields = {
-        "subject": props.EnumProperty(
+    subject: str = field(
+        props.EnumProperty(
             name="Show",
             items=[
                 ("model", "Model", "The selected objects, from where you are looking"),
                 ("texture", "Texture", "The material's texture"),
             ],
-        ),
-        "filepath": props.StringProperty(
+        )
+    )
+    filepath: str = field(
+        props.StringProperty(
             description="Also save the sheet as this file", options={"HIDDEN", "SKIP_SAVE"}
-        ),
-    }
+        )
+    )
 
-    def run(self, context: Any) -> str | None:
+    def run(self, context: Context) -> str | None:
         pixels = self._sheet(context)
         message = _save(pixels, Path(bpy.path.abspath(self.filepath))) if self.filepath else None
         image = sheet.keep(pixels)
@@ -49,36 +59,36 @@ class ContactSheet(Action):
             _show(context, image)
         return message
 
-    def _sheet(self, context: Any) -> Pixels:
-        stack, vision = where.need_layers(context), context.window_manager.colorway_preview.vision
+    def _sheet(self, context: Context) -> Pixels:
+        stack, vision = where.need_layers(context), preview_settings(context).vision
         vision = "" if vision == "normal" else vision
         if self.subject == "model" and where.editor(context) != "IMAGE_EDITOR":
             view = getattr(context.space_data, "region_3d", None)
-            objects = [*where.chosen_objects(context), context.active_object]
+            objects = [*where.chosen_objects(context), *filter(None, [context.active_object])]
             pixels = sheet.of_model(stack.material, objects, view and view.view_rotation, vision)
             if pixels is not None:
                 return pixels
         return sheet.of_textures(stack, vision)
 
 
-def _show(context: Any, image: Any) -> None:
+def _show(context: Context, image: Image) -> None:
     """In a window of its own, as renders are: an Image Editor may hold the user's work."""
     windows = context.window_manager.windows
-    areas = (area for each in windows for area in each.screen.areas if area.type == "IMAGE_EDITOR")
-    if any(area.spaces.active.image == image for area in areas):
+    spaces = (area.spaces.active for each in windows for area in each.screen.areas)
+    if any(isinstance(space, SpaceImageEditor) and space.image == image for space in spaces):
         return
-    ops: Any = bpy.ops
-    ops.wm.window_new()
+    bpy.ops.wm.window_new()
     area = windows[-1].screen.areas[0]
     area.ui_type = "IMAGE_EDITOR"
-    area.spaces.active.image, area.spaces.active.show_region_ui = image, False
-    area.spaces.active.use_image_pin = True
+    space = area.spaces.active
+    assert isinstance(space, SpaceImageEditor)
+    space.image, space.show_region_ui, space.use_image_pin = image, False, True
     region = next(region for region in area.regions if region.type == "WINDOW")
     with context.temp_override(window=windows[-1], area=area, region=region):
-        ops.image.view_all(fit_view=True)
+        bpy.ops.image.view_all(fit_view=True)
 
 
-def _need_sheet(context: Any) -> Any:
+def _need_sheet(context: Context) -> Image:
     image = next(owned.images(sheet.SHEET), None)
     if image is None:
         raise ColorwayError("Make a contact sheet first")
@@ -94,24 +104,23 @@ class SaveContactSheet(SaveFile):
     suffixes = (".png", ".jpg", ".jpeg", ".webp")
     fields = only(suffixes)
 
-    def file_stem(self, context: Any) -> str:
+    def file_stem(self, context: Context) -> str:
         return "colorways"
 
-    def run(self, context: Any) -> str:
+    def run(self, context: Context) -> str:
         return _save(images.read_pixels(_need_sheet(context)), self.path)
 
 
-def _draw_header(header: Any, context: Any) -> None:
-    if owned.kind(context.space_data.image) == sheet.SHEET:
+def _draw_header(header: Menu, context: Context) -> None:
+    space = context.space_data
+    if isinstance(space, SpaceImageEditor) and owned.kind(space.image) == sheet.SHEET:
         header.layout.operator_context = "INVOKE_DEFAULT"
         button(header.layout, "save_contact_sheet", icon="FILE_TICK")
 
 
 def register() -> None:
-    types: Any = bpy.types
-    types.IMAGE_MT_editor_menus.append(_draw_header)
+    getattr(bpy.types, _HEADER).append(_draw_header)
 
 
 def unregister() -> None:
-    types: Any = bpy.types
-    types.IMAGE_MT_editor_menus.remove(_draw_header)
+    getattr(bpy.types, _HEADER).remove(_draw_header)

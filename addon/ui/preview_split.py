@@ -1,48 +1,60 @@
 """The line between before and after, which the user drags."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import blf
 import bpy
 import gpu
+from bpy.types import (
+    Context,
+    Event,
+    Gizmo,
+    GizmoGroup,
+    Gizmos,
+    SpaceImageEditor,
+    SpaceView3D,
+)
 
 from ..blender.preview import image_view, scene_index, solid_view
 from . import context as where
+from .base import Status
+from .preview_settings import preview_settings
 
 _REACH = 7  # Pixels from the line that still grab it.
 _WHITE, _DARK = (1.0, 1.0, 1.0, 0.9), (0.0, 0.0, 0.0, 0.45)
-_Gizmo: Any = bpy.types.Gizmo
-_GizmoGroup: Any = bpy.types.GizmoGroup
 
 
-def _column(context: Any) -> int:
-    split: float = context.window_manager.colorway_preview.split
-    return round(split * int(context.region.width))
+def _column(context: Context) -> int:
+    assert context.region
+    return round(preview_settings(context).split * context.region.width)
 
 
-class COLORWAY_GT_split(_Gizmo):  # type: ignore[misc]
+class COLORWAY_GT_split(Gizmo):
     bl_idname = "COLORWAY_GT_split"
     __slots__ = ("before",)
 
-    def test_select(self, context: Any, location: tuple[int, int]) -> int:
+    def test_select(self, context: Context, location: Sequence[int] | None) -> int:
+        assert location
         reach = _REACH * context.preferences.system.ui_scale
         return 0 if abs(location[0] - _column(context)) <= reach else -1
 
-    def invoke(self, context: Any, event: Any) -> set[str]:
-        self.before = context.window_manager.colorway_preview.split
+    def invoke(self, context: Context, event: Event) -> Status:
+        self.before = preview_settings(context).split
         return {"RUNNING_MODAL"}
 
-    def modal(self, context: Any, event: Any, tweak: Any) -> set[str]:
+    def modal(self, context: Context, event: Event, tweak: object) -> Status:
+        assert context.region
         share = event.mouse_region_x / context.region.width
         # Never so far out that it cannot be grabbed again.
-        context.window_manager.colorway_preview.split = min(max(share, 0.02), 0.98)
+        preview_settings(context).split = min(max(share, 0.02), 0.98)
         return {"RUNNING_MODAL"}
 
-    def exit(self, context: Any, cancel: bool) -> None:
+    def exit(self, context: Context, cancel: bool | None) -> None:
         if cancel:
-            context.window_manager.colorway_preview.split = self.before
+            preview_settings(context).split = self.before
 
-    def draw(self, context: Any) -> None:
+    def draw(self, context: Context) -> None:
+        assert context.region
         x, height, unit = (
             _column(context),
             context.region.height,
@@ -79,25 +91,26 @@ def _box(x: float, half: float, bottom: float, top: float, color: tuple[float, .
 class _Split:
     bl_label, bl_region_type = "Before/After", "WINDOW"
     bl_options = {"PERSISTENT", "SCALE"}
-    gizmos: Any
+    gizmos: Gizmos
 
     @classmethod
-    def poll(cls, context: Any) -> bool:
-        settings, space = context.window_manager.colorway_preview, context.space_data
+    def poll(cls, context: Context) -> bool:
+        settings, space = preview_settings(context), context.space_data
         if not settings.show or not settings.use_split:
             return False
-        if where.editor(context) == "VIEW_3D":
+        if isinstance(space, SpaceView3D):
             return not solid_view.obstacle(space) and not scene_index.is_empty()
+        assert isinstance(space, SpaceImageEditor)
         return not image_view.obstacle(space) and where.current_material(context) is not None
 
-    def setup(self, context: Any) -> None:
+    def setup(self, context: Context) -> None:
         self.gizmos.new(COLORWAY_GT_split.bl_idname).use_draw_modal = True
 
 
 _CLASSES = [
     COLORWAY_GT_split,
     *(
-        type(name, (_Split, _GizmoGroup), {"bl_idname": name, "bl_space_type": editor})
+        type(name, (_Split, GizmoGroup), {"bl_idname": name, "bl_space_type": editor})
         for name, editor in (
             ("COLORWAY_GGT_model_split", "VIEW_3D"),
             ("COLORWAY_GGT_image_split", "IMAGE_EDITOR"),

@@ -1,7 +1,5 @@
 """Tools for a layer's ramps and gradient atlas, and lookup textures as images."""
 
-# mypy: disable-error-code="override"
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Self

@@ -1,7 +1,5 @@
 """Steering found colors, picking texels, and limits."""
 
-# mypy: disable-error-code="override"
-
 from collections.abc import Sequence
 from typing import cast
 

@@ -91,6 +91,7 @@ def shader(case, folder):
     return halves(draw_glsl_exports([export.files], (SIDE, SIDE))[0])
 
 
+@pytest.mark.gpu
 @pytest.mark.parametrize("name", MATERIALS)
 def test_every_output_shows_what_is_rendered(name, tmp_path):
     _, refusals, expected, _ = MATERIALS[name]

@@ -286,6 +286,7 @@ def test_save_image_writes_every_tile_in_the_output_format_and_size(tmp_path):
         assert scenes.gap(read_image(path)[..., :3], color) <= 1
 
 
+@pytest.mark.gpu
 def test_a_game_shader_keeps_holes_and_sides():
     case = Case()
     mask = case.picture(halves((60, 60, 60), (200, 200, 200)), color_space="Non-Color")
@@ -300,6 +301,7 @@ def test_a_game_shader_keeps_holes_and_sides():
         assert (b"cull_disabled" in export.files["Paint_3d.gdshader"]) != one_sided
 
 
+@pytest.mark.gpu
 def test_the_preview_of_nodes_follows_their_edits():
     case = Case()
     factor = case.add("Invert", 1, case.color)
@@ -314,6 +316,7 @@ def test_the_preview_of_nodes_follows_their_edits():
         assert abs(int(drawn_scene(SIDE, SIDE)[8, 4, 0]) - red) <= 1 and scenes.census() == census
 
 
+@pytest.mark.gpu
 def test_the_contact_sheet_draws_textures_that_have_no_stack():
     case = Case()
     case.set(linear(GRAY))
@@ -339,6 +342,7 @@ def large_palette(count=256):
     return METHODS["palettize"].layer({"palette": palette, "dither": "bayer"})
 
 
+@pytest.mark.gpu
 def test_the_largest_palette_fits_eevee_with_dither_and_emission():
     case = Case()
     case.set(case.color, "Emission Color")

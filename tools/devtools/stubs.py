@@ -26,6 +26,8 @@ _ALWAYS_SET = {
     "NodeTree": "interface",
     "Operator": "layout",
     "Panel": "layout",
+    "SpaceView3D": "region_3d",
+    "ToolSettings": "image_paint",
     "Window": "screen",
 }
 
@@ -43,20 +45,35 @@ _ARRAY = """class bpy_prop_array[T](bpy_prop, collections.abc.Sequence[T]):
 
 """
 _MANAGER = "def __enter__(self) -> None: ...\n    def __exit__(self, *error: object) -> None: ...\n"
-_NUMBERS = "def __iter__(self) -> collections.abc.Iterator[float]: ..."
 _ADDED = {
     "BLFImBufContext": _MANAGER,
     "BlenderRNA": "identifier: str",
-    "Color": _NUMBERS,
+    "Color": "def __len__(self) -> int: ...",
     "ContextTempOverride": _MANAGER,
     "OffScreenStackContext": _MANAGER,
-    "Vector": _NUMBERS,
     "NodeTreeInterfaceSocket": "default_value: typing.Any\n    min_value: float\n"
     "    max_value: float",
     "bpy_struct": "def __contains__(self, key: str) -> bool: ...",
     "Node": "id_data: NodeTree",
     # Its type follows the socket's `type`, which no annotation can say.
     "NodeSocket": "id_data: NodeTree\n    default_value: typing.Any",
+}
+
+_FLOATS = r"\1(collections.abc.Sequence[float]):"
+# By class, patterns and what takes their place.
+_REPLACED = {
+    "bpy_prop_collection": {r"-> _GenericType2 \| None:": "-> _GenericType1 | None:"},
+    # The color management configuration names the spaces.
+    "ColorManagedInputColorspaceSettings": {r"(?m)^    name: .*": "    name: str"},
+    # Cycles is an add-on, and declares its settings at run time.
+    "Scene": {r"(?m)^(    cycles: |    def cycles\(self\) -> )None\b": r"\1typing.Any"},
+    "Color": {r"^(class Color):": _FLOATS},
+    "Vector": {r"^(class Vector):": _FLOATS},
+    "GPUFrameBuffer": {r"def bind\(self\) -> None": "def bind(self) -> OffScreenStackContext"},
+    "GPUShader": {r"(def uniform_float\(\s+self, name: str, value: )(?=coll)": r"\1Matrix | "},
+    # They hold the properties or the items of each subclass, which no annotation here can say.
+    "Operator": {r"(def description\([^)]*properties: )OperatorProperties": r"\1typing.Any"},
+    "UIList": {r"(def draw_item\()[^)]*\)": r"\1self, *args: typing.Any, **more: typing.Any)"},
 }
 
 
@@ -85,18 +102,15 @@ def _class(text: str) -> str:
     name = found[1] if found else ""
     if name == "bpy_prop_array":
         return _ARRAY
-    if name == "GPUFrameBuffer":
-        text = text.replace("def bind(self) -> None", "def bind(self) -> OffScreenStackContext")
-    if name == "bpy_prop_collection":
-        text = text.replace("-> _GenericType2 | None:", "-> _GenericType1 | None:")
-    if name in ("Operator", "Panel", "Menu", "UIList", "FileHandler"):
+    if name in ("Operator", "Panel", "Menu", "UIList", "FileHandler", "Gizmo"):
         pattern = r"\b(context|event|layout|properties): (?:None \| )?(\w+)(?: \| None)*"
         text = re.sub(pattern, r"\1: \2", text)
+    for wrong, right in _REPLACED.get(name, {}).items():
+        text = re.sub(wrong, right, text)
     for member in _ALWAYS_SET.get(name, "").split():
         pattern = rf"(?m)^(    def {member}\(self\) -> |    {member}: )(.*?)(:?)$"
         text = re.sub(pattern, lambda m: m[1] + re.sub(r"None \| | \| None", "", m[2]) + m[3], text)
-    added = f"    {_ADDED[name]}\n\n" if name in _ADDED else ""
-    return text if added in text else text + added
+    return _ending_in(text, f"    {_ADDED[name]}\n\n") if name in _ADDED else text
 
 
 def _handlers(text: str) -> str:
@@ -109,10 +123,33 @@ def _handlers(text: str) -> str:
     )
 
 
+def _gpu_types(text: str) -> str:
+    """Data may be anything with Python's buffer protocol, such as a numpy array."""
+    text = re.sub(r"\b(data|seq): Buffer\b", r"\1: collections.abc.Buffer | Buffer", text)
+    return _ending_in(_types(text), "from mathutils import Matrix\n")
+
+
+def _gpu_state(text: str) -> str:
+    """What a getter returns can be set again."""
+    return re.sub(
+        r"(def (?:blend|depth_test)_set\(\s*mode: )typing.Literal\[[^]]*]", r"\1str", text
+    )
+
+
+def _utils(text: str) -> str:
+    return _ending_in(text, 'def system_resource(type: str, *, path: str = "") -> str: ...\n')
+
+
+def _ending_in(text: str, line: str) -> str:
+    return text if line in text else text + line
+
+
 _CORRECTIONS = {
     "bpy-stubs/types": _types,
     "bpy-stubs/app/handlers": _handlers,
+    "bpy-stubs/utils": _utils,
     "blf-stubs/types": _types,
-    "gpu-stubs/types": _types,
+    "gpu-stubs/state": _gpu_state,
+    "gpu-stubs/types": _gpu_types,
     "mathutils-stubs": _types,
 }

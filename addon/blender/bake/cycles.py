@@ -78,7 +78,7 @@ class CyclesBaker:
         self.tree = shader_tree(self.material)
         if layers:
             hold_colorway(self.material, material, colorway, layers)
-        self.material.path_resolve("cycles").emission_sampling = "NONE"
+        self.material.cycles.emission_sampling = "NONE"  # type: ignore[attr-defined]
         self.nodes = self._own_nodes(self.tree)
         for node in self.nodes:
             self._stand_in(node)

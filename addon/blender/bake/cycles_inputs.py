@@ -193,7 +193,7 @@ class _ChannelBake:
         if not self.on_square:
             share = max(self._surfaces[obj] for obj in group) / (max(self._surfaces.values()) or 1)
             on_mesh = OnMesh(material, group[0], refs, self.whole, share, layouts)
-            place = Placement(on_mesh.uv_map)
+            place: Placement | None = Placement(on_mesh.uv_map)
             return replace(made, tiles=on_mesh.stand_ins(), place=place, rendering=on_mesh)
         square = OnSquare(material, group[0], refs, self.whole)
         made = replace(made, tiles=square.stand_ins(), rendering=square)

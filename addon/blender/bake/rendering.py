@@ -1,14 +1,13 @@
 """The pixels of an input that Cycles makes: in texture space, or on a mesh's UV map."""
 
 import math
-from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 from bpy.types import Image, Material, Object, ShaderNodeTexImage
 
 from ...color.islands import uv_areas
-from ...color.pixels import Pixels, opaque_value
+from ...color.pixels import Picture, Pixels, opaque_value
 from ...color.resample import resized, sample
 from ...formula.ops import Sampling
 from ...parallel import in_parts
@@ -162,7 +161,7 @@ class OnMesh(Rendering):
         own = usable_map(obj, material, [each.uv_map for each in found.placements if each])
         self.uv_map, self.needs_layout = own or NEW_MAP, own is None
         self._places: dict[int, Pixels] = {}
-        self._masks: dict[Hashable, Pixels] = {}
+        self._masks: dict[tuple[Sampling, Picture], Pixels] = {}
 
     def release(self) -> None:
         super().release()

@@ -58,7 +58,7 @@ class UvLayout:
             raise ColorwayError(f"Mesh '{mesh.name}' changed during the bake; bake again")
         layers = mesh.uv_layers
         if NEW_MAP not in layers:
-            active = max(layers.active_index, 0)
+            active = max(layers.active_index or 0, 0)
             layers.new(name=NEW_MAP, do_init=False).uv.foreach_set(
                 "vector", np.zeros(len(mesh.loops) * 2, "f4")
             )

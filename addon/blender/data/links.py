@@ -4,7 +4,15 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar, cast
 
-from bpy.types import Image, Node, NodeSocket, NodeTree, ShaderNodeGroup, ShaderNodeTexImage
+from bpy.types import (
+    Image,
+    Node,
+    NodeSocket,
+    NodeTree,
+    ShaderNodeGroup,
+    ShaderNodeTexImage,
+    ShaderNodeTree,
+)
 
 N = TypeVar("N", bound=Node)
 _indexes: list[dict[NodeTree, dict[NodeSocket, NodeSocket]]] = []
@@ -81,6 +89,11 @@ def within(nodes: Iterable[Node]) -> Iterator[Node]:
 
 def group_of(node: Node) -> NodeTree | None:
     return node.node_tree if isinstance(node, ShaderNodeGroup) else None
+
+
+def set_group(node: Node, group: NodeTree) -> None:
+    assert isinstance(node, ShaderNodeGroup) and isinstance(group, ShaderNodeTree)
+    node.node_tree = group
 
 
 def image_of(node: Node) -> Image | None:

@@ -34,7 +34,8 @@ class Mapping(NamedTuple):
         layer, rows = uv_layer(mesh, self.uv_map), np.array(self.rows)
         if layer is None:
             return None
-        return np.nan_to_num(array_of(layer.uv, "vector", "f4", 2) @ rows[:, :2].T + rows[:, 2])
+        moved: Array = array_of(layer.uv, "vector", "f4", 2) @ rows[:, :2].T + rows[:, 2]
+        return np.nan_to_num(moved)
 
 
 class Faces(NamedTuple):

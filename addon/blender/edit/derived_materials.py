@@ -1,10 +1,13 @@
 """Puts prepared textures on a model, in a copy of the material. The original is kept as it is."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import bpy
+import numpy as np
+from bpy.types import Image, Material, Object
+from numpy.typing import NDArray
 
+from ...color.colors import Palette
 from ...color.pixels import Pixels
 from ...derive import texture_layers
 from ...errors import ColorwayError
@@ -35,14 +38,14 @@ def incoming_pixels(stack: Stack, position: int = 0) -> Pixels:
 
 
 def _copy_with(
-    stack: Stack, pixels: Pixels, word: str, replaced: int, objects: Sequence[Any]
-) -> Any:
+    stack: Stack, pixels: Pixels, word: str, replaced: int, objects: Sequence[Object]
+) -> Material:
     """A copy that starts from `pixels`, without its first `replaced` layers."""
     original = stack.material
     name = images.stem(stack.image) if stack.image else original.name
     material = original.copy()
     material.name = f"{original.name} {word}"
-    own_action(material.node_tree)
+    own_action(Stack(material).tree)
     copy = editing.editable_stack(material)
     editing.remove_layers(copy, copy.layers[:replaced])
     _start_from(Stack(material), images.new_image(f"{name}_{word.lower()}", pixels))
@@ -52,11 +55,12 @@ def _copy_with(
     return material
 
 
-def _start_from(stack: Stack, image: Any) -> None:
+def _start_from(stack: Stack, image: Image) -> None:
     wiring.unwire(stack)
     source, before = stack.source, list(upstream([stack.entry]))
     wire_image(stack.material, image)
     node = stack.tree.nodes.active
+    assert isinstance(node, bpy.types.ShaderNodeTexImage)
     if isinstance(source, Texture):
         adapters.sample_like(source.node, node)
         plug(node.outputs["Alpha"], consumers(source.node.outputs["Alpha"]))
@@ -64,8 +68,12 @@ def _start_from(stack: Stack, image: Any) -> None:
 
 
 def prepare(
-    stack: Stack, objects: Sequence[Any], word: str, made: tuple[Pixels, Layer], replaced: int = 0
-) -> Any:
+    stack: Stack,
+    objects: Sequence[Object],
+    word: str,
+    made: tuple[Pixels, Layer],
+    replaced: int = 0,
+) -> Material:
     """Returns the new material. The layer goes first; it takes over from `replaced` old ones."""
     check_room(stack, [made[1]])
     material = _copy_with(stack, made[0], word, replaced, objects)
@@ -74,8 +82,8 @@ def prepare(
 
 
 def index_materials(
-    materials: Sequence[Any], objects: Sequence[Any], most: int
-) -> tuple[list[Any], str]:
+    materials: Sequence[Material], objects: Sequence[Object], most: int
+) -> tuple[list[Material], str]:
     """All with one palette. Returns the new materials, and what to tell the user."""
     stacks = [stack for stack in map(Stack, materials) if stack.image] or [Stack(materials[0])]
     sources = [incoming_pixels(stack) for stack in stacks]
@@ -90,10 +98,10 @@ def index_materials(
     return made, f"Too many colors: reduced to {count}" if reduced else f"Indexed {count} colors"
 
 
-def _stored_indices(stack: Stack) -> Any:
+def _stored_indices(stack: Stack) -> tuple[NDArray[np.uint8], Palette] | None:
     """Blender drops a PNG's indices as it loads it, so they are read from the file."""
     image, source = stack.image, stack.source
-    assert isinstance(source, Texture)
+    assert image and isinstance(source, Texture)
     if image.source != "FILE" or image.is_dirty or source.factor != (1, 1, 1):
         return None
     data = images.stored_bytes(image)
@@ -103,7 +111,7 @@ def _stored_indices(stack: Stack) -> Any:
     return read_indexed(data, image.name)
 
 
-def sprite_material(image: Any) -> Any:
+def sprite_material(image: Image) -> Material:
     """Holds the stack of an image that is on no model."""
     images.check_loaded(image)
     material = bpy.data.materials.new(images.stem(image))
@@ -111,5 +119,6 @@ def sprite_material(image: Any) -> Any:
     material["sprite_of_colorway"] = True
     wire_image(material, image)
     stack = Stack(material)
+    assert stack.tree.nodes.active
     plug(stack.tree.nodes.active.outputs["Alpha"], [stack.shader.inputs["Alpha"]])
     return material

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ...errors import ColorwayError
 from ..data import owned
-from ..data.uv_faces import array_of
+from ..data.uv_faces import attribute_values
 from ..material.layer_nodes import LayerNode
 from ..material.scene_values import by_chance, random_of
 from ..material.stack import Stack
@@ -68,7 +68,7 @@ def face_gradients(obj: Object, stack: Stack) -> NDArray[np.int64]:
         and isinstance(attribute, IntAttribute | FloatAttribute)
         and attribute.domain == "FACE"
     ):
-        index: ArrayLike = array_of(attribute.data, "value", "f4")
+        index: ArrayLike = attribute_values(attribute, "value")
     elif kind == "random":
         index = by_chance(random_of(obj), count)
     else:

@@ -1,10 +1,11 @@
 """Layered art as planes that share one material, one texture and one gradient atlas."""
 
 from dataclasses import replace
-from typing import Any
 
 import bpy
 import numpy as np
+from bpy.types import Context, Image, Material, Object, ShaderNodeTexImage
+from mathutils import Vector
 
 from ...color.colors import BLACK, WHITE
 from ...color.histogram import histogram
@@ -18,6 +19,7 @@ from ...methods.registry import METHODS
 from ..bake.plan import Variant, plan
 from ..data import images
 from ..data.links import plug
+from ..data.uv_faces import mesh_of
 from . import editing
 from .material_setup import wire_image
 
@@ -26,7 +28,7 @@ _SIZE = 2.0  # Of the canvas's longer side, in meters.
 _DEPTH = 0.002  # Between layers.
 
 
-def import_sprite(context: Any, sprite: Sprite, name: str) -> Any:
+def import_sprite(context: Context, sprite: Sprite, name: str) -> Object:
     """Returns the empty that holds the planes. They face the front view."""
     layers = [replace(layer, pixels=_with_opacity(layer)) for layer in sprite.layers]
     if not layers:
@@ -45,7 +47,7 @@ def import_sprite(context: Any, sprite: Sprite, name: str) -> Any:
     for number, (layer, place) in enumerate(zip(layers, places, strict=True)):
         plane = _plane(root, layer, place, sheet.shape[1::-1])
         plane.location.y, plane[_ATTRIBUTE] = -number * _DEPTH, number
-        plane.data.materials.append(material)
+        mesh_of(plane).materials.append(material)
         context.collection.objects.link(plane)
         plane.hide_render = not layer.visible
         plane.hide_set(not layer.visible)
@@ -68,12 +70,14 @@ def _own_ramp(pixels: Pixels) -> Ramp:
     return ramp_from_textures([pixels])
 
 
-def _material(image: Any) -> Any:
+def _material(image: Image) -> Material:
     """Unlit, as sprites are."""
-    material: Any = bpy.data.materials.new(image.name)
+    material = bpy.data.materials.new(image.name)
     wire_image(material, image)
+    assert material.node_tree
     nodes = material.node_tree.nodes
     texture, output = nodes.active, material.node_tree.get_output_node("ALL")
+    assert isinstance(texture, ShaderNodeTexImage) and output
     nodes.remove(next(node for node in nodes if node.type == "BSDF_PRINCIPLED"))
     kinds = "ShaderNodeBsdfTransparent", "ShaderNodeEmission", "ShaderNodeMixShader"
     clear, emission, mix = map(nodes.new, kinds)
@@ -90,27 +94,29 @@ def _material(image: Any) -> Any:
     return material
 
 
-def _scale(root: Any) -> float:
+def _scale(root: Object) -> float:
     return float(_SIZE / max(root["colorway_canvas"]))
 
 
-def _plane(root: Any, layer: SpriteLayer, place: tuple[int, int], sheet_size: Any) -> Any:
+def _plane(
+    root: Object, layer: SpriteLayer, place: tuple[int, int], sheet_size: tuple[int, ...]
+) -> Object:
     """Its origin is its top left corner."""
     size = np.array(layer.pixels.shape[1::-1])
     corners = np.array([(0, 1), (1, 1), (1, 0), (0, 0)]) * size
-    mesh: Any = bpy.data.meshes.new(layer.name)
+    mesh = bpy.data.meshes.new(layer.name)
     mesh.from_pydata([(x, 0, -y) for x, y in corners * _scale(root)], [], [range(4)])
     uv = (corners + place) / sheet_size * (1, -1) + (0, 1)
     mesh.uv_layers.new().uv.foreach_set("vector", uv.astype("f4").ravel())
-    plane: Any = bpy.data.objects.new(layer.name, mesh)
+    plane = bpy.data.objects.new(layer.name, mesh)
     plane.parent = root
     width, height = root["colorway_canvas"]
-    plane.location = np.array([layer.left - width / 2, 0, height - layer.top]) * _scale(root)
+    plane.location = Vector((layer.left - width / 2, 0, height - layer.top)) * _scale(root)
     plane["colorway_cell"] = *place, *size.tolist()
     return plane
 
 
-def _colored(plane: Any, variant: Variant) -> Pixels:
+def _colored(plane: Object, variant: Variant) -> Pixels:
     input = variant.target.inputs[0]
     program = variant.program(input)
     source = input.source(images.FIRST_TILE, None, program)
@@ -121,7 +127,7 @@ def _colored(plane: Any, variant: Variant) -> Pixels:
     return replace(source, pixels=source.pixels[cell]).run(program)
 
 
-def flatten_sprite(root: Any) -> Any:
+def flatten_sprite(root: Object) -> Image:
     """One image of the visible planes as they are colored, ordered and moved now."""
     planes = [each for each in root.children if "colorway_cell" in each and each.visible_get()]
     if not planes:

@@ -14,7 +14,7 @@ from bpy.types import (
 )
 
 from ..data import owned
-from ..data.links import feed, new_node, plug
+from ..data.links import feed, new_node, plug, set_group
 from ..material.sources import Texture
 from . import exact_images
 
@@ -31,7 +31,7 @@ def is_needed(texture: Texture, closest: bool) -> bool:
 def connect(adapter: ShaderNodeGroup, texture: Texture, closest: bool) -> None:
     """Puts the adapter between the image and the input that it is plugged into."""
     node = texture.node
-    adapter.node_tree = _group(texture, closest)
+    set_group(adapter, _group(texture, closest))
     adapter.label, adapter.show_options = "Exact Texels", False
     plug(feed(texture.entry), [adapter.inputs[0]])
     plug(node.outputs["Alpha"], [adapter.inputs[1]])

@@ -15,6 +15,7 @@ from ...files.recipes import free_id
 from ..data import images, owned
 from ..data.changes import edit, quietly
 from ..data.hierarchy import root_of
+from ..data.links import set_group
 from ..data.saved import material_data
 from ..material.colorways import Colorways
 from ..material.layer_nodes import LayerNode, layer_nodes
@@ -97,7 +98,7 @@ def _shares(copies: list[_Copy]) -> dict[LayerNode, str]:
 def _make_own(holder: Owner, layer: LayerNode, share: str) -> None:
     taken = {each.data.id for each in layer_nodes(tree_of(holder)) if each != layer}
     group = layer.tree.copy()
-    layer.node.node_tree = group
+    set_group(layer.node, group)
     layer.data.tables.clear()
     layer.data.id, layer.data.share = free_id(layer.data.id, taken), share
     layer.tree["colorway_signature"] = ""

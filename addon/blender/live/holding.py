@@ -5,6 +5,7 @@ from collections.abc import Collection
 from bpy.types import Material, ShaderNodeGroup
 
 from ..data.changes import quietly
+from ..data.links import set_group
 from ..material.colorways import Colorways, stacks_of
 from ..material.layer_nodes import LayerNode, layer_nodes
 from ..material.shaders import shader_tree
@@ -26,7 +27,7 @@ def hold_colorway(copy: Material, live: Material, colorway: str, names: Collecti
     held = [LayerNode(nodes[layer.node.name]) for layer in layers]
     for layer, values in zip(held, stacks_of(live, layers)[colorway], strict=True):
         assert isinstance(layer.node, ShaderNodeGroup)
-        layer.node.node_tree = layer.tree.copy()
+        set_group(layer.node, layer.tree.copy())
         layer.data.tables.clear()
         layer.write(values.values)
     if any(layer in stack.layers for layer in layers):

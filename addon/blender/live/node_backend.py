@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
+from typing import cast
 
 import numpy as np
 from bpy.types import Image, Node, NodeOutputs, NodeSocket, NodeTree
@@ -113,7 +114,8 @@ class Builder:
             case "nearest":
                 return self._nearest(step.detail, args[0], args[1])
             case _ if all(map(_is_constant, args)):
-                return numpy_backend.run_step(step, args, numpy_backend.Data({}))
+                constants = cast("list[Array]", args)
+                return cast("Wire", numpy_backend.run_step(step, constants, numpy_backend.Data({})))
             case "color" | "alpha":
                 assert isinstance(args[0], NodeSocket)
                 return self._alphas[args[0]] if step.op == "alpha" else args[0]

@@ -27,7 +27,7 @@ from ...stack.params import Param, Values, socket_values, with_socket_values
 from ..data import owned, working_space
 from ..data.changes import edit, quietly
 from ..data.images import BlenderPicture, as_image
-from ..data.links import group_of, new_node
+from ..data.links import group_of, new_node, set_group
 from ..data.saved import ColorEntry, LayerData, layer_data
 from . import ramp_widgets
 from .tracing import is_layer
@@ -63,7 +63,8 @@ class LayerNode:
         data.method, data.id = method.id, layer.id or method.id
         _add_sockets(tree, method)
         node = new_node(parent, ShaderNodeGroup)
-        node.node_tree, node.name, node.label = tree, method.label, method.label
+        set_group(node, tree)
+        node.name = node.label = method.label
         node.width, node.show_options = 180, False
         made = cls(node)
         made.write(layer.values)

@@ -80,7 +80,7 @@ def _vertex_strip(stack: Stack) -> Pixels:
     colors = next(filter(None, (color_attribute(mesh, name) for mesh in meshes)), None)
     values = attribute_values(colors, "color", width=4) if colors else STAND_IN[0]
     some = values[np.arange(SIDE) * len(values) // SIDE] if len(values) else STAND_IN[0]
-    return np.tile(some * (1, 1, 1, 0) + (0, 0, 0, 1), (len(some), 1, 1)).astype(np.float32)
+    return np.asarray(np.tile(some * (1, 1, 1, 0) + (0, 0, 0, 1), (len(some), 1, 1)), np.float32)
 
 
 def source_of(stack: Stack) -> Source:
