@@ -74,6 +74,7 @@ class StackPanel:
         if where.bare_current(context):
             _large(layout, "find_colors", "COLOR")
             layout.popover("COLORWAY_PT_gallery", icon="ADD")
+            button(layout, "open_texture", icon="FILE_FOLDER")
             return
         try:
             stack = where.need_editable(context)

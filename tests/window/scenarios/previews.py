@@ -29,7 +29,7 @@ class Bench:
         image = self.images.new_image("probe", self.pixels if pixels is None else pixels)
         image.alpha_mode = "STRAIGHT"
         material = bpy.data.materials.new("Probe")
-        self.editing.wire_image(material, image)
+        self.ui.module("addon.blender.edit.material_setup").wire_image(material, image)
         material.node_tree.nodes.active.interpolation = "Closest"
         if layer:
             self.editing.add_layer([material], layer)
