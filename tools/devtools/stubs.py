@@ -66,7 +66,7 @@ _REPLACED = {
     # The color management configuration names the spaces.
     "ColorManagedInputColorspaceSettings": {r"(?m)^    name: .*": "    name: str"},
     # Cycles is an add-on, and declares its settings at run time.
-    "Scene": {r"(?m)^(    cycles: |    def cycles\(self\) -> )None\b": r"\1typing.Any"},
+    "Scene": {r"(def cycles\(self\) -> ).*:": r"\1typing.Any:"},
     "Color": {r"^(class Color):": _FLOATS},
     "Vector": {r"^(class Vector):": _FLOATS},
     "GPUFrameBuffer": {r"def bind\(self\) -> None": "def bind(self) -> OffScreenStackContext"},
