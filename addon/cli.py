@@ -126,6 +126,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add, made = command("export", "Write a shader and its textures for a game engine", "a folder")
     _add_model(made, "an image or a model")
+    add("--material", metavar="NAME", help="give an image the recipe's layers for this material")
     add("--engine", required=True, choices=ENGINES)
     add(
         "--pick",

@@ -9,7 +9,7 @@ from ..errors import ColorwayError
 from ..files.images import read_image
 from ..files.output import Outputs
 from ..stack.recolor import Source
-from .common import print_notes, print_paths, read_look
+from .common import look_for_image, print_notes, print_paths, read_look
 
 
 def run(args: Namespace) -> None:
@@ -27,12 +27,15 @@ def _from_image(args: Namespace, inputs: list[Path]) -> list[EngineExport]:
     recipe = read_look(args, inputs)
     if recipe is None:
         raise ColorwayError(f"{args.model}: an image needs --recipe, --swap or --palette")
+    recipe = look_for_image(recipe, args.model, args.material)
     source, name = Source(read_image(args.model)), args.model.stem
-    options = {"pick": args.pick, "pixelated": args.pixelated}
+    options = {"pick": args.pick, "pixelated": args.pixelated, "destination": args.out}
     return [export_engine(args.engine, name, source, recipe.stacks(), **options)]
 
 
 def _from_model(args: Namespace, inputs: list[Path]) -> list[EngineExport]:
+    if args.material:
+        raise ColorwayError(f"{args.model}: --material is for an image; a model names its own")
     from . import quiet_start  # noqa: F401
 
     # isort: split
@@ -43,4 +46,5 @@ def _from_model(args: Namespace, inputs: list[Path]) -> list[EngineExport]:
 
     with opened(args) as model:
         inputs += model.inputs
-        return engine_exports(materials_of(model.objects), args.engine, args.pick, args.pixelated)
+        materials = materials_of(model.objects)
+        return engine_exports(materials, args.engine, args.pick, args.pixelated, args.out)

@@ -1,7 +1,5 @@
 """Getting results out of Blender: models, game shaders and sprites."""
 
-# mypy: disable-error-code="override"
-
 from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -108,10 +106,10 @@ class ExportShader(Exporting):
     def paths(self, context: Context) -> list[Path]:
         if not self.directory:
             raise ColorwayError("Choose a folder")
-        exports = game_shaders.engine_exports(
-            where.chosen_materials(context), self.engine, self.pick
-        )
         folder = Path(bpy.path.abspath(self.directory))
+        exports = game_shaders.engine_exports(
+            where.chosen_materials(context), self.engine, self.pick, destination=folder
+        )
         self._files = {folder / name: data for each in exports for name, data in each.files.items()}
         self._summary = ". ".join(each.summary for each in exports)
         return list(self._files)

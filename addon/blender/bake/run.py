@@ -71,7 +71,8 @@ class Bake:
             check_size(settings.size, settings.size, "The bake size")
 
     def _texture(self, variant: Variant, input: Input) -> BakedTexture:
-        for texture in self.textures:
+        format = self._format(variant, input)
+        for texture in (each for each in self.textures if each.format == format):
             other = texture.variant
             same_start = (
                 texture.input.tiles is input.tiles and texture.input.channel == input.channel
@@ -80,10 +81,13 @@ class Bake:
                 continue  # What Cycles renders depends on the whole material.
             if same_start and (other.colorway, other.layers) == (variant.colorway, variant.layers):
                 return texture
-        first = next(iter(input.tiles.values()))
-        format = self.settings.format or input.format or images.lossless_format(first.pixels)
         self.textures.append(BakedTexture(variant, input, format))
         return self.textures[-1]
+
+    def _format(self, variant: Variant, input: Input) -> str:
+        first = next(iter(input.tiles.values()))
+        format = self.settings.format or input.format or images.lossless_format(first.pixels)
+        return "png" if format == "jpeg" and variant.shows_alpha else format  # JPEG has no alpha.
 
     def _name_textures(self) -> None:
         def name(texture: BakedTexture) -> str:
@@ -200,4 +204,4 @@ class Bake:
     def _encoded(self, texture: BakedTexture, tile: int) -> bytes:
         kind = FORMATS[texture.format].kind
         pixels = texture.variant.pixels(texture.input, tile, self.settings.size, kind)
-        return encode_image(pixels, texture.format)
+        return encode_image(pixels, texture.format, cutout=False)

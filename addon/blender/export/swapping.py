@@ -30,8 +30,6 @@ def scratch_bake(
     for texture in bake.textures:
         if texture.format == "exr" and not format:
             texture.format = "png16"
-        elif texture.format == "jpeg" and texture.variant.shows_alpha:
-            texture.format = "png"
     bake.run(remember=False)
     for mesh, layout in materials.new_layouts(variants):
         layout.lend(temporary, mesh)
