@@ -1,8 +1,5 @@
 """Baking, with progress and a way out."""
 
-# The stubs say that Blender may pass None for a context. It never does.
-# mypy: disable-error-code="override"
-
 import os
 import time
 import zlib

@@ -1,8 +1,5 @@
 """Asking before a file that may be someone's work is replaced."""
 
-# The stubs say that Blender may pass None for a context. It never does.
-# mypy: disable-error-code="override"
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal

@@ -16,7 +16,6 @@ from ..live.layer_groups import NO_IMAGE_SIZE
 from ..material.placement import Placement, placement_of
 from ..material.reading import Reading
 from ..material.sources import Flat, Texture
-from ..material.stack import Stack
 from ..material.tracing import constant
 from .rendering import Rendering
 from .uv_layout import UvLayouts
@@ -104,10 +103,6 @@ def _converted_format(tiles: dict[int, Source]) -> str:
 
 def all_layers(stacks: Stacks) -> list[Layer]:
     return [layer for layers in stacks.values() for layer in layers]
-
-
-def linked_sockets(stack: Stack) -> dict[str, NodeSocket]:
-    return Reading(stack).linked
 
 
 def place_sockets(reading: Reading, stacks: Stacks) -> dict[int, NodeSocket]:

@@ -11,6 +11,7 @@ from bpy.types import Action, Image, Material, Mesh, ShaderNodeTexImage
 from ..data import images, owned, seals
 from ..data.slots import assign
 from ..data.temporary import object_mode
+from ..data.uv_faces import mesh_of
 from .other_blends import identity
 from .ownership import Role, claim, numbered, stored_path
 from .plain_materials import make_materials, material_name
@@ -29,7 +30,7 @@ def check_wearable(bake: Bake) -> None:
         owned.check_editable(obj)
     for rendering in (input.rendering for k in variants for input in k.target.inputs):
         if isinstance(rendering, OnMesh) and rendering.needs_layout:
-            owned.check_editable(rendering.obj.data)
+            owned.check_editable(mesh_of(rendering.obj))
 
 
 def put_on_model(bake: Bake, keep_unworn: bool = False) -> list[Material]:
@@ -78,7 +79,7 @@ def _is_kept_alike(image: Image, bake: Bake) -> bool:
 def new_layouts(variants: Sequence[Variant]) -> list[tuple[Mesh, UvLayout]]:
     """The UVs that the variants' meshes need before they can wear them."""
     made = dict.fromkeys(input.rendering for variant in variants for input in variant.target.inputs)
-    return [(k.obj.data, k.layout) for k in made if isinstance(k, OnMesh) and k.layout]
+    return [(mesh_of(k.obj), k.layout) for k in made if isinstance(k, OnMesh) and k.layout]
 
 
 def _replace_earlier(

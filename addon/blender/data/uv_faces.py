@@ -1,14 +1,13 @@
 """A material's faces, and where they lie on its texture."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 from bpy.types import Attribute, Material, Mesh, MeshUVLoopLayer, Object
 from mathutils import Matrix
 
 from ...arrays import Array
-from .links import origin
 from .slots import slot_numbers
 
 if TYPE_CHECKING:
@@ -44,25 +43,6 @@ class Faces(NamedTuple):
     uv: Array  # Shape (n, 3, 2), in the texture's coordinates; or other values at the corners.
     area: Array  # In the scene.
     selected: Array
-
-
-def mapping_of(socket: Any) -> Mapping | None:
-    """How a Vector input follows from a UV map, or None if it does not in any plain way."""
-    output = socket and origin(socket)
-    if output is None or (output.node.type == "TEX_COORD" and output.name == "UV"):
-        return Mapping("", Matrix.Identity(4))
-    node = output.node
-    if node.type == "UVMAP":
-        return Mapping(node.uv_map, Matrix.Identity(4))
-    if node.type != "MAPPING" or any(each.is_linked for each in node.inputs[1:]):
-        return None
-    before = mapping_of(node.inputs[0]) if node.inputs[0].is_linked else None
-    if before is None or node.vector_type not in ("POINT", "TEXTURE"):
-        return None
-    matrix = Matrix.LocRotScale(*(each.default_value for each in node.inputs[1:]))
-    return before._replace(
-        matrix=(matrix if node.vector_type == "POINT" else matrix.inverted_safe()) @ before.matrix
-    )
 
 
 def uv_layer(mesh: Mesh, name: str) -> MeshUVLoopLayer | None:

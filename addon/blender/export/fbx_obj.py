@@ -20,8 +20,8 @@ from ..data.links import feed, image_of, plug, upstream
 from ..data.operators import run_operator
 from ..data.temporary import Temporary
 from ..data.uv_faces import array_of, uv_layer
+from ..material.reading import Reading
 from ..material.sources import Texture
-from ..material.stack import Stack
 from .appearance import wearers
 from .gltf_file import texture_folder
 from .shader_edits import use_principled, uv_name
@@ -99,7 +99,7 @@ def _obj(apply_modifiers: bool) -> tuple[Callable[..., object], dict[str, object
 
 def _color_texture(material: Material | None) -> Texture | None:
     try:
-        source = Stack(material).source if material else None
+        source = Reading.of(material).source() if material else None
     except ColorwayError:
         return None
     return source if isinstance(source, Texture) and source.node.image else None
@@ -108,7 +108,7 @@ def _color_texture(material: Material | None) -> Texture | None:
 def has_color_factor(material: Material) -> bool:
     """Such a material needs a bake even with no layer, or it would lose its texture or its tint."""
     texture = _color_texture(material)
-    return bool(texture and texture.factor != (1, 1, 1) and texture.node.image.size[0])
+    return bool(texture and texture.factor != (1, 1, 1) and texture.image.size[0])
 
 
 def _color_node(material: Material | None) -> Node | None:
@@ -121,8 +121,8 @@ def _simplify(temporary: Temporary, material: Material, objects: Sequence[Object
     color = _color_node(material)
     if color is None:
         return []
-    alpha = Stack(material).shader.inputs.get("Alpha")
-    if alpha and color in upstream([alpha]):
+    reading = Reading.of(material)
+    if reading.hides_by_own_alpha and (alpha := reading.alpha_input):
         temporary.callback(plug, feed(alpha), [alpha])
         plug(color.outputs["Alpha"], [alpha])
     meshes = [k.data for k in wearers(objects)[material] if isinstance(k.data, Mesh)]

@@ -14,13 +14,13 @@ from bpy.types import (
     Object,
 )
 
-from ..bake.inputs import linked_sockets
 from ..data.saved import list_data
 from ..data.temporary import Temporary
-from ..data.uv_faces import array_of
+from ..data.uv_faces import attribute_values
 from ..material.colorways import Colorways
+from ..material.reading import Reading
 from ..material.scene_values import RANDOM_PROPERTY
-from ..material.stack import Stack, has_layers, materials_of
+from ..material.stack import has_layers, materials_of
 from . import own_variants
 
 _NO_LEVEL = 0x7FFFFFFF  # Pads an instance's `persistent_id`.
@@ -58,7 +58,7 @@ def differs_by_object(material: Material) -> bool:
     colorways = Colorways.of(material)
     return bool(
         (colorways and list_data(colorways.record).per_object != "off")
-        or linked_sockets(Stack(material))
+        or Reading.of(material).linked
     )
 
 
@@ -158,7 +158,7 @@ def _instance_attributes(evaluated: Object) -> dict[int, dict[str, float]]:
         return {}
     kinds = {"INT": "i4", "FLOAT": "f4", "BOOLEAN": "?"}
     columns = {
-        each.name: array_of(each.data, "value", kinds[each.data_type]).tolist()
+        each.name: attribute_values(each, "value", kinds[each.data_type]).tolist()
         for each in points.attributes
         if isinstance(each, IntAttribute | FloatAttribute | BoolAttribute)
         and not each.name.startswith(".")

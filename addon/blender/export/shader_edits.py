@@ -10,25 +10,25 @@ from bpy.types import (
 from ...errors import ColorwayError
 from ..bake.plan import Variant
 from ..data import owned
-from ..data.links import feed, image_of, origin, plug, upstream
+from ..data.links import feed, origin, plug
 from ..data.temporary import Temporary
-from ..data.uv_faces import mapping_of
-from ..material.stack import Stack
+from ..material.placement import placement_of
+from ..material.reading import Reading
 
 _COLOR_INPUTS = ("Base Color", "Color")
 
 
 def shader_of(material: Material) -> Node | None:
     try:
-        shader: Node = Stack(material).shader
+        return Reading.of(material).shader_color.shader
     except ColorwayError:
         return None
-    return shader
 
 
 def uv_name(node: Node | None) -> str:
     """Of the map that an image node lies on. Empty for the one that renders."""
-    mapping = node and mapping_of(node.inputs["Vector"])
+    placement = placement_of(node.inputs["Vector"]) if node else None
+    mapping = placement.mapping if placement else None
     return mapping.uv_map if mapping else ""
 
 
@@ -86,16 +86,16 @@ def use_principled(temporary: Temporary, material: Material) -> None:
         return
     ends = [k.inputs["Surface"] for k in tree.nodes if k.type == "OUTPUT_MATERIAL"]
     if shader.type != "BSDF_PRINCIPLED":
-        color = Stack(material).entry
+        reading = Reading.of(material)
+        color, texture = reading.stack.entry, reading.texture()
         shader = tree.nodes.new("ShaderNodeBsdfPrincipled")
         temporary.callback(tree.nodes.remove, shader)
         shader.inputs["Roughness"].default_value = 1
         if color.type == "RGBA":
             shader.inputs["Base Color"].default_value = color.default_value
         plug(feed(color), [shader.inputs["Base Color"]])
-        image = next((node for node in upstream([color]) if image_of(node)), None)
-        if image and image.outputs["Alpha"].is_linked:
-            plug(image.outputs["Alpha"], [shader.inputs["Alpha"]])
+        if texture and reading.hides_by_own_alpha:
+            plug(texture.node.outputs["Alpha"], [shader.inputs["Alpha"]])
     for surface in (each for each in ends if shader.id_data == tree):
         temporary.callback(plug, feed(surface), [surface])
         plug(shader.outputs[0], [surface])

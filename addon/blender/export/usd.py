@@ -236,5 +236,5 @@ def _tell(notes: list[str]) -> None:
         print(f"Colorway: {note}", file=sys.stderr)
     if notes and not bpy.app.background:
         manager = bpy.context.window_manager
-        with bpy.context.temp_override(window=manager.windows[0]):  # type: ignore[attr-defined]
+        with bpy.context.temp_override(window=manager.windows[0]):
             manager.popup_menu(draw, title="Colorway", icon="ERROR")
