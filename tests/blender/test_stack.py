@@ -302,14 +302,16 @@ def test_layer_limit_and_texture_limit_are_refused():
             editing.add_layer([material], CASES["palettize-dither-bayer"])
 
 
-def test_the_longest_stack_does_not_overflow_cycles():
+def test_the_longest_stack_does_not_overflow_cycles(monkeypatch):
+    # Heavier than any stack that EEVEE's limit lets in.
+    monkeypatch.setattr(limits, "EEVEE_UNIFORM_BYTES", 1 << 20)
     pixels = probe_pixels()[:16].copy()
     _, material = scenes.textured_quad(pixels)
     colors = from_bytes(np.random.RandomState(2).randint(0, 256, (2 * limits.SWATCHES, 3)))
     swaps = tuple(zip(colors[::2], colors[1::2], strict=True))
     heavy = METHODS["regions"].layer({"swaps": swaps, "anchors": (), "strength": 0.1})
     light = CASES["lerp-space-hsv"].changed({"strength": 0.1})
-    layers = [heavy, light] * 6 + [light] * (limits.LAYERS - 12)  # As heavy as EEVEE allows.
+    layers = [heavy, light] * 6 + [light] * (limits.LAYERS - 12)
     for layer in layers:
         editing.add_layer([material], layer)
     assert scenes.gap(shown(material, (16, 24)), recolor(pixels, layers)) <= 1
