@@ -113,7 +113,12 @@ def _parser() -> argparse.ArgumentParser:
     _add_model(made)
     _add_image_options(add)
     add("--separate", action="store_true", help="one .glb or .gltf for each colorway")
-    add("--apply-modifiers", action="store_true", help="export meshes as modifiers leave them")
+    add(
+        "--apply-modifiers",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="export meshes as modifiers leave them",
+    )
 
     _, made = command("attach", "Add the live node stack to a model", "the .blend to save")
     _add_model(made)

@@ -14,6 +14,7 @@ from colorway.addon.blender.edit import editing
 from colorway.addon.cli import main
 from colorway.addon.files.images import encode_image, read_image
 from colorway.addon.methods.registry import METHODS
+from materials import RED, Case, linear
 
 pytestmark = pytest.mark.usefixtures("blender")
 CLEAR_RED = np.full((16, 16, 4), (200, 40, 40, 0), np.uint8)
@@ -86,3 +87,26 @@ def test_an_exported_image_gets_only_its_materials_layers(tmp_path, monkeypatch,
     both = [{**hull, "materials": ["Hull"]}, sail]
     assert "--material" in export(both) and not (tmp_path / "out").exists()
     assert export(both, "--material", "Hull") == export([hull])
+
+
+@pytest.mark.parametrize("kind", ["MIRROR", "ARRAY"])
+def test_copies_that_differ_in_color_are_refused_and_equal_ones_are_baked(kind):
+    case = Case()
+    case.obj.modifiers.new("Copies", kind)
+    case.set(case.ramp(case.add("TexGradient").outputs[1]))
+    (layer,) = editing.add_layer([case.material], METHODS["tint"].layer())
+    with pytest.raises(RuntimeError, match=r"'Copies' makes .* share their UVs"):
+        bpy.ops.colorway.bake()
+    assert case.obj.active_material == case.material
+    plug(case.vertex_colors(), [layer.input("color")])
+    assert bpy.ops.colorway.bake() == {"FINISHED"}
+
+
+def test_a_glow_past_white_is_baked_as_bright_as_it_is():
+    case = Case()
+    case.set(case.add("HueSaturation", 0.5, 1, 4, 1, case.color).outputs[0], "Emission Color")
+    case.set(1, "Emission Strength")
+    editing.add_layer([case.material], METHODS["tint"].layer())
+    bpy.ops.colorway.bake()
+    glow = scenes.baked_pixels(case.obj.active_material, "Emission Color")
+    assert glow[0, 0, 0] == pytest.approx(4 * linear(RED)[0], rel=0.01)

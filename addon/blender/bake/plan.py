@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from bpy.types import Material, Object
+from bpy.types import ArrayModifier, Material, MirrorModifier, Modifier, Object
 from numpy.typing import DTypeLike
 
 from ...color.colors import Color, as_palette
@@ -23,6 +23,7 @@ from ..material.scene_values import value_on
 from ..material.stack import check_images, has_layers, materials_of
 from .cycles_inputs import render_inputs
 from .inputs import Input, InputReader, Stacks, all_layers
+from .rendering import OnMesh
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +73,15 @@ class Variant:
         program = self.program(input)
         return fitted(input.source(tile, size, program, self.colorway).run(program, kind), size)
 
+    def is_past_white(self, input: Input, size: int | None) -> bool:
+        """Whether nodes make a glow so bright that only floats can hold it."""
+        glows = (
+            kind_of(input.channel) == "emission" or self.target.reading.shader_color.role != "color"
+        )
+        if not glows or input.rendering is None:
+            return False
+        return bool(self.source(input, min(input.tiles), size).pixels[..., :3].max() > 1.005)
+
     def flat_color(self, input: Input) -> Color:
         """The result of an input that `is_flat`."""
         return as_palette(self.pixels(input, images.FIRST_TILE, None, np.float32)[0].clip(0))[0]
@@ -84,9 +94,32 @@ def plan(objects: Sequence[Object], every_colorway: bool) -> list[Variant]:
         if has_layers(material):
             owned.check_editable(material)
             variants += variants_of(material, users, every_colorway, reader)
+    for target in {variant.target for variant in variants}:
+        _check_copies(target)
     if not variants:
         raise ColorwayError("Nothing to bake: no material of these objects has an enabled layer")
     return variants
+
+
+def _check_copies(target: Target) -> None:
+    """Copies of a face share its UVs, so one texture cannot give them different colors."""
+    if not any(isinstance(k.rendering, OnMesh) and k.rendering.on_position for k in target.inputs):
+        return
+    for obj in target.objects:
+        if modifier := next((k for k in obj.modifiers if _shares_uvs(k)), None):
+            raise ColorwayError(
+                f"The copies that '{modifier.name}' makes of '{obj.name}' differ in color but "
+                "share their UVs; apply the modifier first, or use Export Model"
+            )
+
+
+def _shares_uvs(modifier: Modifier) -> bool:
+    if not isinstance(modifier, ArrayModifier | MirrorModifier) or not modifier.show_render:
+        return False
+    flips = isinstance(modifier, MirrorModifier) and (
+        modifier.use_mirror_u or modifier.use_mirror_v
+    )
+    return not (flips or modifier.offset_u % 1 or modifier.offset_v % 1)
 
 
 def users_of(objects: Sequence[Object]) -> dict[Material, list[Object]]:

@@ -156,7 +156,7 @@ class OnMesh(Rendering):
     ) -> None:
         """`share` is the object's surface, as a share of the largest that is baked with it."""
         super().__init__(material, obj, refs, found)
-        self.share, self.layouts = share, layouts
+        self.share, self.layouts, self.on_position = share, layouts, found.on_position
         self.shown = max((_times_shown(obj, material, use) for use in found.images), default=1.0)
         own = usable_map(obj, material, [each.uv_map for each in found.placements if each])
         self.uv_map, self.needs_layout = own or NEW_MAP, own is None

@@ -81,6 +81,8 @@ class Bake:
                 continue  # What Cycles renders depends on the whole material.
             if same_start and (other.colorway, other.layers) == (variant.colorway, variant.layers):
                 return texture
+        if not self.settings.format and variant.is_past_white(input, self.settings.size):
+            format = "exr"
         self.textures.append(BakedTexture(variant, input, format))
         return self.textures[-1]
 

@@ -68,6 +68,7 @@ class Dependence:
     object_values: list[NodeSocket] = field(default_factory=list)  # `output_value` knows these.
     on_mesh: bool = False  # Other than through the way that its images lie.
     on_object: bool = False
+    on_position: bool = False  # So it differs between the copies that modifiers make of a face.
     on_view: str = ""  # The name of a node that cannot be baked.
 
     @property
@@ -93,6 +94,7 @@ def dependence_of(inputs: Sequence[End], objects: Sequence[Object] = ()) -> Depe
         else:
             found.on_mesh |= not places_image
             found.on_object |= _follows_object(node)
+            found.on_position |= _follows_position(output)
     return found
 
 
@@ -125,3 +127,12 @@ def _follows_object(node: Node) -> bool:
     if isinstance(node, ShaderNodeAttribute):
         return node.attribute_type != "GEOMETRY"
     return node.type in _BY_OBJECT or (isinstance(node, ShaderNodeTexCoord) and bool(node.object))
+
+
+def _follows_position(output: NodeSocket) -> bool:
+    node = output.node
+    if node.type in ("TEX_COORD", "NEW_GEOMETRY"):
+        return output.name in ("Generated", "Object", "Position", "Normal", "True Normal")
+    # A procedural texture with nothing plugged in reads the Generated coordinates.
+    vector = node.inputs.get("Vector") if node.type.startswith("TEX_") else None
+    return bool(vector and node.type != "TEX_IMAGE" and not vector.is_linked)
