@@ -20,7 +20,6 @@ from ..live.layer_groups import NO_IMAGE_SIZE
 from ..material.placement import Placement, placement_of
 from ..material.reading import Reading
 from ..material.sources import Flat, Texture
-from ..material.stack import Stack
 from ..material.tracing import constant
 from .rendering import OnMesh, Rendering
 from .uv_layout import UvLayout, UvLayouts
@@ -151,10 +150,6 @@ def fitting_format(tiles: dict[int, Source]) -> str:
 
 def all_layers(stacks: Stacks) -> list[Layer]:
     return [layer for layers in stacks.values() for layer in layers]
-
-
-def linked_sockets(stack: Stack) -> dict[str, NodeSocket]:
-    return Reading(stack).linked
 
 
 def place_sockets(reading: Reading, stacks: Stacks) -> dict[int, NodeSocket]:

@@ -107,7 +107,7 @@ class UvLayout:
             raise ColorwayError(f"Mesh '{mesh.name}' changed during the bake; bake again")
         layers = mesh.uv_layers
         for name in self._missing(mesh):
-            active = max(layers.active_index, 0)
+            active = max(layers.active_index or 0, 0)
             layers.new(name=name, do_init=False).uv.foreach_set(
                 "vector", np.zeros(len(mesh.loops) * 2, "f4")
             )
