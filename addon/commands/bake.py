@@ -10,6 +10,7 @@ from . import quiet_start  # noqa: F401
 from ..blender.bake.materials import put_on_model
 from ..blender.bake.plan import plan
 from ..blender.bake.run import Bake, BakeSettings
+from ..blender.export.loading import lost_extensions
 from ..blender.export.model_export import ExportSettings, export_model
 from ..blender.export.varied_instances import without_varied
 from ..blender.material.colorways import Colorways
@@ -61,4 +62,5 @@ def _bake(model: Model, out: Path, settings: BakeSettings) -> list[Path]:
     put_on_model(bake, keep_unworn=True)
     with Outputs(model.inputs) as outputs:
         save_blend(out, outputs)
+    model.notes += lost_extensions()
     return [out]
