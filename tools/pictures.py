@@ -20,7 +20,7 @@ from colorway.addon.derive.presets import presets
 from colorway.addon.files.images import encode_image
 from colorway.addon.methods.registry import METHODS
 from colorway.addon.stack.method import Layer
-from colorway.addon.stack.recolor import Source, completed
+from colorway.addon.stack.recolor import ImageSource, completed
 from colorway.addon.stack.variations import hue_turn, varied
 
 FOLDER = Path(__file__).resolve().parents[1] / "docs" / "pictures"
@@ -32,7 +32,7 @@ def examples() -> dict[str, tuple[Pixels, Layer]]:
     art = paint()
     fins = from_hex(PAINTS["fins"])
     swaps = ((fins, TEAL), (from_hex(PAINTS["hull"]), NAVY))
-    (paints,) = completed([METHODS["regions"].layer({"swaps": swaps})], [Source(art)])
+    (paints,) = completed([METHODS["regions"].layer({"swaps": swaps})], [ImageSource(art)])
     gray = texture_layers.to_grayscale(art)[0]
     (codes,), indexed, _ = texture_layers.index_images([art], most=12)
     flat = colorway.recolor(codes, [indexed])

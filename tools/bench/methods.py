@@ -1,6 +1,7 @@
 """Baking each method, against a Cycles bake of the same nodes."""
 
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -32,7 +33,7 @@ def working_layers(pixels: Pixels, photo: Path) -> dict[str, Layer]:
     """Each method with the panel's starting values, changed where those do nothing."""
     layers = {id: method.layer(method.start([pixels])) for id, method in METHODS.items()}
     mask = MemoryPicture("mask", texture("photo", len(pixels), photo)[::-1].copy())
-    swaps = tuple((old, from_hex("#c83232")) for old, _ in layers["regions"].values["swaps"])
+    swaps = tuple(replace(k, new=from_hex("#c83232")) for k in layers["regions"].values["swaps"])
     return layers | {
         "regions": layers["regions"].changed({"swaps": swaps}),
         "mask_tint": layers["mask_tint"].changed({"mask": mask}),
@@ -65,9 +66,9 @@ def every_method(options: Namespace, folder: Path) -> None:
             editing.remove_stack(material)
 
 
-def _with_colorways(side: int, photo: Path, folder: Path, count: int) -> bpy.types.Material:
-    material = textured_plane(texture("photo", side, photo))
-    editing.add_method([material], METHODS["gradient"])
+def _with_colorways(method: str, photo: Path, folder: Path, count: int) -> bpy.types.Material:
+    material = textured_plane(texture("photo", 2048, photo))
+    editing.add_method([material], METHODS[method])
     bpy.ops.colorway.generate_colorways(count=count - 1)
     bpy.context.scene.colorway_bake.to, bpy.context.scene.colorway_bake.folder = (
         "folder",
@@ -78,16 +79,21 @@ def _with_colorways(side: int, photo: Path, folder: Path, count: int) -> bpy.typ
 
 def further_colorways(options: Namespace, folder: Path) -> None:
     head(
-        "Texture",
+        "Method, on a 2048² photo",
         "Cycles bake and save",
         f"Each of {_COLORWAYS} colorways",
         "PNG size over Blender's",
         "Extra memory, 2 and 16",
     )
-    few = _with_colorways(2048, options.photo, folder / "few", 2) and extra_memory(
+    for method in options.methods or ("gradient", "regions"):
+        _further_colorways(method, options, folder / method)
+
+
+def _further_colorways(method: str, options: Namespace, folder: Path) -> None:
+    few = _with_colorways(method, options.photo, folder / "few", 2) and extra_memory(
         bpy.ops.colorway.bake_all
     )
-    material = _with_colorways(2048, options.photo, folder / "many", _COLORWAYS)
+    material = _with_colorways(method, options.photo, folder / "many", _COLORWAYS)
     many = extra_memory(bpy.ops.colorway.bake_all)
     ours = best(bpy.ops.colorway.bake_all) / _COLORWAYS
     with cycles_bake(material) as (bake, image):
@@ -99,7 +105,7 @@ def further_colorways(options: Namespace, folder: Path) -> None:
         next(folder.glob("many/*Original.png")).stat().st_size
         / (folder / "cycles.png").stat().st_size
     )
-    row("photo 2048²", ms(cycles), versus(ours, cycles), f"{size:.2f}", f"{few} MB, {many} MB")
+    row(method, ms(cycles), versus(ours, cycles), f"{size:.2f}", f"{few} MB, {many} MB")
 
 
 def scaling(options: Namespace, folder: Path) -> None:

@@ -16,8 +16,8 @@ from ..data import images
 from ..data.slots import slot_numbers
 from ..data.temporary import Temporary
 from ..material.reading import Reading
-from .by_face import face_attributes
 from .inputs import InputReader
+from .numbered_faces import face_attributes
 from .plan import Variant, variants_of
 from .rendering import OnMesh
 from .samples import stand_in_object

@@ -22,9 +22,10 @@ from ..material.colorways import shown_colorway, stacks_of
 from ..material.reading import Reading
 from ..material.scene_values import value_on
 from ..material.stack import check_images, has_layers, materials_of
-from .by_face import face_attributes, inputs_by_face
+from .by_face import inputs_by_face
 from .cycles_inputs import render_inputs
 from .inputs import Input, InputReader, Stacks, all_layers
+from .numbered_faces import face_attributes
 from .rendering import OnMesh
 
 

@@ -30,6 +30,7 @@ from ..material.reading import Reading
 from ..material.sources import Flat, Texture, VertexColors
 from ..material.stack import Stack
 from ..material.tracing import End
+from .numbered_faces import face_attributes
 
 if TYPE_CHECKING:
     from .inputs import Input
@@ -152,8 +153,6 @@ def _some_wearer(
 
 
 def _takes_cycles(reading: Reading, objects: Sequence[Object]) -> bool:
-    from .by_face import face_attributes
-
     return bool(reading.linked.keys() - face_attributes(reading, objects).keys())
 
 
