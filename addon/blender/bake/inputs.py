@@ -7,13 +7,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 from bpy.types import Mesh, NodeSocket, Object, ShaderNodeTexImage
 
-from ...color.pixels import Pixels, convert, opaque_value
+from ...color.pixels import Picture, Pixels, convert, opaque_value
 from ...derive.texel_copies import TexelCopies
 from ...stack.method import Layer
 from ...stack.needs import reads_place
 from ...stack.program import Program
 from ...stack.recolor import Source
 from ..data import images
+from ..data.cache import Recent
 from ..data.uv_faces import Mapping as UvMapping
 from ..data.uv_faces import mesh_of
 from ..live.layer_groups import NO_IMAGE_SIZE
@@ -99,12 +100,29 @@ class Input:
         return replace(self, tiles=tiles)
 
 
+@dataclass(frozen=True)
+class KeptPicture:
+    """A layer's mask or share map, which is read from Blender once for all colorways."""
+
+    picture: Picture
+    kept: Recent[Pixels]
+
+    @property
+    def name(self) -> str:
+        return self.picture.name
+
+    def pixels(self) -> Pixels:
+        return self.kept.get(self.picture, self.picture.pixels)
+
+
 @dataclass
 class InputReader:
     """Reads each image once, however many materials use it."""
 
     _sources: dict[Hashable, dict[int, Source]] = field(default_factory=dict)
     layouts: UvLayouts = field(default_factory=UvLayouts)
+    # Enough for one material, so that memory does not grow with the colorways.
+    pictures: Recent[Pixels] = field(default_factory=lambda: Recent(8))
 
     def read(
         self, reading: Reading, channel: str, objects: Sequence[Object], stacks: Stacks

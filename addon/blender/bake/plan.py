@@ -16,6 +16,7 @@ from ...stack.method import Layer
 from ...stack.program import Options, Program, compile_stack
 from ...stack.recolor import Source, completed
 from ..data import images, owned
+from ..data.cache import Recent
 from ..live import sync
 from ..material.channels import kind_of
 from ..material.colorways import shown_colorway, stacks_of
@@ -24,7 +25,7 @@ from ..material.scene_values import value_on
 from ..material.stack import check_images, has_layers, materials_of
 from .by_face import inputs_by_face
 from .cycles_inputs import render_inputs
-from .inputs import Input, InputReader, Stacks, all_layers
+from .inputs import Input, InputReader, KeptPicture, Stacks, all_layers
 from .numbered_faces import face_attributes
 from .rendering import OnMesh
 
@@ -36,6 +37,7 @@ class Target:
     reading: Reading
     objects: tuple[Object, ...]
     inputs: tuple[Input, ...]
+    pictures: Recent[Pixels]
     label: str = ""  # Tells apart the targets of one material.
     is_finished: bool = False  # Its color is the one that the shader gets, as files need it.
 
@@ -67,7 +69,9 @@ class Variant:
         layers = self.layers if input.channel == "color" else self.own_layers
         done = layers if color.rendering else completed(layers, [*color.tiles.values()])
         is_glow = kind_of(input.channel) == "emission"
-        return compile_stack(done, Options(glow=is_glow, by_color=input.channel != "color"))
+        program = compile_stack(done, Options(glow=is_glow, by_color=input.channel != "color"))
+        kept = self.target.pictures
+        return program._replace(images={k: KeptPicture(v, kept) for k, v in program.images.items()})
 
     def source(self, input: Input, tile: int, size: int | None = None) -> Source:
         return input.source(tile, size, self.program(input), self.colorway)
@@ -204,7 +208,7 @@ def _by_face(
             )
             if inputs is None:
                 return []
-            found.append(Target(reading, target.objects, tuple(inputs)))
+            found.append(replace(target, reading=reading, inputs=tuple(inputs)))
     return found
 
 
@@ -221,7 +225,12 @@ def _targets(
     if missing:
         groups = render_inputs(reading, missing, objects, stacks, reader.layouts)
     whole = [
-        Target(reading, tuple(group), tuple(direct[name] or rendered[name] for name in channels))
+        Target(
+            reading,
+            tuple(group),
+            tuple(direct[name] or rendered[name] for name in channels),
+            reader.pictures,
+        )
         for group, rendered in groups
     ]
     return [each for target in whole for each in _by_object_values(target, stacks)]
@@ -240,6 +249,8 @@ def _by_object_values(target: Target, stacks: Stacks) -> list[Target]:
         effect = tuple(map(replace(source, fixed=fixed).effect_of_fixed, programs))
         groups.setdefault(effect, (fixed, []))[1].append(obj)
     return [
-        Target(target.reading, tuple(group), tuple(k.with_fixed(fixed) for k in target.inputs))
+        replace(
+            target, objects=tuple(group), inputs=tuple(k.with_fixed(fixed) for k in target.inputs)
+        )
         for fixed, group in groups.values()
     ]
