@@ -10,9 +10,11 @@ from ..errors import ColorwayError
 from ..files.decoding import holds_floats
 from ..files.file_names import distinct_names
 from ..files.images import FORMATS
+from ..files.json_data import inside
 from ..files.name_patterns import fill_pattern
 from ..files.output import Outputs
 from ..files.recolored import SourceFile, encode_recolored
+from ..stack.recolor import completed
 from .common import (
     image_format,
     look_for_image,
@@ -42,7 +44,10 @@ def run(args: Namespace) -> None:
             image = SourceFile(images[number])
             for colorway, layers in look.stacks().items():
                 path = paths[number, colorway]
-                outputs.write(path, encode_recolored(*image.for_layers(layers), path, *settings))
+                source, layers = image.for_layers(layers)
+                with inside(str(images[number])):
+                    layers = completed(layers, [source])
+                outputs.write(path, encode_recolored(source, layers, path, *settings))
                 done += 1
                 show_progress(done / len(paths))
     print_paths(paths.values())

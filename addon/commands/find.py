@@ -1,0 +1,40 @@
+"""`colorway find`: writes the recipe that Find Colors starts with."""
+
+from argparse import Namespace
+
+from .. import limits
+from ..choices import MODEL_SUFFIXES
+from ..errors import ColorwayError
+from ..files.output import Outputs
+from ..files.recipes import save_recipe
+from ..files.recolored import SourceFile
+from ..methods import regions
+from ..stack.recipe import Recipe
+from .common import print_notes, print_paths
+
+
+def run(args: Namespace) -> None:
+    if args.out.suffix.lower() != ".json":
+        raise ColorwayError(f"{args.out}: a recipe's name must end in .json")
+    if args.colors and args.colors > limits.SWATCHES:
+        raise ColorwayError(f"--colors {args.colors}: a layer holds {limits.SWATCHES} swatches")
+    is_model = args.model.suffix.lower() in MODEL_SUFFIXES
+    (_find_on_model if is_model else _find_on_image)(args)
+    print_paths([args.out])
+
+
+def _find_on_image(args: Namespace) -> None:
+    source, _ = SourceFile(args.model).for_layers([])
+    layer = regions.METHOD.layer(regions.find_colors([source.pixels], args.colors), "paint")
+    with Outputs([args.model]) as outputs:
+        save_recipe(Recipe((layer,)), args.out, outputs)
+
+
+def _find_on_model(args: Namespace) -> None:
+    # Only a model needs Blender.
+    from ..blender.edit.recipes import model_recipe
+    from .models import opened
+
+    with opened(args, needs_look=False) as model, Outputs(model.inputs) as outputs:
+        save_recipe(model_recipe(model.with_instanced, args.colors), args.out, outputs)
+    print_notes(model.notes)
