@@ -12,6 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..color.colors import Color
 from ..color.pixels import Pixels, as_words, from_words
@@ -19,6 +20,7 @@ from ..errors import ColorwayError
 from ..parallel import TILE, in_parts
 from . import tuning
 from .cells import CellGrid, color_planes, plain_gaps, stored_bytes
+from .fades import follow_fades
 from .likeness import (
     SHARP,
     Bytes,
@@ -29,6 +31,7 @@ from .likeness import (
     best_blend,
     by_color,
     faded,
+    inner,
     shade_place,
     squared,
 )
@@ -96,10 +99,18 @@ def palette_colors(image: Bytes) -> Numbers | None:
         gaps = color_planes(from_words(a[changes])) - color_planes(from_words(b[changes]))
         steps.append(abs(gaps).max(axis=0) > _PALETTE_STEP)
     large = np.concatenate(steps)
-    if large.sum() < 0.75 * len(large):
+    if large.sum() < 0.75 * len(large) or _is_blurred(here):
         return None
     flat = (here == below)[:, 1:] & (here[:, 1:] == here[:, :-1]) & (here[:, 1:] == below[:, :-1])
     return np.unique(here[:, 1:][flat] & _RGB).astype(np.intp)
+
+
+def _is_blurred(words: NDArray[np.uint32]) -> bool:
+    """Whether most changes along the rows are steps of a longer slope, as in no pixel art."""
+    steps = np.diff(color_planes(from_words(words).reshape(*words.shape, 4)), axis=2)
+    goes_on = inner(steps[..., 1:], steps[..., :-1]) > 0
+    slopes = goes_on[:, 3:] & goes_on[:, 2:-1] & goes_on[:, 1:-2] & goes_on[:, :-3]
+    return bool(slopes.sum() > 0.5 * np.count_nonzero(squared(steps)))
 
 
 def _cell_shares(grid: CellGrid, picks: Picks) -> Bytes:
@@ -124,7 +135,9 @@ def _cell_shares(grid: CellGrid, picks: Picks) -> Bytes:
     distance = np.minimum(distances.min(axis=0), blend.distance.reshape(own.shape[1:]))
     fade = tuning.FADE * picks.reach[blend.first].reshape(distance.shape)
     total = faded_in_gradients(grid, distance, np.minimum(fade, 0.9))
-    return blend.texels(total.ravel()).reshape(*distance.shape, 4)
+    shares = blend.texels(total.ravel()).reshape(*distance.shape, 4)
+    follow_fades(grid, picks, shares)
+    return shares
 
 
 def _grown(grid: CellGrid, picks: Picks, distances: Floats, places: Floats) -> Floats:

@@ -13,6 +13,7 @@ _LEAST_CONTRAST = 0.06
 _OFF_LINE = 0.2  # How far a blend may lie from the line between the sides, for each unit of it.
 _OFF_COST = 8.0
 _SIDE = 0.016  # This near to one side, a texel is that side.
+_SHADING_STEP = 3.5 / 255
 _DARK = 0.05  # A squared length below which a pick's shades are no fractions of it.
 
 
@@ -75,10 +76,24 @@ def _sides(image: Bytes, shares: Bytes, at: Numbers) -> tuple[Numbers, Numbers, 
             merit = (length - _OFF_COST * off) * (1 - 0.02 * radius)
             good = (merit > best[k]) & (length > _LEAST_CONTRAST) & (off < _OFF_LINE * length)
             good &= np.minimum(words.take(before), words.take(after)) >> 24 > 0
+            good &= ~_is_fading(mapped.take(before), mapped.take(after))
             k = k[good]
             best[k], first[k], second[k] = merit[good], before[good], after[good]
     found = best > 0
     return at[found], first[found], second[found]
+
+
+def _is_fading(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> Mask:
+    """Whether two texels of a share map both have a part of one pick, and nothing else."""
+    shares = np.stack([one >> 16, other >> 16])
+    return np.asarray(((shares > 0) & (shares < 255)).all(axis=0) & ((one ^ other) & 255 == 0))
+
+
+def _is_level_with(image: Bytes, at: Numbers, side: Numbers) -> Mask:
+    """Whether the next texel toward `side` is much the same, so that the rest is only shading."""
+    stride = np.where(abs(side - at) < image.shape[1], 1, image.shape[1])
+    step = _colors(image, at + np.sign(side - at) * stride) - _colors(image, at)
+    return np.asarray((abs(step).max(axis=0) < _SHADING_STEP) & (side != at))
 
 
 def _blended(
@@ -88,6 +103,8 @@ def _blended(
     along = inner(_colors(image, at) - start, end - start) / squared(end - start)
     near = _SIDE / np.sqrt(squared(end - start))
     along = np.where(along > 1 - near, 1, along * (along > near))
+    for side, whole in ((first, 0), (second, 1)):
+        along[_is_level_with(image, at, side) & (abs(along - whole) < 0.5)] = whole
     one, other = (from_words(as_words(shares).take(side)) for side in (first, second))
     totals = [(side[:, 2] + side[:, 3]) / np.float32(255) for side in (one, other)]
     amounts = [totals[0] * (1 - along), totals[1] * along]

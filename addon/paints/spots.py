@@ -51,7 +51,8 @@ def spot_shares(
         return np.asarray(around * (nearest < _DIRT)[:, None])
 
     shares = upsampled(image, grid, packed(nobody, nobody, total, total * 0), details)
-    soften_edges(image, shares, picks[0])
+    for _ in range(2):  # A click stops at the start of a soft edge, too far from its other side.
+        soften_edges(image, shares, picks[0])
     found = shares[..., 2] + shares[..., 3]
     for number, click in enumerate(clicks):
         found[click] = 255 * (number < len(at))
@@ -100,16 +101,18 @@ def laid_over(under: ShareMap, number: int, shares: Bytes) -> ShareMap:
     """The map with a part on top, as the pick `number`. `shares` is as in `Spot`."""
     result = under.texels.copy()
     texels, part = result.reshape(-1, 4), shares.reshape(-1)
-    core = texels[part == part.max(), 2:]
+    core = texels[part == part.max()]
     # At a soft edge, the part's share comes out of what the part lies on: picks, or nobody.
-    on_picks = core.sum() > 127 * len(core)
+    on_picks = core[:, 2:].sum() > 127 * len(core)
+    covered = np.bincount(core[:, 0], core[:, 2]).argmax() if on_picks else -1
 
     def work(run: slice) -> None:
         at = np.flatnonzero(part[run]) + run.start
         below, share = texels[at], part[at] / np.float32(255)
         total = (below[:, 2] + below[:, 3]) / np.float32(255)
         left = np.clip(total - share * on_picks, 0, 1 - share)
-        as_words(result)[at] = as_words(packed(np.full(len(at), number), below[:, 0], share, left))
+        beside = np.where((below[:, 0] == covered) & (below[:, 3] > 0), below[:, 1], below[:, 0])
+        as_words(result)[at] = as_words(packed(np.full(len(at), number), beside, share, left))
 
     in_parts(work, len(part))
     return ShareMap(result)

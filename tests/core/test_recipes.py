@@ -92,7 +92,7 @@ def test_paths_count_from_the_recipe(tmp_path):
     ("document", "complaint"),
     [
         ({"layer": []}, "unknown key 'layer'; did you mean 'layers'"),
-        ({"format": 2, "novelty": 1}, "format 2; update Colorway"),
+        ({"format": 3, "novelty": 1}, "format 3; update Colorway"),
         (
             {"layers": [{"method": "gradeint"}]},
             "layer 1: unknown method 'gradeint'; did you mean 'gradient'",
@@ -169,8 +169,9 @@ def test_locks_and_the_per_object_mode_are_saved_and_checked():
     layer = {"id": "p", "method": "regions", "swaps": [["#ff0000", "#0000ff"]]}
     document = {"format": 1, "layers": [{**layer, "locked": ["#ff0000"]}], "per_object": "random"}
     recipe = parse_recipe(document)
-    assert (recipe.locked, recipe.per_object) == ({"p": ((1, 0, 0, 1),)}, "random")
-    assert recipe_document(recipe, str) == document
+    assert (recipe.layers[0].values["swaps"][0].locked, recipe.per_object) == (True, "random")
+    saved = {**layer, "swaps": [{"from": "#ff0000", "to": "#0000ff", "locked": True}]}
+    assert recipe_document(recipe, str) == {**document, "format": 2, "layers": [saved]}
     for wrong, cause in (
         ({"layers": [{**layer, "locked": ["#0000ff"]}]}, "'locked' has #0000ff"),
         ({"layers": [{"method": "tint", "locked": []}]}, "unknown key 'locked'"),

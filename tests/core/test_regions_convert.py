@@ -5,11 +5,15 @@ import json
 
 import numpy as np
 import pytest
+from colorway.addon.color.colors import from_hex
 from colorway.addon.color.pixels import MemoryPicture
 from colorway.addon.derive.convert import to_mask_pair, to_zones
+from colorway.addon.derive.convert_colorways import all_to_mask_pair, all_to_zones
 from colorway.addon.derive.example import match_example
 from colorway.addon.errors import ColorwayError
+from colorway.addon.parts import Clicks
 from colorway.addon.stack.recolor import Source, completed, recolor
+from colorway.addon.stack.swatches import Swatch
 from hypothesis import given
 from hypothesis import strategies as st
 from made_art import (
@@ -120,3 +124,18 @@ def test_what_cannot_be_converted_says_why(form):
         form(pixels, swapping())
     with pytest.raises(ColorwayError, match="remove the limit"):
         form(pixels, swapping((RED, BLUE), limit=MemoryPicture("limit", pixels)))
+
+
+@pytest.mark.parametrize("form", [all_to_zones, all_to_mask_pair])
+def test_parts_are_converted_in_every_colorway(form):
+    pixels, looks = stripes(RED, WHITE, RED, GREEN), [(BLUE, None), (BLUE, YELLOW), (DARK, GREEN)]
+    layers = []
+    for paint, own in looks:
+        layer = swapping((RED, paint))
+        shoes = Swatch(1, clicks=Clicks([(20, 8)]), paint=0, new=own and from_hex(own))
+        idle = Swatch(2, clicks=Clicks([(28, 8)]))
+        layers.append(layer.changed({"swaps": (*layer.values["swaps"], shoes, idle)}))
+    texture, converted = form(pixels, layers)
+    for (paint, own), layer in zip(looks, converted, strict=True):
+        wanted = stripes(paint, WHITE, own or paint, GREEN)
+        assert mean_error(recolor(texture, [layer]), wanted) < 1
