@@ -1,0 +1,165 @@
+"""Making and changing parts, and selecting and naming swatches."""
+
+from collections.abc import Sequence
+
+from bpy import props
+from bpy.types import Context, Object
+from mathutils import Vector
+
+from ..blender.data.saved import live_of
+from ..blender.edit import eyedropper, parts
+from ..blender.live.shared_layers import siblings
+from ..blender.material.layer_nodes import LayerNode
+from ..blender.material.stack import Stack
+from ..errors import ColorwayError
+from ..stack.swatches import Swatch
+from . import context as where
+from .base import Action, counted, field, hidden, registered
+from .swatch_operators import need_stacked_swatches
+
+_REACH = 0.02  # How far off the surface a point may be, as a share of the model's size.
+_MODES = [
+    ("select", "Select", "Select the part's swatch, or make one"),
+    ("add", "Add", "Add this place to the part"),
+    ("remove", "Take Away", "Take this place out of the part"),
+]
+
+
+def model_objects(context: Context) -> list[Object]:
+    """The objects that the selected layer's swatches are about."""
+    stack, layer = need_stacked_swatches(context)
+    sharing = [other for other, _ in siblings(stack.material, layer)]
+    return where.objects_in_view(context, [stack.material, *sharing])
+
+
+def selected_part(layer: LayerNode) -> Swatch | None:
+    selected = parts.selected_swatch(layer)
+    return next((k for k in layer.read().values["swaps"] if k.id == selected and k.is_part), None)
+
+
+class _OnSwatch(Action):
+    needs = staticmethod(need_stacked_swatches)
+    index: int = field(hidden(props.IntProperty, default=-1, min=-1))  # −1 for the selected one.
+
+    def swatch(self, context: Context) -> tuple[Stack, Swatch]:
+        stack, layer = need_stacked_swatches(context)
+        swatches: Sequence[Swatch] = layer.read().values["swaps"]
+        if self.index >= len(swatches):
+            raise ColorwayError(f"The layer has no swatch {self.index}")
+        wanted = parts.selected_swatch(layer) if self.index < 0 else swatches[self.index].id
+        if (found := next((k for k in swatches if k.id == wanted), None)) is None:
+            raise ColorwayError("Select a swatch first")
+        return stack, found
+
+    def part(self, context: Context) -> tuple[Stack, Swatch]:
+        stack, swatch = self.swatch(context)
+        if not swatch.is_part:
+            raise ColorwayError(f"'{swatch.name}' is a paint; select a part, or click one")
+        return stack, swatch
+
+
+@registered
+class SelectSwatch(_OnSwatch):
+    """Select the swatch, to see its settings. Click its name again to rename it"""
+
+    bl_idname, bl_label = "colorway.select_swatch", "Select Swatch"
+    bl_options = {"UNDO"}
+
+    def run(self, context: Context) -> None:
+        stack, swatch = self.swatch(context)
+        parts.select_swatch(stack, swatch.id)
+
+
+@registered
+class RenameSwatch(_OnSwatch):
+    """Give the swatch another name"""
+
+    bl_idname, bl_label = "colorway.rename_swatch", "Rename Swatch"
+    name: str = field(props.StringProperty(name="Name", options={"SKIP_SAVE"}))
+
+    def run(self, context: Context) -> None:
+        stack, swatch = self.swatch(context)
+        parts.rename(stack, swatch.id, self.name)
+
+
+@registered
+class FollowPaint(_OnSwatch):
+    """The part has a color of its own. Let it follow its paint again, in this colorway"""
+
+    bl_idname, bl_label = "colorway.follow_paint", "Follow Paint"
+
+    def run(self, context: Context) -> None:
+        stack, part = self.part(context)
+        parts.follow_paint(stack, part.id)
+
+
+@registered
+class PickPart(_OnSwatch):
+    """What a click does with Click Parts, at a point on the model or a UV of its texture"""
+
+    bl_idname, bl_label = "colorway.pick_part", "Pick Part"
+    point: Sequence[float] = field(hidden(props.FloatVectorProperty, size=3))  # In world space.
+    uv: Sequence[float] = field(hidden(props.FloatVectorProperty, size=2))
+    mode: parts.Mode = field(hidden(props.EnumProperty, items=_MODES))
+
+    def run(self, context: Context) -> None:
+        stack, objects = need_stacked_swatches(context)[0], model_objects(context)
+        has_point, has_uv = map(self.properties.is_property_set, ("point", "uv"))
+        if has_point == has_uv:
+            raise ColorwayError("Give either a point on the model or a uv")
+        place: eyedropper.Place = self.uv[0], self.uv[1]
+        if has_point:
+            stack, place = _nearest(context, objects, Vector(self.point))
+        part = None if self.mode == "select" else self.part(context)[1].id
+        parts.click(stack, objects, place, self.mode, part)
+
+
+def _nearest(
+    context: Context, objects: Sequence[Object], point: Vector
+) -> tuple[Stack, eyedropper.Hit]:
+    depsgraph, meshes = context.evaluated_depsgraph_get(), [k for k in objects if k.type == "MESH"]
+    reach, best = _REACH * max((max(obj.dimensions) for obj in meshes), default=0), None
+    for obj in meshes:
+        local = obj.matrix_world.inverted_safe() @ point
+        is_found, found, _, face = obj.closest_point_on_mesh(local, depsgraph=depsgraph)
+        if is_found and (gap := (obj.matrix_world @ found - point).length) <= reach:
+            reach, best = gap, eyedropper.Hit(obj, face, found)
+    if best is None:
+        raise ColorwayError("The point is not on the model's surface")
+    return eyedropper.stack_at(best), best
+
+
+@registered
+class ResizePart(_OnSwatch):
+    """Make the part take more of what is around it, or less"""
+
+    bl_idname, bl_label = "colorway.resize_part", "Grow or Shrink Part"
+    steps: int = field(hidden(props.IntProperty, default=1))
+
+    def run(self, context: Context) -> None:
+        stack, part = self.part(context)
+        parts.resize(stack, model_objects(context), part.id, self.steps)
+
+
+@registered
+class AddFaces(_OnSwatch):
+    """Add the faces that are selected in Edit Mode to the part"""
+
+    bl_idname, bl_label = "colorway.add_faces", "Add Faces"
+
+    def run(self, context: Context) -> str:
+        stack, part = self.part(context)
+        count = parts.add_faces(stack, model_objects(context), part.id)
+        return f"Added {counted(count, 'face')} to '{part.name}'"
+
+
+@registered
+class RemoveFaces(_OnSwatch):
+    """Take the faces that are selected in Edit Mode out of the part"""
+
+    bl_idname, bl_label = "colorway.remove_faces", "Remove Faces"
+
+    def run(self, context: Context) -> str:
+        stack, part = self.part(context)
+        count = parts.remove_faces(stack, model_objects(context), part.id)
+        return f"Took {counted(count, 'face')} out of '{part.name}'"

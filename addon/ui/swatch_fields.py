@@ -1,0 +1,101 @@
+"""Two more fields on a swatch's color socket: the color that it shows, and that as a hex code.
+
+The socket of a part that follows its paint holds the texture's color, however the paint was
+changed. These fields show what the model shows, and an edit starts from there.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+
+import numpy as np
+from bpy import props
+from bpy.types import NodeSocket, NodeSocketColor
+
+from ..blender.data import working_space
+from ..blender.material.layer_nodes import LayerNode
+from ..color.colors import Color, as_palette, from_hex, to_hex
+from ..errors import ColorwayError
+from ..paints.repainting import repaint_pixels
+from ..stack.swatches import Swatch, Swatches, same_color
+
+COLOR, HEX = "colorway_color", "colorway_hex"
+# By a socket's address. Blender asks a field many times in a redraw, too often to read the layer.
+_followed: dict[int, Color] = {}
+
+
+@lru_cache(maxsize=8)
+def shown_colors(swatches: Swatches) -> dict[int, Color]:
+    """By id, what each swatch's own color in the texture has become."""
+    colors = {swatch.id: swatch.color for swatch in swatches}
+    changed = {swatch.id: k for k, swatch in enumerate(swatches) if swatch.is_changed}
+    led = [(k, changed[k.paint]) for k in swatches if k.new is None and k.paint in changed]
+    if led:
+        picks = np.array([[part.pick for part, _ in led]], np.float32)
+        shares = np.array([[(paint, 0, 255, 0) for _, paint in led]], np.uint8)
+        pairs, contrasts = [(k.pick, k.color) for k in swatches], [k.contrast for k in swatches]
+        made = as_palette(repaint_pixels(picks, shares, pairs, contrasts)[0])
+        colors |= {part.id: color for (part, _), color in zip(led, made, strict=True)}
+    return colors
+
+
+def socket_of(layer: LayerNode, swatch: Swatch, swatches: Swatches) -> NodeSocket:
+    """The swatch's color socket, with its two fields ready to be drawn."""
+    socket = layer.socket(f"swaps_{swatch.id}")
+    _followed.pop(socket.as_pointer(), None)
+    if swatch.new is None:
+        _followed[socket.as_pointer()] = shown_colors(swatches)[swatch.id]
+    return socket
+
+
+def _shown(socket: NodeSocketColor) -> Color:
+    return _followed.get(socket.as_pointer()) or working_space.read_color(socket.default_value[:])
+
+
+def _change(socket: NodeSocketColor, color: Color) -> None:
+    if same_color(color, _shown(socket)) or socket.node is None:
+        return
+    _followed.pop(socket.as_pointer(), None)
+    socket.default_value = working_space.scene_color(color)
+    sockets = dict(LayerNode(socket.node).parameter_sockets())
+    key = next(name for name, each in sockets.items() if each == socket)
+    # Even if this is the texture's color, a part now has it for its own.
+    if own := sockets.get(f"{key}_own"):
+        own.default_value = 1
+
+
+def _set_color(socket: NodeSocketColor, color: Sequence[float]) -> None:
+    _change(socket, working_space.read_color((*color[:3], 1.0)))
+
+
+def _set_hex(socket: NodeSocketColor, text: str) -> None:
+    with suppress(ColorwayError):  # As in Blender's own fields, the old text then comes back.
+        _change(socket, (*from_hex(text)[:3], 1.0))
+
+
+def register() -> None:
+    color = props.FloatVectorProperty(
+        name="Color",
+        description="The part's color. Changing it gives the part a color of its own",
+        subtype="COLOR",
+        min=0,
+        soft_max=1,
+        options={"HIDDEN"},
+        get=lambda socket: working_space.scene_color(_shown(socket))[:3],
+        set=_set_color,
+    )
+    code = props.StringProperty(
+        name="Hex",
+        description="The color as a hex code in sRGB. Type or paste another",
+        options={"HIDDEN"},
+        get=lambda socket: to_hex(_shown(socket))[1:7].upper(),
+        set=_set_hex,
+    )
+    setattr(NodeSocketColor, COLOR, color)
+    setattr(NodeSocketColor, HEX, code)
+
+
+def unregister() -> None:
+    delattr(NodeSocketColor, COLOR)
+    delattr(NodeSocketColor, HEX)
+    _followed.clear()
