@@ -1,18 +1,22 @@
 """Making and changing parts, and selecting and naming swatches."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bpy import props
-from bpy.types import Context, Object
+from bpy.types import Context, Object, OperatorProperties
 from mathutils import Vector
 
 from ..blender.data.saved import live_of
-from ..blender.edit import eyedropper, parts
+from ..blender.data.uv_faces import mesh_of
+from ..blender.edit import editing, eyedropper, parts
 from ..blender.live.shared_layers import siblings
+from ..blender.material import own_values
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.stack import Stack
+from ..blender.preview.swatch_colors import shown_colors
 from ..errors import ColorwayError
-from ..stack.swatches import Swatch
+from ..stack.swatches import Swatch, Swatches
 from . import context as where
 from .base import Action, counted, field, hidden, registered
 from .swatch_operators import need_stacked_swatches
@@ -43,7 +47,7 @@ class _OnSwatch(Action):
 
     def swatch(self, context: Context) -> tuple[Stack, Swatch]:
         stack, layer = need_stacked_swatches(context)
-        swatches: Sequence[Swatch] = layer.read().values["swaps"]
+        swatches: Swatches = layer.read().values["swaps"]
         if self.index >= len(swatches):
             raise ColorwayError(f"The layer has no swatch {self.index}")
         wanted = parts.selected_swatch(layer) if self.index < 0 else swatches[self.index].id
@@ -84,13 +88,27 @@ class RenameSwatch(_OnSwatch):
 
 @registered
 class FollowPaint(_OnSwatch):
-    """The part has a color of its own. Let it follow its paint again, in this colorway"""
+    """Let the part follow its paint, or keep its color whatever the paint becomes"""
 
     bl_idname, bl_label = "colorway.follow_paint", "Follow Paint"
+    follow: bool = field(hidden(props.BoolProperty, default=True))
+
+    @classmethod
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
+        if properties.path_resolve("follow"):
+            return "The part has a color of its own. Click to let it follow its paint again"
+        return "The part follows its paint. Click to keep its color, whatever the paint becomes"
 
     def run(self, context: Context) -> None:
         stack, part = self.part(context)
-        parts.follow_paint(stack, part.id)
+        if self.follow:
+            parts.follow_paint(stack, part.id)
+            return
+        layer = need_stacked_swatches(context)[1]
+        swatches: Swatches = own_values.read(layer).values["swaps"]
+        color = shown_colors(swatches)[part.id]
+        kept = tuple(replace(k, new=color) if k.id == part.id else k for k in swatches)
+        editing.set_values(stack.material, layer, {"swaps": kept})
 
 
 @registered
@@ -126,7 +144,15 @@ def _nearest(
             reach, best = gap, eyedropper.Hit(obj, face, found)
     if best is None:
         raise ColorwayError("The point is not on the model's surface")
-    return eyedropper.stack_at(best), best
+    return _stack_at(context, best), best
+
+
+def _stack_at(context: Context, hit: eyedropper.Hit) -> Stack:
+    mesh = mesh_of(hit.obj.evaluated_get(context.evaluated_depsgraph_get()))
+    slots = hit.obj.material_slots[mesh.polygons[hit.face].material_index :][:1]
+    if not slots or not slots[0].material:
+        raise ColorwayError("That face has no material")
+    return Stack(live_of(slots[0].material))
 
 
 @registered

@@ -1,7 +1,5 @@
 """The tool for clicking parts, on the model or in the Image Editor."""
 
-# mypy: disable-error-code="override"
-
 from collections.abc import Callable
 from contextlib import suppress
 

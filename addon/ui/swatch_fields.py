@@ -6,37 +6,20 @@ changed. These fields show what the model shows, and an edit starts from there.
 
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import lru_cache
 
-import numpy as np
 from bpy import props
 from bpy.types import NodeSocket, NodeSocketColor
 
 from ..blender.data import working_space
 from ..blender.material.layer_nodes import LayerNode
-from ..color.colors import Color, as_palette, from_hex, to_hex
+from ..blender.preview.swatch_colors import shown_colors
+from ..color.colors import Color, from_hex, to_hex
 from ..errors import ColorwayError
-from ..paints.repainting import repaint_pixels
 from ..stack.swatches import Swatch, Swatches, same_color
 
 COLOR, HEX = "colorway_color", "colorway_hex"
 # By a socket's address. Blender asks a field many times in a redraw, too often to read the layer.
 _followed: dict[int, Color] = {}
-
-
-@lru_cache(maxsize=8)
-def shown_colors(swatches: Swatches) -> dict[int, Color]:
-    """By id, what each swatch's own color in the texture has become."""
-    colors = {swatch.id: swatch.color for swatch in swatches}
-    changed = {swatch.id: k for k, swatch in enumerate(swatches) if swatch.is_changed}
-    led = [(k, changed[k.paint]) for k in swatches if k.new is None and k.paint in changed]
-    if led:
-        picks = np.array([[part.pick for part, _ in led]], np.float32)
-        shares = np.array([[(paint, 0, 255, 0) for _, paint in led]], np.uint8)
-        pairs, contrasts = [(k.pick, k.color) for k in swatches], [k.contrast for k in swatches]
-        made = as_palette(repaint_pixels(picks, shares, pairs, contrasts)[0])
-        colors |= {part.id: color for (part, _), color in zip(led, made, strict=True)}
-    return colors
 
 
 def socket_of(layer: LayerNode, swatch: Swatch, swatches: Swatches) -> NodeSocket:

@@ -1,7 +1,5 @@
 """Draws a Paint Regions layer's swatches: each paint, and under it its parts."""
 
-# mypy: disable-error-code="override"
-
 from dataclasses import dataclass
 
 import blf
@@ -17,6 +15,7 @@ from ..stack.swatches import Swatch, Swatches
 from . import context as where
 from . import part_tool, swatch_fields
 from .base import Menu, button, passed, registered
+from .preview_settings import preview_settings
 
 # Widths in Blender's units, of which an icon has one.
 _COLOR, _HEX, _MARGINS = 1.9, 3.0, 2.6
@@ -129,7 +128,7 @@ class _Row:
         row = layout.row(align=True)
         was = f"Was {to_hex(swatch.pick)[1:7].upper()}"
         row.label(text=was, icon_value=thumbnails.color_icon(swatch.pick))
-        highlighted = self.context.window_manager.path_resolve("colorway_preview.highlight")
+        highlighted = preview_settings(self.context).highlight
         row.operator(
             "colorway.highlight_swatch", text="", icon="VIEWZOOM", depress=highlighted == index
         ).index = index
@@ -137,7 +136,9 @@ class _Row:
         row.menu("COLORWAY_MT_swatch", text="", icon="DOWNARROW_HLT")
         column = layout.column(align=True)
         contrast = self.layer.socket(f"swaps_{swatch.id}_contrast")
-        column.prop(contrast, "default_value", text="Contrast", slider=True)
+        row = column.row(align=True)
+        row.active = not (swatch.is_part and swatch.new is None)  # It then has its paint's.
+        row.prop(contrast, "default_value", text="Contrast", slider=True)
         column.prop(self.entry, "softness", text="Softness", slider=True)
         if swatch.is_part:
             column = layout.column(align=True)
@@ -167,7 +168,7 @@ class COLORWAY_MT_swatch(Menu):
         button(self.layout, "remove_swatch", icon="X", index=index)
         self.layout.separator()
         for other, swatch in enumerate(swatches):
-            if other != index and swatch.is_part == swatches[index].is_part:
+            if other != index and not (swatch.is_part or swatches[index].is_part):
                 text, icon = f"Merge into {name_of(swatch)}", thumbnails.color_icon(swatch.pick)
                 merge = self.layout.operator("colorway.merge_swatch", text=text, icon_value=icon)
                 merge.index, merge.into = index, other

@@ -55,8 +55,8 @@ void main() {
         uv = clamp(uv, 0.5 / values.size.xy, 1.0 - 0.5 / values.size.xy);
     }
     vec4 before = outside && values.clipped.x > 0.5 ? vec4(0.0) : source_at(uv, across, up);
-    vec3 start = before.rgb * values.factor.rgb * attributes.rgb;
-    vec4 after = recolor(start, before.a, vec3(uv, 0.0), attributes.a);
+    vec3 start = before.rgb * values.factor.rgb * vertex_color;
+    vec4 after = recolor(start, before.a, vec3(uv, 0.0), numbers);
     float alpha = clamp(after.a, 0.0, 1.0);
     if (alpha < values.cutoff.x) {
         discard;

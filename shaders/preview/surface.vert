@@ -7,6 +7,6 @@ void main() {
     view_normal = cross(y, z) * normal.x + cross(z, x) * normal.y + cross(x, y) * normal.z;
     vec3 point = vec3(mesh_uv, 1.0);
     texture_uv = vec2(dot(values.uv_x.xyz, point), dot(values.uv_y.xyz, point));
-    // The vertex color, and a face attribute.
-    attributes = extra;
+    vertex_color = mesh_color;
+    numbers = mesh_numbers;
 }

@@ -44,7 +44,7 @@ def draw(
     surface = None if obstacle(space) else surfaces.of(material, reread=True)
     if surface is None or space.image is None or surface.start.image != space.image:
         return
-    shapes, projection = _shapes(space, region)
+    shapes, projection = _shapes(space, region), projection_of(region)
     has_alpha = space.display_channels == "COLOR_ALPHA"
     shared = {**TEXELS, **painter.into_working_space(), "premultiplied": (1,)}
     shared["opacity"] = (-1 if has_alpha else 1,)
@@ -61,16 +61,25 @@ def draw(
         state.file.notes[material.session_uid] = str(error)
 
 
-def _shapes(space: SpaceImageEditor, region: Region) -> tuple[list[Shape], Matrix]:
+def _edges(region: Region) -> tuple[float, float, float, float]:
+    """Left, bottom, right and top, as UVs."""
     # Blender 5 reads the image at each pixel's corner, and our texels must lie on its own.
     left, bottom = region.view2d.region_to_view(-0.5, -0.5)
     right, top = region.view2d.region_to_view(region.width - 0.5, region.height - 0.5)
+    return left, bottom, right, top
+
+
+def projection_of(region: Region) -> Matrix:
+    left, bottom, right, top = _edges(region)
     scale = Matrix.Diagonal((2 / (right - left), 2 / (top - bottom), 1, 1))
-    projection = scale @ Matrix.Translation((-(left + right) / 2, -(bottom + top) / 2, 0))
+    return scale @ Matrix.Translation((-(left + right) / 2, -(bottom + top) / 2, 0))
+
+
+def _shapes(space: SpaceImageEditor, region: Region) -> list[Shape]:
     # Tiles leave out for themselves whatever is not theirs.
     everywhere = (space.image and space.image.source == "TILED") or space.show_repeat
-    batch = painter.quad(left, bottom, right, top) if everywhere else painter.quad(0, 0, 1, 1)
-    return [Shape(batch, Matrix.Identity(4))], projection
+    batch = painter.quad(*_edges(region)) if everywhere else painter.quad(0, 0, 1, 1)
+    return [Shape(batch, Matrix.Identity(4))]
 
 
 def _checker(context: Context) -> Uniforms:

@@ -11,7 +11,7 @@ from gpu.types import GPUBatch, GPUIndexBuf
 from ...arrays import Array
 from ..data.uv_faces import array_of, at_corners, color_attribute, uv_layer
 from .painter import new_corners
-from .surfaces import MeshInputs
+from .surfaces import MOST_ATTRIBUTES, MeshInputs
 
 _NUMBERS = ("FLOAT", "INT", "INT8", "BOOLEAN")
 
@@ -69,11 +69,11 @@ def _corner_values(mesh: Mesh, layout: MeshInputs) -> dict[str, Array]:
     }
     if uv := uv_layer(mesh, layout.uv_map):
         values["mesh_uv"] = array_of(uv.uv, "vector", "f4", 2)
-    if layout.colors is not None or layout.by_face:
-        values["extra"] = extra = np.tile(np.array([1, 1, 1, 0], "f4"), (len(mesh.loops), 1))
-        if layout.colors is not None and (colors := color_attribute(mesh, layout.colors)):
-            extra[:, :3] = at_corners(mesh, colors, "color", 4)[:, :3]
-        numbers = mesh.attributes.get(layout.by_face)
+    if layout.colors is not None and (colors := color_attribute(mesh, layout.colors)):
+        values["mesh_color"] = np.ascontiguousarray(at_corners(mesh, colors, "color", 4)[:, :3])
+    if layout.by_face:
+        values["mesh_numbers"] = np.zeros((len(mesh.loops), MOST_ATTRIBUTES), "f4")
+    for k, numbers in enumerate(map(mesh.attributes.get, layout.by_face)):
         if numbers and numbers.data_type in _NUMBERS and numbers.domain != "EDGE":
-            extra[:, 3] = at_corners(mesh, numbers, "value", 1)
+            values["mesh_numbers"][:, k] = at_corners(mesh, numbers, "value", 1)
     return values

@@ -19,7 +19,7 @@ from .shaders import Uniforms
 from .surfaces import Start
 from .views import View
 
-_WIDTHS = {"position": 3, "normal": 3, "mesh_uv": 2, "extra": 4}
+_WIDTHS = {"position": 3, "normal": 3, "mesh_uv": 2, "mesh_color": 3, "mesh_numbers": 4}
 
 
 class Shape(NamedTuple):
@@ -40,13 +40,13 @@ def bound_frame_buffer() -> GPUFrameBuffer:
 
 
 def new_corners(count: int, **values: Array) -> GPUVertBuf:
-    """A vertex buffer. What is not given is 0, except that `extra` is white."""
+    """A vertex buffer. What is not given is 0, except that the color is white."""
     layout = gpu.types.GPUVertFormat()
     for name, width in _WIDTHS.items():
         layout.attr_add(id=name, comp_type="F32", len=width, fetch_mode="FLOAT")
     buffer = gpu.types.GPUVertBuf(layout, count)
     for name, width in _WIDTHS.items():
-        given = values.get(name, (1, 1, 1, 0) if name == "extra" else 0)
+        given = values.get(name, 1 if name == "mesh_color" else 0)
         buffer.attr_fill(name, np.ascontiguousarray(np.broadcast_to(given, (count, width)), "f4"))
     return buffer
 

@@ -16,6 +16,7 @@ from ...formula.ops import Sampling
 from ...formula.shader_text import Dialect, Printer, function_name
 from ...stack.program import SOURCE
 from .state import state
+from .surfaces import ByFace
 
 T = TypeVar("T")
 TABLE_WIDTH = 1024
@@ -68,8 +69,8 @@ class StackShader(NamedTuple):
         return gpu.types.GPUUniformBuf(block)
 
 
-def stack_shader(graph: Graph, by_face: tuple[str, ...] = ()) -> StackShader:
-    """`by_face` names the uniforms that come from the mesh's face attribute instead."""
+def stack_shader(graph: Graph, by_face: ByFace = ()) -> StackShader:
+    """`by_face` names the uniforms that come from the mesh's attributes instead."""
 
     def make() -> StackShader | None:
         fields = field_names(graph)
@@ -89,7 +90,23 @@ def cover_shader(only_holes: bool) -> GPUShader:
         info.depth_write("ANY")
         return _create(info)
 
-    return _usable(state.cover_shaders.get(only_holes, make))
+    return _usable(state.fixed_shaders.get(only_holes, make))
+
+
+def hatch_shader() -> GPUShader:
+    def make() -> GPUShader | None:
+        info = gpu.types.GPUShaderCreateInfo()
+        info.push_constant("MAT4", "projection")
+        info.push_constant("VEC3", "line_color")
+        for name in ("slant", "line_width", "dot_size"):
+            info.push_constant("FLOAT", name)
+        info.vertex_in(0, "VEC3", "position")
+        info.fragment_out(0, "VEC4", "result")
+        info.vertex_source(stage("hatch.vert"))
+        info.fragment_source(stage("hatch.frag"))
+        return _create(info)
+
+    return _usable(state.fixed_shaders.get("hatch", make))
 
 
 def _usable(shader: T | None) -> T:
@@ -127,10 +144,12 @@ def field_names(graph: Graph) -> list[str]:
     return [*UNIFORMS, *uniforms, *places, *(f"{name}_form" for name in sampled(graph))]
 
 
-def fragment_text(graph: Graph, by_face: tuple[str, ...] = ()) -> str:
+def fragment_text(graph: Graph, by_face: ByFace = ()) -> str:
     def read(name: str) -> str:
-        if name in _ARGUMENTS or name in by_face:
-            return "by_face" if name in by_face else name
+        if name in _ARGUMENTS:
+            return name
+        if name in dict(by_face):
+            return f"by_face[{dict(by_face)[name]}]"
         return f"values.{name}.{'x' if graph.inputs[name] == FLOAT else 'xyz'}"
 
     printer = Printer(read, _sample, _DIALECT)
@@ -142,7 +161,7 @@ def fragment_text(graph: Graph, by_face: tuple[str, ...] = ()) -> str:
         stage("tables.glsl") if _tables(graph) else "",
         printer.helpers(graph, *_CONVERSIONS.values()),
         stage("texels.glsl"),
-        "vec4 recolor(vec3 color, float alpha, vec3 uv, float by_face) {",
+        "vec4 recolor(vec3 color, float alpha, vec3 uv, vec4 by_face) {",
         f"{body}\n    return vec4(color, alpha);\n}}",
         stage("surface.frag"),
     ]
@@ -162,11 +181,13 @@ def _surface_info(fields: list[str], samplers: list[str], fragment: str) -> GPUS
     info.uniform_buf(0, "Values", "values")
     info.vertex_in(1, "VEC3", "normal")
     info.vertex_in(2, "VEC2", "mesh_uv")
-    info.vertex_in(3, "VEC4", "extra")
+    info.vertex_in(3, "VEC3", "mesh_color")
+    info.vertex_in(4, "VEC4", "mesh_numbers")
     passed = gpu.types.GPUStageInterfaceInfo("colorway_surface")
     passed.smooth("VEC3", "view_normal")
     passed.smooth("VEC2", "texture_uv")
-    passed.smooth("VEC4", "attributes")
+    passed.smooth("VEC3", "vertex_color")
+    passed.smooth("VEC4", "numbers")
     info.vertex_out(passed)
     return info
 

@@ -33,9 +33,12 @@ def of_textures(stack: Stack, vision: str = "") -> Pixels:
     stacks = stacks_of(stack.material, stack.layers)
     surfaces.of(stack.material)
     rendered.catch_up()
-    source = small.picture_of(stack, 2 * cell_side(len(stacks)))
+    side = 2 * cell_side(len(stacks))
+    source = small.picture_of(stack, side)
     last = [vision_layer(vision)] if vision else []
-    pictures = {name: source.recolor([*each, *last], np.uint8) for name, each in stacks.items()}
+    pictures = {
+        name: small.recolored(source, [*each, *last], side=side) for name, each in stacks.items()
+    }
     return contact_sheet(pictures, lettering)
 
 

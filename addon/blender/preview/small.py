@@ -8,10 +8,13 @@ import numpy as np
 from bpy.types import Image
 from numpy.typing import DTypeLike
 
+from ...color.colors import BLACK
 from ...color.pixels import MemoryPicture, Picture, Pixels
 from ...errors import ColorwayError
+from ...methods import regions
 from ...stack.method import Layer
 from ...stack.recolor import Source
+from ...stack.swatches import Swatches
 from ..bake.samples import STAND_IN, whole_source
 from ..data import image_versions, images
 from ..data.uv_faces import attribute_values, color_attribute
@@ -20,8 +23,10 @@ from ..material.sources import Flat, Texture, VertexColors
 from ..material.stack import Stack
 from . import surfaces
 from .state import state
+from .swatch_colors import shown_colors
 
 SIDE = 128
+_STRIP = 6  # A picture is this many times as high as the strip of parts under it.
 
 
 def shrunk(pixels: Pixels, side: int = SIDE) -> Pixels:
@@ -37,10 +42,10 @@ def shrunk(pixels: Pixels, side: int = SIDE) -> Pixels:
     return np.asarray(pixels[rows[:, None], columns])
 
 
-def _copy_of(image: Image) -> Pixels:
+def _copy_of(image: Image, side: int) -> Pixels:
     version = image_versions.version(image)
     return state.pictures.small_images.get(
-        image.session_uid, lambda: shrunk(images.read_pixels(image)), version
+        (image.session_uid, side), lambda: shrunk(images.read_pixels(image), side), version
     )
 
 
@@ -97,12 +102,37 @@ def layers_key(layers: Sequence[Layer]) -> Hashable:
     return tuple((k.method, *k.with_pictures(name).values.values()) for k in layers if k.enabled)
 
 
-def recolored(source: Source, layers: Sequence[Layer], kind: DTypeLike = np.uint8) -> Pixels:
-    """Masks are read from small copies too."""
+def recolored(
+    source: Source, layers: Sequence[Layer], kind: DTypeLike = np.uint8, side: int = SIDE
+) -> Pixels:
+    """`side` is what the source was first shrunk to. Masks and maps get the very same texels."""
 
     def small(picture: Picture) -> Picture:
-        if isinstance(picture, images.BlenderPicture):
-            return MemoryPicture(picture.name, _copy_of(picture.image))
-        return picture
+        if not isinstance(picture, images.BlenderPicture):
+            return picture
+        pixels = _copy_of(picture.image, side)
+        return MemoryPicture(picture.name, shrunk(pixels, max(source.pixels.shape[:2])))
 
-    return source.recolor([k.with_pictures(small) for k in layers if k.enabled], kind)
+    shown = [layer.with_pictures(small) for layer in layers if layer.enabled]
+    pixels = source.recolor(shown, kind)
+    height, width = pixels.shape[:2]
+    strips = [
+        _parts_strip(shown[position:], (height // _STRIP + 1, width), kind)
+        for position, layer in enumerate(shown)
+        if layer.method is regions.METHOD and layer.values["face_attribute"]
+    ]
+    return np.concatenate([pixels, *strips])
+
+
+def _parts_strip(layers: Sequence[Layer], shape: tuple[int, int], kind: DTypeLike) -> Pixels:
+    """The colors of the first layer's parts. Those that share texels show nowhere in a texture."""
+    swatches: Swatches = layers[0].values["swaps"]
+    colors = shown_colors(swatches)
+    row = np.array([colors[k.id] for k in swatches if k.is_part] or [BLACK], np.float32)
+    strip = np.tile(row[np.arange(shape[1]) * len(row) // shape[1]], (shape[0], 1, 1))
+    by_color = [k.changed(dict.fromkeys(k.pictures)) for k in layers[1:] if not _needs_image(k)]
+    return Source(strip).recolor(by_color, kind)
+
+
+def _needs_image(layer: Layer) -> bool:
+    return any(not layer.method.params[name].derived for name in layer.pictures)

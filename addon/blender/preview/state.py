@@ -10,7 +10,7 @@ from bpy.types import ImagePreview, Material
 from ..data.cache import Recent
 
 if TYPE_CHECKING:
-    from gpu.types import GPUOffScreen, GPUShader
+    from gpu.types import GPUOffScreen, GPUShader, GPUTexture
 
     from ...color.pixels import Pixels
     from ...color.vision import Confusion
@@ -67,6 +67,7 @@ class PictureState:
 
     def __init__(self) -> None:
         self.uploads: dict[tuple[int, int, bool], tuple[Hashable, GpuTexture]] = {}
+        self.tables: Recent[tuple[GPUTexture, dict[str, tuple[int, int]]]] = Recent(64)
         self.white: Recent[GpuTexture] = Recent(1)
         self.canvases: Recent[GPUOffScreen] = Recent(4)
         self.small_images: Recent[Pixels] = Recent(64)
@@ -88,7 +89,7 @@ class PreviewState:
         self.file = FileState()
         self.pictures = PictureState()
         self.shaders: Recent[StackShader | None] = Recent(48)
-        self.cover_shaders: Recent[GPUShader | None] = Recent(2)
+        self.fixed_shaders: Recent[GPUShader | None] = Recent(3)
         self.on_render: list[Callable[[Material], None]] = []
         self.edits = 0  # Counts the times that some material changed.
 
@@ -105,7 +106,7 @@ class PreviewState:
         """While the GPU is still there to free its objects."""
         self.after_load()
         self.shaders.clear()
-        self.cover_shaders.clear()
+        self.fixed_shaders.clear()
 
 
 state = PreviewState()

@@ -29,6 +29,7 @@ from .state import state
 if TYPE_CHECKING:
     from .views import Showing, View
 
+MOST_ATTRIBUTES = 4  # Numbers that a material can read from a mesh: they travel as one vector.
 _LOW_CUTOFF = 0.1  # Solid mode's own.
 _NO_MAPPING = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))
 _NO_MATERIAL = (0.8, 0.8, 0.8, 1.0)
@@ -41,7 +42,10 @@ class MeshInputs(NamedTuple):
 
     uv_map: str = ""
     colors: str | None = None  # A color attribute; empty for the one that renders.
-    by_face: str = ""
+    by_face: tuple[str, ...] = ()  # Attributes that hold a number.
+
+
+ByFace = tuple[tuple[str, int], ...]  # Uniforms, and which of those attributes replaces each.
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ class Surface:
     cutoff: float = 0.0  # Where alpha is less, the model has holes.
     after: tuple[Layer, ...] = ()  # What the material does to the stack's color and alpha.
     linked: dict[str, NodeSocket] = field(default_factory=dict)  # Sockets that the scene feeds.
-    by_face: tuple[str, ...] = ()
+    by_face: ByFace = ()
     views: dict[tuple[str, "Showing"], "View"] = field(default_factory=dict, compare=False)
 
 
@@ -125,12 +129,12 @@ def _surface(reading: Reading, every_colorway: bool, renders: bool = True) -> Su
     colorways = stacks_of(stack.material, stack.layers) if each_own else {"": stack.read()}
     layers = [layer for each in colorways.values() for layer in each if layer.enabled]
     faces = {name: each for name, k in reading.linked.items() if (each := _face_attribute(k))}
-    attribute = next(iter(faces.values()), "")
-    by_face = tuple(name for name, each in faces.items() if each == attribute)
+    attributes = tuple(dict.fromkeys(faces.values()))[:MOST_ATTRIBUTES]
+    by_face = tuple((name, attributes.index(k)) for name, k in faces.items() if k in attributes)
     start = replace(
         start,
         closest=start.closest or (bool(layers) and layers[0].method.reads_codes),
-        layout=start.layout._replace(by_face=attribute),
+        layout=start.layout._replace(by_face=attributes),
         note=start.note or ("" if _is_whole(reading, by_face) else _ROUGH),
     )
     cutoff, opacity = _holes(reading, start, any(layer.changes_alpha for layer in layers))
@@ -146,9 +150,9 @@ def _surface(reading: Reading, every_colorway: bool, renders: bool = True) -> Su
     )
 
 
-def _is_whole(reading: Reading, by_face: tuple[str, ...]) -> bool:
+def _is_whole(reading: Reading, by_face: ByFace) -> bool:
     """Whether the preview has all that the material does to its color, but for lighting it."""
-    linked = (End(socket) for name, socket in reading.linked.items() if name not in by_face)
+    linked = (End(socket) for name, socket in reading.linked.items() if name not in dict(by_face))
     found = [dependence_of([end]) for end in linked if not constant(end)]
     varies = any(
         k.images or k.layers or k.on_view or (k.on_mesh and not k.on_object) for k in found

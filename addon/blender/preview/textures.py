@@ -73,9 +73,15 @@ def of_tables(
     tables: Mapping[str, NDArray[np.float32]],
 ) -> tuple[GPUTexture, dict[str, tuple[int, int]]]:
     """One texture, and the settings that say where each table lies in it."""
-    # Zeros after the last table, since a lookup's two sides are both read.
-    lookup = Lookup.of({**tables, "end": np.zeros((1, 1, 4), np.float32)}, TABLE_WIDTH)
-    return upload(lookup.texels.copy()), {f"{name}_place": lookup.places[name] for name in tables}
+
+    def make() -> tuple[GPUTexture, dict[str, tuple[int, int]]]:
+        # Zeros after the last table, since a lookup's two sides are both read.
+        lookup = Lookup.of({**tables, "end": np.zeros((1, 1, 4), np.float32)}, TABLE_WIDTH)
+        places = {f"{name}_place": lookup.places[name] for name in tables}
+        return upload(lookup.texels.copy()), places
+
+    key = tuple((name, table.shape, hash(table.tobytes())) for name, table in tables.items())
+    return state.pictures.tables.get(key, make)
 
 
 def upload(

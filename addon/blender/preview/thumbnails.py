@@ -4,13 +4,14 @@ Each function may be called while a panel is drawn, and gives 0 where there is n
 """
 
 from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 from functools import wraps
 from typing import ParamSpec
 
 import numpy as np
 from bpy.types import ImagePreview
 
-from ...color.colors import to_bytes
+from ...color.colors import Color, to_bytes
 from ...color.palette_tools import turned
 from ...color.pixels import MemoryPicture, Pixels
 from ...color.ramp import Ramp
@@ -25,6 +26,7 @@ from .state import state
 
 P = ParamSpec("P")
 _ROW_SIDE = 32  # Of the smaller picture that Blender shows in lists and on buttons.
+_FRAME, _FRAME_GRAY = ((1, 1), (1, 1), (0, 0)), 170
 
 
 def _or_none(icon: Callable[P, int]) -> Callable[P, int]:
@@ -64,6 +66,15 @@ def ramp_icon(ramp: Ramp) -> int:
     return _icon(ramp, lambda: np.tile(to_bytes(ramp.at(row)), (small.SIDE * 3 // 4, 1, 1)))
 
 
+def color_icon(color: Color) -> int:
+    """A square in a light frame, so that a dark color shows on a dark panel."""
+
+    def picture() -> Pixels:
+        return np.pad(np.tile(to_bytes([color]), (14, 14, 1)), _FRAME, constant_values=_FRAME_GRAY)
+
+    return _icon(color, lambda: picture() | np.array([0, 0, 0, 255], np.uint8))
+
+
 def method_picture(stack: Stack, method: Method) -> Pixels:
     source = small.source_of(stack)
     return small.recolored(source, [showy(method, source)])
@@ -75,7 +86,7 @@ def showy(method: Method, source: Source) -> Layer:
     for name, param in method.params.items():
         value = layer.values[name]
         if isinstance(param, Swaps):
-            layer = layer.changed({name: tuple((old, turned(old, 0.4)) for old, _ in value)})
+            layer = layer.changed({name: tuple(replace(k, new=turned(k.pick, 0.4)) for k in value)})
         elif isinstance(param, Map) and param.required:
             stripes = np.zeros((1, 64, 4), np.uint8)
             stripes[:, np.arange(64) // 16 % 2 == 1] = 255

@@ -1,19 +1,20 @@
 """A surface as the user asked to see it: a colorway, a guide or a highlight, to some viewer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from gpu.types import GPUTexture
 
-from ...color.colors import from_hex
+from ...color.colors import Color, from_hex
 from ...color.spaces import LUMINANCE
 from ...color.vision import VISIONS
 from ...stack.method import Layer, Method
 from ...stack.params import Choice
 from ...stack.program import Options, Program, compile_stack
+from ...stack.swatches import Swatch, Swatches
 from .shaders import Uniforms
-from .surfaces import Start, Surface
+from .surfaces import ByFace, Start, Surface
 
 SIGNAL = from_hex("#ff00c8")
 _DIMMED = 0.3
@@ -34,7 +35,7 @@ class Showing:
 class View:
     # Not the surface, which holds this: a cycle would keep GPU objects until the GPU is gone.
     start: Start
-    by_face: tuple[str, ...]
+    by_face: ByFace
     cutoff: float
     program: Program
     changes_alpha: bool = False
@@ -72,14 +73,17 @@ def _view(surface: Surface, layers: Sequence[Layer], showing: Showing) -> View:
 
 
 def highlighted(layer: Layer, swap: int) -> Layer:
-    """A regions layer that turns one paint a signal color, and its other paints dark gray."""
+    """A regions layer that turns all that one swatch changes a signal color, and the rest gray."""
+    swatches: Swatches = layer.values["swaps"]
+    marked = [swatch.id for swatch in swatches[swap : swap + 1]]
 
-    def dimmed(color: Sequence[float]) -> tuple[float, ...]:
-        return (float(np.dot(color[:3], LUMINANCE)) * _DIMMED,) * 3 + (1.0,)
+    def color(swatch: Swatch) -> Color:
+        if swatch.id in marked or (swatch.paint in marked and swatch.new is None):
+            return SIGNAL
+        gray = float(np.dot(swatch.pick[:3], LUMINANCE)) * _DIMMED
+        return gray, gray, gray, 1.0
 
-    picks = [old for old, _ in layer.values["swaps"]]
-    swaps = tuple((old, SIGNAL if k == swap else dimmed(old)) for k, old in enumerate(picks))
-    return layer.changed({"swaps": swaps})
+    return layer.changed({"swaps": tuple(replace(k.plain, new=color(k)) for k in swatches)})
 
 
 # Steps that only previews take are written as methods too, so every back end can run them.
