@@ -45,7 +45,7 @@ class ClickParts(Action):
     Shift-click adds to the part, Ctrl-click takes away, and the wheel grows and shrinks it"""
 
     bl_idname, bl_label = "colorway.click_parts", "Click Parts"
-    # Each click is an undo step. Since undo may come between two events, nothing of the file is kept.
+    # Each click is an undo step. Undo may come between two events, so nothing of the file is kept.
     bl_options = set()
     needs = staticmethod(need_stacked_swatches)
 
@@ -159,7 +159,8 @@ def _target(context: Context, pointer: Pointer) -> tuple[Stack, list[Object], ey
 def _hover(context: Context, event: Event, pointer: Pointer | None) -> None:
     """Off the model nothing is hatched, so that the colors can be judged."""
     if pointer is None:
-        return _hide(context)
+        _hide(context)
+        return
     try:
         stack, objects, place = _target(context, pointer)
         image = stack.image.session_uid if stack.image else 0
@@ -168,7 +169,8 @@ def _hover(context: Context, event: Event, pointer: Pointer | None) -> None:
             _Shown.selected = Hatching(parts.highlight(stack, part.id), SELECTED, image)
         found = None if _mode(event) == "remove" else parts.hovered(stack, objects, place)
     except ColorwayError:
-        return _hide(context)
+        _hide(context)
+        return
     is_new = found and not (part and found.swatch_id == part.id)
     _Shown.hovered = Hatching(found, HOVERED, image) if found and is_new else None
     _redraw_views(context)

@@ -70,11 +70,11 @@ class Hatching:
             projection = _lifted(view)
             with painter.drawing("LESS_EQUAL"):
                 self._draw(context, False, projection @ view.view_matrix, projection[0][0])
-        elif isinstance(space, SpaceImageEditor) and space.image:
-            if space.image.session_uid == self.image:
-                projection = image_view.projection_of(region)
-                with painter.drawing():
-                    self._draw(context, True, projection, projection[0][0])
+        image = space.image if isinstance(space, SpaceImageEditor) else None
+        if image and image.session_uid == self.image:
+            projection = image_view.projection_of(region)
+            with painter.drawing():
+                self._draw(context, True, projection, projection[0][0])
 
     def _draw(self, context: Context, is_flat: bool, projection: Matrix, zoom: float) -> None:
         assert context.region
