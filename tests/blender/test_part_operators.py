@@ -1,0 +1,99 @@
+"""The swatch list's fields, and the operators that scripts call in place of clicks."""
+
+import bpy
+import pytest
+import scenes
+from colorway.addon.color.colors import BLACK, to_bytes
+from colorway.addon.color.pixels import convert
+from colorway.addon.parts import Clicks
+from colorway.addon.stack.swatches import Swatch
+from colorway.addon.ui import swatch_fields
+from colorway.addon.ui.swatch_list import in_list_order
+from tiled_parts import (
+    BLUE,
+    COLUMNS,
+    GRAY,
+    GREEN,
+    RED,
+    add_tiles,
+    click,
+    paint,
+    red_paint,
+    selected,
+    swatches,
+)
+
+ops = bpy.ops.colorway
+
+
+@pytest.fixture
+def layer(blender):
+    return add_tiles().layers[0]
+
+
+def renders(*colors):
+    drawn = convert(scenes.render(COLUMNS, 1, COLUMNS), "u1")[0, ::2]
+    return scenes.gap(drawn, colors) <= 1
+
+
+def test_parts_are_listed_under_their_paints():
+    def part(id, paint):
+        return Swatch(id, BLACK, clicks=Clicks([(0, 0)]), paint=paint)
+
+    listed = part(7, None), part(3, 9), Swatch(5, BLACK), Swatch(9, BLACK), part(1, 5), part(2, 9)
+    assert [listed[k].id for k in in_list_order(listed)] == [5, 1, 9, 3, 2, 7]
+
+
+def test_a_script_clicks_adds_and_takes_away(layer):
+    scenes.emit(bpy.data.materials["Paint"])
+    click("Door")
+    ops.rename_swatch(name="Trim")
+    paint(layer, selected(layer), BLUE)
+    assert selected(layer).name == "Trim" and renders(RED, BLUE, GRAY)
+    click("Roof", mode="add")
+    assert renders(BLUE, BLUE, GRAY)
+    click("Door", mode="remove")
+    assert renders(BLUE, RED, GRAY)
+    bpy.data.meshes["Door"].polygons[0].select = True
+    for name in ("Roof", "Wall"):
+        bpy.data.meshes[name].polygons[0].select = False
+    ops.add_faces()
+    assert renders(BLUE, BLUE, GRAY)
+    ops.remove_faces()
+    assert renders(BLUE, RED, GRAY)
+
+
+def test_the_fields_of_a_part_show_what_the_model_shows(layer):
+    def field():
+        return swatch_fields.socket_of(layer, selected(layer), swatches(layer))
+
+    click("Door")
+    ops.follow_paint()
+    paint(layer, red_paint(layer), GREEN)
+    assert field().colorway_hex == "14A03C"
+    assert to_bytes([field().colorway_color[:]])[0].tolist() == GREEN
+    field().colorway_hex = "no color"
+    assert selected(layer).new is None
+    field().colorway_hex = "#c8281e"  # The texture's own red, which is then kept.
+    assert to_bytes([selected(layer).new])[0].tolist() == RED
+    ops.follow_paint()
+    ops.follow_paint(follow=False)
+    paint(layer, red_paint(layer), BLUE)
+    assert field().colorway_hex == "14A03C"
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: ops.pick_part(), "either a point"),
+        (lambda: ops.pick_part(point=(0.5, 0.5, 3)), "not on the model"),
+        (lambda: ops.select_swatch(index=99), "no swatch 99"),
+        (lambda: ops.resize_part(index=0), "is a paint"),
+        (lambda: ops.click_parts(), "needs a mouse"),
+    ],
+)
+def test_bad_calls_change_nothing(layer, call, message):
+    before = swatches(layer)
+    with pytest.raises(RuntimeError, match=message):
+        call()
+    assert swatches(layer) == before
