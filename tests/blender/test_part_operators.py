@@ -32,7 +32,8 @@ def layer(blender):
 
 
 def renders(*colors):
-    drawn = convert(scenes.render(COLUMNS, 1, COLUMNS), "u1")[0, ::2]
+    with scenes.Showing([bpy.data.materials["Paint"]]):
+        drawn = convert(scenes.render(COLUMNS, 1, COLUMNS), "u1")[0, ::2]
     return scenes.gap(drawn, colors) <= 1
 
 
@@ -45,7 +46,6 @@ def test_parts_are_listed_under_their_paints():
 
 
 def test_a_script_clicks_adds_and_takes_away(layer):
-    scenes.emit(bpy.data.materials["Paint"])
     click("Door")
     ops.rename_swatch(name="Trim")
     paint(layer, selected(layer), BLUE)

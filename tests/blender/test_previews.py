@@ -455,7 +455,8 @@ def test_shader_text_keeps_to_the_rules_for_metal():
         for layer in CASES.values()
         for options in (Options(filtered=True), Options(guide=True))
     ]
-    texts = [shaders.stage(name) for name in ("surface.vert", "cover.vert", "cover.frag")]
+    stages = "surface.vert", "cover.vert", "cover.frag", "hatch.vert", "hatch.frag"
+    texts = [shaders.stage(name) for name in stages]
     texts += [
         shaders.fragment_text(graph) + " ".join(shaders.field_names(graph)) for graph in graphs
     ]
