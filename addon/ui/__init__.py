@@ -13,6 +13,9 @@ from . import base
 _MODULES = (
     "stack_operators",
     "swatch_operators",
+    "part_operators",
+    "part_tool",
+    "swatch_fields",
     "palette_operators",
     "ramp_operators",
     "prepare_operators",
@@ -27,6 +30,8 @@ _MODULES = (
     "panels",
     "preview",
 )
+# These have more to register. Hatching is drawn over the preview, and so comes after it.
+_WITH_HOOKS = ("file_export", "preview", "part_tool", "swatch_fields")
 _SETTINGS, _ADD_MENU = "colorway_bake", "NODE_MT_shader_node_add_all"
 _commands: list[object] = []
 
@@ -48,8 +53,8 @@ def register() -> None:
     setattr(bpy.types.Scene, _SETTINGS, bpy.props.PointerProperty(type=settings))
     getattr(bpy.types, _ADD_MENU).append(modules["node_menu"].draw_entry)
     handlers.register()
-    modules["file_export"].register()
-    modules["preview"].register()
+    for name in _WITH_HOOKS:
+        modules[name].register()
     _commands.append(bpy.utils.register_cli_command("colorway", _run_command))
     atexit.register(unregister)  # As a Python module, Blender 4.5 hangs at exit otherwise.
 
@@ -59,8 +64,8 @@ def unregister() -> None:
         return
     atexit.unregister(unregister)
     bpy.utils.unregister_cli_command(_commands.pop())
-    import_module(".preview", __package__).unregister()
-    import_module(".file_export", __package__).unregister()
+    for name in reversed(_WITH_HOOKS):
+        import_module(f".{name}", __package__).unregister()
     handlers.unregister()
     getattr(bpy.types, _ADD_MENU).remove(import_module(".node_menu", __package__).draw_entry)
     delattr(bpy.types.Scene, _SETTINGS)

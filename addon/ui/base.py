@@ -173,6 +173,11 @@ def button(
         setattr(made, name, value)
 
 
+def passed(context: Context, name: str) -> Any:
+    """What the row that opened a menu has put in the context: a swatch or a parameter's name."""
+    return getattr(context, f"colorway_{name}")
+
+
 def paragraph(layout: UILayout, context: Context, text: str, icon: str = "NONE") -> None:
     """Labels do not wrap by themselves."""
     assert context.region

@@ -1,8 +1,5 @@
 """Draws a layer's parameters, each by its kind."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from bpy.types import (
     Context,
     UILayout,
@@ -11,18 +8,14 @@ from bpy.types import (
 from ..blender.data.saved import RampEntry, RampStore
 from ..blender.material import ramp_widgets
 from ..blender.material.layer_nodes import LayerNode
-from ..blender.material.swatch_notes import Swap
 from ..blender.preview import thumbnails
-from ..color.color_names import color_name
-from ..color.colors import to_hex
 from ..color.palette_tools import ORDERS
-from ..color.ramp import Ramp
 from ..stack import params as kinds
 from ..stack.params import Param, Values
 from . import context as where
-from .base import Menu, UIList, button, registered
-from .preview_settings import preview_settings
+from .base import Menu, UIList, button, passed, registered
 from .ramp_operators import TOOLS
+from .swatch_list import draw_swatches
 
 _SWATCHES_IN_A_ROW = 8
 
@@ -43,11 +36,6 @@ def draw_limit(layout: UILayout, layer: LayerNode) -> None:
     button(row, "paint_limit")
 
 
-def _passed(context: Context, name: str) -> Any:
-    """What the row that opened a menu has put in the context: a swatch or a parameter's name."""
-    return getattr(context, f"colorway_{name}")
-
-
 def _labeled(layout: UILayout, label: str) -> UILayout:
     split = layout.split(factor=0.42, align=True)
     left = split.row()
@@ -62,7 +50,7 @@ def _draw_param(
     settings, name = layer.settings, param.name
     is_optional = hasattr(settings, f"use_{name}")
     if isinstance(param, kinds.Swaps):
-        _draw_swaps(layout, context, layer, values[name])
+        draw_swatches(layout, context, layer, values[name])
     elif isinstance(param, kinds.ColorList):
         _draw_palette(layout, layer, param)
     elif isinstance(param, kinds.Gradient | kinds.Gradients):
@@ -96,53 +84,6 @@ def _draw_field(row: UILayout, layer: LayerNode, param: Param) -> None:
             button(row, "pick_color", "", "EYEDROPPER", param=param.name)
 
 
-def _draw_swaps(
-    layout: UILayout, context: Context, layer: LayerNode, swaps: Sequence[Swap]
-) -> None:
-    column = layout.column(align=True)
-    highlighted = preview_settings(context).highlight
-    for index, (old, _) in enumerate(swaps):
-        row = column.row(align=True)
-        row.scale_y = 1.15
-        row.label(icon_value=thumbnails.ramp_icon(Ramp.even([old])))
-        row.prop(layer.socket(f"swaps_{index}"), "default_value", text="")
-        eye = row.operator(
-            "colorway.highlight_swatch", text="", icon="VIEWZOOM", depress=highlighted == index
-        )
-        eye.index = index
-        swatch = layer.settings.swaps[index]
-        row.prop(swatch, "locked", text="", icon="LOCKED" if swatch.locked else "UNLOCKED")
-        row.context_pointer_set("colorway_swatch", swatch)
-        row.menu("COLORWAY_MT_swatch", text="", icon="DOWNARROW_HLT")
-    row = layout.row(align=True)
-    button(row, "change_color_count", "Fewer", by=-1)
-    button(row, "change_color_count", "More", by=1)
-    button(row, "pick_color", "", "EYEDROPPER")
-    button(row, "reset_swatch", "", "LOOP_BACK")
-
-
-@registered
-class COLORWAY_MT_swatch(Menu):
-    """Reset, remove or merge this swatch"""
-
-    bl_label = "Swatch"
-
-    def draw(self, context: Context) -> None:
-        _, layer = where.need_layer(context)
-        index = list(layer.settings.swaps).index(_passed(context, "swatch"))
-        button(self.layout, "reset_swatch", icon="LOOP_BACK", index=index)
-        button(self.layout, "remove_swatch", icon="X", index=index)
-        self.layout.separator()
-        for other, (old, _) in enumerate(layer.read().values["swaps"]):
-            if other != index:
-                text, icon = (
-                    f"Merge into {color_name(old)} {to_hex(old)}",
-                    thumbnails.ramp_icon(Ramp.even([old])),
-                )
-                merge = self.layout.operator("colorway.merge_swatch", text=text, icon_value=icon)
-                merge.index, merge.into = index, other
-
-
 def _tools_menu(row: UILayout, menu: str, param: Param) -> None:
     row.context_string_set("colorway_param", param.name)
     row.menu(menu, text="", icon="DOWNARROW_HLT")
@@ -171,7 +112,7 @@ class COLORWAY_MT_palette(Menu):
     bl_label = "Palette Tools"
 
     def draw(self, context: Context) -> None:
-        layout, param = self.layout, _passed(context, "param")
+        layout, param = self.layout, passed(context, "param")
         layout.operator_context = "INVOKE_DEFAULT"
         for name in (
             "load_palette",
@@ -240,7 +181,7 @@ class COLORWAY_MT_ramp(Menu):
     bl_label = "Ramp Tools"
 
     def draw(self, context: Context) -> None:
-        layout, param = self.layout, _passed(context, "param")
+        layout, param = self.layout, passed(context, "param")
         layout.operator_context = "INVOKE_DEFAULT"
         is_list = isinstance(where.need_layer(context)[1].method.params[param], kinds.Gradients)
         button(layout, "load_ramp", param=param)

@@ -103,12 +103,28 @@ class FollowPaint(_OnSwatch):
         stack, part = self.part(context)
         if self.follow:
             parts.follow_paint(stack, part.id)
-            return
-        layer = need_stacked_swatches(context)[1]
-        swatches: Swatches = own_values.read(layer).values["swaps"]
-        color = shown_colors(swatches)[part.id]
-        kept = tuple(replace(k, new=color) if k.id == part.id else k for k in swatches)
-        editing.set_values(stack.material, layer, {"swaps": kept})
+        else:
+            _keep_color(*need_stacked_swatches(context), part)
+
+
+def _keep_color(stack: Stack, layer: LayerNode, part: Swatch) -> None:
+    swatches: Swatches = own_values.read(layer).values["swaps"]
+    color = shown_colors(swatches)[part.id]
+    kept = tuple(replace(k, new=color) if k.id == part.id else k for k in swatches)
+    editing.set_values(stack.material, layer, {"swaps": kept})
+
+
+@registered
+class KeyframeSwatch(_OnSwatch):
+    """Insert a keyframe for the color. A part then no longer follows its paint"""
+
+    bl_idname, bl_label = "colorway.keyframe_swatch", "Insert Keyframe"
+
+    def run(self, context: Context) -> None:
+        (stack, layer), swatch = need_stacked_swatches(context), self.swatch(context)[1]
+        if swatch.is_part and swatch.new is None:
+            _keep_color(stack, layer, swatch)
+        layer.socket(f"swaps_{swatch.id}").keyframe_insert("default_value")
 
 
 @registered

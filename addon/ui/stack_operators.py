@@ -16,6 +16,7 @@ from ..errors import ColorwayError
 from ..files.output import Outputs
 from ..files.recipes import load_recipe, save_recipe
 from ..methods.registry import METHODS
+from ..stack.swatches import Swatches
 from . import context as where
 from .base import Action, OpenFile, SaveFile, counted, field, hidden, only, registered
 
@@ -32,7 +33,7 @@ def _need_own_colors(context: Context) -> object:
 
 @registered
 class FindColors(Action):
-    """Find the texture's paints, and give each a swatch that recolors it"""
+    """Find the model's paints and parts, and give each a swatch that recolors it"""
 
     bl_idname, bl_label = "colorway.find_colors", "Find Colors"
     needs = staticmethod(_need_colors)
@@ -41,7 +42,10 @@ class FindColors(Action):
         with showing_bare_colors(where.bare_objects(context)):
             materials = where.chosen_materials(context)
             layer = swatches.find_colors(materials, where.objects_in_view(context, materials))
-        return f"Found {counted(len(layer.settings.swaps), 'paint')}"
+        found: Swatches = layer.read().values["swaps"]
+        parts = sum(swatch.is_part for swatch in found)
+        paints = counted(len(found) - parts, "paint")
+        return f"Found {paints} and {counted(parts, 'part')}" if parts else f"Found {paints}"
 
 
 @registered

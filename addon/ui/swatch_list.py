@@ -119,7 +119,8 @@ class _Row:
             color.label(icon="NODE")
             code.label(text="Node")
             return
-        can_follow = self.paint and not is_animated(self.socket)
+        # The socket itself wherever it shows the right color, since only it takes keyframes.
+        can_follow = self.paint and self.paint.is_changed and not is_animated(self.socket)
         color.prop(self.socket, swatch_fields.COLOR if can_follow else "default_value", text="")
         code.prop(self.socket, swatch_fields.HEX, text="")
 
@@ -156,7 +157,7 @@ def name_of(swatch: Swatch) -> str:
 
 @registered
 class COLORWAY_MT_swatch(Menu):
-    """Reset, remove or merge this swatch"""
+    """Reset, keyframe, remove or merge this swatch"""
 
     bl_label = "Swatch"
 
@@ -165,6 +166,7 @@ class COLORWAY_MT_swatch(Menu):
         swatches: Swatches = layer.read().values["swaps"]
         index = list(layer.settings.swaps).index(passed(context, "swatch"))
         button(self.layout, "reset_swatch", icon="LOOP_BACK", index=index)
+        button(self.layout, "keyframe_swatch", icon="KEY_HLT", index=index)
         button(self.layout, "remove_swatch", icon="X", index=index)
         self.layout.separator()
         for other, swatch in enumerate(swatches):

@@ -9,11 +9,9 @@ from bpy.types import (
     Context,
     Event,
     ImagePaint,
-    RegionView3D,
     SpaceImageEditor,
     UnifiedPaintSettings,
 )
-from bpy_extras import view3d_utils
 
 from ..blender.data import images
 from ..blender.edit import derived_materials, editing, eyedropper, limit_masks, swatches
@@ -25,6 +23,7 @@ from ..errors import ColorwayError
 from ..stack import params as kinds
 from . import context as where
 from .base import Action, OpenFile, Status, field, hidden, redraw, registered
+from .pointer import MISSED, Pointer
 
 
 def need_swatches(context: Context) -> tuple[Owner, LayerNode]:
@@ -141,22 +140,9 @@ class PickColor(Action):
         redraw(context)
 
     def _under(self, context: Context, event: Event) -> tuple[Stack, eyedropper.Place]:
-        for area in context.screen.areas if context.screen else ():
-            region = next(each for each in area.regions if each.type == "WINDOW")
-            point = event.mouse_x - region.x, event.mouse_y - region.y
-            if not (0 <= point[0] < region.width and 0 <= point[1] < region.height):
-                continue
-            space = area.spaces.active
-            if isinstance(space, SpaceImageEditor) and space.image == self._stack.image:
-                u, v = region.view2d.region_to_view(*point)
-                return self._stack, (u, v)
-            if isinstance(region.data, RegionView3D):
-                view = region, region.data, point
-                start = view3d_utils.region_2d_to_origin_3d(*view)
-                return eyedropper.surface_hit(
-                    context, start, view3d_utils.region_2d_to_vector_3d(*view)
-                )
-        raise ColorwayError("Click on the model, or on its texture in an Image Editor")
+        if (pointer := Pointer.of(context, event)) is None:
+            raise ColorwayError(MISSED)
+        return pointer.place(context, self._stack)
 
     def _take(self, stack: Stack, place: eyedropper.Place) -> None:
         layer, material = self._layer, self._stack.material

@@ -3,6 +3,7 @@
 import bpy
 import pytest
 import scenes
+from colorway.addon.blender.data.animation import is_animated
 from colorway.addon.color.colors import BLACK, to_bytes
 from colorway.addon.color.pixels import convert
 from colorway.addon.parts import Clicks
@@ -80,6 +81,17 @@ def test_the_fields_of_a_part_show_what_the_model_shows(layer):
     ops.follow_paint(follow=False)
     paint(layer, red_paint(layer), BLUE)
     assert field().colorway_hex == "14A03C"
+
+
+def test_a_keyframe_keeps_the_color_that_a_part_showed(layer):
+    click("Door")
+    ops.follow_paint()
+    paint(layer, red_paint(layer), GREEN)
+    ops.keyframe_swatch()
+    paint(layer, red_paint(layer), BLUE)
+    bpy.context.scene.frame_set(5)
+    assert is_animated(layer.socket(f"swaps_{selected(layer).id}"))
+    assert renders(BLUE, GREEN, GRAY)
 
 
 @pytest.mark.parametrize(
