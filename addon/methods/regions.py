@@ -18,26 +18,27 @@ from ..color.histogram import Textures
 from ..color.spaces import largest, to_srgb
 from ..errors import ColorwayError
 from ..formula.graph import Value, lift
-from ..formula.ops import Sampler, Table, choose, dot, maximum, mix, rounded, select, shared, spread
+from ..formula.ops import Sampler, Table, dot, maximum, mix, rounded, select, shared, spread
 from ..paints.finding import find_paints
 from ..paints.likeness import Floats
 from ..paints.repainting import CONTRAST, PickChange, repainted
 from ..paints.share_table import PickShare, looked_up, share_table
+from ..parts.names import numbered
 from ..stack.method import Method, Pixel
 from ..stack.params import ColorList, Map, Number, Swaps, Text, Values
+from ..stack.swatch_inputs import SwatchInputs
 from ..stack.swatch_maps import SoughtColor, placed_on_image, sought_colors
 from ..stack.swatches import SAME_COLOR, Swatch, Swatches, same_color
 
 # The rows of `olds` and `guides`. One goes by a map's numbers, and the other by the table's.
 _BY_POSITION, _BY_SOUGHT = 0.0, 1.0
 _RANKS = 128  # Alpha in `olds` is a paint's rank among the paints, from 1, divided by this.
-_OWN = 64.0  # Taken from the contrast of a part with its own color, to choose both at once.
 
 TwoShares = tuple[PickShare, PickShare]
 
 
 class RegionsInputs:
-    swaps: list[list[Value]]  # For each swatch its color and contrast, and a part's `own`.
+    swaps: SwatchInputs
     shares: Sampler | None
     paint_shares: Sampler | None
     original: Sampler | None
@@ -74,7 +75,7 @@ def _paint_shares(pixel: Pixel, p: RegionsInputs) -> tuple[TwoShares, float]:
 
 def _part_shares(pixel: Pixel, p: RegionsInputs) -> list[PickShare]:
     """What the parts, and the paints beside them, take of a texel. Empty without parts."""
-    if all(len(sockets) == 2 for sockets in p.swaps):
+    if not p.swaps.has_parts:
         return []
     found = list(_from_map(p.shares, pixel.uv)) if p.shares else []
     if not p.by_face:
@@ -92,27 +93,23 @@ def _part_shares(pixel: Pixel, p: RegionsInputs) -> list[PickShare]:
 
 
 def _paint(found: PickShare, row: float, p: RegionsInputs) -> _Choice:
-    paints = [sockets for sockets in p.swaps if len(sockets) == 2] or p.swaps
     old, rank = p.olds.at(found.number, row)
-    new, contrast = (choose(rank * _RANKS - 1, [k[n] for k in paints]) for n in (0, 1))
+    new, contrast, _ = p.swaps.paint(rank * _RANKS - 1)
     return _Choice(old, new, contrast, found.share * (rank > 0.0))
 
 
 @shared
 def has_own_color(old: Value, new: Value, own: Value) -> Value:
     """1 if a part does not follow its paint."""
-    return maximum(own, dot(new - old, new - old) > SAME_COLOR**2)
+    return maximum(own > 0.5, dot(new - old, new - old) > SAME_COLOR**2)
 
 
 def _part(found: PickShare, p: RegionsInputs) -> tuple[_Choice, Value]:
     """The swatch, and 1 if it is a part that has a share here and a color of its own."""
     old, rank = p.olds.at(found.number, _BY_POSITION)
-    new = choose(found.number, [sockets[0] for sockets in p.swaps])
-    both = [k[1] - (k[2] > 0.5) * _OWN if len(k) > 2 else k[1] for k in p.swaps]
-    chosen = choose(found.number, both)
-    own = chosen < -_OWN / 2
+    new, contrast, own = p.swaps.at(found.number)
     acts = has_own_color(old, new, own) * (rank < 0.5 / _RANKS) * (found.share > 0.0)
-    return _Choice(old, new, chosen + own * _OWN, found.share), acts
+    return _Choice(old, new, contrast, found.share), acts
 
 
 def _choices(pixel: Pixel, p: RegionsInputs) -> list[_Choice]:
@@ -205,12 +202,8 @@ def prepare(values: Values) -> Values:
 
 def find_colors(textures: Textures, count: int | None = None) -> Values:
     """The values of a layer with an unchanged, named swatch for each paint."""
-    swaps: list[Swatch] = []
-    names: list[str] = []
-    for number, paint in enumerate(find_paints(textures, count)):
-        names.append(name := color_name(paint))
-        repeats = names.count(name)
-        swaps.append(Swatch(number, paint, f"{name} {repeats}" if repeats > 1 else name))
+    paints = find_paints(textures, count)
+    swaps = map(Swatch, range(len(paints)), paints, numbered([color_name(k) for k in paints]))
     return {"swaps": tuple(swaps), "anchors": None, "shades": (), "shade_of": ()}
 
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from ..color.colors import Color
 from ..color.spaces import largest, stored
 from ..formula.graph import Value
-from ..formula.ops import Table, Texel, clamp, dot, maximum, mix, rounded, vector
+from ..formula.ops import Table, Texel, clamp, dot, maximum, mix, rounded, shared, vector
 from . import tuning
 from .likeness import Bytes, Floats, Picks, best_blend, by_color, faded, located, shade_place
 
@@ -111,25 +111,36 @@ def looked_up(table: Table, color: Value) -> tuple[PickShare, PickShare]:
     # Numbers cannot be interpolated. The shares lean toward the next node along each axis.
     for k, axis in enumerate(_AXES):
         beside = at(node + toward * axis)
-        there = _same(numbers, beside.color.x) * beside.color.z
-        there += _same(numbers, beside.color.y) * beside.alpha
-        shares += (there - own) * abs(offset.component(k))
+        shares += lean_shares(numbers, own, *beside, offset.component(k))
     numbers = rounded(numbers * 255)
+    one, other = (is_pick(encoded, table.at(k, SIDE).color) for k in (numbers.x, numbers.y))
+    shares = settle_shares(numbers, shares, one, other)
+    return PickShare(numbers.x, shares.x), PickShare(numbers.y, shares.y)
+
+
+@shared
+def lean_shares(numbers: Value, own: Value, texel: Value, alpha: Value, offset: Value) -> Value:
+    """How much two picks' shares change on the way to the next node."""
+    there = _same(numbers, texel.x) * texel.z + _same(numbers, texel.y) * alpha
+    return (there - own) * abs(offset)
+
+
+@shared
+def settle_shares(numbers: Value, shares: Value, one: Value, other: Value) -> Value:
+    """Two shares that add up to 1 at most. A pick has all of its very color."""
     distinct = abs(numbers.x - numbers.y) > 0.5
     first, second = clamp(shares.x), clamp(shares.y) * distinct
     total = maximum(first + second, 1.0)
     first, second = first / total, second / total
-    one, other = (_is_pick(table, number, encoded) for number in (numbers.x, numbers.y))
     other = other * (1 - one)
-    return (
-        PickShare(numbers.x, mix(first * (1 - other), 1.0, one)),
-        PickShare(numbers.y, mix(second * (1 - one), 1.0, other)),
-    )
+    return vector(mix(first * (1 - other), 1.0, one), mix(second * (1 - one), 1.0, other), 0.0)
 
 
 def _same(numbers: Value, number: Value) -> Value:
     return abs(numbers - number) < 0.5 / 255
 
 
-def _is_pick(table: Table, number: Value, encoded: Value) -> Value:
-    return largest(abs(encoded - table.at(number, SIDE).color)) < 0.6 / 255
+@shared
+def is_pick(encoded: Value, pick: Value) -> Value:
+    """1 if two sRGB colors have the same bytes."""
+    return largest(abs(encoded - pick)) < 0.6 / 255

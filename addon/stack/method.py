@@ -75,7 +75,7 @@ class Method:
 
     `formula(pixel, p)` finds each parameter as an attribute of `p`: numbers and colors as `Value`s,
     images as `Sampler`s, choices and toggles as they are, and None for what is left out. `swaps`
-    has a list of sockets for each swatch. The attribute for `from` is `from_`. A method declares
+    arrives as `SwatchInputs`. The attribute for `from` is `from_`. A method declares
     those that it reads in a small class, which is `p`'s type.
 
     `prepare(values)` adds more attributes. A float or an array (3,) arrives as a `Value`, an array

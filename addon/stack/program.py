@@ -17,6 +17,7 @@ from ..formula.graph import FLOAT, VECTOR, Graph, Value, record, variable
 from ..formula.ops import Sampler, Table, clamp, dot, floor, mix, rounded, select, spread
 from .method import Layer, Method, Pixel
 from .params import Choice, Choices, ColorSocket, Map, Number, Swaps, Toggle
+from .swatch_inputs import SwatchesShape, SwatchInputs, bind_swatches
 
 SOURCE = "source"  # The image that `filtered` programs read for themselves.
 COLORWAY = "colorway"  # The input that picks a row of a program of several colorways.
@@ -110,7 +111,7 @@ class _Grid(NamedTuple):
 
 
 class _List(NamedTuple):
-    items: tuple[Hashable, ...]  # Uniforms, or lists of them.
+    items: tuple[_Uniform, ...]
 
 
 _Shape = tuple[Method, tuple[tuple[str, Hashable], ...]]
@@ -145,24 +146,18 @@ def _bind_layer(start: str, variants: Sequence[Layer], data: _Data) -> _Shape:
                 "shader can hold only colorways that differ in numbers, colors, ramps and palettes"
             )
         if isinstance(method.params.get(name), Swaps):
-            shape.append((name, _bind_swatches(start, name, variants, data)))
+            swatches, uniforms, table = bind_swatches(
+                start + name, [k.values[name] for k in variants]
+            )
+            data.uniforms |= uniforms
+            data.tables[swatches.table] = table
+            shape.append((name, swatches))
         elif values[0] is not None and isinstance(method.params.get(name), Map):
             data.images[start + name] = variants[0].pictures[name]
             shape.append((name, Sampler(start + name)))
         else:
             shape.append((name, _bind(start, name, values, data)))
     return method, tuple(shape)
-
-
-def _bind_swatches(start: str, name: str, variants: Sequence[Layer], data: _Data) -> _List:
-    """The uniforms are named as the first colorway's sockets are."""
-    found = []
-    for swatches in zip(*(layer.values[name] for layer in variants), strict=True):
-        sockets = [swatch.sockets(name) for swatch in swatches]
-        columns = zip(*([np.ravel(v)[:3] for v in each.values()] for each in sockets), strict=True)
-        uniforms = (_uniform(start, k, c, data) for k, c in zip(sockets[0], columns, strict=True))
-        found.append(_List(tuple(uniforms)))
-    return _List(tuple(found))
 
 
 def _kind(value: object) -> Hashable:
@@ -263,8 +258,10 @@ def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Grap
 
 
 def _symbol(shape: Hashable, row: Value, live: bool) -> object:
+    if isinstance(shape, SwatchesShape):
+        return SwatchInputs(shape, row, live)
     if isinstance(shape, _List):
-        return [_symbol(item, row, live) for item in shape.items]
+        return [_value(item, row, live) for item in shape.items]
     if isinstance(shape, _Grid):
         return Table(shape.name, *(_value(part, row, False) for part in shape[1:] if part))
     return _value(shape, row, live) if isinstance(shape, _Uniform) else shape

@@ -14,7 +14,7 @@ from colorway.addon.methods.registry import METHODS
 from colorway.addon.parts import Clicks
 from colorway.addon.stack import swatch_maps, variations
 from colorway.addon.stack.params import socket_values, with_socket_values
-from colorway.addon.stack.program import Options, compile_stack
+from colorway.addon.stack.program import COLORWAY, Options, compile_colorways, compile_stack
 from colorway.addon.stack.recolor import ImageSource, Source, completed, recolor
 from colorway.addon.stack.swatches import Swatch
 from hypothesis import given
@@ -97,6 +97,28 @@ def test_a_face_is_a_part_without_any_map():
     for face, shown in ((0.0, BLUE), (2.0, YELLOW)):
         result = Source(stripes(RED)).recolor([made.changed({"face": face})])
         assert np.array_equal(result, stripes(shown))
+
+
+@pytest.mark.parametrize("live", [False, True])
+def test_one_program_shows_each_colorway_and_shares_what_they_share(live):
+    pixels = discs(WHITE, RED, GREEN, RED, side=48)[0]
+    looks = [(BLUE, None, 1.0), (DARK, YELLOW, 0.3), (None, RED, 1.0)]
+    source = ImageSource(pixels)
+    stacks = [
+        completed(
+            [layer(part(5, (32, 34), own), paint(0, RED, new, contrast=k), paint(1, GREEN, BLUE))],
+            [source],
+        )
+        for new, own, k in looks
+    ]
+    program = compile_colorways(stacks, Options(live=live))
+    assert ("layer1_swaps_0" in program.uniforms, "layer1_swaps_1" in program.uniforms) == (
+        live,
+        True,
+    )
+    for number, layers in enumerate(stacks):
+        shown = Source(pixels, fixed={COLORWAY: (number,)}).run(program)
+        assert np.array_equal(shown, source.recolor(layers))
 
 
 def test_further_channels_go_by_color_and_not_by_the_maps():
