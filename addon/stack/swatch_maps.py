@@ -30,7 +30,7 @@ from .params import Values
 from .swatches import Swatch, Swatches
 
 _MOST_COMPARED = 1 << 18
-_ABSENT = 12  # A pick this many levels from every texel was not picked on that texture.
+_ABSENT = 4  # A pick this many levels from every texel was not picked on that texture.
 
 
 class SoughtColor(NamedTuple):
