@@ -65,7 +65,7 @@ def _read(entry: Entry, layer: list[Swatch], strict: bool) -> Swatch:
     id, old = value("id", _id, _NO_ID), value("from", read_color, None)
     clicks = None
     if "at" in entry:
-        at, not_at = value("at", _points, ()), value("not", _points, ())
+        at, not_at = (value(key, _points, _points([])) for key in ("at", "not"))
         clicks = Clicks(at, not_at, value("size", _steps, 0), value("alike", _toggle, True))
         _check_clicks(clicks, strict)
     elif stray := next((key for key in ("not", "size", "alike") if entry.get(key)), None):

@@ -177,7 +177,7 @@ def guide(pixel: Pixel, p: RegionsInputs) -> Value:
 @lru_cache(maxsize=16)
 def _by_color(sought: tuple[SoughtColor, ...]) -> Floats:
     table = share_table((), [k.color for k in sought], [k.softness for k in sought])
-    return table / np.float32(255)
+    return np.divide(table, 255, dtype=np.float32)
 
 
 def prepare(values: Values) -> Values:

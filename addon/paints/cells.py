@@ -1,5 +1,6 @@
 """A texture as a coarse grid of cells, and evidence spread over it without crossing edges."""
 
+from functools import reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ def stored_bytes(pixels: Pixels) -> Bytes:
         band = pixels[rows]
         if not band.max() <= 1:
             band = np.nan_to_num(band.astype(np.float32), posinf=65504)
-            peak = np.maximum(np.maximum(band[..., 0], band[..., 1]), np.maximum(band[..., 2], 1))
+            peak = reduce(np.maximum, [band[..., k] for k in range(3)]).clip(1)
             band[..., :3] /= peak[..., None]
         result[rows] = convert(band, np.uint8)
 

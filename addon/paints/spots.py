@@ -16,7 +16,7 @@ from .share_map import ShareMap, faded_in_gradients
 from .soft_edges import soften_edges
 from .upsampling import upsampled
 
-Click = tuple[float, float]  # x and y, in texels from the top left.
+Click = tuple[float, ...]  # x and y, in texels from the top left.
 _ROUNDS = 4  # How often a path may turn back on itself.
 _DIRT = 1.3
 

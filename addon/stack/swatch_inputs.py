@@ -49,7 +49,7 @@ def bind_swatches(
     rows = rows.reshape(len(colorways), -1, 5)
     varies = (rows != rows[0]).any(axis=0)
     differs = np.column_stack([varies[:, :3].any(axis=1), varies[:, 3:]])
-    shapes, uniforms = [], {}
+    shapes, uniforms = [], dict[str, NDArray[np.float32]]()
     for swatch, own, flags in zip(colorways[0], rows[0], differs.tolist(), strict=True):
         keys = tuple(swatch.sockets(name))
         uniforms.update(zip(keys, (own[:3], own[3:4], own[4:]), strict=False))
@@ -90,7 +90,9 @@ class SwatchInputs:
     def _chosen(self, index: Value, among: Sequence[SwatchSockets], first: int) -> ChosenSwatch:
         sockets = [self._sockets(swatch) for swatch in among]
         color = choose(index, [spread(each[0]) for each in sockets])
-        numbers = choose(index, [vector(*k[1:], 0.0) if k[2:] else spread(k[1]) for k in sockets])
+        numbers = choose(
+            index, [vector(k[1], k[2], 0.0) if k[2:] else spread(k[1]) for k in sockets]
+        )
         column = (clamp(rounded(index), 0.0, len(among) - 1.0) + first) * 2
         is_stored = self._row > 0.5 if self._live else 1.0
         if any(swatch.differs[0] for swatch in among):

@@ -131,8 +131,8 @@ def _image_maps(pixels: Pixels, values: Values) -> tuple[Values, dict[int, Color
     """The maps, and by position the color under each part's first click."""
     spots: dict[int, Spot] = {}
     for position, swatch in enumerate(values["swaps"]):
-        if swatch.clicks and _is_on_image(swatch):
-            spots[position] = spot_shares(pixels, *swatch.clicks[:2], softness=swatch.softness)
+        if (clicks := swatch.clicks) and _is_on_image(swatch):
+            spots[position] = spot_shares(pixels, clicks.at, clicks.not_at, swatch.softness)
     paints = paint_map(pixels, values)
     whole = with_parts(paints, ((position, spot.shares) for position, spot in spots.items()))
     return map_values(values, paints, whole), {k: spot.color for k, spot in spots.items()}
