@@ -1,0 +1,177 @@
+"""A mesh as it is before its pose, shape keys and modifiers."""
+
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import bmesh
+import numpy as np
+from bpy.types import Depsgraph, IntAttribute, Mesh, Object
+from mathutils.bvhtree import BVHTree
+
+from ...arrays import Array
+from .cache import Recent
+from .uv_faces import array_of, attribute_values, color_attribute, mesh_of, uv_layer
+
+
+class MeshLayers(NamedTuple):
+    """Names of attributes. An empty one stands for the UV map or the colors that render."""
+
+    uv_maps: tuple[str, ...] = ()
+    colors: tuple[str, ...] = ()
+    of_faces: tuple[str, ...] = ()
+
+
+class Checksums(NamedTuple):
+    topology: int
+    shape: int  # The topology and where the vertices are.
+    whole: int  # Also the faces' materials, and the layers that were asked about.
+
+
+_checksums: dict[int, dict[MeshLayers, Checksums]] = {}  # By the mesh's `session_uid`.
+_rests: "Recent[RestMesh]" = Recent(256)
+
+
+@dataclass(frozen=True, eq=False)
+class RestMesh:
+    positions: Array  # (vertices, 3), in the object's own space.
+    triangles: Array  # (triangles, 3), into `positions`.
+    corners: Array  # (triangles, 3), into the mesh's corners.
+    faces: Array  # Each triangle's face.
+    face_count: int
+
+    @classmethod
+    def of(cls, obj: Object) -> "RestMesh":
+        def read() -> RestMesh:
+            with undeformed(obj) as mesh:
+                return cls.read(mesh)
+
+        return _rests.get(checksums(obj).shape, read)
+
+    @classmethod
+    def read(cls, mesh: Mesh) -> "RestMesh":
+        corners = array_of(mesh.loop_triangles, "loops", "i4", 3)
+        faces = array_of(mesh.loop_triangle_polygons, "value", "i4")
+        triangles = _values(mesh, ".corner_vert")[corners]
+        return cls(positions_of(mesh), triangles, corners, faces, len(mesh.polygons))
+
+    @cached_property
+    def _tree(self) -> BVHTree:
+        lists = self.positions.tolist(), self.triangles.tolist()
+        return BVHTree.FromPolygons(*lists, all_triangles=True)
+
+    def nearest(self, point: Array) -> tuple[int, Array] | None:
+        """The nearest triangle, and the nearest point on it."""
+        found, _, triangle, _ = self._tree.find_nearest(point.tolist())
+        return None if triangle is None else (triangle, np.array(found))
+
+
+def positions_of(mesh: Mesh) -> Array:
+    if not mesh.vertices:
+        return np.zeros((0, 3), np.float32)
+    return attribute_values(mesh.attributes["position"], "vector", "f4", 3)
+
+
+def transformed(matrix: Array, points: Array) -> Array:
+    return np.asarray(points @ matrix[:3, :3].T + matrix[:3, 3])
+
+
+def corner_weights(corners: Array, points: Array) -> Array:
+    """For triangles (n, 3, width), how much each corner counts (n, 3) at a point in their plane."""
+    start = corners[:, 0].astype(np.float64)
+    a, b, c = corners[:, 1] - start, corners[:, 2] - start, points - start
+    aa, ab, bb, ac, bc = ((x * y).sum(axis=1) for x, y in ((a, a), (a, b), (b, b), (a, c), (b, c)))
+    second, third = np.array([bb * ac - ab * bc, aa * bc - ab * ac]) / (aa * bb - ab * ab + 1e-60)
+    return np.column_stack([1 - second - third, second, third])
+
+
+@contextmanager
+def undeformed(obj: Object) -> Iterator[Mesh]:
+    """The object's mesh, to read. In Edit Mode its own arrays are stale, so this is a copy."""
+    if not mesh_of(obj).is_editmode:
+        yield mesh_of(obj)
+        return
+    obj.update_from_editmode()
+    try:
+        yield obj.to_mesh()
+    finally:
+        obj.to_mesh_clear()
+
+
+def checksums(obj: Object, layers: MeshLayers = MeshLayers()) -> Checksums:
+    """Quick after the first time, until the mesh is edited. They hold in a reopened file."""
+    known = _checksums.setdefault(mesh_of(obj).session_uid, {})
+    if layers not in known:
+        with undeformed(obj) as mesh:
+            known[layers] = _summed(mesh, layers)
+    return known[layers]
+
+
+def _summed(mesh: Mesh, layers: MeshLayers) -> Checksums:
+    topology = zlib.crc32(_values(mesh, ".corner_vert").data, len(mesh.polygons))
+    whole = shape = zlib.crc32(positions_of(mesh).ravel().data, topology)
+    uv_maps = filter(None, (uv_layer(mesh, name) for name in layers.uv_maps))
+    colors = filter(None, (color_attribute(mesh, name) for name in layers.colors))
+    for array in (
+        *(face_values(mesh, name) for name in ("material_index", *layers.of_faces)),
+        *(array_of(each.uv, "vector", "f4", 2) for each in uv_maps),
+        *(attribute_values(each, "color", "f4", 4) for each in colors),
+    ):
+        whole = zlib.crc32(array.ravel().data, whole)
+    return Checksums(topology, shape, whole)
+
+
+def note(depsgraph: Depsgraph) -> bool:
+    """After an update. Returns whether a mesh was edited. Edit Mode counts once it is left."""
+    listed = (k.id.original for k in depsgraph.updates) if depsgraph.id_type_updated("MESH") else ()
+    edited = [block for block in listed if isinstance(block, Mesh) and not block.is_editmode]
+    for mesh in edited:
+        _checksums.pop(mesh.session_uid, None)
+    return bool(edited)
+
+
+def forget(meshes: Collection[Mesh] | None = None) -> None:
+    """For when meshes may have changed unannounced."""
+    for number in list(_checksums) if meshes is None else [k.session_uid for k in meshes]:
+        _checksums.pop(number, None)
+
+
+def _values(mesh: Mesh, name: str) -> Array:
+    attribute = mesh.attributes.get(name)
+    return attribute_values(attribute, "value", "i4") if attribute else np.zeros(0, np.int32)
+
+
+def face_values(mesh: Mesh, name: str) -> Array:
+    """A whole number for each face, which is 0 if the mesh has no such attribute."""
+    attribute = mesh.attributes.get(name)
+    if isinstance(attribute, IntAttribute) and attribute.domain == "FACE":
+        return _values(mesh, name)
+    return np.zeros(len(mesh.polygons), np.int32)
+
+
+def set_face_values(obj: Object, name: str, values: Array) -> None:
+    """The mesh keeps the attribute only while some face has another value than 0."""
+    mesh = mesh_of(obj)
+    with undeformed(obj) as now:
+        if np.array_equal(face_values(now, name), values):
+            return
+    if mesh.is_editmode:
+        edited = bmesh.from_edit_mesh(mesh)
+        layer = edited.faces.layers.int.get(name) or edited.faces.layers.int.new(name)
+        for face, value in zip(edited.faces, values.tolist(), strict=True):
+            face[layer] = value
+        bmesh.update_edit_mesh(mesh)
+        return
+    active = mesh.attributes.active and mesh.attributes.active.name
+    if name in mesh.attributes:
+        mesh.attributes.remove(mesh.attributes[name])
+    if values.any():
+        attribute = mesh.attributes.new(name, "INT", "FACE")
+        assert isinstance(attribute, IntAttribute)
+        attribute.data.foreach_set("value", values.astype(np.int32))
+    if active and active in mesh.attributes:
+        mesh.attributes.active = mesh.attributes[active]
+    mesh.update()

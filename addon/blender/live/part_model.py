@@ -1,0 +1,176 @@
+"""The model that a layer's parts are found on, as `parts` takes it."""
+
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import bpy
+import numpy as np
+from bpy.types import Material, Mesh, Object
+
+from ... import parts
+from ...arrays import Array
+from ...errors import ColorwayError
+from ...stack.swatches import Swatch
+from ..data.cache import Recent
+from ..data.rest_mesh import MeshLayers, RestMesh, checksums, face_values, transformed, undeformed
+from ..data.saved import live_of
+from ..material.coating import Coating
+from ..material.layer_nodes import LayerNode
+from ..material.members import Members
+from ..material.reading import Reading
+
+
+class PieceOrigin(NamedTuple):
+    member: int  # Among those that are present.
+    material: int
+    triangles: Array  # Of its rest mesh.
+
+
+@dataclass(frozen=True, eq=False)
+class Analyzed:
+    """Holds no data-block, so it outlasts an undo."""
+
+    analysis: parts.Analysis
+    origins: list[PieceOrigin]
+    labels: Recent[Array]
+
+
+_analyses: Recent[Analyzed] = Recent(2)
+
+
+class PartModel:
+    """A snapshot. It is quick to make: the analysis is made on demand, and then kept."""
+
+    def __init__(self, materials: Sequence[Material], layer: LayerNode | None = None) -> None:
+        self.coatings = {material: Coating(Reading.of(material)) for material in materials}
+        # For each mesh object with one of the materials, what its slots hold.
+        self.slots = {obj: held for obj, held in _slots() if self.coatings.keys() & held}
+        self.members = Members(list(self.slots), layer)
+
+    @property
+    def objects(self) -> list[Object]:
+        return list(self.members.present)
+
+    @property
+    def materials(self) -> list[Material]:
+        """Those of the members, in an order that no name has a say in."""
+        worn = (material for obj in self.objects for material in self.slots[obj])
+        return [each for each in dict.fromkeys(worn) if each and each in self.coatings]
+
+    def faces_with(self, obj: Object, materials: Sequence[Material]) -> Array:
+        """For each face, whether it has one of the materials."""
+        with undeformed(obj) as mesh:
+            numbers = face_values(mesh, "material_index")
+        return np.array([each in materials for each in self.slots[obj]]).take(numbers, mode="clip")
+
+    def mesh_key(self, obj: Object, of_faces: tuple[str, ...] = ()) -> tuple[int, ...]:
+        """Equal while the object's mesh and slots are, as far as parts go."""
+        materials, held = self.materials, self.slots[obj]
+        coatings = [self.coatings[each] for each in held if each in self.coatings]
+        uv_maps = tuple(dict.fromkeys(each.mapping.uv_map for each in coatings))
+        colors = tuple(dict.fromkeys(k.attribute for k in coatings if k.attribute is not None))
+        numbers = (materials.index(each) if each in materials else -1 for each in held)
+        return checksums(obj, MeshLayers(uv_maps, colors, of_faces)).whole, *numbers
+
+    @property
+    def key(self) -> str:
+        members = [(self.mesh_key(obj), k.matrix) for obj, k in self.members.present.items()]
+        return repr((members, [self.coatings[material].key for material in self.materials]))
+
+    @cached_property
+    def analyzed(self) -> Analyzed:
+        """Ask for it only after all members have joined."""
+        names: Hashable = tuple(each.name for each in (*self.objects, *self.materials))
+        return _analyses.get(self.key, self._analyze, names)
+
+    @property
+    def analysis(self) -> parts.Analysis:
+        return self.analyzed.analysis
+
+    def _analyze(self) -> Analyzed:
+        found = [each for k in range(len(self.materials)) for each in self._pieces(k)]
+        model = parts.Model([piece for piece, _ in found])
+        return Analyzed(parts.analyze(model), [origin for _, origin in found], Recent(8))
+
+    def _pieces(self, number: int) -> Iterator[tuple[parts.Piece, PieceOrigin]]:
+        material = self.materials[number]
+        coating = self.coatings[material]
+        pixels, (roughness, metallic) = coating.pixels(), coating.finishes()
+        for k, (obj, member) in enumerate(self.members.present.items()):
+            if material not in self.slots[obj]:
+                continue
+            rest = RestMesh.of(obj)
+            triangles = np.flatnonzero(self.faces_with(obj, [material])[rest.faces])
+            if not len(triangles):
+                continue
+            with undeformed(obj) as mesh:
+                uv, colors = coating.mapping.corners(mesh), coating.corner_colors(mesh)
+            matrix, corners = np.array(member.matrix), rest.corners[triangles]
+            # An object that is scaled by -1 is inside out in model space.
+            turn = slice(None, None, -1 if np.linalg.det(matrix) < 0 else 1)
+            piece = parts.Piece(
+                transformed(matrix, rest.positions),
+                rest.triangles[triangles][:, turn],
+                None if uv is None else uv.astype(np.float32)[corners[:, turn]],
+                pixels,
+                coating.factor,
+                None if colors is None else colors[corners[:, turn]],
+                coating.has_holes,
+                roughness,
+                metallic,
+                obj.name,
+                material.name,
+                k,
+                number,
+            )
+            yield piece, PieceOrigin(k, number, triangles)
+
+    def labels(self, swatches: Sequence[Swatch]) -> Array:
+        """For each sample, 1 + the position of its part among the swatches, or 0."""
+        clicks = tuple(self.members.in_model(k.clicks or parts.Clicks(())) for k in swatches)
+
+        def locate() -> Array:
+            return parts.locate(self.analysis, [self._usable(each) for each in clicks])
+
+        return self.analyzed.labels.get(clicks, locate)
+
+    def _usable(self, clicks: parts.Clicks) -> parts.Clicks:
+        """Less those whose faces have since got another material, or become transparent."""
+
+        def is_usable(point: parts.Point) -> bool:
+            with suppress(ColorwayError):
+                return parts.sample_at(self.analysis, point) >= 0
+            return False
+
+        at, not_at = (tuple(filter(is_usable, points)) for points in (clicks.at, clicks.not_at))
+        return clicks._replace(at=at, not_at=not_at)
+
+    def piece_at(self, point: parts.Point) -> tuple[Object, Coating]:
+        """For a point in model space."""
+        sample = parts.sample_at(self.analysis, point)
+        origin = self.analyzed.origins[self.analysis.samples.pieces[sample]]
+        return self.objects[origin.member], self.coatings[self.materials[origin.material]]
+
+    def on_faces(self, per_piece: dict[int, Array], obj: Object) -> tuple[Array, Array]:
+        """From values for the triangles of some pieces: a member's faces, and their values.
+
+        A face is listed once for each of its triangles.
+        """
+        origins, member = self.analyzed.origins, self.objects.index(obj)
+        own = [k for k in per_piece if origins[k].member == member]
+        none = [np.zeros(0, np.int32)]
+        triangles = np.concatenate(none + [origins[k].triangles for k in own])
+        return RestMesh.of(obj).faces[triangles], np.concatenate(none + [per_piece[k] for k in own])
+
+
+def _slots() -> Iterator[tuple[Object, list[Material | None]]]:
+    for obj in bpy.data.objects:
+        if isinstance(obj.data, Mesh) and obj.users:
+            yield obj, [slot.material and live_of(slot.material) for slot in obj.material_slots]
+
+
+def forget() -> None:
+    _analyses.clear()
