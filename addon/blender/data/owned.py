@@ -8,17 +8,17 @@ from bpy.types import ID, Image, NodeTree
 
 from ...errors import ColorwayError
 
-FORMAT = 1
+FORMAT = 2
 T = TypeVar("T", bound=ID)
 
 # Node groups.
 LAYER, MATH, SEARCH, ADAPTER, RECORD = "layer", "math", "search", "adapter", "record"
 # Images that are derived data.
-TABLE, EXACT = "table", "twin"
+TABLE, EXACT, SHARES = "table", "twin", "shares"
 # The user's results: never swept away.
 BAKED, MASK = "baked", "mask"
 
-_SWEPT = {LAYER, MATH, SEARCH, ADAPTER, RECORD, TABLE, EXACT}
+_SWEPT = {LAYER, MATH, SEARCH, ADAPTER, RECORD, TABLE, EXACT, SHARES}
 
 
 def mark(block: T, kind: str) -> T:
@@ -36,8 +36,12 @@ def kind(block: ID | None) -> str | None:
     return None if block is None else block.get("colorway_kind")
 
 
+def format_of(block: ID) -> int:
+    return int(block.get("colorway_format", FORMAT))
+
+
 def is_newer(block: ID) -> bool:
-    return bool(block.get("colorway_format", 0) > FORMAT)
+    return format_of(block) > FORMAT
 
 
 def check_format(block: ID) -> None:

@@ -2,12 +2,14 @@
 
 import zlib
 from collections.abc import Callable
+from typing import NamedTuple
 
 import bpy
 from bpy import props
 from bpy.types import Context, Material, NodeTree, PropertyGroup
 
 from ...methods.registry import METHODS
+from ...paints.likeness import SOFTNESS
 from ...stack import params as kinds
 from ...stack.method import Method
 from ...stack.params import Param
@@ -45,9 +47,13 @@ def _group(name: str, /, **fields: object) -> type[PropertyGroup]:
     return made
 
 
-def _fields(
-    param: Param, swatches: type[PropertyGroup], ramps: type[PropertyGroup]
-) -> dict[str, object]:
+class _Entries(NamedTuple):
+    color: type[PropertyGroup]
+    swatch: type[PropertyGroup]
+    ramps: type[PropertyGroup]
+
+
+def _fields(param: Param, entries: _Entries) -> dict[str, object]:
     """The properties that hold what a parameter's sockets do not."""
     name, label, tip, default = param.name, param.label, param.tip, param.default
     found: dict[str, object] = {}
@@ -73,29 +79,43 @@ def _fields(
             found[name] = _setting(props.StringProperty, label, tip, default=default)
         case kinds.Map():
             found[name] = _setting(props.PointerProperty, label, tip, type=bpy.types.Image)
-        case kinds.ColorList() | kinds.Swaps():
-            found[name] = props.CollectionProperty(type=swatches)
+        case kinds.ColorList():
+            found[name] = props.CollectionProperty(type=entries.color)
+        case kinds.Swaps():
+            found[name] = props.CollectionProperty(type=entries.swatch)
         case kinds.Gradient() | kinds.Gradients():
-            found[name] = props.PointerProperty(type=ramps)
+            found[name] = props.PointerProperty(type=entries.ramps)
     return found
 
 
-def _method_group(
-    method: Method, swatches: type[PropertyGroup], ramps: type[PropertyGroup]
-) -> object:
-    fields = {k: v for p in method.params.values() for k, v in _fields(p, swatches, ramps).items()}
+def _method_group(method: Method, entries: _Entries) -> object:
+    fields = {k: v for p in method.params.values() for k, v in _fields(p, entries).items()}
     return props.PointerProperty(type=_group(f"Settings_{method.id}", **fields))
 
 
-def _settings_by_method() -> dict[str, object]:
-    # Swatches are sRGB values, so that they mean the same in every working space.
-    color = {"subtype": "COLOR_GAMMA", "size": 4, "soft_min": 0, "soft_max": 1, "default": (1,) * 4}
-    locked = _setting(props.BoolProperty, "Lock", "Keep this color in generated colorways")
-    swatch = _group(
+def _color() -> object:
+    # As sRGB values, so that it means the same in every working space.
+    how = {"subtype": "COLOR_GAMMA", "size": 4, "soft_min": 0, "soft_max": 1, "default": (1,) * 4}
+    return _setting(props.FloatVectorProperty, "Color", "A swatch", **how)
+
+
+def _swatch_group() -> type[PropertyGroup]:
+    tip = "How wide a range of shades the paint takes"
+    factor = {"min": 0, "max": 1, "subtype": "FACTOR", "default": SOFTNESS}
+    return _group(
         "Swatch",
-        color=_setting(props.FloatVectorProperty, "Color", "A swatch", **color),
-        locked=locked,
+        color=_color(),
+        id=props.IntProperty(),
+        name=_setting(props.StringProperty, "Name", "The swatch's name"),
+        clicks=props.StringProperty(),  # As JSON. Empty for a paint.
+        paint=props.IntProperty(default=-1),
+        softness=_setting(props.FloatProperty, "Softness", tip, **factor),
+        locked=_setting(props.BoolProperty, "Lock", "Keep this color in generated colorways"),
+        new_name=_setting(props.StringProperty, "Color Name", "The new color's name in a palette"),
     )
+
+
+def _settings_by_method() -> dict[str, object]:
     tip = "Where the stops are mixed. OKLab is even to the eye; the widget always shows Linear"
     ramp = _group(
         "Ramp",
@@ -112,7 +132,8 @@ def _settings_by_method() -> dict[str, object]:
         shown=props.IntProperty(),  # The entry that the widget holds.
         loaded=props.StringProperty(),  # What the widget looked like when it was filled.
     )
-    return {id: _method_group(method, swatch, ramps) for id, method in METHODS.items()}
+    entries = _Entries(_group("Color", color=_color()), _swatch_group(), ramps)
+    return {id: _method_group(method, entries) for id, method in METHODS.items()}
 
 
 def is_registered() -> bool:

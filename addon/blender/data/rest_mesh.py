@@ -49,7 +49,7 @@ class RestMesh:
             with undeformed(obj) as mesh:
                 return cls.read(mesh)
 
-        return _rests.get(checksums(obj).shape, read)
+        return _rests.get(mesh_of(obj).session_uid, read, checksums(obj).shape)
 
     @classmethod
     def read(cls, mesh: Mesh) -> "RestMesh":

@@ -15,7 +15,18 @@ if TYPE_CHECKING:
 
 class ColorEntry(Protocol):
     color: "bpy_prop_array[float]"  # sRGB values.
+
+
+class SwatchEntry(ColorEntry, Protocol):
+    """Its `color` is the one in the texture."""
+
+    id: int
+    name: str
+    clicks: str
+    paint: int
+    softness: float
     locked: bool
+    new_name: str  # In the active colorway.
 
 
 class RampEntry(Protocol):

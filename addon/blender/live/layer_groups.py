@@ -16,7 +16,8 @@ from ..data.images import as_image
 from ..data.links import image_of
 from ..material import ramp_widgets
 from ..material.channels import kind_of
-from ..material.layer_nodes import LayerNode, assign, socket_key
+from ..material.layer_nodes import LayerNode, assign
+from ..material.layer_sockets import socket_key
 from . import exact_images, tables
 from .node_backend import Builder, Wire
 

@@ -10,7 +10,6 @@ from ..material import own_values
 from ..material.colorways import Colorways, write_active
 from ..material.layer_nodes import LayerNode, layer_nodes
 from ..material.owners import Owner
-from ..material.swatch_notes import lock_only, locked_paints, locked_rows
 
 
 def siblings(material: Owner, layer: LayerNode) -> list[tuple[Material, LayerNode]]:
@@ -27,14 +26,13 @@ def siblings(material: Owner, layer: LayerNode) -> list[tuple[Material, LayerNod
 
 
 def _shared_values(layer: Layer) -> Values:
-    # A limit belongs to one material's UV layout.
-    return {name: value for name, value in layer.values.items() if name != "limit"}
+    params = layer.method.params
+    return {name: value for name, value in layer.values.items() if params[name].scope != "material"}
 
 
 def _stamp(layer: LayerNode) -> str:
     values = _shared_values(own_values.read(layer).with_pictures(lambda picture: picture.name))
-    text = repr(values) + "".join(f" {row}" for row in sorted(locked_rows(layer)))
-    return f"{zlib.crc32(text.encode()):x}"
+    return f"{zlib.crc32(ascii(values).encode()):x}"
 
 
 def settle(layer: LayerNode) -> None:
@@ -50,10 +48,8 @@ def pass_on(material: Material, layer: LayerNode) -> list[Material]:
     if not layer.data.share or layer.tree.get("colorway_passed_on") == _stamp(layer):
         return []
     values, others = _shared_values(own_values.read(layer)), siblings(material, layer)
-    locked = locked_paints(layer)
     for other, sibling in others:
         write_active(other, sibling, values)
-        lock_only(sibling, locked)
         settle(sibling)
     settle(layer)
     return [other for other, _ in others]

@@ -24,7 +24,7 @@ from . import own_values
 from .layer_nodes import LayerNode, layer_nodes
 from .scene_values import by_chance, random_of
 from .stack import materials_of
-from .swatch_notes import forget_dropped
+from .swatch_notes import forget_looks
 
 if TYPE_CHECKING:
     from bpy.types import bpy_prop_collection_idprop
@@ -209,7 +209,7 @@ class Colorways:
             self.switch(index - 1 if index else 1)
         for layer in self.layers():
             layer.forget(number)
-            forget_dropped(layer, number)
+            forget_looks(layer.tree, number)
         self._renumber_objects({number: 0})
         self.entries.remove(index)
         if not self.entries:

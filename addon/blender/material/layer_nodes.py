@@ -4,49 +4,32 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from bpy.types import (
-    Node,
-    NodeSocket,
-    NodeTree,
-    NodeTreeInterfaceSocket,
-    ShaderNodeGroup,
-)
+from bpy.types import Node, NodeSocket, NodeTree, ShaderNodeGroup
 
-from ...color.colors import WHITE, Color, Palette, from_encoded, to_encoded
+from ...color.colors import WHITE, Color
 from ...color.pixels import Picture
 from ...color.ramp import Ramp
 from ...errors import ColorwayError
 from ...files.values import ValueReader, write_values
 from ...methods.registry import METHODS
 from ...stack import params as kinds
-from ...stack.method import STRENGTH, Layer, Method
+from ...stack.method import Layer, Method
 from ...stack.params import Param, Values, socket_values, with_socket_values
+from ...stack.swatches import Swatch, Swatches, as_swatches
 from ..data import owned, working_space
+from ..data.animation import is_animated
 from ..data.changes import edit, quietly
 from ..data.images import BlenderPicture, as_image
 from ..data.links import group_of, new_node, set_group
-from ..data.saved import ColorEntry, LayerData, layer_data
-from . import ramp_widgets
+from ..data.saved import LayerData, layer_data
+from . import layer_sockets, migration, ramp_widgets, swatch_notes, swatch_records
+from .layer_sockets import socket_key
 from .tracing import is_layer
 
-if TYPE_CHECKING:
-    from bpy.types import bpy_prop_collection_idprop
-
-# What every layer has an input and an output for. Further channels are added where needed.
-CHANNELS = {"color": "Color", "alpha": "Alpha", "emission": "Emission", "sheen": "Sheen"}
-_CHANNEL_TIPS = {
-    "color": "The color to recolor",
-    "alpha": "The opacity, for layers that read or change it",
-    "emission": "An emission color to recolor in the same way",
-    "sheen": "A sheen tint to recolor in the same way",
-}
-_FURTHER = "Another color to recolor in the same way"
 THREADED = "colorway_lanes"
-# Keyframes know an input by its number. So these come first, and no socket is ever left out.
-_FIXED = (*CHANNELS, "uv", "colorway", "strength")
 
 
 @dataclass(frozen=True)
@@ -61,7 +44,7 @@ class LayerNode:
         tree.description, tree.color_tag = method.summary, "COLOR"
         data = layer_data(tree)
         data.method, data.id = method.id, layer.id or method.id
-        _add_sockets(tree, method)
+        layer_sockets.add_all(tree, method)
         node = new_node(parent, ShaderNodeGroup)
         set_group(node, tree)
         node.name = node.label = method.label
@@ -87,6 +70,7 @@ class LayerNode:
     @property
     def method(self) -> Method:
         owned.check_format(self.tree)
+        migration.update(self.tree)
         if self.data.method not in METHODS:
             raise ColorwayError(f"Layer '{self.label}' needs a newer Colorway; update the add-on")
         return METHODS[self.data.method]
@@ -101,7 +85,7 @@ class LayerNode:
 
     def socket_number(self, key: str) -> int | None:
         """By the name that the formula reads."""
-        return _numbers(self.tree["colorway_sockets"]).get(key)
+        return layer_sockets.numbers(self.tree).get(key)
 
     def input(self, key: str) -> NodeSocket:
         number = self.socket_number(key)
@@ -114,8 +98,7 @@ class LayerNode:
     @property
     def channels(self) -> list[str]:
         """In the order of the node's outputs."""
-        keys = _numbers(self.tree["colorway_sockets"])
-        return [*CHANNELS, *(key for key in keys if key not in _FIXED and key[0] != ".")]
+        return layer_sockets.channels(self.tree)
 
     @property
     def threaded(self) -> list[str]:
@@ -132,19 +115,12 @@ class LayerNode:
     def inputs_of(self, output: NodeSocket) -> list[NodeSocket]:
         """Those that an output can depend on."""
         others = set(self.channels) - {self.channel_of(output).replace("alpha", "color"), "alpha"}
-        pairs = zip(_numbers(self.tree["colorway_sockets"]), self.node.inputs, strict=False)
-        return [socket for key, socket in pairs if key not in others]
+        pairs = zip(layer_sockets.numbers(self.tree), self.node.inputs, strict=False)
+        unused = {*others, *layer_sockets.spares(self.tree)}
+        return [socket for key, socket in pairs if key not in unused]
 
     def add_channel(self, channel: str) -> None:
-        if channel not in self.channels:
-            for side in ("OUTPUT", "INPUT"):
-                self.tree.interface.new_socket(
-                    channel.title(),
-                    description=_FURTHER,
-                    in_out=side,
-                    socket_type="NodeSocketColor",
-                )
-            self.tree["colorway_sockets"] += f" {channel}"
+        layer_sockets.add_channel(self.tree, channel)
 
     def socket(self, name: str) -> NodeSocket:
         """The input of a parameter."""
@@ -154,16 +130,25 @@ class LayerNode:
         """Blender 4.5 cuts a number that is plugged into a whole-number socket."""
         socket = self.socket(name)
         if socket.type == "INT":
-            item = next(each for each in _inputs(self.tree) if each.identifier == socket.identifier)
+            items = layer_sockets.interface_inputs(self.tree)
+            item = next(each for each in items if each.identifier == socket.identifier)
             value, item.socket_type = socket.default_value, "NodeSocketFloat"
             self.socket(name).default_value = value
 
     def parameter_names(self) -> list[str]:
-        keys = _numbers(self.tree["colorway_sockets"])
-        return [key.removeprefix(".") for key in keys if key == "strength" or key[0] == "."]
+        return layer_sockets.parameter_names(self.tree)
 
     def parameter_sockets(self) -> Iterator[tuple[str, NodeSocket]]:
         return ((name, self.socket(name)) for name in self.parameter_names())
+
+    @property
+    def swatches(self) -> Swatches:
+        """Their records alone, which is quicker than `read`. Most methods have none."""
+        return swatch_records.read_records(self.settings.swaps) if self._has_swatches else ()
+
+    @property
+    def _has_swatches(self) -> bool:
+        return "swaps" in self.method.params
 
     def read(self) -> Layer:
         method = self.method
@@ -184,10 +169,10 @@ class LayerNode:
             case kinds.Number() | kinds.ColorSocket():
                 return WHITE  # Any value will do: the socket's replaces it.
             case kinds.ColorList():
-                colors = _read_swatches(getattr(settings, name))
+                colors = swatch_records.read_colors(getattr(settings, name))
                 return colors if len(colors) >= param.fewest else param.default
             case kinds.Swaps():
-                return tuple((color, color) for color in _read_swatches(getattr(settings, name)))
+                return self.swatches
             case kinds.Gradient() | kinds.Gradients():
                 ramps = ramp_widgets.read(self.tree, name, getattr(settings, name))
                 return (ramps or (Ramp(),))[0] if isinstance(param, kinds.Gradient) else ramps
@@ -204,6 +189,8 @@ class LayerNode:
         with edit(self.node.id_data), quietly():
             for name, value in values.items():
                 param = self.method.params[name]
+                if isinstance(param, kinds.Swaps):
+                    value = self._as_swatches(value)
                 self._write_setting(param, value)
                 for socket_name, part in socket_values(param, value).items():
                     _set_socket(self.socket(socket_name), part)
@@ -220,12 +207,13 @@ class LayerNode:
             case kinds.Gradient() | kinds.Gradients():
                 self._write_ramps(name, value)
             case kinds.Swaps():
-                _write_swatches(getattr(settings, name), tuple(old for old, _ in value))
-                self._fit_swap_sockets(param, value)
+                swatch_records.write_records(getattr(settings, name), value)
+                swatch_notes.spend_ids(self.tree, value)
+                self._fit_swatch_sockets(param, value)
             case _ if value is None or isinstance(param, kinds.Number | kinds.ColorSocket):
                 pass
             case kinds.ColorList():
-                _write_swatches(getattr(settings, name), value)
+                swatch_records.write_palette(getattr(settings, name), value)
             case _:
                 assign(settings, name, set(value) if isinstance(param, kinds.Choices) else value)
 
@@ -237,27 +225,27 @@ class LayerNode:
         if ramps != now:
             ramp_widgets.write(self.tree, name, store, ramps)
 
-    def _fit_swap_sockets(self, param: Param, value: object) -> None:
-        keys = self.tree["colorway_sockets"].split()
-        wanted = [socket_key(name) for name in socket_values(param, value)]
-        present = [key for key in keys if key.startswith(socket_key(f"{param.name}_"))]
-        if present == wanted:
+    def _as_swatches(self, entries: Swatches) -> Swatches:
+        """Scripts may give pairs of colors."""
+        are_records = all(isinstance(entry, Swatch) for entry in entries)
+        return tuple(entries) if are_records else as_swatches(entries, self.read().values["swaps"])
+
+    def _fit_swatch_sockets(self, param: Param, swatches: Swatches) -> None:
+        tree, names = self.tree, socket_values(param, swatches)
+        present = {name for name in self.parameter_names() if name.startswith(f"{param.name}_")}
+        if present == names.keys():
             return
-        # Further channels come last, so that keyframes find a swatch at the same number.
-        further, interface = self.channels[len(CHANNELS) :], self.tree.interface
-        fixed = keys[: len(keys) - len(present) - len(further)]
-        for item in _inputs(self.tree)[len(fixed) + len(wanted) : len(fixed) + len(present)]:
-            interface.remove(item)
-        for k in range(len(present), len(wanted)):
-            _add_socket(self.tree, kinds.ColorSocket("", param.tip, title=f"Paint {k + 1}"))
-            if further:
-                added = _inputs(self.tree)[-1]
-                interface.move(added, added.position - len(further))
-        self.tree["colorway_sockets"] = " ".join(fixed + wanted + further)
+        layer_sockets.retire(tree, [socket_key(name) for name in present - names.keys()])
+        spares = {key: self.input(key) for key in layer_sockets.spares(tree)}
+        free = [key for key, k in spares.items() if not (k.is_linked or is_animated(k))]
+        layer_sockets.add_missing(tree, layer_sockets.of_swatches(param, swatches), free)
+        for key in layer_sockets.spares(tree):
+            assign(self.input(key), "hide", not self.input(key).is_linked)
 
     # Each colorway's values are kept with the layer, so that they follow it when it is copied.
 
     def save_as(self, number: int, values: Values) -> None:
+        params = self.method.params
         self.forget(number)
         entry = self.data.saved.add()
         entry.number = number
@@ -266,13 +254,18 @@ class LayerNode:
             entry.images.add().image = as_image(picture)
             return len(entry.images) - 1
 
-        entry.data = json.dumps(write_values(self.method, values, keep))
+        own = {k: v for k, v in values.items() if params[k].scope != "layer" and k != "swaps"}
+        data = write_values(self.method, {k: v for k, v in own.items() if not params[k].derived}, keep)
+        if "swaps" in values:
+            data["swaps"] = swatch_records.looks_of(self._as_swatches(values["swaps"]))
+        entry.data = json.dumps(data)
 
     def saved(self, number: int) -> Values:
+        records = self.swatches
         entry = next((each for each in self.data.saved if each.number == number), None)
         if entry is None:
             return {}
-        values = _parsed(self.method, entry.data)
+        values = _parsed(self.method, records, entry.data)
         images = {name: entry.images[k].image for name, k in values.items() if isinstance(k, _Slot)}
         return {**values, **{name: i and BlenderPicture(i) for name, i in images.items()}}
 
@@ -286,19 +279,14 @@ class _Slot(int):
 
 
 @lru_cache(maxsize=1024)
-def _parsed(method: Method, data: str) -> Values:
+def _parsed(method: Method, records: Swatches, text: str) -> Values:
     slot: Any = _Slot
-    return ValueReader(slot, slot, strict=False).values(method, json.loads(data))
-
-
-@lru_cache(maxsize=256)
-def _numbers(keys: str) -> dict[str, int]:
-    return {key: number for number, key in enumerate(keys.split())}
-
-
-def socket_key(name: str) -> str:
-    """A method's own `color` or `alpha` parameter is not the channel of that name."""
-    return name if name == "strength" else f".{name}"
+    data = json.loads(text)
+    looks = data.pop("swaps", None)
+    values = ValueReader(slot, slot, strict=False).values(method, data)
+    if looks is None:
+        return values
+    return {**values, "swaps": swatch_records.with_saved_looks(records, looks)}
 
 
 def assign(owner: object, name: str, value: object) -> None:
@@ -322,68 +310,6 @@ def _set_socket(socket: NodeSocket, value: Any) -> None:
             "default_value",
             round(value) if socket.type == "INT" else float(np.float32(value)),
         )
-
-
-def _inputs(tree: NodeTree) -> list[NodeTreeInterfaceSocket]:
-    sockets = (k for k in tree.interface.items_tree if isinstance(k, NodeTreeInterfaceSocket))
-    return [item for item in sockets if item.in_out == "INPUT"]
-
-
-def _add_sockets(tree: NodeTree, method: Method) -> None:
-    interface = tree.interface
-    for side in ("OUTPUT", "INPUT"):
-        for channel, label in CHANNELS.items():
-            kind = "NodeSocketFloat" if channel == "alpha" else "NodeSocketColor"
-            tip = _CHANNEL_TIPS[channel]
-            item = interface.new_socket(label, description=tip, in_out=side, socket_type=kind)
-            item.default_value = 1.0 if channel == "alpha" else (0.5, 0.5, 0.5, 1.0)
-    tip = "Where masks, dithering and grain lie. The UV map, if nothing is plugged in"
-    interface.new_socket(
-        "Vector", description=tip, socket_type="NodeSocketVector"
-    ).hide_value = True
-    tip = "The colorway to show; 0 is the active one"
-    interface.new_socket("Colorway", description=tip, socket_type="NodeSocketFloat")
-    own = [p for p in method.own_params if isinstance(p, kinds.Number | kinds.ColorSocket)]
-    for param in (STRENGTH, *own):
-        _add_socket(tree, param)
-    tree["colorway_sockets"] = " ".join([*_FIXED, *(socket_key(param.name) for param in own)])
-
-
-def _add_socket(tree: NodeTree, param: kinds.Number | kinds.ColorSocket) -> None:
-    def new(kind: str) -> Any:
-        return tree.interface.new_socket(param.label, description=param.tip, socket_type=kind)
-
-    if isinstance(param, kinds.ColorSocket):
-        new("NodeSocketColor").default_value = param.default or WHITE
-        return
-    item, cast = (new("NodeSocketInt"), int) if param.whole else (new("NodeSocketFloat"), float)
-    # These bound only the slider; a typed value may go further.
-    low, high = param.soft or (param.low, param.high)
-    item.min_value, item.max_value, item.default_value = cast(low), cast(high), cast(param.default)
-    if (param.low, param.high) == (0, 1):
-        tree.interface.items_tree[item.index].subtype = "FACTOR"
-
-
-def _read_swatches(swatches: "bpy_prop_collection_idprop[ColorEntry]") -> Palette:
-    encoded = np.empty(len(swatches) * 4, np.float32)
-    swatches.foreach_get("color", encoded)
-    return _decoded(encoded.tobytes())
-
-
-@lru_cache(maxsize=256)
-def _decoded(data: bytes) -> Palette:
-    return from_encoded(np.frombuffer(data, np.float32).reshape(-1, 4)) if data else ()
-
-
-def _write_swatches(swatches: "bpy_prop_collection_idprop[ColorEntry]", colors: Palette) -> None:
-    if _read_swatches(swatches) == colors:
-        return
-    while len(swatches) > len(colors):
-        swatches.remove(len(swatches) - 1)
-    while len(swatches) < len(colors):
-        swatches.add()
-    if colors:
-        swatches.foreach_set("color", to_encoded(colors).astype(np.float32).reshape(-1))
 
 
 def layer_nodes(tree: NodeTree | None) -> list[LayerNode]:

@@ -68,7 +68,9 @@ def keyed_parts(layer: LayerNode) -> set[str]:
         return set()
     found = {name: k.path_from_id("default_value") for name, k in layer.parameter_sockets()}
     found["enabled"] = layer.node.path_from_id("mute")
-    return {name for name, path in found.items() if path in paths}
+    keyed = {name for name, path in found.items() if path in paths}
+    # A part's color also says whether it follows its paint.
+    return keyed | (found.keys() & {f"{name}_own" for name in keyed})
 
 
 def _held(layer: LayerNode) -> dict[str, object]:

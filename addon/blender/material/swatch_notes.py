@@ -1,67 +1,62 @@
-"""What a layer keeps about its swatches besides their colors: locks, and edits that Fewer dropped.
-
-Both go by the paint's color in the texture, since rows move when swatches come and go.
-"""
+"""What a layer notes about its swatches: which ids are spent, and which ones Fewer has put aside."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-import numpy as np
+from bpy.types import NodeTree
 
-from ...color.colors import Color, Palette, to_encoded
-from ..data.changes import quietly
-from ..data.saved import ColorEntry
-from .layer_nodes import LayerNode, assign
+from ...stack.swatches import Swatch
+from .swatch_records import Look, looks_of, record_in, record_text, with_saved_looks
 
-Swap = tuple[Color, Color]
-_SAME_PAINT = 0.12  # Between sRGB values. A paint that is found again may have moved a little.
+_NEXT_ID, _ASIDE = "colorway_next_id", "colorway_aside"
 
 
-def picks(swaps: Iterable[Swap]) -> Palette:
-    return tuple(old for old, _ in swaps)
+def next_id(group: NodeTree) -> int:
+    """No swatch of the layer has ever had it, or a higher one."""
+    return int(group.get(_NEXT_ID, 0))
 
 
-def same_paints(before: Palette, after: Palette) -> dict[int, int]:
-    """For each of `before` that is still among `after`, where it is there."""
-    if not before or not after:
-        return {}
-    gaps = np.linalg.norm(to_encoded(before)[:, None, :3] - to_encoded(after)[:, :3], axis=2)
-    nearest = enumerate(gaps.argmin(axis=1).tolist())
-    return {k: n for k, n in nearest if gaps[:, n].argmin() == k and gaps[k, n] < _SAME_PAINT}
+def spend_ids(group: NodeTree, swatches: Iterable[Swatch]) -> None:
+    if (after := max((swatch.id + 1 for swatch in swatches), default=0)) > next_id(group):
+        group[_NEXT_ID] = after
 
 
-def _entries(layer: LayerNode) -> Sequence[ColorEntry]:
-    return getattr(layer.settings, "swaps", ())
+def put_aside(group: NodeTree, position: int, variants: Mapping[int, Swatch]) -> None:
+    """`variants` has the swatch by each colorway's number, or by 0 while there are none."""
+    looks = {number: looks_of([swatch]) for number, swatch in variants.items()}
+    _store(group, [*_aside(group), (position, record_text(next(iter(variants.values()))), looks)])
 
 
-def locked_rows(layer: LayerNode) -> set[int]:
-    return {row for row, swatch in enumerate(_entries(layer)) if swatch.locked}
+def aside(group: NodeTree, colorway: int) -> list[tuple[int, Swatch]]:
+    """Each with the position that it had. The one that went last is last."""
+    return [
+        (position, *with_saved_looks([record_in(text)], looks.get(colorway) or looks.get(0, {})))
+        for position, text, looks in _aside(group)
+    ]
 
 
-def locked_paints(layer: LayerNode) -> Palette:
-    return tuple(layer.read().values["swaps"][row][0] for row in sorted(locked_rows(layer)))
+def take_back(group: NodeTree, id: int) -> None:
+    _store(group, [each for each in _aside(group) if record_in(each[1]).id != id])
 
 
-def lock_only(layer: LayerNode, paints: Palette) -> None:
-    rows = same_paints(paints, picks(layer.read().values.get("swaps", ()))).values()
-    with quietly():
-        for row, swatch in enumerate(_entries(layer)):
-            assign(swatch, "locked", row in rows)
+def forget_looks(group: NodeTree, colorway: int) -> None:
+    """Those that are aside will come back unchanged in this colorway."""
+    entries = _aside(group)
+    for _, text, looks in entries:
+        looks[colorway] = looks_of([record_in(text)])
+    _store(group, entries)
 
 
-def dropped(layer: LayerNode, colorway: int) -> list[Swap]:
-    """By the colorway's number. 0 is the look from before there were any."""
-    text = layer.tree.get(_key(colorway)) or layer.tree.get(_key(0), "[]")
-    return [(tuple(old), tuple(new)) for old, new in json.loads(text)]
+_Entry = tuple[int, str, dict[int, dict[str, Look]]]
 
 
-def set_dropped(layer: LayerNode, colorway: int, swaps: Sequence[Swap]) -> None:
-    layer.tree[_key(colorway)] = json.dumps(swaps)
+def _aside(group: NodeTree) -> list[_Entry]:
+    entries = json.loads(group.get(_ASIDE, "[]"))
+    return [(k, text, {int(n): v for n, v in looks.items()}) for k, text, looks in entries]
 
 
-def forget_dropped(layer: LayerNode, colorway: int) -> None:
-    layer.tree.pop(_key(colorway), None)
-
-
-def _key(colorway: int) -> str:
-    return f"colorway_dropped_{colorway}"
+def _store(group: NodeTree, entries: Sequence[_Entry]) -> None:
+    if entries:
+        group[_ASIDE] = json.dumps(entries)
+    else:
+        group.pop(_ASIDE, None)

@@ -1,0 +1,111 @@
+"""Swatches as they are saved: a record once for the layer, and a look for each colorway."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...color.colors import Palette, from_encoded, to_encoded
+from ...files.values import read_color, write_colors
+from ...parts import Clicks
+from ...stack.swatches import Swatch, Swatches
+from ..data.saved import ColorEntry, SwatchEntry
+
+if TYPE_CHECKING:
+    from bpy.types import bpy_prop_collection_idprop
+
+    ColorEntries = bpy_prop_collection_idprop[ColorEntry] | bpy_prop_collection_idprop[SwatchEntry]
+
+Look = tuple[object, float, str]  # The new color as a recipe writes it, the contrast, and its name.
+_Fields = tuple[int, str, str, int, float, bool, str]
+_NAMES = ("id", "name", "clicks", "paint", "softness", "locked", "new_name")
+_NO_PAINT = -1
+
+
+def read_colors(entries: "ColorEntries") -> Palette:
+    encoded = np.empty(len(entries) * 4, np.float32)
+    entries.foreach_get("color", encoded)
+    return _decoded(encoded.tobytes())
+
+
+@lru_cache(maxsize=256)
+def _decoded(data: bytes) -> Palette:
+    return from_encoded(np.frombuffer(data, np.float32).reshape(-1, 4)) if data else ()
+
+
+def write_palette(entries: "ColorEntries", colors: Palette) -> None:
+    if read_colors(entries) == colors:
+        return
+    while len(entries) > len(colors):
+        entries.remove(len(entries) - 1)
+    while len(entries) < len(colors):
+        entries.add()
+    if colors:
+        entries.foreach_set("color", to_encoded(colors).astype(np.float32).reshape(-1))
+
+
+def read_records(entries: "bpy_prop_collection_idprop[SwatchEntry]") -> Swatches:
+    """Without what the sockets hold."""
+    rows = (
+        (k.id, k.name, k.clicks, k.paint, k.softness, k.locked, k.new_name) for k in entries
+    )
+    return _records(read_colors(entries), tuple(rows))
+
+
+@lru_cache(maxsize=256)
+def _records(colors: Palette, rows: tuple[_Fields, ...]) -> Swatches:
+    found = []
+    for old, (id, name, text, paint, softness, locked, new_name) in zip(colors, rows, strict=True):
+        clicks = Clicks(**json.loads(text)) if text else None
+        under = None if paint == _NO_PAINT else paint
+        found.append(
+            Swatch(id, old, name, clicks, under, round(softness, 6), locked, new_name=new_name)
+        )
+    return tuple(found)
+
+
+def _fields(k: Swatch) -> _Fields:
+    clicks = json.dumps(k.clicks._asdict()) if k.clicks else ""
+    paint = _NO_PAINT if k.paint is None else k.paint
+    return k.id, k.name, clicks, paint, float(np.float32(k.softness)), k.locked, k.new_name
+
+
+def write_records(entries: "bpy_prop_collection_idprop[SwatchEntry]", swatches: Swatches) -> None:
+    write_palette(entries, tuple(swatch.pick for swatch in swatches))
+    for entry, swatch in zip(entries, swatches, strict=True):
+        for name, value in zip(_NAMES, _fields(swatch), strict=True):
+            if getattr(entry, name) != value:
+                setattr(entry, name, value)
+
+
+def record_text(swatch: Swatch) -> str:
+    return json.dumps([swatch.pick, _fields(swatch.plain)])
+
+
+def record_in(text: str) -> Swatch:
+    old, fields = json.loads(text)
+    return _records((tuple(old),), (tuple(fields),))[0]
+
+
+def looks_of(swatches: Iterable[Swatch]) -> dict[str, Look]:
+    """By id, ready for JSON."""
+    return {
+        str(k.id): (k.new and write_colors((k.new,))[0], float(f"{k.contrast:.7g}"), k.new_name)
+        for k in swatches
+    }
+
+
+def with_saved_looks(records: Iterable[Swatch], looks: Mapping[str, Look]) -> Swatches:
+    """A swatch that has none is unchanged."""
+
+    def dressed(record: Swatch) -> Swatch:
+        if str(record.id) not in looks:
+            return record.plain
+        new, contrast, name = looks[str(record.id)]
+        color = None if new is None else read_color(new)
+        return replace(record, new=color, contrast=contrast, new_name=name)
+
+    return tuple(map(dressed, records))
