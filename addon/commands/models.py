@@ -42,17 +42,20 @@ class Model:
 
 
 @contextmanager
-def opened(args: Namespace, only_visible: bool = False) -> Iterator[Model]:
+def opened(args: Namespace, only_visible: bool = False, needs_look: bool = True) -> Iterator[Model]:
     """The model with the look on it. Blender's own printing is kept quiet meanwhile."""
     inputs: list[Path] = []
-    recipe = read_look(args, inputs)
+    recipe = read_look(args, inputs) if needs_look else None
     with quiet(), handlers.available():
         objects = [obj for obj in load_model(args.model) if obj.visible_get() or not only_visible]
         model = Model(objects, [*inputs, *model_files(args.model)])
         try:
             if not objects:
                 raise ColorwayError("all of its objects are hidden")
-            _put_look_on(model, args, recipe)
+            if needs_look:
+                _put_look_on(model, args, recipe)
+            else:
+                _show_bare_colors(model.with_instanced)
             yield model
         except ColorwayError as error:
             named = str(args.model) in str(error) or str(args.out) in str(error)
@@ -67,11 +70,16 @@ def _put_look_on(model: Model, args: Namespace, recipe: Recipe | None) -> None:
     if recipe is None:
         _choose_colorways(model, args)
         return
+    _show_bare_colors(objects)
+    local = [obj for obj in objects if not obj.library]
+    materials = _recolorable(materials_of(objects), model.notes)
+    for material in recipes.attach(materials, recipe, objects):
+        assign(local, material, material)  # A bake would go on showing the earlier look.
+
+
+def _show_bare_colors(objects: list[Object]) -> None:
     for obj in filter(has_bare_colors, _bare_meshes(objects)):
         set_up(obj)
-    local = [obj for obj in objects if not obj.library]
-    for material in recipes.attach(_recolorable(materials_of(objects), model.notes), recipe):
-        assign(local, material, material)  # A bake would go on showing the earlier look.
 
 
 def _choose_colorways(model: Model, args: Namespace) -> None:

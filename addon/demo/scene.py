@@ -1,5 +1,6 @@
 """The demo model with a live stack and a few colorways."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -7,11 +8,12 @@ from bpy.types import Context, Object
 
 from ..blender.edit import editing
 from ..blender.material.colorways import Colorways
-from ..color.colors import Color, from_hex
+from ..color.colors import from_hex
 from ..color.spaces import to_oklab
 from ..methods.registry import METHODS
 from ..stack.method import Layer
 from ..stack.params import Values
+from ..stack.swatches import Swatch
 from .model import add_model
 from .texture import PAINTS
 
@@ -35,9 +37,9 @@ def add_demo(context: Context) -> Object:
 
 
 def _repainted(layer: Layer, colors: dict[str, str]) -> Values:
-    swaps: list[tuple[Color, Color]] = list(layer.values["swaps"])
-    found = to_oklab.on([old[:3] for old, _ in swaps])
+    swaps: list[Swatch] = list(layer.values["swaps"])
+    found = to_oklab.on([swatch.pick[:3] for swatch in swaps])
     for paint, new in colors.items():
         k = int(np.linalg.norm(found - to_oklab.on(from_hex(PAINTS[paint])[:3]), axis=1).argmin())
-        swaps[k] = swaps[k][0], from_hex(new)
+        swaps[k] = replace(swaps[k], new=from_hex(new))
     return {"swaps": tuple(swaps)}

@@ -42,7 +42,7 @@ then `drawing`, `edges` and `maps`. The tuned constants are in `tuning`.
 
 from .analysis import Analysis, analyze, face_labels, paint_samples, sample_points
 from .clicks import Clicks, Point, hover, locate, sample_at
-from .listing import MOST_SWATCHES, FoundSwatch, found, typical_color
+from .listing import MOST_SWATCHES, FoundSwatch, found, name_of, typical_color
 from .maps import FOLLOW_MAP, FOLLOW_SECOND_MAP, PartMaps, part_maps
 from .model import Model, ModelPiece
 
@@ -62,6 +62,7 @@ __all__ = [
     "found",
     "hover",
     "locate",
+    "name_of",
     "paint_samples",
     "part_maps",
     "sample_at",

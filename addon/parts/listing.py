@@ -63,7 +63,7 @@ def found(
         inside = things == thing
         color = typical_color(analysis, inside)
         clicks = Clicks((_best_point(analysis, inside, depths, seen),))
-        name = _name(analysis, inside, seen, color)
+        name = name_of(analysis, inside, color, seen)
         swatches.append(FoundSwatch(name, color, paint, clicks, float(sizes[thing])))
     names = numbered([swatch.name for swatch in swatches])
     return [swatch._replace(name=name) for swatch, name in zip(swatches, names, strict=True)]
@@ -135,8 +135,10 @@ def _best_point(analysis: Analysis, inside: Flags, depths: Floats, seen: Floats)
     return next(exact, points[0])
 
 
-def _name(analysis: Analysis, inside: Flags, seen: Floats, color: Color) -> str:
+def name_of(analysis: Analysis, inside: Flags, color: Color, seen: Floats | None = None) -> str:
+    """For a part. `seen` weighs the samples, by default by their area."""
     samples, pieces = analysis.samples, analysis.model.pieces
+    seen = samples.areas if seen is None else seen
     own = np.bincount(samples.pieces[inside], seen[inside], len(pieces))
     whole = np.bincount(samples.pieces, seen, len(pieces))
     options = []

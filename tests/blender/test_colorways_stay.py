@@ -11,7 +11,6 @@ from colorway.addon.blender.data import images
 from colorway.addon.blender.edit import recipes
 from colorway.addon.blender.material.colorways import stacks_of
 from colorway.addon.blender.material.stack import Stack
-from colorway.addon.blender.material.swatch_notes import locked_paints
 from colorway.addon.color.colors import from_hex, to_hex, to_hexes
 from colorway_scenes import (
     BLUE,
@@ -153,7 +152,8 @@ def test_a_lock_follows_its_paint_and_shows_in_sharing_materials():
     ops.find_colors()
     layer(second).settings.swaps[1].locked = True
     ops.remove_swatch(index=0)
-    assert [to_hexes(locked_paints(layer(obj))) for obj in (first, second)] == [[GREEN]] * 2
+    locked = [[k.pick for k in layer(obj).swatches if k.locked] for obj in (first, second)]
+    assert list(map(to_hexes, locked)) == [[GREEN]] * 2
 
 
 def test_recipes_keep_locks_the_per_object_mode_and_assignments(tmp_path):
@@ -163,7 +163,10 @@ def test_recipes_keep_locks_the_per_object_mode_and_assignments(tmp_path):
     path = tmp_path / "look.json"
     ops.save_recipe(filepath=str(path))
     document = json.loads(path.read_text())
-    assert (document["per_object"], document["layers"][0]["locked"]) == ("assigned", [RED])
+    assert (document["per_object"], document["layers"][0]["swaps"][0]["locked"]) == (
+        "assigned",
+        True,
+    )
     ops.load_recipe(filepath=str(path))
     assert layer(obj).settings.swaps[0].locked and rendered(2) == [BLUE, GREEN]
     third = square(2)

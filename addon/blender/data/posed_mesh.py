@@ -60,6 +60,12 @@ class PosedMesh:
         each = self.origins.unposed
         return RestMesh(self.positions, each.triangles, each.corners, each.faces, each.face_count)
 
+    def is_near(self, point: Array, reach: float) -> bool:
+        """Whether its bounding box is, which is quick to tell."""
+        low = self.positions.min(axis=0, initial=np.inf) - reach
+        high = self.positions.max(axis=0, initial=-np.inf) + reach
+        return bool(((low <= point) & (point <= high)).all())
+
     def nearest(self, point: Array) -> tuple[float, Array] | None:
         """How far a point in the world is from the surface, and where that is on the rest mesh."""
         if not (found := self._in_world.nearest(point)):

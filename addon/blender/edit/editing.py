@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+import bpy
 from bpy.types import Material, Object
 
 from ...errors import ColorwayError
@@ -15,16 +16,17 @@ from ..bake import samples
 from ..bake.samples import seen_textures
 from ..data import images, owned
 from ..data.changes import edit
-from ..live import wiring
+from ..live import places, wiring
 from ..live.capacity import check_change, check_room
 from ..live.duplicates import separate_copies
 from ..live.shared_layers import settle, siblings
-from ..material import own_values
+from ..material import own_values, swatch_notes
 from ..material.colorways import OBJECT_PROPERTY, Colorways, write_active
 from ..material.layer_nodes import LayerNode, layer_nodes
+from ..material.members import TOKENS, Members
 from ..material.owners import Owner, tree_of
-from ..material.stack import Stack, check_images, materials_of
-from ..material.swatch_notes import lock_only, locked_paints
+from ..material.stack import Stack, check_images, has_layers, materials_of
+from . import finding
 
 
 def editable_stack(material: Material) -> Stack:
@@ -43,24 +45,42 @@ def add_method(
     stacks = [editable_stack(material) for material in materials]
     for stack in stacks:
         check_images(stack)
-    return add_layer(materials, method.layer(method.start(seen_textures(stacks, objects))))
+    if "swaps" not in method.params:
+        return add_layer(materials, method.layer(method.start(seen_textures(stacks, objects))))
+    colors = finding.shown_colors(stacks, [len(stack.layers) for stack in stacks], objects)
+    added = add_layer(materials, method.layer(method.start(colors)))
+    for node in added:
+        swatch_notes.note_found(node.tree, node.swatches)
+    return added
 
 
 @edit()
 def add_layer(
-    materials: Sequence[Material], layer: Layer, position: int | None = None
+    materials: Sequence[Material],
+    layer: Layer,
+    position: int | None = None,
+    members: Members | None = None,
 ) -> list[LayerNode]:
-    """In several materials at once, the layers are edited as one."""
+    """In several materials at once, the layers are edited as one.
+
+    Without `members`, the clicks of its parts are points in the world, on any mesh with the materials.
+    """
     stacks = [editable_stack(material) for material in materials]
     for stack in stacks:
         check_room(stack, [layer])
+    layer = layer.without_derived()
+    if members is None:
+        (layer,), members = finding.placed_on_model([layer], stacks)
     taken = {each.data.id for stack in stacks for each in layer_nodes(stack.tree)}
     layer = replace(layer, id=free_id(layer.id or layer.method.id, taken))
     if len(materials) > 1:
         Colorways.shared_by(materials)
     share = uuid.uuid4().hex if len(materials) > 1 else ""
     layer = layer.with_pictures(lambda picture: images.BlenderPicture(images.as_image(picture)))
-    return [_insert(stack, layer, position, share) for stack in stacks]
+    added = [_insert(stack, layer, position, share) for stack in stacks]
+    if members:
+        members.save(added)
+    return added
 
 
 @edit()
@@ -146,12 +166,17 @@ def remove_stacks(materials: Sequence[Material]) -> None:
 @edit()
 def remove_layers(stack: Stack, layers: Sequence[LayerNode]) -> None:
     material = stack.material
+    for layer in layers:
+        places.take_off_meshes(stack, layer)
     _relink(stack, [layer for layer in stack.layers if layer not in layers])
     for layer in layers:
         stack.tree.nodes.remove(layer.node)
     if not layer_nodes(stack.tree):
         material.property_unset("colorway")
         owned.unmark(material)
+        for obj in bpy.data.objects:
+            if TOKENS in obj and not obj.library and not any(map(has_layers, materials_of([obj]))):
+                del obj[TOKENS]
 
 
 @edit()
@@ -176,7 +201,7 @@ def change_each(
     """Like `change_everywhere`. `change` also gets the colorway's number, or 0 if there is none."""
     owned.check_editable(owner)
     separate_copies(owner)
-    colorways, locked = Colorways.of(owner), locked_paints(layer)
+    colorways = Colorways.of(owner)
     if colorways:
         for each in (layer, *(node for _, node in siblings(owner, layer) if shared)):
             for name, old in colorways.own_variants(each).items():
@@ -184,4 +209,3 @@ def change_each(
                 each.save_as(number, old.changed(change(number, old)).values)
     current = colorways.data.current if colorways else 0
     write_active(owner, layer, change(current, own_values.read(layer)))
-    lock_only(layer, locked)

@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import bpy
 import numpy as np
-from bpy.types import Context, Mesh, Object
+from bpy.types import Context, Object
 from mathutils import Vector
-from mathutils.bvhtree import BVHTree
 from mathutils.interpolate import poly_3d_calc
 
 from ...arrays import Array
@@ -15,8 +14,9 @@ from ...color.colors import Color, as_palette
 from ...color.pixels import convert
 from ...errors import ColorwayError
 from ..bake.samples import colors_at
+from ..data.rest_mesh import RestMesh, corner_weights, undeformed
 from ..data.saved import live_of
-from ..data.uv_faces import CornerValues, mesh_of
+from ..data.uv_faces import CornerValues
 from ..material.reading import Reading
 from ..material.stack import Stack
 
@@ -74,8 +74,7 @@ def _values_at(hit: Hit, values: CornerValues) -> Array | None:
         if (corners := values(mesh)) is None:
             return None
         if len(corners) != len(mesh.loops):  # They are new UVs, for the mesh before its modifiers.
-            mesh = mesh_of(hit.obj)
-            face, point = _nearest(mesh, point)
+            return values_on_rest(hit.obj, np.array(point), lambda mesh: corners)
         polygon = mesh.polygons[face]
         weights = poly_3d_calc([mesh.vertices[k].co for k in polygon.vertices], point)
         return np.array([np.dot(weights, corners[list(polygon.loop_indices)])])
@@ -83,7 +82,13 @@ def _values_at(hit: Hit, values: CornerValues) -> Array | None:
         evaluated.to_mesh_clear()
 
 
-def _nearest(mesh: Mesh, point: Vector) -> tuple[int, Vector]:
-    tree = BVHTree.FromPolygons([k.co for k in mesh.vertices], [k.vertices for k in mesh.polygons])
-    nearest, _, face, _ = tree.find_nearest(point)
-    return face or 0, nearest or point
+def values_on_rest(obj: Object, local: Array, values: CornerValues) -> Array | None:
+    """One row, for the nearest point of the mesh before its modifiers."""
+    rest = RestMesh.of(obj)
+    with undeformed(obj) as mesh:
+        corners = values(mesh)
+    if corners is None or not (found := rest.nearest(local)):
+        return None
+    triangle, point = found
+    weights = corner_weights(rest.positions[rest.triangles[triangle]][None], point)
+    return np.asarray(weights @ corners[rest.corners[triangle]])

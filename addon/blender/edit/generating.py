@@ -10,14 +10,13 @@ from ...methods import regions
 from ...stack import variations
 from ...stack.method import Layer
 from ...stack.params import Values
+from ...stack.swatches import Swatch
 from ...stack.variations import Change
 from ..data.changes import edit
 from ..material import own_values
 from ..material.colorways import Colorways, check_count
-from ..material.layer_nodes import LayerNode, layer_nodes
+from ..material.layer_nodes import layer_nodes
 from ..material.stack import materials_of
-from ..material.swatch_notes import locked_rows
-from .swatches import changed_swaps
 
 ORIGINAL = "Original"
 
@@ -26,16 +25,19 @@ ORIGINAL = "Original"
 def start_list(colorways: Colorways) -> None:
     """Keeps the present look as a colorway, after the texture's own if swatches have changed it."""
     layers = [own_values.read(node) for node in colorways.layers()]
-    changed = [new for layer in layers for _, new in changed_swaps(layer)]
+    changed = [k.color for layer in layers for k in layer.values.get("swaps", ()) if k.is_changed]
     # Other layers have no values that are sure to give the texture's own colors.
     if not changed or any(layer.method is not regions.METHOD for layer in layers):
         colorways.add(ORIGINAL)
         return
     colorways.add(color_name(changed[0]))
-    reset = colorways.add(
-        ORIGINAL, lambda k: {"swaps": tuple((o, o) for o, _ in k.values["swaps"])}
-    )
+    reset = colorways.add(ORIGINAL, lambda k: {"swaps": tuple(map(_unchanged, k.values["swaps"]))})
     colorways.move(reset, 0)
+
+
+def _unchanged(swatch: Swatch) -> Swatch:
+    """A part that protects its color goes on doing so."""
+    return swatch.plain if swatch.is_changed else swatch
 
 
 def _main_paint(colorways: Colorways) -> tuple[str, Palette]:
@@ -43,14 +45,14 @@ def _main_paint(colorways: Colorways) -> tuple[str, Palette]:
     worn = set(materials_of(colorways.objects()))
     materials = [each for each in colorways.materials if each in worn] or colorways.materials
     layers = (layer for material in materials for layer in layer_nodes(material.node_tree))
-    found = variations.main_paint([(own_values.read(k), locked_rows(k)) for k in layers])
+    found = variations.main_paint([(own_values.read(k), ()) for k in layers])
     if found is None:
         raise ColorwayError("There is no color to vary: all are locked, or the layers have none")
     return found
 
 
-def _varied(change: Change, node: LayerNode, layer: Layer) -> Values:
-    return variations.varied(layer, change, locked_rows(node))
+def _varied(change: Change, layer: Layer) -> Values:
+    return variations.varied(layer, change)
 
 
 @edit()
@@ -62,7 +64,7 @@ def _add_all(colorways: Colorways, changes: Sequence[Change]) -> None:
         colorways.add(ORIGINAL)
     for change in changes:
         name = color_name(variations.strongest(change(colors, which)))
-        colorways.add_each(name, partial(_varied, change))
+        colorways.add(name, partial(_varied, change))
 
 
 def from_palette(colorways: Colorways, palette: Palette) -> None:

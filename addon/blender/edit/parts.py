@@ -5,39 +5,73 @@ layers that other materials share with it. `objects` are those that the user is 
 """
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from contextlib import suppress
+from dataclasses import replace
+from typing import Literal
 
+import numpy as np
 from bpy.types import Object
 
+from ... import parts
 from ...arrays import Array
+from ...errors import ColorwayError
+from ...methods import regions
+from ...parts import Clicks, Point
+from ...stack.swatches import Swatch, Swatches
+from ...stack.uniting import free_name
+from ..data import owned, rest_mesh
+from ..data.changes import edit
+from ..data.posed_mesh import PosedMesh
+from ..data.rest_mesh import face_values, set_face_values, transformed, undeformed
+from ..data.uv_faces import array_of, mesh_of
+from ..live.part_faces import chosen_name
+from ..live.part_model import PartModel
+from ..live.part_points import Spot, under_texel
+from ..live.shared_layers import siblings
+from ..material import swatch_notes
 from ..material.layer_nodes import LayerNode
-from ..material.stack import Stack
+from ..material.stack import Stack, materials_of
+from . import editing, finding, swatches
 from .eyedropper import Hit, Place
+from .highlights import Highlight, highlight_of
+from .swatches import SwatchList
+
+__all__ = ["Highlight", "Mode", "PartClick"]
 
 PartClick = Hit
 Mode = Literal["select", "add", "remove"]
 
 
-class Highlight(NamedTuple):
-    """What to draw for a part, on the model as it is posed and on the stack's texture."""
-
-    triangles: Array  # (n, 3, 3) in world space: the faces that it has whole.
-    points: Array  # (m, 3) in world space: where it has only some of a face.
-    uv_triangles: Array  # (k, 3, 2)
-    uv_points: Array  # (j, 2)
-    swatch_id: int | None  # None if a click would make a new swatch.
-
-
 def hovered(stack: Stack, objects: Sequence[Object], place: Place, size: int = 0) -> Highlight:
     """What a plain click would select or make. `size` is in steps of the wheel, for a new part."""
-    raise NotImplementedError
+    objects, layer = _with_clicked(objects, place), _layer_of(stack)
+    model = SwatchList(stack, layer).model if layer else PartModel(_stacks_of(stack, objects))
+    point = model.members.placed(*(spot := _spot(model, stack, objects, place)))
+    if layer and (part := _part_at(model, layer, spot[0], point)):
+        return _highlight(model, stack, layer, part.id)
+    taken = parts.hover(model.analysis, Clicks((point,), size=size))
+    return highlight_of(model, taken, stack.image, model.members.apart_from(objects))
 
 
 def highlight(stack: Stack, swatch_id: int) -> Highlight:
     """Where a part is now."""
-    raise NotImplementedError
+    listed = _list_of(stack)
+    listed.get(swatch_id)
+    return _highlight(listed.model, stack, listed.layer, swatch_id)
 
 
+def _highlight(model: PartModel, stack: Stack, layer: LayerNode, id: int) -> Highlight:
+    records = layer.swatches
+    taken = model.labels(records) == [swatch.id for swatch in records].index(id) + 1
+    barred = [obj for obj in model.objects if id in model.members.barred_from(obj)]
+    chosen = {}
+    for obj in (obj for obj in model.objects if chosen_name(layer) in mesh_of(obj).attributes):
+        values = _chosen_faces(obj, layer)
+        chosen[obj] = np.where(values == id + 1, 1, -1 * ((values > 0) | (values == -1 - id)))
+    return highlight_of(model, taken, stack.image, barred, chosen)._replace(swatch_id=id)
+
+
+@edit()
 def click(
     stack: Stack,
     objects: Sequence[Object],
@@ -51,43 +85,237 @@ def click(
     "select" makes a swatch if the place has none, and a layer if the stack has none. "add" and
     "remove" change the part `swatch_id`, or else the selected one.
     """
-    raise NotImplementedError
+    stack, objects = editing.editable_stack(stack.material), _with_clicked(objects, place)
+    rest_mesh.forget()
+    if not _layer_of(stack) and mode == "select":
+        stacks = _stacks_of(stack, objects)
+        _spot(PartModel(stacks), stack, objects, place)  # A refusal must leave no layer behind.
+        swatches.find_colors([each.material for each in stacks], objects)
+        stack = Stack(stack.material)
+    listed = _list_of(stack, objects)
+    obj, local = _spot(listed.model, stack, objects, place)
+    point = listed.model.members.tie(obj, local)
+    if mode == "select":
+        found = _part_at(listed.model, listed.layer, obj, point)
+        id = found.id if found else _make_part(listed, Clicks((point,), size=size))
+    else:
+        part = _need_part(listed, selected_swatch(listed.layer) if swatch_id is None else swatch_id)
+        id = part.id
+        if mode == "add":
+            listed.model.members.allow(obj, id)
+        _reshape(listed, part, _with_click(listed.model, part, point, mode == "add"))
+    select_swatch(stack, id)
+    return id
 
 
+def _with_clicked(objects: Sequence[Object], place: Place) -> list[Object]:
+    return [*objects, place.obj] if isinstance(place, Hit) else list(objects)
+
+
+def _layer_of(stack: Stack) -> LayerNode | None:
+    layers = (editing.selected(stack), *reversed(stack.layers))
+    return next((layer for layer in layers if layer and layer.method is regions.METHOD), None)
+
+
+def _list_of(stack: Stack, objects: Sequence[Object] = ()) -> SwatchList:
+    if not (layer := _layer_of(stack)):
+        raise ColorwayError(f"'{stack.material.name}' has no swatches; press Find Colors with it")
+    return SwatchList(stack, layer, objects)
+
+
+def _stacks_of(stack: Stack, objects: Sequence[Object]) -> list[Stack]:
+    """Those that a first click gives a layer."""
+    found = []
+    for material in dict.fromkeys([*materials_of(objects), stack.material]):
+        with suppress(ColorwayError):
+            owned.check_editable(material)
+            if not _layer_of(each := Stack(material)):
+                found.append(each)
+    return found
+
+
+def _spot(model: PartModel, stack: Stack, objects: Sequence[Object], place: Place) -> Spot:
+    """Where a click is on the rest mesh. The objects join the model."""
+    model.members.join(objects or model.slots)
+    if isinstance(place, Hit):
+        if place.obj not in model.members.present:
+            raise ColorwayError(f"'{place.obj.name}' has no faces of its own with these swatches")
+        in_world = transformed(np.array(place.obj.matrix_world), np.array(place.point))
+        spot: Spot | None = place.obj, PosedMesh.of(place.obj).on_face(place.face, in_world)
+    else:
+        textures = ((k, coating.texture) for k, coating in model.coatings.items())
+        alike = [k for k, texture in textures if texture and texture.image == stack.image]
+        spot = under_texel(model, alike, place) if model.has_faces else None
+    if spot is None:
+        raise ColorwayError("The model does not show that spot of the image")
+    try:
+        parts.sample_at(model.analysis, model.members.placed(*spot))
+    except ColorwayError:
+        raise ColorwayError("Nothing shows there to be recolored") from None
+    return spot
+
+
+def _part_at(model: PartModel, layer: LayerNode, obj: Object, point: Point) -> Swatch | None:
+    """The part that a click selects. A detail on one, such as a logo, is a part of its own."""
+    analysis, records = model.analysis, layer.swatches
+    labels, sample = model.labels(records), parts.sample_at(analysis, point)
+    if not labels[sample] or records[labels[sample] - 1].id in model.members.barred_from(obj):
+        return None
+    taken, regions_of = parts.hover(analysis, Clicks((point,))), analysis.tree.regions
+    region = regions_of[analysis.tree.patches] == regions_of[analysis.tree.patches[sample]]
+    is_detail = not taken[region].all() and 2 * taken.sum() < (labels == labels[sample]).sum()
+    return None if is_detail else records[int(labels[sample]) - 1]
+
+
+def _make_part(listed: SwatchList, clicks: Clicks) -> int:
+    model, id = listed.model, listed.next_id
+    old = finding.part_color(model, clicks, listed.positions)
+    name = parts.name_of(model.analysis, parts.hover(model.analysis, clicks), old)
+    name = free_name(name, {swatch.name for swatch in listed.swatches})
+    part = Swatch(id, old, name, clicks, finding.paint_under(listed.values, old), new=old)
+    model.members.keep_to(listed.objects, [id])
+    listed.store(_making_room(listed, (*listed.swatches, part), part))
+    return id
+
+
+def _need_part(listed: SwatchList, id: int | None) -> Swatch:
+    if id is None or not listed.get(id).is_part:
+        raise ColorwayError("Click a part first")
+    return listed.get(id)
+
+
+def _with_click(model: PartModel, part: Swatch, point: Point, is_inside: bool) -> Clicks:
+    """A click takes back an opposite one on the same spot."""
+    clicks, sample = part.clicks, parts.sample_at(model.analysis, point)
+    assert clicks
+
+    def elsewhere(points: Sequence[Point]) -> tuple[Point, ...]:
+        return tuple(each for each in points if sample not in model.samples_at([each]))
+
+    at, not_at = elsewhere(clicks.at), elsewhere(clicks.not_at)
+    if not is_inside and not at:
+        raise ColorwayError(f"Nothing would be left of '{part.name}'; remove its swatch instead")
+    added = {"at": (*at, point), "not_at": not_at}
+    return clicks._replace(**added if is_inside else {"at": at, "not_at": (*not_at, point)})
+
+
+def _reshape(listed: SwatchList, part: Swatch, clicks: Clicks) -> None:
+    changed = replace(part, clicks=clicks)
+    records = tuple(changed if swatch.id == part.id else swatch for swatch in listed.swatches)
+    listed.store(_making_room(listed, records, changed))
+
+
+def _making_room(listed: SwatchList, records: Swatches, part: Swatch) -> Swatches:
+    """Untouched parts that lie within this one go. Others give up the spot of its last click."""
+    assert part.clicks
+    model = listed.model
+    wanted = model.labels([part]) > 0
+
+    def is_swallowed(other: Swatch) -> bool:
+        samples = model.samples_at(other.clicks.at) if other.clicks else []
+        is_inside = bool(samples) and bool(wanted[samples].all()) and other.id != part.id
+        # A part on a larger one, such as a logo, leaves that one as it is.
+        return (
+            is_inside
+            and not listed.is_edited(other)
+            and wanted[model.labels([other]) > 0].mean() > 0.5
+        )
+
+    kept = [swatch for swatch in records if not is_swallowed(swatch)]
+    last = part.clicks.at[-1]
+    for label in model.labels(kept)[model.samples_at([last])].tolist():
+        if label and (rival := kept[label - 1]).id != part.id and rival.clicks:
+            own = model.labels([replace(part, clicks=Clicks((last,)))]) > 0
+            at = tuple(k for k in rival.clicks.at if not own[model.samples_at([k])].any())
+            if not at:
+                raise ColorwayError(f"That is '{rival.name}'; merge or remove its swatch first")
+            clicks = rival.clicks._replace(at=at, not_at=(*rival.clicks.not_at, last))
+            kept[label - 1] = replace(rival, clicks=clicks)
+    return tuple(kept)
+
+
+@edit()
 def resize(stack: Stack, objects: Sequence[Object], swatch_id: int, steps: int) -> None:
-    """Grows a part or, below 0, shrinks it."""
-    raise NotImplementedError
+    """Grows a part or, below 0, shrinks it. Past its limits, nothing changes."""
+    listed = _list_of(editing.editable_stack(stack.material), objects)
+    part = _need_part(listed, swatch_id)
+    assert part.clicks
+    clicks = part.clicks._replace(size=part.clicks.size + steps)
+    before, after = (listed.model.labels([k]) for k in (part, replace(part, clicks=clicks)))
+    if not np.array_equal(before, after):
+        _reshape(listed, part, clicks)
 
 
 def add_faces(stack: Stack, objects: Sequence[Object], swatch_id: int) -> int:
     """Gives a part the selected faces, in any mode. Returns how many there are."""
-    raise NotImplementedError
+    return _choose_faces(stack, objects, swatch_id, swatch_id + 1)
 
 
 def remove_faces(stack: Stack, objects: Sequence[Object], swatch_id: int) -> int:
-    raise NotImplementedError
+    return _choose_faces(stack, objects, swatch_id, -1 - swatch_id)
+
+
+@edit()
+def _choose_faces(stack: Stack, objects: Sequence[Object], id: int, value: int) -> int:
+    rest_mesh.forget()
+    listed = _list_of(editing.editable_stack(stack.material), objects)
+    _need_part(listed, id)
+    model, found = listed.model, {}
+    in_edit_mode = [obj for obj in objects if obj.mode == "EDIT"]
+    for obj in (obj for obj in in_edit_mode or objects if obj in model.slots):
+        with undeformed(obj) as mesh:
+            selected = array_of(mesh.polygons, "select", "?")
+        if (faces := selected & model.faces_with(obj, list(model.coatings))).any():
+            owned.check_editable(mesh_of(obj))
+            found[obj] = faces
+    if not found:
+        raise ColorwayError("Select some faces with these swatches in Edit Mode")
+    model.members.join(found)
+    for obj, faces in found.items():
+        before = _chosen_faces(obj, listed.layer)
+        is_free = (value > 0) | (before <= 0) | (before == id + 1)
+        set_face_values(obj, chosen_name(listed.layer), np.where(faces & is_free, value, before))
+    rest_mesh.forget()
+    listed.store(listed.swatches)
+    return sum(int(faces.sum()) for faces in found.values())
+
+
+def _chosen_faces(obj: Object, layer: LayerNode) -> Array:
+    with undeformed(obj) as mesh:
+        return face_values(mesh, chosen_name(layer))
 
 
 def rename(stack: Stack, swatch_id: int, name: str) -> None:
-    raise NotImplementedError
+    listed = _list_of(stack)
+    if not name.strip():
+        raise ColorwayError("A swatch needs a name")
+    _put(listed, replace(listed.get(swatch_id), name=name.strip()))
 
 
 def follow_paint(stack: Stack, swatch_id: int) -> None:
     """In the active colorway, the part gives up its own color."""
-    raise NotImplementedError
+    listed = _list_of(stack)
+    _put(listed, _need_part(listed, swatch_id).plain)
+
+
+def _put(listed: SwatchList, swatch: Swatch) -> None:
+    swaps = tuple(swatch if each.id == swatch.id else each for each in listed.swatches)
+    editing.set_values(listed.material, listed.layer, {"swaps": swaps})
 
 
 def remove_swatch(stack: Stack, swatch_id: int) -> None:
-    raise NotImplementedError
+    listed = _list_of(stack)
+    index = listed.swatches.index(listed.get(swatch_id))
+    swatches.remove_swatch(stack.material, listed.layer, index)
 
 
 def selected_swatch(layer: LayerNode) -> int | None:
-    """Its id. `layer.settings.swaps` has an entry for each swatch, in the order of the value.
-
-    A panel can show their `name`, `locked`, `softness` and `new_name`; each also has its `id`.
-    """
-    raise NotImplementedError
+    """Its id. `layer.settings.swaps` has an entry for each swatch, in the order of the value."""
+    id = swatch_notes.selected(layer.tree)
+    return id if any(swatch.id == id for swatch in layer.swatches) else None
 
 
 def select_swatch(stack: Stack, swatch_id: int | None) -> None:
-    raise NotImplementedError
+    if layer := _layer_of(stack):
+        for each in (layer, *(node for _, node in siblings(stack.material, layer))):
+            swatch_notes.select(each.tree, swatch_id)

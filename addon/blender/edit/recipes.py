@@ -1,6 +1,7 @@
 """Materials to recipes and back."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from glob import escape
@@ -8,26 +9,30 @@ from glob import escape
 import bpy
 from bpy.types import Material, Object
 
-from ...color.colors import Palette
 from ...color.histogram import Textures
 from ...errors import ColorwayError
 from ...files.recipes import free_id
+from ...methods import regions
 from ...stack.method import Layer
 from ...stack.params import Values
 from ...stack.recipe import Recipe, applies_to
 from ...stack.recolor import completed_from
+from ...stack.swatches import Swatches, with_looks
 from ..bake.samples import STAND_IN, whole_source
+from ..data import rest_mesh
 from ..data.changes import edit, quietly
 from ..data.hierarchy import root_of
 from ..data.images import BlenderPicture, as_image
+from ..live import part_points, places
 from ..live.capacity import check_room
 from ..live.duplicates import own_mask
+from ..live.part_model import PartModel
 from ..material import own_values
 from ..material.colorways import OBJECT_PROPERTY, Colorways, own_stacks
+from ..material.layer_nodes import LayerNode
 from ..material.reading import Reading
 from ..material.stack import Stack, check_images, materials_of
-from ..material.swatch_notes import lock_only, locked_paints
-from . import editing
+from . import editing, finding, swatches
 from .limit_masks import limits_fit
 
 
@@ -35,59 +40,88 @@ from .limit_masks import limits_fit
 class _Entry:
     layer: Layer
     variants: dict[str, Layer]
-    locked: Palette
     materials: list[str]
 
 
 def read_recipe(materials: Sequence[Material]) -> Recipe:
     """Layers that are the same in several materials appear once."""
     entries: list[_Entry] = []
+    moved: dict[LayerNode, Swatches] = {}
     for material in materials:
-        _merge(entries, material)
+        _merge(entries, material, moved)
     lists = [each for each in map(Colorways.of, materials) if each]
     colorways: dict[str, dict[str, Values]] = {name: {} for each in lists for name in each.names}
     layers: list[Layer] = []
-    locked: dict[str, Palette] = {}
     for entry in entries:
         id = free_id(entry.layer.id, {layer.id for layer in layers})
         patterns = (
             ("*",) if len(entry.materials) == len(materials) else map(escape, entry.materials)
         )
         layers.append(replace(entry.layer, id=id, materials=tuple(patterns)))
-        if entry.locked:
-            locked[id] = entry.locked
         for name in colorways.keys() & entry.variants.keys():
             colorways[name][id] = entry.variants[name].values
     per_object = lists[0].data.per_object if lists and colorways else "off"
-    return Recipe(tuple(layers), colorways, locked, per_object)
+    return Recipe(tuple(layers), colorways, per_object=per_object)
 
 
-def _merge(entries: list[_Entry], material: Material) -> None:
+def _merge(entries: list[_Entry], material: Material, moved: dict[LayerNode, Swatches]) -> None:
+    """`moved` gathers the layers' swatches, with their clicks as points in the world."""
     stack = Stack(material)
-    as_data = partial(Reading(stack).as_data, where="A recipe")
+    for node in stack.layers:
+        if node not in moved and any(swatch.is_part for swatch in node.swatches):
+            uses = places.uses_of(material, node) or [(stack, node)]
+            found = part_points.in_world(places.model_of(uses), node.swatches)
+            moved |= {layer: found for _, layer in uses}
+
+    def as_data(layers: Sequence[Layer]) -> list[Layer]:
+        pairs = zip(stack.layers, Reading(stack).as_data(layers, "A recipe"), strict=True)
+        return [_for_recipe(layer, moved.get(node)) for node, layer in pairs]
+
     stacks = {name: as_data(each) for name, each in own_stacks(material, stack.layers).items()}
     active = as_data([own_values.read(node) for node in stack.layers])
     place = 0
-    for k, node in enumerate(stack.layers):
-        layer, locked = active[k], locked_paints(node)
+    for k, layer in enumerate(active):
         variants = {name: layers[k] for name, layers in stacks.items()}
         same = (
             n
             for n, e in enumerate(entries)
-            if n >= place and (e.layer, e.variants, e.locked) == (layer, variants, locked)
+            if n >= place and (e.layer, e.variants) == (layer, variants)
         )
         found = next(same, None)
         if found is None:
-            entries.insert(
-                found := place if k else len(entries), _Entry(layer, variants, locked, [])
-            )
+            entries.insert(found := place if k else len(entries), _Entry(layer, variants, []))
         entries[found].materials.append(material.name)
         place = found + 1
 
 
+def _for_recipe(layer: Layer, moved: Swatches | None) -> Layer:
+    swaps = {} if moved is None else {"swaps": with_looks(moved, layer.values["swaps"])}
+    return layer.without_derived().changed(swaps)
+
+
+def model_recipe(objects: Sequence[Object], count: int | None = None) -> Recipe:
+    """What Find Colors would give a model that had no layers yet. Nothing is changed."""
+    rest_mesh.forget()
+    stacks = []
+    for material in materials_of(objects):
+        with suppress(ColorwayError):
+            stacks.append(Stack(material))
+    if not stacks:
+        raise ColorwayError("it has no material with a color to change")
+    model = PartModel(stacks)
+    found = swatches.first_swatches(model, [0] * len(stacks), objects, count)
+    return Recipe((regions.METHOD.layer({"swaps": part_points.in_world(model, found)}, "paint"),))
+
+
 @edit()
-def attach(materials: Sequence[Material], recipe: Recipe) -> list[Material]:
-    """Replaces the stacks of the materials that the recipe names, and returns those."""
+def attach(
+    materials: Sequence[Material], recipe: Recipe, objects: Sequence[Object] | None = None
+) -> list[Material]:
+    """Replaces the stacks of the materials that the recipe names, and returns those.
+
+    Its parts are on the objects, or by default on any mesh with the materials.
+    """
+    rest_mesh.forget()
     users = [[m for m in materials if applies_to(layer, m.name)] for layer in recipe.layers]
     chosen = [m for m in materials if any(m in each for each in users)]
     if recipe.layers and not chosen:
@@ -97,23 +131,27 @@ def attach(materials: Sequence[Material], recipe: Recipe) -> list[Material]:
     for material, stack in stacks.items():
         check_images(stack)
         check_room(stack, recipe.for_material(material.name).layers, replacing=True)
-    completed = _completed(recipe, users, stacks)
+    completed, members = _completed(recipe, users, stacks), {}
+    for place in (place for place, each in enumerate(users) if each):
+        variants = [layers[place] for layers in completed.values()]
+        own = [stacks[material] for material in users[place]]
+        variants, members[place] = finding.placed_on_model(variants, own, objects)
+        for layers, variant in zip(completed.values(), variants, strict=True):
+            layers[place] = variant
     for layer in (layer for layers in completed.values() for layer in layers):
         layer.method.check_nodes(layer.values)
     colorways, assigned = _in_blender(completed), _assigned_names(chosen)
     for material in chosen:
         editing.remove_stack(material)
-    places = {}  # By the id that the layer got: a loose node may have taken the recipe's.
+    numbers = {}  # By the id that the layer got: a loose node may have taken the recipe's.
     for place, layer in enumerate(next(iter(colorways.values()))):
         if users[place]:
-            added = editing.add_layer(users[place], layer)
-            places[added[0].data.id] = place
-            for node in added:
-                lock_only(node, recipe.locked.get(recipe.layers[place].id, ()))
+            added = editing.add_layer(users[place], layer, members=members[place])
+            numbers[added[0].data.id] = place
     if recipe.colorways and chosen:
         target = Colorways.shared_by(chosen)
         for name, layers in colorways.items():
-            target.add(name, partial(_values_in, layers, places))
+            target.add(name, partial(_values_in, layers, numbers))
         with quietly():
             target.data.per_object = recipe.per_object
         for obj, name in assigned.items():
@@ -140,7 +178,7 @@ def copy_stack(source: Material, targets: Sequence[Material]) -> list[Material]:
     has_limit = any(k.values["limit"] for layers in recipe.stacks().values() for k in layers)
     unfit = [k for k in targets if has_limit and not limits_fit(stack, Stack(k))]
     listed = colorways.materials if colorways else []
-    attach(targets, recipe)
+    attach(targets, _without_parts(recipe))
     for material in targets if has_limit else ():
         _fit_limits(material, material not in unfit)
     if colorways and colorways.entries:
@@ -152,6 +190,21 @@ def copy_stack(source: Material, targets: Sequence[Material]) -> list[Material]:
         if {*listed, *mates}.intersection(targets):
             Colorways.shared_by([source, *targets])
     return unfit
+
+
+def _without_parts(recipe: Recipe) -> Recipe:
+    """They are places on the source's faces, which no other material has."""
+
+    def paints(values: Values) -> Values:
+        swaps = [swatch for swatch in values.get("swaps", ()) if not swatch.is_part]
+        return {**values, "swaps": tuple(swaps)} if "swaps" in values else values
+
+    layers = tuple(layer.changed(paints(layer.values)) for layer in recipe.layers)
+    colorways = {
+        name: {id: paints(values) for id, values in overrides.items()}
+        for name, overrides in recipe.colorways.items()
+    }
+    return replace(recipe, layers=layers, colorways=colorways)
 
 
 def _fit_limits(material: Material, fits: bool) -> None:

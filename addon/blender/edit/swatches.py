@@ -1,36 +1,130 @@
-"""Steering a layer's swatches: which paints it has, in every colorway at once."""
+"""Steering a layer's swatches: which paints and parts it has, in every colorway at once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from bpy.types import Material, Object
 
 from ... import limits
-from ...color.colors import Color, Palette, as_palette, to_hexes
+from ...color.colors import Color, Palette, as_palette, to_encoded, to_hexes
 from ...color.pixels import Pixels
 from ...errors import ColorwayError
 from ...methods import regions
+from ...paints.finding import find_paints
+from ...paints.likeness import SOFTNESS
 from ...stack.method import Layer
 from ...stack.params import Values
-from ...stack.recolor import recolor
-from ..bake.samples import seen_textures
+from ...stack.recolor import Source
+from ...stack.swatch_maps import pick_gap
+from ...stack.swatches import Swatch, Swatches
+from ...stack.uniting import named
+from ..data import rest_mesh
 from ..data.changes import edit
+from ..live import places
+from ..live.part_model import PartModel
+from ..live.part_points import points_of
 from ..live.shared_layers import siblings
 from ..material import own_values, swatch_notes
 from ..material.colorways import Colorways, own_stacks
 from ..material.layer_nodes import LayerNode
 from ..material.owners import Owner
 from ..material.stack import Stack, check_images
-from ..material.swatch_notes import Swap, picks, same_paints
-from . import editing
+from . import editing, finding
+
+_ABSENT = 40  # A paint that is this many levels from every color is no longer in the texture.
+_SPECK = 0.002  # More offers a further paint before a part with less of the surface than this.
+
+
+class SwatchList:
+    """A layer's swatches and the model that they lie on, for one edit."""
+
+    def __init__(self, stack: Stack, layer: LayerNode, objects: Sequence[Object] = ()) -> None:
+        self.material, self.layer, self.objects = stack.material, layer, objects
+        self.uses = places.uses_of(stack.material, layer) or [(stack, layer)]
+        self.model: PartModel = places.model_of(self.uses)
+        self.values = own_values.read(layer).values
+        self.swatches: Swatches = self.values["swaps"]
+
+    @property
+    def positions(self) -> list[int]:
+        return [stack.layers.index(layer) for stack, layer in self.uses]
+
+    @property
+    def next_id(self) -> int:
+        return max(swatch_notes.next_id(layer.tree) for _, layer in self.uses)
+
+    @property
+    def paints(self) -> Palette:
+        return tuple(swatch.pick for swatch in self.swatches if not swatch.is_part)
+
+    def get(self, id: int) -> Swatch:
+        if found := [swatch for swatch in self.swatches if swatch.id == id]:
+            return found[0]
+        raise ColorwayError("That swatch is gone")
+
+    def colors(self, objects: Sequence[Object]) -> list[Pixels]:
+        return finding.shown_colors([stack for stack, _ in self.uses], self.positions, objects)
+
+    def is_edited(self, swatch: Swatch) -> bool:
+        """In any way, in any colorway."""
+        stacks = own_stacks(self.material, [self.layer]).values()
+        looks = [k for (layer,) in stacks for k in layer.values["swaps"] if k.id == swatch.id]
+        keyed = {name for _, layer in self.uses for name in own_values.keyed_parts(layer)}
+        return (
+            any(k.is_changed or k.new_name or (k.is_part and k.new) for k in looks)
+            or (swatch.locked or swatch.softness != SOFTNESS)
+            or swatch.name not in swatch_notes.found_names(self.layer.tree)
+            or any(k in keyed or self.layer.socket(k).is_linked for k in swatch.sockets())
+        )
+
+    def store(self, swatches: Sequence[Swatch], more: Values | None = None) -> None:
+        """Each colorway keeps its looks. A new part has the look that it is given here in all of
+        them, and a new paint the color that each gave its shades until now."""
+        if len(swatches) > max(limits.SWATCHES, len(self.swatches)):
+            raise ColorwayError(f"A layer has at most {limits.SWATCHES} swatches")
+        paints = {swatch.id for swatch in swatches if not swatch.is_part}
+        records = [k if k.paint in paints else replace(k, paint=None) for k in swatches]
+        tree = self.layer.tree
+
+        def change(number: int, old: Layer) -> Values:
+            looks = {k.id: k for _, k in swatch_notes.aside(tree, number)}
+            looks |= {swatch.id: swatch for swatch in old.values["swaps"]}
+            found = (k.with_look(looks[k.id]) if k.id in looks else _new(old, k) for k in records)
+            return {**(more or {}), "swaps": tuple(found)}
+
+        with edit():
+            editing.change_each(self.material, self.layer, change)
+            if any(swatch.is_part for swatch in (*swatches, *self.swatches)):
+                away = [swatch for _, swatch in swatch_notes.aside(tree, 0)]
+                self.model.members.keep_only(set(points_of([*swatches, *away])))
+                self.model.members.save(layer for _, layer in self.uses)
+            with edit(*(stack.tree for stack, _ in self.uses)):
+                self.swatches = tuple(records)
+
+    def note_found(self, swatches: Sequence[Swatch]) -> None:
+        for _, layer in self.uses:
+            swatch_notes.note_found(layer.tree, swatches)
+
+
+def _new(layer: Layer, swatch: Swatch) -> Swatch:
+    """A new paint carries on the layer's look, since it takes its shades from the others."""
+    paints = [each for each in layer.values["swaps"] if not each.is_part]
+    if swatch.is_part or not any(paint.is_changed for paint in paints):
+        return swatch
+    full = {"enabled": True, "strength": 1.0, "limit": None, "swaps": paints}
+    source = Source(np.array([[swatch.pick]], np.float32))
+    (made,) = as_palette(source.recolor([layer.without_derived().changed(full)])[0])
+    return swatch if len(set(to_hexes([swatch.pick, made]))) == 1 else replace(swatch, new=made)
 
 
 @edit()
 def find_colors(materials: Sequence[Material], objects: Sequence[Object]) -> LayerNode:
-    """Gives the materials one set of swatches, and returns the first one's layer.
+    """Gives the materials one list of swatches, and returns the first one's layer.
 
-    Those whose swatches have been edited keep them, and are looked at again.
+    Those whose swatches have been edited keep them, and get what they lack.
     """
+    rest_mesh.forget()
     stacks = {material: editing.editable_stack(material) for material in materials}
     for stack in stacks.values():
         check_images(stack)
@@ -40,12 +134,7 @@ def find_colors(materials: Sequence[Material], objects: Sequence[Object]) -> Lay
     if first and _sharing(blank[0], first) == set(blank):
         blank = []  # They are one already.
     if blank:
-        for material, added in zip(
-            blank, editing.add_method(blank, regions.METHOD, objects), strict=True
-        ):
-            if old := found[material]:
-                editing.remove_layers(Stack(material), [old])
-            found[material] = added
+        found |= zip(blank, _begin([stacks[m] for m in blank], found, objects), strict=True)
     done = set(blank)
     for material, layer in found.items():
         assert layer
@@ -54,6 +143,39 @@ def find_colors(materials: Sequence[Material], objects: Sequence[Object]) -> Lay
             find_again(stacks[material], layer, objects, None)
         editing.select(stacks[material], layer)
     return next(filter(None, found.values()))
+
+
+def first_swatches(
+    model: PartModel, positions: Sequence[int], objects: Sequence[Object], count: int | None = None
+) -> Swatches:
+    """For a new layer at these positions in the model's stacks. The objects join the model."""
+    stacks = [coating.reading.stack for coating in model.coatings.values()]
+    colors = finding.shown_colors(stacks, positions, objects)
+    paints: Swatches = regions.find_colors(colors)["swaps"]
+    if not any(map(finding.looks_from, stacks, positions)):
+        model.members.join(objects)
+    found = [swatch for swatch, _ in finding.ranked(model, paints, len(paints), count)]
+    if count and len(found) < count:
+        paints = regions.find_colors(colors, len(paints) + count - len(found))["swaps"]
+        found = [swatch for swatch, _ in finding.ranked(model, paints, len(paints), count)]
+    return finding.numbered(found)
+
+
+def _begin(
+    stacks: Sequence[Stack], old: dict[Material, LayerNode | None], objects: Sequence[Object]
+) -> list[LayerNode]:
+    """New layers, in place of the old ones."""
+    model, materials = PartModel(stacks), [stack.material for stack in stacks]
+    positions = [len(stack.layers) - bool(old[stack.material]) for stack in stacks]
+    swatches = first_swatches(model, positions, objects)
+    members = model.members if any(swatch.is_part for swatch in swatches) else None
+    layer = regions.METHOD.layer({"swaps": swatches})
+    added = editing.add_layer(materials, layer, members=members)
+    for material, node in zip(materials, added, strict=True):
+        swatch_notes.note_found(node.tree, swatches)
+        if replaced := old[material]:
+            editing.remove_layers(Stack(material), [replaced])
+    return added
 
 
 def _sharing(material: Material, layer: LayerNode) -> set[Material]:
@@ -66,18 +188,16 @@ def _swatch_layer(stack: Stack, materials: Sequence[Material]) -> LayerNode | No
     return max(layers, key=lambda k: len(_sharing(stack.material, k) & {*materials}), default=None)
 
 
-def changed_swaps(layer: Layer) -> list[Swap]:
-    return [swap for swap in layer.values.get("swaps", ()) if len(set(to_hexes(swap))) > 1]
-
-
 def _is_blank(stack: Stack, layer: LayerNode, materials: Sequence[Material]) -> bool:
     """Whether a new last layer in these materials can take its place with nothing lost."""
+    if layer != stack.layers[-1] or not _sharing(stack.material, layer) <= set(materials):
+        return False
     variants = (each for (each,) in own_stacks(stack.material, [layer]).values())
-    return (
-        layer == stack.layers[-1]
-        and _sharing(stack.material, layer) <= set(materials)
-        and not (swatch_notes.locked_rows(layer) or own_values.keyed_parts(layer))
-        and not any(changed_swaps(each) or each.values["limit"] for each in variants)
+    listed = SwatchList(stack, layer)
+    return not (
+        own_values.keyed_parts(layer)
+        or any(each.values["limit"] for each in variants)
+        or any(map(listed.is_edited, listed.swatches))
     )
 
 
@@ -85,104 +205,165 @@ def _is_blank(stack: Stack, layer: LayerNode, materials: Sequence[Material]) -> 
 def find_again(
     stack: Stack, layer: LayerNode, objects: Sequence[Object], count: int | None
 ) -> None:
+    """Without a count, adds what the list lacks. The swatches that stay are left as they are."""
     if count and count > limits.SWATCHES:
         raise ColorwayError(f"A layer has at most {limits.SWATCHES} swatches")
-    found = regions.find_colors(_textures(stack, layer, objects), count)
-    paints = picks(found["swaps"])
-    if count and len(paints) < count:
-        raise ColorwayError("The texture has no further paint")
-    dropped: dict[int, list[Swap]] = {}
-
-    def change(number: int, old: Layer) -> Values:
-        earlier = swatch_notes.dropped(layer, number)
-        values, dropped[number] = _carried_over(old, found, earlier)
-        return values
-
-    editing.change_each(stack.material, layer, change)
-    for each in (layer, *(node for _, node in siblings(stack.material, layer))):
-        for number, swaps in dropped.items():
-            swatch_notes.set_dropped(each, number, swaps)
+    editing.editable_stack(stack.material)
+    rest_mesh.forget()
+    if count is None:
+        _complete(SwatchList(stack, layer, objects))
+    while count is not None and len(layer.swatches) != count:
+        step: Callable[[SwatchList], None] = _more if len(layer.swatches) < count else _fewer
+        step(SwatchList(stack, layer, objects))
 
 
-def _carried_over(old: Layer, found: Values, dropped: list[Swap]) -> tuple[Values, list[Swap]]:
-    """The found paints with the old layer's look, and the swaps that are lost until they return."""
-    before, paints = old.values["swaps"], picks(found["swaps"])
-    kept = same_paints(picks(before), paints)
-    targets = list(_results(old, paints))
-    back = {k: n for k, n in same_paints(picks(dropped), paints).items() if n not in kept.values()}
-    for k, row in back.items():
-        paint, target = dropped[k]
-        targets[row] = paints[row] if paint == target else target
-    values = {**found, "swaps": tuple(zip(paints, targets, strict=True))}
-    gone = [swap for row, swap in enumerate(before) if row not in kept]
-    now = _results(old.changed(values), picks(gone)) if gone else ()
-    lost = [
-        (paint, paint if len(set(to_hexes([paint, target]))) == 1 else target)
-        for (paint, target), result in zip(gone, now, strict=True)
-        if len(set(to_hexes([target, result]))) > 1
-    ]
-    return values, lost + [swap for k, swap in enumerate(dropped) if k not in back]
+def _complete(listed: SwatchList) -> None:
+    values = listed.values
+    found = find_paints(listed.colors(listed.objects))
+    kept = [swatch for swatch in listed.swatches if not _is_gone(listed, swatch, found)]
+    away = [k for _, k in swatch_notes.aside(listed.layer.tree, 0)]
+    known = tuple(k.pick for k in (*kept, *away) if not k.is_part)
+    known += (*values["shades"], *(values["anchors"] or ()))
+    colors = (color for color in found if not finding.is_among(color, known))
+    paints = named([*kept, *(Swatch(id, k) for id, k in enumerate(colors, listed.next_id))])
+    new = [*paints[len(kept) :], *(part for part, _ in _further_parts(listed, (*paints, *away)))]
+    new = list(finding.numbered(new[: max(limits.SWATCHES - len(kept), 0)], listed.next_id))
+    listed.note_found(new)
+    listed.store([*kept, *new])
 
 
-def _textures(stack: Stack, layer: LayerNode, objects: Sequence[Object]) -> list[Pixels]:
-    """What reaches the layer, in every material that shares it."""
-    uses = [(stack.material, layer), *siblings(stack.material, layer)]
-    places = {s: s.layers.index(k) for m, k in uses if k in (s := Stack(m)).layers}
-    for each in places:
-        check_images(each)
-    return seen_textures(list(places), objects, list(places.values()))
+def _is_gone(listed: SwatchList, swatch: Swatch, found: Palette) -> bool:
+    """Whether it is an untouched paint that the textures no longer have anywhere."""
+    if swatch.is_part or finding.is_among(swatch.pick, found) or listed.is_edited(swatch):
+        return False
+    return all(pick_gap(each, {"swaps": (swatch,)}) > _ABSENT for each in listed.colors(()))
 
 
-def _results(layer: Layer, colors: Palette) -> Palette:
-    """What the layer makes of these colors now, so that new swatches carry on its look."""
-    full = layer.changed({"enabled": True, "strength": 1.0, "limit": None})
-    made = as_palette(recolor(np.array([colors], np.float32), [full])[0])
-    pairs = zip(colors, made, to_hexes(colors), to_hexes(made), strict=True)
-    return tuple(old if before == after else new for old, new, before, after in pairs)
+def _further_parts(
+    listed: SwatchList, swatches: Swatches, count: int | None = None
+) -> list[tuple[Swatch, float]]:
+    stacks = [stack for stack, _ in listed.uses]
+    if any(map(finding.looks_from, stacks, listed.positions)):
+        return []
+    listed.model.members.join(listed.objects)
+    first_id = max([listed.next_id, *(swatch.id + 1 for swatch in swatches)])
+    found = finding.ranked(listed.model, swatches, first_id, count)
+    new = [(swatch, share) for swatch, share in found if swatch.is_part]
+    listed.model.members.keep_to(listed.objects, range(first_id, first_id + len(new)))
+    return new
 
 
-def add_swatch(stack: Stack, layer: LayerNode, objects: Sequence[Object], color: Color) -> None:
-    paints = picks(layer.read().values["swaps"])
-    if to_hexes([color])[0] in to_hexes(paints):
-        raise ColorwayError("That color has a swatch already")
-    if len(paints) >= limits.SWATCHES:
-        raise ColorwayError(f"A layer has at most {limits.SWATCHES} swatches")
-    # The new pick takes its shades from whichever paints had them.
-    plain = {"swaps": tuple((pick, pick) for pick in (*paints, color))}
-    found = regions.refitted(_textures(stack, layer, objects), plain)
+def _more(listed: SwatchList) -> None:
+    swatches = list(listed.swatches)
+    if aside := swatch_notes.aside(listed.layer.tree, 0):
+        swatches.insert(*aside[-1])
+        listed.store(swatches)
+        for _, layer in listed.uses:
+            swatch_notes.take_back(layer.tree, aside[-1][1].id)
+        return
+    part, share = next(iter(_further_parts(listed, listed.swatches, limits.SWATCHES)), (None, 0.0))
+    color = None if share > _SPECK else _further_paint(listed)
+    if not (new := Swatch(listed.next_id, color) if color else part):
+        raise ColorwayError("The model has no further paint or part")
+    swatches = list(named([*swatches, replace(new, id=listed.next_id)]))
+    listed.note_found(swatches[-1:])
+    listed.store(swatches, _released(listed.values, color) if color else None)
 
-    def change(old: Layer) -> Values:
-        return {**found, "swaps": (*old.values["swaps"], (color, _results(old, (color,))[0]))}
 
-    editing.change_everywhere(stack.material, layer, change)
+def _further_paint(listed: SwatchList) -> Color | None:
+    paints = listed.paints
+    found = find_paints(listed.colors(listed.objects), len(paints) + 1)
+    if not paints or not found:
+        return next(iter(found), None)
+    gaps = np.linalg.norm(to_encoded(found)[:, None] - to_encoded(paints), axis=2).min(axis=1)
+    return found[gaps.argmax()] if gaps.max() > 0.01 else None
+
+
+def _released(values: Values, color: Color) -> Values:
+    """Without the anchors and merged shades that would compete with a new paint."""
+    pairs = zip(values["shades"], values["shade_of"], strict=True)
+    shades = [pair for pair in pairs if not finding.is_among(pair[0], (color,))]
+    anchors = tuple(k for k in values["anchors"] or () if not finding.is_among(k, (color,)))
+    return {
+        "anchors": anchors or None,
+        "shades": tuple(shade for shade, _ in shades),
+        "shade_of": tuple(owner for _, owner in shades),
+    }
+
+
+def _fewer(listed: SwatchList) -> None:
+    """The last swatch goes, an untouched one if there is any. More brings it back as it was."""
+    parents = {swatch.paint for swatch in listed.swatches}
+    last = [swatch for swatch in reversed(listed.swatches) if swatch.id not in parents]
+    gone = next((swatch for swatch in last if not listed.is_edited(swatch)), last[0])
+    position, colorways = listed.swatches.index(gone), Colorways.of(listed.material)
+    stacks = own_stacks(listed.material, [listed.layer])
+    has_entries = colorways is not None and len(colorways.entries) > 0
+    variants = {
+        colorways.number(name) if colorways and has_entries else 0: layer.values["swaps"][position]
+        for name, (layer,) in stacks.items()
+    }
+    for _, layer in listed.uses:
+        swatch_notes.put_aside(layer.tree, position, variants)
+    listed.store([swatch for swatch in listed.swatches if swatch is not gone])
+
+
+@edit()
+def add_swatch(stack: Stack, layer: LayerNode, objects: Sequence[Object], color: Color) -> int:
+    """Selects the paint that the color is a shade of, or else a new one. Returns its id."""
+    editing.editable_stack(stack.material)
+    listed = SwatchList(stack, layer, objects)
+    id = finding.paint_under(listed.values, color)
+    if id is None:
+        id = listed.next_id
+        listed.store(named([*listed.swatches, Swatch(id, color)]), _released(listed.values, color))
+    for _, each in listed.uses:
+        swatch_notes.select(each.tree, id)
+    return id
 
 
 def reset_swatches(owner: Owner, layer: LayerNode, index: int = -1) -> None:
-    """In the active colorway. −1 is all of them, also those that Fewer has dropped."""
+    """In the active colorway. −1 is all of them, also those that Fewer has put aside."""
     swaps = enumerate(own_values.read(layer).values["swaps"])
-    reset = tuple((old, old if index in (k, -1) else new) for k, (old, new) in swaps)
+    reset = tuple(swatch.plain if index in (k, -1) else swatch for k, swatch in swaps)
     editing.set_values(owner, layer, {"swaps": reset})
     colorways = Colorways.of(owner)
     for each in (layer, *(node for _, node in siblings(owner, layer))) if index == -1 else ():
-        swatch_notes.set_dropped(each, colorways.data.current if colorways else 0, [])
+        swatch_notes.forget_looks(each.tree, colorways.data.current if colorways else 0)
 
 
 def remove_swatch(material: Owner, layer: LayerNode, index: int) -> None:
-    """Its paint becomes an anchor, and so stays as it is."""
+    """A paint becomes an anchor, and so stays as it is. A part's place goes back to its paint."""
 
     def change(old: Layer) -> Values:
         swaps = list(old.values["swaps"])
         if index >= len(swaps):
             return {}
-        paint, _ = swaps.pop(index)
-        return {"swaps": tuple(swaps), "anchors": (*(old.values["anchors"] or ()), paint)}
+        gone = swaps.pop(index)
+        if gone.is_part:
+            return {"swaps": tuple(swaps)}
+        freed = (replace(k, paint=None) if k.paint == gone.id else k for k in swaps)
+        return {"swaps": tuple(freed), "anchors": (*(old.values["anchors"] or ()), gone.pick)}
 
     editing.change_everywhere(material, layer, change)
 
 
 def merge_swatch(material: Owner, layer: LayerNode, index: int, into: int) -> None:
+    """Two paints become one, or two parts."""
+    swatches = layer.swatches
+    if max(index, into) >= len(swatches):
+        return
+    gone, heir = swatches[index], swatches[into]
+    if gone.is_part != heir.is_part:
+        raise ColorwayError("A paint merges only into a paint, and a part into a part")
+
     def change(old: Layer) -> Values:
-        has_both = max(index, into) < len(old.values["swaps"])
-        return regions.merged(old.values, index, into) if has_both else {}
+        if not (gone.clicks and heir.clicks):
+            return regions.merged(old.values, index, into)
+        swaps = list(old.values["swaps"])
+        at, not_at = ((*heir.clicks[k], *gone.clicks[k]) for k in (0, 1))
+        swaps[into] = replace(swaps[into], clicks=heir.clicks._replace(at=at, not_at=not_at))
+        del swaps[index]
+        return {"swaps": tuple(swaps)}
 
     editing.change_everywhere(material, layer, change)

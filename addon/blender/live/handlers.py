@@ -17,10 +17,11 @@ from bpy.types import (
     World,
 )
 
-from ..data import image_versions, images, owned, properties
+from ..data import image_versions, images, owned, properties, rest_mesh
 from ..data.changes import followers, is_quiet, listeners
+from ..material import migration
 from ..material.owners import Owner, owners, users_of
-from . import exact_images, sync, tables
+from . import exact_images, part_model, sync, tables
 
 _PAINT_PAUSE = 0.3  # Seconds. Copying a painted image at every dab would stall the brush.
 _painted: set[str] = set()
@@ -31,7 +32,7 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     updated = depsgraph.id_type_updated
     if depsgraph.mode != "VIEWPORT":  # A render or a bake, which runs in another thread.
         return
-    painted = image_versions.note(depsgraph)
+    painted, is_reshaped = image_versions.note(depsgraph), rest_mesh.note(depsgraph)
     if is_quiet():
         return
     owners: list[Owner] = []
@@ -41,7 +42,10 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
         # A ramp edit may list no update at all, nor does any edit to a material that nothing uses.
         owners = _in_view()
     _note_images(painted)
-    sync.follow(owners)
+    sync.follow(owners, with_places=bpy.app.background)
+    # In a window, maps wait for a pause: making them at every step of a drag would stall it.
+    if is_reshaped or updated("COLLECTION") or (owners and not bpy.app.background):
+        _after_pause(_follow_places)
 
 
 def _changed_owners(depsgraph: Depsgraph) -> list[Owner]:
@@ -70,12 +74,26 @@ def _note_images(changed: set[Image]) -> None:
     names = {k.name for k in changed if owned.kind(k) in (None, owned.BAKED, owned.MASK)}
     if names and any(owned.groups(owned.LAYER)):
         _painted.update(names)
-        if bpy.app.background:
-            _follow_images()
-            return
-        if bpy.app.timers.is_registered(_follow_images):
-            bpy.app.timers.unregister(_follow_images)
-        bpy.app.timers.register(_follow_images, first_interval=_PAINT_PAUSE)
+        _after_pause(_follow_images)
+
+
+def _after_pause(work: Callable[[], None]) -> None:
+    if bpy.app.background:
+        work()
+        return
+    _cancel(work)
+    bpy.app.timers.register(work, first_interval=_PAINT_PAUSE)
+
+
+def _cancel(work: Callable[[], None]) -> None:
+    if bpy.app.timers.is_registered(work):
+        bpy.app.timers.unregister(work)
+
+
+def _follow_places() -> None:
+    sync.follow_places()
+    if not bpy.app.background:
+        owned.sweep()
 
 
 def _follow_images() -> None:
@@ -90,6 +108,7 @@ def _follow_images() -> None:
 @persistent
 def _after_undo(*_: object) -> None:
     image_versions.forget()
+    rest_mesh.forget()
     tables.reload_all()
     sync.follow(owners())
 
@@ -97,8 +116,15 @@ def _after_undo(*_: object) -> None:
 @persistent
 def _after_load(*_: object) -> None:
     image_versions.forget()
+    part_model.forget()
     sync.problems.clear()
+    _update_formats()
     sync.sync_all()
+
+
+@persistent
+def _update_formats(*_: object) -> None:
+    migration.update_all()
 
 
 @persistent
@@ -115,6 +141,7 @@ def _hooks() -> list[tuple[list[Callable[..., None]], Callable[..., None]]]:
         (handlers.undo_post, _after_undo),
         (handlers.redo_post, _after_undo),
         (handlers.load_post, _after_load),
+        (handlers.blend_import_post, _update_formats),
         (handlers.save_pre, _before_save),
         (listeners, sync.edited),
         (followers, sync.sync_trees),
@@ -124,13 +151,15 @@ def _hooks() -> list[tuple[list[Callable[..., None]], Callable[..., None]]]:
 def register() -> None:
     for hooks, function in _hooks():
         hooks.insert(0, function)  # Before any handler loads a reloaded image again.
+    if not bpy.app.background:  # For the file that is open already, which cannot be read just now.
+        bpy.app.timers.register(_update_formats)
 
 
 def unregister() -> None:
     for hooks, function in _hooks():
         hooks.remove(function)
-    if bpy.app.timers.is_registered(_follow_images):
-        bpy.app.timers.unregister(_follow_images)
+    for work in (_follow_images, _follow_places, _update_formats):
+        _cancel(work)
 
 
 @contextmanager

@@ -34,5 +34,5 @@ def hold_colorway(copy: Material, live: Material, colorway: str, names: Collecti
         own = Stack(copy)
         wiring.wire_for(own, own.read())
     for layer, original in zip(held, layers, strict=True):
-        around = Surroundings(stack.image if original in stack.layers else None)
+        around = Surroundings.of(stack) if original in stack.layers else Surroundings()
         refresh(layer, formulas(layer, layer.read(), around))

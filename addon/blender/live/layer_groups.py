@@ -18,6 +18,8 @@ from ..material import ramp_widgets
 from ..material.channels import kind_of
 from ..material.layer_nodes import LayerNode, assign
 from ..material.layer_sockets import socket_key
+from ..material.sources import Texture
+from ..material.stack import Stack
 from . import exact_images, tables
 from .node_backend import Builder, Wire
 
@@ -31,6 +33,14 @@ class Surroundings(NamedTuple):
     is_first: bool = False
     # The layer in each colorway that objects can pick by number, from 1.
     colorways: Sequence[Layer] = ()
+    extension: str = "REPEAT"  # How the source goes on past its edges, and so its maps too.
+
+    @classmethod
+    def of(cls, stack: Stack, is_first: bool = False) -> "Surroundings":
+        source = stack.source
+        if not isinstance(source, Texture):
+            return cls()
+        return cls(source.node.image, is_first, extension=source.node.extension)
 
 
 class Formulas(NamedTuple):
@@ -49,8 +59,9 @@ def formulas(layer: LayerNode, values: Layer, around: Surroundings = Surrounding
     graphs = {"color": program.graph}
     for channel in layer.channels[2:]:
         if layer.output(channel).is_linked:
-            options = Options(glow=kind_of(channel) == "emission", live=True)
-            graphs[channel] = compile_colorways(stacks, options).graph
+            options = Options(glow=kind_of(channel) == "emission", live=True, by_color=True)
+            further = compile_colorways(stacks, options)
+            graphs[channel], program = further.graph, program.with_data_of(further)
     return Formulas(program, graphs, around)
 
 
@@ -61,14 +72,13 @@ def refresh(layer: LayerNode, wanted: Formulas) -> None:
     if layer.tree.get("colorway_signature") != contents.signature():
         contents.build()
         layer.tree["colorway_signature"] = contents.signature()
-    _hide_unused(layer, wanted.program)
+    _hide_unused(layer, wanted)
 
 
-def _hide_unused(layer: LayerNode, program: Program) -> None:
+def _hide_unused(layer: LayerNode, wanted: Formulas) -> None:
+    read = {name for graph in wanted.graphs.values() for name in graph.inputs}
     for name, socket in layer.parameter_sockets():
-        assign(
-            socket, "hide", prefix(0) + name not in program.graph.inputs and not socket.is_linked
-        )
+        assign(socket, "hide", prefix(0) + name not in read and not socket.is_linked)
 
 
 def _table_images(layer: LayerNode, program: Program) -> dict[str, Image]:
@@ -89,7 +99,10 @@ class _Contents:
     ) -> None:
         self.layer, self.graphs = layer, graphs
         self.tables = _table_images(layer, program)
-        self.images = {how: self._image(how, program, around) for how in program.graph.samplings}
+        samplings = (how for graph in graphs.values() for how in graph.samplings)
+        self.images = {how: self._image(how, program, around) for how in samplings}
+        derived = [prefix(0) + name for name, param in layer.method.params.items() if param.derived]
+        self.extensions = dict.fromkeys(derived, around.extension)
         sockets = {prefix(0) + name for name in layer.parameter_names()}
         self.constants: dict[str, Wire] = {
             name: value[:, None] if len(value) > 1 else value
@@ -121,6 +134,7 @@ class _Contents:
             b"".join(np.asarray(value).tobytes() for value in self.constants.values()).hex(),
             [image.name for image in (*self.tables.values(), *self.images.values())],
             self.own_uv,
+            self.extensions,
             self.layer.channels,
             None if matrix is None else matrix.round(4).tolist(),
             # These two mend a group whose nodes or images the user has deleted.
@@ -133,7 +147,7 @@ class _Contents:
         tree = self.layer.tree
         for node in [node for node in tree.nodes if not ramp_widgets.is_widget(node)]:
             tree.nodes.remove(node)
-        builder = Builder(tree, self.tables, self.images.__getitem__)
+        builder = Builder(tree, self.tables, self.images.__getitem__, self.extensions)
         wires: dict[str, Wire] = dict(self.constants)
         outputs: dict[str, Wire] = {k: self._input(builder, k) for k in self.layer.channels}
         for channel, graph in self.graphs.items():

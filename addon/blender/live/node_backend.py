@@ -51,7 +51,9 @@ class Builder:
         tree: NodeTree,
         tables: Mapping[str, Image] | None = None,
         image: Callable[[Sampling], Image] | None = None,
+        extensions: Mapping[str, str] | None = None,
     ) -> None:
+        self.extensions = extensions or {}  # By the image's name in the formula.
         self.tree, self.tables, self.image = tree, tables or {}, image
         self._nodes: list[Node] = []
         self._numbers: dict[Node, int] = {}
@@ -177,7 +179,8 @@ class Builder:
     def _sample(self, how: Sampling, uv: Wire) -> NodeSocket:
         assert self.image
         interpolation = "Closest" if how.closest else "Linear"
-        texel = self._texture(self.image(how), uv, interpolation=interpolation)
+        extension = self.extensions.get(how.image, "REPEAT")
+        texel = self._texture(self.image(how), uv, interpolation=interpolation, extension=extension)
         color = texel if how.raw else self.to_rec709(texel)
         assert isinstance(color, NodeSocket)
         self._alphas[color] = self._alphas[texel]

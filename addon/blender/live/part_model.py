@@ -21,6 +21,7 @@ from ..material.coating import Coating
 from ..material.layer_nodes import LayerNode
 from ..material.members import Members
 from ..material.reading import Reading
+from ..material.stack import Stack
 
 
 class PieceOrigin(NamedTuple):
@@ -44,11 +45,26 @@ _analyses: Recent[Analyzed] = Recent(2)
 class PartModel:
     """A snapshot. It is quick to make: the analysis is made on demand, and then kept."""
 
-    def __init__(self, materials: Sequence[Material], layer: LayerNode | None = None) -> None:
-        self.coatings = {material: Coating(Reading.of(material)) for material in materials}
-        # For each mesh object with one of the materials, what its slots hold.
-        self.slots = {obj: held for obj, held in _slots() if self.coatings.keys() & held}
-        self.members = Members(list(self.slots), layer)
+    def __init__(self, stacks: Sequence[Stack], layers: Sequence[LayerNode] = ()) -> None:
+        self.coatings = {stack.material: Coating(Reading(stack)) for stack in stacks}
+        self._layers = layers
+
+    @cached_property
+    def slots(self) -> dict[Object, list[Material | None]]:
+        """For each mesh object with one of the materials, what its slots hold."""
+        return {obj: held for obj, held in _slots() if not self.coatings.keys().isdisjoint(held)}
+
+    @cached_property
+    def members(self) -> Members:
+        return Members(list(self.slots), self._layers)
+
+    @property
+    def has_faces(self) -> bool:
+        """Whether the members have any with the materials that parts can be found on."""
+        try:
+            return bool(self.objects and self.analysis)
+        except ColorwayError:
+            return False
 
     @property
     def objects(self) -> list[Object]:
@@ -66,9 +82,11 @@ class PartModel:
             numbers = face_values(mesh, "material_index")
         return np.array([each in materials for each in self.slots[obj]]).take(numbers, mode="clip")
 
-    def mesh_key(self, obj: Object, of_faces: tuple[str, ...] = ()) -> tuple[int, ...]:
+    def mesh_key(
+        self, obj: Object, materials: list[Material], of_faces: tuple[str, ...] = ()
+    ) -> tuple[int, ...]:
         """Equal while the object's mesh and slots are, as far as parts go."""
-        materials, held = self.materials, self.slots[obj]
+        held = self.slots[obj]
         coatings = [self.coatings[each] for each in held if each in self.coatings]
         uv_maps = tuple(dict.fromkeys(each.mapping.uv_map for each in coatings))
         colors = tuple(dict.fromkeys(k.attribute for k in coatings if k.attribute is not None))
@@ -77,8 +95,9 @@ class PartModel:
 
     @property
     def key(self) -> str:
-        members = [(self.mesh_key(obj), k.matrix) for obj, k in self.members.present.items()]
-        return repr((members, [self.coatings[material].key for material in self.materials]))
+        materials, present = self.materials, self.members.present
+        members = [(self.mesh_key(obj, materials), k.matrix) for obj, k in present.items()]
+        return repr((members, [self.coatings[material].key for material in materials]))
 
     @cached_property
     def analyzed(self) -> Analyzed:
@@ -147,6 +166,11 @@ class PartModel:
 
         at, not_at = (tuple(filter(is_usable, points)) for points in (clicks.at, clicks.not_at))
         return clicks._replace(at=at, not_at=not_at)
+
+    def samples_at(self, points: Sequence[parts.Point]) -> list[int]:
+        """Under a swatch's clicks."""
+        placed = self._usable(self.members.in_model(parts.Clicks(points))).at
+        return [parts.sample_at(self.analysis, point) for point in placed]
 
     def piece_at(self, point: parts.Point) -> tuple[Object, Coating]:
         """For a point in model space."""

@@ -13,7 +13,6 @@ from ...arrays import Array
 from ...errors import ColorwayError
 from ...stack.method import Layer
 from ...stack.swatches import Swatches
-from ..data import owned
 from ..data.images import BlenderPicture
 from ..data.uv_faces import mesh_of
 from ..material import own_values
@@ -22,6 +21,7 @@ from ..material.stack import Stack
 from . import share_images
 from .part_faces import PartFaces, attribute_name, chosen_name, write_faces
 from .part_model import PartModel
+from .part_points import points_of, tie_points
 from .share_images import stamp_of
 from .shared_layers import siblings
 
@@ -109,15 +109,17 @@ class _Places:
         materials = sorted(self._material_stamp(*use) for use in self.uses)
         if not self.has_parts:
             return stamp_of(materials)
-        model, members = self.model, self.model.members
+        model, members, worn = self.model, self.model.members, self.model.materials
         names = attribute_name(self.first), chosen_name(self.first)
         clicks = [k.clicks and (k.id, members.in_model(k.clicks)) for k in self.swatches]
-        untied = [point for point in self._points() if point not in members.ties]
+        untied = [point for point in points_of(self.swatches) if point not in members.ties]
         inside = (*members.present, *members.duplicates)
-        meshes = {(model.mesh_key(k, names), *members.barred_from(k)) for k in inside}
+        meshes = {(model.mesh_key(k, worn, names), *members.barred_from(k)) for k in inside}
         outside = members.outsiders if members.outsiders and self.acts else ()
-        others = {model.mesh_key(obj, names) for obj in outside}
-        return stamp_of(materials, clicks, untied, model.key, sorted(map(repr, meshes)), sorted(others))
+        others = {model.mesh_key(obj, worn, names) for obj in outside}
+        return stamp_of(
+            materials, clicks, untied, model.key, sorted(map(repr, meshes)), sorted(others)
+        )
 
     def _material_stamp(self, stack: Stack, layer: LayerNode) -> str:
         settings, coating = layer.settings, self.model.coatings[stack.material]
@@ -126,10 +128,6 @@ class _Places:
             return repr(held)
         above = [each.data.method for each in stack.layers[: stack.layers.index(layer)]]
         return repr((held, share_images.paint_stamp(coating, self.layer, above)))
-
-    def _points(self) -> list[tuple[float, ...]]:
-        clicks = (swatch.clicks for swatch in self.swatches if swatch.clicks)
-        return [point for each in clicks for point in (*each.at, *each.not_at)]
 
     def make(self) -> None:
         faces, wanted = self._faces(), {}
@@ -151,8 +149,10 @@ class _Places:
         if not self.has_parts:
             return None
         members = self.model.members
-        if untied := [point for point in self._points() if point not in members.ties]:
-            self.model.tie_world_points(untied, () if members.present else list(self.model.slots))
+        if untied := [point for point in points_of(self.swatches) if point not in members.ties]:
+            # A script has written them, as points in the world.
+            members.join(() if members.present else self.model.slots)
+            tie_points(self.model, untied)
         members.save(layer for _, layer in self.uses)
         if not self.model.has_faces:
             return None
@@ -169,7 +169,9 @@ class _Places:
         inside.sort(key=lambda obj: -len(members.barred_from(obj)))
         return outside | {obj: faces.of_member(obj) for obj in inside}
 
-    def _maps(self, stack: Stack, layer: LayerNode, faces: PartFaces | None) -> dict[str, Image | None]:
+    def _maps(
+        self, stack: Stack, layer: LayerNode, faces: PartFaces | None
+    ) -> dict[str, Image | None]:
         if stack.material not in self.mapped:
             return dict.fromkeys(("shares", "paint_shares", "original"))
         coating = self.model.coatings[stack.material]

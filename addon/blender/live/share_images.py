@@ -5,8 +5,7 @@ texture and swatches have one between them, and a copy or an undo step can keep 
 """
 
 import hashlib
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np

@@ -6,15 +6,16 @@ from contextlib import contextmanager
 from bpy.types import ID, Material, NodeTree
 
 from ...errors import ColorwayError
+from ...methods import regions
 from ...stack.method import Layer
-from ..data import owned
+from ..data import owned, rest_mesh
 from ..data.changes import quietly
-from ..material import ramp_widgets
+from ..material import migration, ramp_widgets
 from ..material.colorways import Colorways
 from ..material.layer_nodes import LayerNode, layer_nodes
 from ..material.owners import Owner, owners, possible_owners, tree_of
 from ..material.stack import Stack, has_layers
-from . import wiring
+from . import places, wiring
 from .capacity import check_formulas
 from .duplicates import separate_copies
 from .layer_groups import Formulas, Surroundings, formulas, refresh
@@ -30,52 +31,91 @@ def sync_all() -> None:
 
 def sync_trees(edited: set[int]) -> None:
     """At the end of a `changes.edit`."""
-    sync([k for k in possible_owners() if (tree := tree_of(k)) and tree.as_pointer() in edited])
+    follow([k for k in possible_owners() if (tree := tree_of(k)) and tree.as_pointer() in edited])
+    owned.sweep()
 
 
 def sync(changed: Iterable[Owner]) -> None:
     """Rebuilds what is out of date, and removes the groups and images that it no longer needs.
 
     Edits lead here by themselves. Bakes and exports also call it, since a script may have set a
-    socket a moment ago, before Blender has told anyone.
+    socket or moved a vertex a moment ago, before Blender has told anyone.
     """
+    rest_mesh.forget()
     follow(changed)
     owned.sweep()
 
 
-def follow(changed: Iterable[Owner]) -> None:
+def follow(changed: Iterable[Owner], with_places: bool = True) -> None:
     """Does nothing, quickly, where all is in step already. Never raises for a user's mistake.
 
     It frees no data-block, so it is safe in a handler, where the depsgraph still lists them.
     """
     with quietly():
-        pending = list(dict.fromkeys(changed))
+        pending, whole = list(dict.fromkeys(changed)), list[Owner]()
         for owner in pending:
             problems.pop(owner.session_uid, None)
-            try:
-                pending += [each for each in _sync(owner) if each not in pending]
-            except ColorwayError as error:
-                problems[owner.session_uid] = str(error)
+            with _noting(owner):
+                pending += [each for each in _take_up_edits(owner) if each not in pending]
+                whole.append(owner)
+        placed = _refresh_places(whole) if with_places else []
+        for owner in dict.fromkeys([*whole, *placed]):
+            with _noting(owner):
+                _rebuild(owner)
 
 
-def _sync(owner: Owner) -> list[Owner]:
+def follow_places() -> None:
+    """After textures or meshes have changed, or a `follow` without places."""
+    with quietly():
+        known = (k for k in owners() if not any(owned.is_newer(n.tree) for n in _layers(k)))
+        follow(_refresh_places(list(known)), with_places=False)
+
+
+def _layers(owner: Owner) -> list[LayerNode]:
+    return [] if owner.library else layer_nodes(tree_of(owner))
+
+
+def _take_up_edits(owner: Owner) -> list[Owner]:
     """Returns the other owners that this changed."""
-    layers = layer_nodes(tree_of(owner))
-    if owner.library or not (layers or "colorway_wiring" in owner):
+    if not (layers := _layers(owner)):
         return []
     for layer in layers:
         owned.check_format(layer.tree)
+        migration.update(layer.tree)
     others: list[Owner] = [*separate_copies(owner)]
-    stack = _stack_of(owner)
     for layer in (layer for layer in layers if not layer.tree.library):
         with _noting(owner):
             others += pass_on(owner, layer) if isinstance(owner, Material) else []
-            if not stack or layer not in stack.layers:
+    return others
+
+
+def _refresh_places(changed: Iterable[Owner]) -> list[Owner]:
+    """Returns those whose maps or faces were out of date."""
+    done, placed = set[LayerNode](), list[Owner]()
+    for material in (owner for owner in changed if isinstance(owner, Material)):
+        for layer in _layers(material):
+            if layer in done or layer.data.method != regions.METHOD.id:
+                continue
+            with _noting(material):
+                uses = places.uses_of(material, layer)
+                done.update(node for _, node in uses)
+                if uses and places.refresh(uses):
+                    placed += [stack.material for stack, _ in uses]
+    return placed
+
+
+def _rebuild(owner: Owner) -> None:
+    layers = _layers(owner)
+    if owner.library or not (layers or "colorway_wiring" in owner):
+        return
+    stack = _stack_of(owner)
+    for layer in (layer for layer in layers if not layer.tree.library):
+        if not stack or layer not in stack.layers:
+            with _noting(owner):
+                places.clear(layer)
                 refresh(layer, formulas(layer, layer.read()))
     if stack:
-        with _noting(owner):
-            _sync_stack(stack)
-    return others
+        _sync_stack(stack)
 
 
 @contextmanager
@@ -119,7 +159,7 @@ def _sync_stack(stack: Stack) -> None:
 
 def _formulas(stack: Stack, layer: LayerNode, variants: list[Layer]) -> Formulas:
     """For every colorway on show or, if one group cannot hold them all, for the active one."""
-    (now, *more), around = variants, Surroundings(stack.image, layer in stack.enabled[:1])
+    (now, *more), around = variants, Surroundings.of(stack, layer in stack.enabled[:1])
     if layer.node.mute and any(variant.enabled for variant in more):
         problems[stack.material.session_uid] = (
             f"'{layer.label}' is off for all objects; set its Strength to 0 instead"

@@ -255,7 +255,9 @@ class LayerNode:
             return len(entry.images) - 1
 
         own = {k: v for k, v in values.items() if params[k].scope != "layer" and k != "swaps"}
-        data = write_values(self.method, {k: v for k, v in own.items() if not params[k].derived}, keep)
+        data = write_values(
+            self.method, {k: v for k, v in own.items() if not params[k].derived}, keep
+        )
         if "swaps" in values:
             data["swaps"] = swatch_records.looks_of(self._as_swatches(values["swaps"]))
         entry.data = json.dumps(data)

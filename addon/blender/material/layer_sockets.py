@@ -104,7 +104,10 @@ def of_swatches(param: Param, swatches: Collection[Swatch]) -> dict[str, SocketP
     found: dict[str, SocketParam] = {}
     for swatch in swatches:
         title = f"Paint {swatch.id + 1}"
-        tips = "How much of the shading is kept", "At 0, the part follows its paint until it is edited"
+        tips = (
+            "How much of the shading is kept",
+            "At 0, the part follows its paint until it is edited",
+        )
         each: list[SocketParam] = [
             ColorSocket("", param.tip, title=title),
             Number("", tips[0], CONTRAST, 0, MOST_CONTRAST, (0, 2), title=f"{title} Contrast"),

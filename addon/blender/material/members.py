@@ -39,8 +39,8 @@ class Member:
 class Members:
     """A working copy: nothing in the file changes before `save`."""
 
-    def __init__(self, wearers: Sequence[Object], layer: LayerNode | None = None) -> None:
-        saved = json.loads(layer.tree.get(_SAVED, "{}")) if layer else {}
+    def __init__(self, wearers: Sequence[Object], layers: Sequence[LayerNode] = ()) -> None:
+        saved = json.loads(next((k.tree[_SAVED] for k in layers if _SAVED in k.tree), "{}"))
         self.all = [Member(**each) for each in saved.get("members", ())]
         # By the point that stands for it in the swatches. One on a duplicated member has several.
         self.ties = {tuple(at): [Tie(*k) for k in ties] for at, ties in saved.get("ties", ())}
@@ -116,8 +116,9 @@ class Members:
         roots = set(map(root_of, objects))
         return [obj for obj in (*self.present, *self.duplicates) if root_of(obj) not in roots]
 
-    def keep_to(self, objects: Iterable[Object], ids: Sequence[int]) -> None:
+    def keep_to(self, objects: Iterable[Object], ids: Iterable[int]) -> None:
         """Keeps new parts off the other models."""
+        ids = list(ids)
         barred = {obj: self.barred_from(obj) for obj in (*self.present, *self.duplicates)}
         for obj in self.apart_from(objects):
             barred[obj] = [*barred[obj], *ids]
@@ -130,6 +131,10 @@ class Members:
     def placed(self, obj: Object, local: Array) -> Point:
         """A point of a member's rest mesh, in model space."""
         return tuple(transformed(np.array(self.present[obj].matrix), local).tolist())
+
+    def local(self, obj: Object, point: Point) -> Array:
+        """The reverse of `placed`."""
+        return transformed(np.linalg.pinv(self.present[obj].matrix), np.array(point))
 
     def tie(self, obj: Object, local: Array, point: Point | None = None) -> Point:
         """Returns the point that stands for this click in a swatch."""

@@ -11,7 +11,7 @@ import bpy
 from bpy.types import Node, NodeTree
 
 from ...color.color_names import color_name
-from ...files.values import read_color
+from ...files.json_data import read_color
 from ...methods import regions
 from ...stack.swatches import Swatch, Swatches, as_swatches
 from ...stack.uniting import named, united
@@ -56,6 +56,7 @@ def _swatches_become_records(group: NodeTree) -> None:
         kept = {k: v for k, v in each.items() if regions.METHOD.params[k].scope != "layer"}
         entry.data = json.dumps(kept | {"swaps": looks_of(swatches)})
     write_records(entries, named(records))
+    swatch_notes.note_found(group, named(records))
     swatch_notes.spend_ids(group, records)
     _add_sockets(group, records)
     _put_aside(group, dropped, len(records))
@@ -77,7 +78,10 @@ def _add_sockets(group: NodeTree, records: Swatches) -> None:
 
 def _nodes_with(group: NodeTree) -> Iterator[Node]:
     data = bpy.data
-    trees = (*(k.node_tree for k in (*data.materials, *data.worlds, *data.lights)), *data.node_groups)
+    trees = (
+        *(k.node_tree for k in (*data.materials, *data.worlds, *data.lights)),
+        *data.node_groups,
+    )
     return (node for tree in trees if tree for node in tree.nodes if group_of(node) == group)
 
 

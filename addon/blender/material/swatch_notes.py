@@ -1,7 +1,8 @@
-"""What a layer notes about its swatches: which ids are spent, and which ones Fewer has put aside."""
+"""What a layer notes about its swatches besides their records, such as those that Fewer took."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 
 from bpy.types import NodeTree
 
@@ -9,6 +10,27 @@ from ...stack.swatches import Swatch
 from .swatch_records import Look, looks_of, record_in, record_text, with_saved_looks
 
 _NEXT_ID, _ASIDE = "colorway_next_id", "colorway_aside"
+_FOUND, _SELECTED = "colorway_found_names", "colorway_swatch"
+
+
+def selected(group: NodeTree) -> int | None:
+    return cast("int | None", group.get(_SELECTED))
+
+
+def select(group: NodeTree, id: int | None) -> None:
+    if id is None:
+        group.pop(_SELECTED, None)
+    else:
+        group[_SELECTED] = id
+
+
+def found_names(group: NodeTree) -> list[str]:
+    """Those that Find Colors gave. A swatch with another was named or made by the user."""
+    return list(json.loads(group.get(_FOUND, "[]")))
+
+
+def note_found(group: NodeTree, swatches: Iterable[Swatch]) -> None:
+    group[_FOUND] = json.dumps([*found_names(group), *(swatch.name for swatch in swatches)])
 
 
 def next_id(group: NodeTree) -> int:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...color.colors import Palette, from_encoded, to_encoded
-from ...files.values import read_color, write_colors
+from ...files.json_data import read_color, write_colors
 from ...parts import Clicks
 from ...stack.swatches import Swatch, Swatches
 from ..data.saved import ColorEntry, SwatchEntry
@@ -49,9 +49,7 @@ def write_palette(entries: "ColorEntries", colors: Palette) -> None:
 
 def read_records(entries: "bpy_prop_collection_idprop[SwatchEntry]") -> Swatches:
     """Without what the sockets hold."""
-    rows = (
-        (k.id, k.name, k.clicks, k.paint, k.softness, k.locked, k.new_name) for k in entries
-    )
+    rows = ((k.id, k.name, k.clicks, k.paint, k.softness, k.locked, k.new_name) for k in entries)
     return _records(read_colors(entries), tuple(rows))
 
 

@@ -1,0 +1,150 @@
+"""Finds the paints and parts of a model. Nothing here changes the file."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Object
+
+from ... import parts
+from ...color.colors import Color, Palette, as_palette, to_bytes, to_encoded
+from ...color.pixels import Pixels, convert
+from ...paints.cells import color_planes
+from ...paints.likeness import Picks, by_color
+from ...stack.method import Layer
+from ...stack.params import Values
+from ...stack.swatch_maps import SoughtColor, sought_colors
+from ...stack.swatches import Swatch, Swatches, with_looks
+from ...stack.uniting import free_name, united
+from ..bake.samples import colors_at, seen_textures
+from ..live.part_model import PartModel
+from ..live.part_points import points_of, tie_points
+from ..material.coating import Coating
+from ..material.members import Members
+from ..material.reading import Reading
+from ..material.stack import Stack, check_images
+from .eyedropper import values_on_rest
+
+_SAME_PAINT = 0.12  # Between sRGB values. A paint that is found again may have moved a little.
+
+
+def looks_from(stack: Stack, position: int) -> int:
+    """Where a Paint Regions layer at this position looks for its colors: at the source, if it can.
+
+    Its maps are made there, so its picks stay right when the layers above change.
+    """
+    above = [layer.method for layer in stack.layers[:position]]
+    are_codes = any(method.reads_codes or method.reads_stored for method in above)
+    return position if are_codes or not Coating(Reading(stack)).has_share_map else 0
+
+
+def shown_colors(
+    stacks: Sequence[Stack], positions: Sequence[int], objects: Sequence[Object]
+) -> list[Pixels]:
+    """What a Paint Regions layer at these positions has to choose its paints from."""
+    for stack in stacks:
+        check_images(stack)
+    return seen_textures(stacks, objects, list(map(looks_from, stacks, positions)))
+
+
+def is_among(color: Color, colors: Palette) -> bool:
+    if not colors:
+        return False
+    gaps = np.linalg.norm(to_encoded(colors)[:, :3] - to_encoded([color])[:, :3], axis=1)
+    return bool(gaps.min() < _SAME_PAINT)
+
+
+def claimant(values: Values, color: Color) -> SoughtColor | None:
+    """The paint, merged shade or anchor that this color is mostly a shade of."""
+    if not (sought := sought_colors(values)):
+        return None
+    picks = Picks.of([each.color for each in sought], [each.softness for each in sought])
+    number, _, share, _ = by_color(picks, color_planes(to_bytes([color])))[0].tolist()
+    return sought[number] if share > 127 else None
+
+
+def paint_under(values: Values, color: Color) -> int | None:
+    """The id of the paint that a part of this color is listed under."""
+    found = claimant(values, color)
+    return None if not found or found.position is None else int(values["swaps"][found.position].id)
+
+
+def ranked(
+    model: PartModel, swatches: Swatches, first_id: int, count: int | None = None
+) -> Iterator[tuple[Swatch, float]]:
+    """The paints among the swatches, and the parts that they lack, the most important first.
+
+    Each comes with its share of the surface. The new parts' clicks are tied to the model.
+    """
+    paints = [swatch for swatch in swatches if not swatch.is_part]
+    if not paints or not model.has_faces:
+        yield from ((paint, 1.0) for paint in paints[:count])
+        return
+    labels, names = model.labels(swatches), {swatch.name for swatch in swatches}
+    found = parts.found(model.analysis, tuple(paint.pick for paint in paints), count)
+    for id, each in enumerate(found, first_id):
+        if not each.clicks:
+            yield paints[each.paint], each.share
+            continue
+        (point,) = each.clicks.at
+        obj, coating = model.piece_at(point)
+        if coating.has_colors and not labels[parts.sample_at(model.analysis, point)]:
+            names.add(name := free_name(each.name, names))
+            clicks = parts.Clicks((model.members.tie(obj, model.members.local(obj, point)),))
+            yield Swatch(id, each.color, name, clicks, paints[each.paint].id), each.share
+
+
+def numbered(swatches: Sequence[Swatch], first_id: int = 0) -> Swatches:
+    """With ids in their order."""
+    ids = {swatch.id: id for id, swatch in enumerate(swatches, first_id)}
+    return tuple(
+        replace(k, id=ids[k.id], paint=None if k.paint is None else ids.get(k.paint, k.paint))
+        for k in swatches
+    )
+
+
+def part_color(model: PartModel, clicks: parts.Clicks, positions: Sequence[int] = ()) -> Color:
+    """The old color of a part. `positions` has its layer's in each of the model's stacks."""
+    obj, local = model.members.spots(clicks.at[0])[0]
+    _, coating = model.piece_at(model.members.placed(obj, local))
+    stack, stacks = coating.reading.stack, list(model.coatings)
+    position = looks_from(stack, positions[stacks.index(stack.material)]) if positions else 0
+    if coating.has_colors and not position:
+        taken = parts.hover(model.analysis, model.members.in_model(clicks))
+        return parts.typical_color(model.analysis, taken)
+    found = colors_at(
+        coating.reading, "color", position, [obj], lambda _, of: values_on_rest(obj, local, of)
+    )
+    texels = convert(found[0], np.float32).reshape(-1, 4)
+    return as_palette(np.median(texels[:, :3], axis=0)[None])[0]
+
+
+def placed_on_model(
+    variants: Sequence[Layer], stacks: Sequence[Stack], objects: Sequence[Object] | None = None
+) -> tuple[list[Layer], Members | None]:
+    """A recipe's layer in each colorway, with one list of swatches and all that its parts left out.
+
+    Its points are on the objects, or by default on any mesh with the materials.
+    """
+    if "swaps" not in variants[0].method.params:
+        return list(variants), None
+    lists = united([layer.values["swaps"] for layer in variants])
+    records, members = lists[0], None
+    if points := points_of(records):
+        model = PartModel(stacks)
+        members = model.members
+        members.join(model.slots if objects is None else objects)
+        tie_points(model, points)
+        values = variants[0].changed({"swaps": records}).values
+        records = tuple(_completed(model, values, swatch) for swatch in records)
+    pairs = zip(variants, lists, strict=True)
+    return [layer.changed({"swaps": with_looks(records, own)}) for layer, own in pairs], members
+
+
+def _completed(model: PartModel, values: Values, swatch: Swatch) -> Swatch:
+    if not swatch.clicks:
+        return swatch
+    old = swatch.old or part_color(model, swatch.clicks)
+    return replace(
+        swatch, old=old, paint=paint_under(values, old) if swatch.paint is None else swatch.paint
+    )

@@ -1,0 +1,133 @@
+"""Between a part's clicks and the points that recipes and the pointer give."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from bpy.types import Material, Object
+
+from ... import parts
+from ...arrays import Array
+from ...errors import ColorwayError
+from ...parts import Point
+from ...stack.swatches import Swatch, Swatches
+from ..data.posed_mesh import PosedMesh
+from ..data.rest_mesh import RestMesh, transformed, undeformed
+from ..data.uv_faces import mesh_of
+from ..material.ties import showing
+from .part_model import PartModel
+
+_REACH = 0.02  # How far off the surface a point may be, where the model's longest side is 1.
+_ON_IT = 1e-4
+
+Spot = tuple[Object, Array]  # A point of an object's rest mesh.
+
+
+def points_of(swatches: Iterable[Swatch]) -> list[Point]:
+    clicks = (swatch.clicks for swatch in swatches if swatch.clicks)
+    return list(dict.fromkeys(point for each in clicks for point in (*each.at, *each.not_at)))
+
+
+def tie_points(model: PartModel, points: Sequence[Point]) -> None:
+    """Ties a recipe's points to the members. Raises ColorwayError for one that is on none."""
+    if not model.has_faces:
+        raise ColorwayError("Parts lie on a model, and no mesh has these materials")
+    surface = _Surface(model)
+    for point in points:
+        obj, local = surface.under(point) if len(point) == 3 else _under_pixel(model, point)
+        try:
+            parts.sample_at(model.analysis, model.members.placed(obj, local))
+        except ColorwayError:
+            raise ColorwayError(
+                f"The point {_written(point)} is on a transparent area, or on another material"
+            ) from None
+        model.members.tie(obj, local, point)
+
+
+class _Surface:
+    def __init__(self, model: PartModel) -> None:
+        self.posed = {k: PosedMesh.of(k) for k in model.objects if RestMesh.of(k).face_count}
+        filled = [each.positions for each in self.posed.values() if len(each.positions)]
+        self.size = float(np.ptp(np.concatenate(filled), axis=0).max()) if filled else 0.0
+
+    def under(self, point: Point) -> Spot:
+        """On the model as it shows or, if it is nearer, as it is without its pose."""
+        at, reach = np.array(point), _REACH * self.size
+        found = [
+            (*hit, obj)
+            for obj, posed in self.posed.items()
+            if posed.is_near(at, reach) and (hit := posed.nearest(at))
+        ]
+        if min((gap for gap, *_ in found), default=np.inf) > _ON_IT * self.size:
+            found += [(*hit, k) for k in self.posed if _has_pose(k) and (hit := _unposed(k, at))]
+        best = min(found, key=lambda each: each[0], default=None)
+        if best is None or best[0] > reach:
+            raise ColorwayError(
+                f"The point {_written(point)} is not on the model's surface; "
+                "is the recipe for another model?"
+            )
+        return best[2], best[1]
+
+
+def _has_pose(obj: Object) -> bool:
+    return bool(obj.find_armature() or mesh_of(obj).shape_keys)
+
+
+def _unposed(obj: Object, point: Array) -> tuple[float, Array] | None:
+    found = RestMesh.of(obj).nearest(transformed(np.array(obj.matrix_world.inverted_safe()), point))
+    if found is None:
+        return None
+    in_world = transformed(np.array(obj.matrix_world), found[1])
+    return float(np.linalg.norm(in_world - point)), found[1]
+
+
+def _under_pixel(model: PartModel, point: Point) -> Spot:
+    textures = {k: texture.image for k in model.materials if (texture := model.coatings[k].texture)}
+    if len(set(textures.values())) != 1:
+        raise ColorwayError(f"{_written(point)} does not fit: a point on this model is [x, y, z]")
+    width, height = next(iter(textures.values())).size
+    u, v = (np.floor(point) + 0.5) / (width, height)
+    found = 0 < u < 1 and 0 < v < 1 and under_texel(model, list(textures), (u, 1 - v))
+    if not found:
+        raise ColorwayError(f"The model does not show the pixel {_written(point)} of its texture")
+    return found
+
+
+def under_texel(model: PartModel, materials: Sequence[Material], uv: Point) -> Spot | None:
+    """The first place where a member shows this spot of the materials' texture."""
+    for origin, piece in zip(model.analyzed.origins, model.analysis.model.pieces, strict=True):
+        obj, material = model.objects[origin.member], model.materials[origin.material]
+        if material not in materials or piece.uv is None:
+            continue
+        rest = RestMesh.of(obj)
+        with undeformed(obj) as mesh:
+            corners = model.coatings[material].mapping.corners(mesh)
+        assert corners is not None
+        on_texture = corners[rest.corners[origin.triangles]]
+        if len(found := showing(rest, on_texture, np.array(uv), origin.triangles)):
+            return obj, found[0]
+    return None
+
+
+def in_world(model: PartModel, swatches: Swatches) -> Swatches:
+    """With their clicks where the model is now. A part whose faces are all gone is left out."""
+    posed: dict[Object, PosedMesh] = {}
+
+    def moved(points: Sequence[Point]) -> Iterable[Point]:
+        for obj, local in (spot for point in points for spot in model.members.spots(point)):
+            if obj not in posed:
+                posed[obj] = PosedMesh.of(obj)
+            if (found := posed[obj].in_world(local)) is not None:
+                yield tuple(float(f"{value:.7g}") for value in found)
+
+    def placed(swatch: Swatch) -> Swatch:
+        if not (clicks := swatch.clicks):
+            return swatch
+        at, not_at = tuple(moved(clicks.at)), tuple(moved(clicks.not_at))
+        return replace(swatch, clicks=clicks._replace(at=at, not_at=not_at))
+
+    return tuple(k for k in map(placed, swatches) if not k.clicks or k.clicks.at)
+
+
+def _written(point: Point) -> str:
+    return "[" + ", ".join(f"{value:.6g}" for value in point) + "]"
