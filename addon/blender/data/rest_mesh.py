@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-import bmesh
 import numpy as np
 from bpy.types import Depsgraph, IntAttribute, Mesh, Object
 from mathutils.bvhtree import BVHTree
@@ -159,6 +158,8 @@ def set_face_values(obj: Object, name: str, values: Array) -> None:
         if np.array_equal(face_values(now, name), values):
             return
     if mesh.is_editmode:
+        import bmesh  # Blender as a module has it only once `bpy` is loaded.
+
         edited = bmesh.from_edit_mesh(mesh)
         layer = edited.faces.layers.int.get(name) or edited.faces.layers.int.new(name)
         for face, value in zip(edited.faces, values.tolist(), strict=True):

@@ -63,7 +63,7 @@ def add_layer(
 ) -> list[LayerNode]:
     """In several materials at once, the layers are edited as one.
 
-    Without `members`, the clicks of its parts are points in the world, on any mesh with the materials.
+    Without `members`, its clicks are points in the world, on any mesh with the materials.
     """
     stacks = [editable_stack(material) for material in materials]
     for stack in stacks:

@@ -33,7 +33,7 @@ def highlight_of(
     left_out: Collection[Object] = (),
     chosen: dict[Object, Array] | None = None,
 ) -> Highlight:
-    """`taken` marks samples. `chosen` is above 0 for faces that were added, and below for others."""
+    """`taken` marks samples. `chosen` is 1 for faces that were added, and -1 if taken away."""
     analysis, objects, materials = model.analysis, model.objects, model.materials
     spots, starts = analysis.samples.spots, analysis.faces.starts
     inside, count = taken[spots.samples], len(analysis.faces.areas)

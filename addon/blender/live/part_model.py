@@ -114,7 +114,7 @@ class PartModel:
         model = parts.Model([piece for piece, _ in found])
         return Analyzed(parts.analyze(model), [origin for _, origin in found], Recent(8))
 
-    def _pieces(self, number: int) -> Iterator[tuple[parts.Piece, PieceOrigin]]:
+    def _pieces(self, number: int) -> Iterator[tuple[parts.ModelPiece, PieceOrigin]]:
         material = self.materials[number]
         coating = self.coatings[material]
         pixels, (roughness, metallic) = coating.pixels(), coating.finishes()
@@ -130,7 +130,7 @@ class PartModel:
             matrix, corners = np.array(member.matrix), rest.corners[triangles]
             # An object that is scaled by -1 is inside out in model space.
             turn = slice(None, None, -1 if np.linalg.det(matrix) < 0 else 1)
-            piece = parts.Piece(
+            piece = parts.ModelPiece(
                 transformed(matrix, rest.positions),
                 rest.triangles[triangles][:, turn],
                 None if uv is None else uv.astype(np.float32)[corners[:, turn]],
