@@ -101,11 +101,9 @@ def _parser() -> argparse.ArgumentParser:
 
     command("demo", "Run the whole job on the built-in example", "a folder (colorway-demo)", False)
 
-    add, made = command("find", "Find the paints and parts, as a recipe", "the .json to write")
+    add, _ = command("find", "Find the paints and parts, as a recipe", "the .json to write")
     add("model", type=Path, metavar="IMAGE|MODEL", help=f"an image, or {listed(MODEL_SUFFIXES)}")
     add("--colors", type=_positive, metavar="N", help="find this many swatches")
-    add("--image", type=Path, metavar="FILE", help="a texture for materials that have none")
-    made.set_defaults(recipe=None, swap=None, palette=None, colorway=None)
 
     add, made = command("apply", "Recolor images", "an image file for one result, else a folder")
     add("images", nargs="+", type=Path, metavar="IMAGE")

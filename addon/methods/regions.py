@@ -25,7 +25,7 @@ from ..paints.repainting import CONTRAST, PickChange, repainted
 from ..paints.share_table import PickShare, looked_up, share_table
 from ..parts.names import numbered
 from ..stack.method import Method, Pixel
-from ..stack.params import ColorList, Map, Number, Swaps, Text, Values
+from ..stack.params import ColorList, Map, Number, Swaps, Text, Toggle, Values
 from ..stack.swatch_inputs import SwatchInputs
 from ..stack.swatch_maps import SoughtColor, placed_on_image, sought_colors
 from ..stack.swatches import SAME_COLOR, Swatch, Swatches, same_color
@@ -175,8 +175,8 @@ def guide(pixel: Pixel, p: RegionsInputs) -> Value:
 
 
 @lru_cache(maxsize=16)
-def _by_color(sought: tuple[SoughtColor, ...]) -> Floats:
-    table = share_table((), [k.color for k in sought], [k.softness for k in sought])
+def _by_color(sought: tuple[SoughtColor, ...], blended: bool) -> Floats:
+    table = share_table([k.color for k in sought], [k.softness for k in sought], blended)
     return np.divide(table, 255, dtype=np.float32)
 
 
@@ -192,10 +192,11 @@ def prepare(values: Values) -> Values:
             if k is not None:
                 olds[row, column] = (*swaps[k].pick[:3], 0 if swaps[k].is_part else ranks[k])
                 guides[row, column] = (*guide_color(k), 1)
+    needs_table = sought and not values["shares"]
     return {
         "olds": olds,
         "guides": guides,
-        "by_color": _by_color(sought) if sought and not values["shares"] else None,
+        "by_color": _by_color(sought, values["blended"]) if needs_table else None,
         "by_face": bool(values["face_attribute"]),
     }
 
@@ -265,6 +266,13 @@ METHOD = Method(
         _map("shares", "Which swatches each texel belongs to"),
         _map("paint_shares", "Which paints each texel belongs to, whatever part it is in"),
         _map("original", "The texture before the layers above changed it"),
+        Toggle(
+            "blended",
+            "Whether the colors run into each other, as vertex colors do",
+            scope="material",
+            derived=True,
+            shown=_never,
+        ),
         Number(
             "face",
             "The part that the whole face is, from 1. At 0 the texture decides, and -1 is no part",

@@ -8,21 +8,18 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..color.colors import Color
-from ..color.spaces import largest, stored
+from ..color.spaces import from_srgb, largest, stored
 from ..formula.graph import Value
 from ..formula.ops import Table, Texel, clamp, dot, maximum, mix, rounded, shared, vector
 from . import tuning
-from .likeness import Bytes, Floats, Picks, best_blend, by_color, faded, located, shade_place
+from .likeness import Bytes, Floats, Picks, best_blend, faded, located, packed, shade_place
 
 SIDE = 33  # Nodes along each edge of the cube.
 _FADE = 0.22  # As tuning.FADE. Less, since nothing here tells a gradient from another paint.
-_FLAT_SHARE = 0.01  # A color that makes up this much of the samples is a flat color.
-_MOST_SAMPLES = 4096
-_STAGES = 6  # A gradient has samples in each of this many stretches between two picks.
-_OFF_GRADIENT = 0.04
+_POINTS = 96  # Along a blend of two picks: more than the nodes that it passes.
+_SURE = 0.5  # A node this near to a pick is its shade, whichever other picks' blend passes by.
 _AXES = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
 
 
@@ -32,54 +29,52 @@ class PickShare(NamedTuple):
 
 
 def share_table(
-    samples: ArrayLike, picks: Sequence[Color], softness: Sequence[float] | None = None
+    picks: Sequence[Color], softness: Sequence[float] | None = None, blended: bool = False
 ) -> Bytes:
     """The table, of the shape (SIDE + 1, SIDE², 4). `looked_up` reads it, divided by 255.
 
-    `samples` are rows of linear RGB that the surface shows, if any are known. A flat color among
-    them is wholly a pick's or wholly nobody's, and a gradient between two picks is wholly theirs.
+    `blended` says that the surface's colors run into each other, as vertex colors do. A blend of
+    two picks is then wholly theirs.
     """
     chosen = Picks.of(picks, softness)
     table = np.zeros((SIDE + 1, SIDE * SIDE, 4), np.uint8)
     if not picks:
         return table
-    linear = np.nan_to_num(np.array(samples, np.float32).reshape(-1, 3), posinf=65504)
-    linear = linear[:: len(linear) // _MOST_SAMPLES + 1]
-    seen = stored.on(linear / linear.max(axis=1, initial=1, keepdims=True)).T
     nodes = np.indices((SIDE,) * 3, np.float32)[::-1].reshape(3, -1) / np.float32(SIDE - 1)
     places = shade_place(nodes)
     distances = chosen.distances(places) * tuning.BY_COLOR
-    first = distances.argmin(axis=0)
-    gradients = _gradients(chosen, seen)
-    joined = np.maximum(gradients[:, first], np.arange(len(picks))[:, None] == first)
-    blend = best_blend(chosen, nodes, places, first, joined.astype(np.float32))
-    distance = np.minimum(distances.min(axis=0), blend.distance)
-    cube = blend.texels(faded(distance, _FADE)).reshape(SIDE, SIDE, SIDE, 4)
-    _settle_flat_colors(cube, chosen, seen)
+    blend = best_blend(chosen, nodes, places, distances.argmin(axis=0), np.zeros_like(distances))
+    texels = blend.texels(faded(distances.min(axis=0), _FADE))
+    if blended and len(picks) > 1:
+        _share_blends(texels, chosen, nodes, distances)
+    cube = texels.reshape(SIDE, SIDE, SIDE, 4)
     _list_picks(cube, chosen)
     table[:SIDE] = cube.reshape(SIDE, -1, 4)
     table[SIDE, : len(picks), :3] = chosen.stored
     return table
 
 
-def _gradients(picks: Picks, seen: Floats) -> Floats:
-    """For each two picks, 1 if the samples run all the way from one to the other."""
-    count = len(picks.stored)
-    found = np.zeros((count, count), np.float32)
-    for a, b in zip(*np.triu_indices(count, 1), strict=True):
-        start, end = picks.colors[:, a, None], picks.colors[:, b, None]
-        along, miss = located(seen - start, end - start)
-        stages = (along[miss < _OFF_GRADIENT**2] * _STAGES).astype(np.intp).clip(0, _STAGES - 1)
-        found[a, b] = found[b, a] = len(np.unique(stages)) == _STAGES
-    return found
-
-
-def _settle_flat_colors(cube: Bytes, picks: Picks, seen: Floats) -> None:
-    colors, counts = np.unique(np.rint(seen * 255), axis=1, return_counts=True)
-    flat = (colors[:, counts > _FLAT_SHARE * seen.shape[1]] / 255).astype(np.float32)
-    for color, texel in zip(flat.T, by_color(picks, flat), strict=True):
-        low = (color[::-1] * (SIDE - 1)).astype(np.intp).clip(0, SIDE - 2)
-        cube[tuple(slice(start, start + 2) for start in low)] = texel
+def _share_blends(texels: Bytes, picks: Picks, nodes: Floats, distances: Floats) -> None:
+    """Gives the nodes around each blend of two picks to those two. The nearest blend wins."""
+    pairs = np.array(np.triu_indices(len(picks.stored), 1))
+    start, end = picks.colors.T[pairs][:, :, None]
+    steps = np.linspace(0, 1, _POINTS, dtype=np.float32)[:, None]
+    # Blender blends in linear light. Even steps of that are long ones near black, hence the ease.
+    eased = steps**2 / (steps**2 + (1 - steps) ** 2)
+    points = stored.on(from_srgb.on(start) * (1 - eased) + from_srgb.on(end) * eased) * (SIDE - 1)
+    corners = np.indices((2, 2, 2)).reshape(3, -1).T
+    near = points.astype(np.intp).clip(0, SIDE - 2)[:, :, None] + corners
+    gaps = np.linalg.norm(near - points[:, :, None], axis=-1).ravel()
+    at, pair = (near @ (1, SIDE, SIDE**2)).ravel(), np.arange(len(gaps)) // (_POINTS * 8)
+    order = np.argsort(gaps, kind="stable")
+    at, nearest = np.unique(at[order], return_index=True)
+    first, second = pairs[:, pair[order[nearest]]]
+    owner = distances[:, at].argmin(axis=0)
+    free = (owner == first) | (owner == second) | (distances[owner, at] > _SURE)
+    at, first, second = at[free], first[free], second[free]
+    origin = picks.colors[:, first]
+    along = located(nodes[:, at] - origin, picks.colors[:, second] - origin)[0]
+    texels[at] = packed(first, second, 1 - along, along)
 
 
 def _list_picks(cube: Bytes, picks: Picks) -> None:

@@ -201,3 +201,16 @@ def test_a_wide_ramp_follows_and_the_rest_of_an_atlas_stays(source):
     result = source(pixels).recolor([swapping(("#a02828", BLUE))])
     assert (result[:, :24, 2] > result[:, :24, 0]).all()
     assert np.array_equal(result[:, 24:], pixels[:, 24:])
+
+
+@pytest.mark.parametrize("other", [GREEN, WHITE, DARK, YELLOW])
+def test_blended_vertex_colors_keep_no_band_of_the_old_paint(other):
+    def faded(paint):
+        ends, along = np.array([from_hex(paint), from_hex(other)]), np.linspace(0, 1, 64)[:, None]
+        return (ends[0] * (1 - along) + ends[1] * along)[None].astype(np.float32)
+
+    others = [(color, color) for color in (GREEN, WHITE, DARK, YELLOW)]
+    result = Source(faded(RED)).recolor([swapping((RED, BLUE), *others, blended=True)])
+    gaps = [np.linalg.norm(oklab(k) - oklab(faded(BLUE)), axis=1) for k in (result, faded(RED))]
+    assert (gaps[0] < gaps[1] / 2 + 1).all()
+    assert np.array_equal(result[:, -1], faded(RED)[:, -1])
