@@ -15,6 +15,7 @@ from ...files.recolored import encode_recolored
 from ..data import images
 from ..data.slots import slot_numbers
 from ..data.temporary import Temporary
+from ..live import sync
 from ..material.reading import Reading
 from .inputs import InputReader
 from .numbered_faces import face_attributes
@@ -71,6 +72,7 @@ def _files(temporary: Temporary, request: ImageRequest) -> Iterator[tuple[Path, 
 
 def _variants(temporary: Temporary, request: ImageRequest) -> Sequence[Variant]:
     material = request.material
+    sync.sync([material])
     wearer = request.wearer or stand_in_object(temporary, material)
     wearers = [wearer]
     if request.wearer and face_attributes(Reading.of(material), wearers):

@@ -19,11 +19,12 @@ from ...derive.face_layout import GroupedFaces
 from ...derive.face_source import FaceNumbers
 from ...parts.arrays import Flags, Floats, Ints
 from ..data import images
+from ..data.rest_mesh import undeformed
 from ..data.uv_faces import Mapping as UvMapping
 from ..data.uv_faces import array_of, attribute_values, mesh_of
 from ..material.reading import Reading
 from ..material.tracing import End, resolve
-from .uv_layout import UvLayout, current_mesh, faces_with
+from .uv_layout import UvLayout, faces_with
 
 _NUMBER_TYPES = {"INT": "i4", "INT8": "i4", "FLOAT": "f4", "BOOLEAN": "?"}
 _MOVING_UVS = {"UV_PROJECT", "UV_WARP", "DATA_TRANSFER", "BOOLEAN", "REMESH"}
@@ -79,7 +80,7 @@ class _MeshFaces(NamedTuple):
     def read(
         cls, obj: Object, faces: Flags, names: Sequence[str], mapping: UvMapping
     ) -> "_MeshFaces":
-        with current_mesh(obj) as mesh:
+        with undeformed(obj) as mesh:
             sizes = array_of(mesh.polygons, "loop_total", "i4")
             corners, uv = faces.repeat(sizes), mapping.corners(mesh)
             if uv is None:  # Blender then reads the texture at the UVs' origin.

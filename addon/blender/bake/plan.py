@@ -101,6 +101,7 @@ def plan(objects: Sequence[Object], every_colorway: bool) -> list[Variant]:
     for material, users in users_of(objects).items():
         if has_layers(material):
             owned.check_editable(material)
+            sync.sync([material])
             variants += variants_of(material, users, every_colorway, reader)
     for target in {variant.target for variant in variants}:
         _check_copies(target)
@@ -145,8 +146,10 @@ def variants_of(
     reader: InputReader,
     always: bool = False,
 ) -> list[Variant]:
-    """`always` is for files: it gives the color that the shader gets, even with no layer on."""
-    sync.sync([material])
+    """`always` is for files: it gives the color that the shader gets, even with no layer on.
+
+    Sync the material first, and before any mesh is swapped for a stand-in: parts follow the meshes.
+    """
     reading = Reading.of(material)
     shown = {obj: shown_colorway(material, obj) for obj in objects}
 

@@ -16,6 +16,7 @@ from ...arrays import Array
 from ...color.islands import holds_a_bake, overlaps
 from ...errors import ColorwayError
 from ..data.links import within
+from ..data.rest_mesh import undeformed
 from ..data.slots import slot_numbers
 from ..data.temporary import Temporary
 from ..data.uv_faces import Mapping, array_of, faces_of, mesh_of, uv_layer
@@ -64,19 +65,6 @@ def _remove_map(mesh: Mesh, name: str) -> None:
 def named_maps(material: Material) -> set[str]:
     nodes = within(material.node_tree.nodes if material.node_tree else ())
     return {node.uv_map for node in nodes if isinstance(node, ShaderNodeUVMap)}
-
-
-@contextmanager
-def current_mesh(obj: Object) -> Iterator[Mesh]:
-    """To read from. In Edit Mode the object's own mesh has no values in its arrays."""
-    if obj.mode != "EDIT":
-        yield mesh_of(obj)
-        return
-    obj.update_from_editmode()
-    try:
-        yield obj.to_mesh()
-    finally:
-        obj.to_mesh_clear()
 
 
 def faces_with(obj: Object, material: Material) -> NDArray[np.bool_]:
@@ -163,7 +151,7 @@ class UvLayouts:
     def _values(self, obj: Object, name: str) -> Array:
         if (planned := self._planned.get(mesh_of(obj), {}).get(name)) is not None:
             return planned
-        with current_mesh(obj) as mesh:
+        with undeformed(obj) as mesh:
             if name in mesh.uv_layers:
                 return array_of(mesh.uv_layers[name].uv, "vector", "f4", 2)
             return np.zeros((len(mesh.loops), 2), np.float32)

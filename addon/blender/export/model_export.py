@@ -86,6 +86,7 @@ def export_model(
             outputs.stage(each)
         temporary.enter_context(object_mode())
         own_variants.make_readable(temporary)
+        sync.sync(own_variants.all_materials(objects))
         objects = selection.with_relatives(temporary, objects)
         selection.keep_pose(temporary, objects)
         collection = temporary.collection(objects)

@@ -28,6 +28,10 @@ def materials(obj: Object) -> list[Material]:
     return list(dict.fromkeys(entry.material for entry in entries(obj) if entry.material))
 
 
+def all_materials(objects: Sequence[Object]) -> list[Material]:
+    return [material for obj in objects for material in materials(obj)]
+
+
 def copy(obj: Object, mesh: Mesh) -> None:
     """To the mesh that the object's modifiers have made, which has lost them."""
     for entry in entries(obj):

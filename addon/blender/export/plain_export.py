@@ -9,6 +9,7 @@ from ...errors import ColorwayError
 from ..bake.rendering import OnMesh
 from ..data.saved import live_of
 from ..data.temporary import Temporary
+from ..live import sync
 from ..material.stack import has_layers
 from . import instances, own_variants, swapping
 from .appearance import Appearance, ExportMaterial, is_recolored, needs_bake, wearers
@@ -24,6 +25,7 @@ def put_on_bakes(
     temporary: Temporary, objects: Sequence[Object], with_modifiers: bool
 ) -> tuple[Appearance, dict[ExportMaterial, Material]]:
     """What cannot be baked is told in the notes of the appearance."""
+    sync.sync([*wearers(objects), *own_variants.all_materials(objects)])
     appearance = Appearance(objects, is_hard_to_export, for_blender=True)
     try:
         bake = swapping.scratch_bake(temporary, appearance)
@@ -41,7 +43,7 @@ def bake_for_gltf(temporary: Temporary, settings: Json) -> bool:
         return False
     objects = _exported(settings)
     on_meshes = (k for obj in objects for k in getattr(obj.data, "materials", ()) if k)
-    in_variants = (k for obj in objects for k in own_variants.materials(obj))
+    in_variants = own_variants.all_materials(objects)
     used = {*wearers(objects), *on_meshes, *in_variants, *instances.shown_materials(objects)}
     if not any(map(is_recolored, used)):
         return False
