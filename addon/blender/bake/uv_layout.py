@@ -1,8 +1,7 @@
 """Room on a UV map for colors that depend on the mesh."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
