@@ -19,7 +19,7 @@ from ..errors import ColorwayError
 from ..files.output import Outputs
 from .blend_files import save_blend
 from .common import image_format, output_suffix, print_notes, print_paths, show_progress
-from .models import Model, keep_only_shown, opened
+from .models import OpenedModel, keep_only_shown, opened
 
 
 def run(args: Namespace) -> None:
@@ -40,7 +40,7 @@ def run(args: Namespace) -> None:
     print_paths(paths)
 
 
-def _bake(model: Model, out: Path, settings: BakeSettings) -> list[Path]:
+def _bake(model: OpenedModel, out: Path, settings: BakeSettings) -> list[Path]:
     objects = model.with_instanced
     if settings.folder is None:  # A linked object cannot be given another material.
         objects, notes = without_varied([obj for obj in objects if not obj.library])

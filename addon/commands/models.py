@@ -28,7 +28,7 @@ from .common import chosen_colorways, read_look
 
 
 @dataclass
-class Model:
+class OpenedModel:
     objects: list[Object]
     inputs: list[Path]  # Files that no output may replace.
     notes: list[str] = field(default_factory=list)
@@ -42,13 +42,15 @@ class Model:
 
 
 @contextmanager
-def opened(args: Namespace, only_visible: bool = False, needs_look: bool = True) -> Iterator[Model]:
+def opened(
+    args: Namespace, only_visible: bool = False, needs_look: bool = True
+) -> Iterator[OpenedModel]:
     """The model with the look on it. Blender's own printing is kept quiet meanwhile."""
     inputs: list[Path] = []
     recipe = read_look(args, inputs) if needs_look else None
     with quiet(), handlers.available():
         objects = [obj for obj in load_model(args.model) if obj.visible_get() or not only_visible]
-        model = Model(objects, [*inputs, *model_files(args.model)])
+        model = OpenedModel(objects, [*inputs, *model_files(args.model)])
         try:
             if not objects:
                 raise ColorwayError("all of its objects are hidden")
@@ -62,7 +64,7 @@ def opened(args: Namespace, only_visible: bool = False, needs_look: bool = True)
             raise ColorwayError(str(error) if named else f"{args.model}: {error}") from None
 
 
-def _put_look_on(model: Model, args: Namespace, recipe: Recipe | None) -> None:
+def _put_look_on(model: OpenedModel, args: Namespace, recipe: Recipe | None) -> None:
     objects = model.with_instanced
     if args.image:
         model.inputs.append(args.image)
@@ -82,7 +84,7 @@ def _show_bare_colors(objects: list[Object]) -> None:
         set_up(obj)
 
 
-def _choose_colorways(model: Model, args: Namespace) -> None:
+def _choose_colorways(model: OpenedModel, args: Namespace) -> None:
     objects = model.with_instanced
     materials = materials_of(objects)
     if not any(map(has_layers, materials)):
@@ -106,7 +108,7 @@ def _take_off_other_bakes(obj: Object, colorways: Colorways, wanted: set[str]) -
             assign([obj], live, live)
 
 
-def keep_only_shown(model: Model) -> None:
+def keep_only_shown(model: OpenedModel) -> None:
     """Takes from the other lists the colorways that the look of no object depends on."""
     for each in model.other_lists:
         if each.data.per_object == "off":

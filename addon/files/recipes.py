@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from .. import limits
-from ..color.colors import Palette, to_hex
+from ..color.colors import to_hex
 from ..color.pixels import Picture
 from ..errors import ColorwayError
 from ..methods.registry import METHODS
@@ -58,19 +58,15 @@ def parse_recipe(
         raise ColorwayError("a recipe needs 'layers'")
     reader = _file_reader(folder, [] if files_read is None else files_read)
     layers: dict[str, Layer] = {}
-    locks: list[Palette] = []
     for number, data in enumerate(items(top["layers"], "layers", 0, limits.RECIPE_LAYERS), 1):
         with inside(f"layer {number}"):
-            layer, locked = _layer(data, reader)
-            locks.append(locked)
+            layer = _layer(data, reader)
             if layer.id in layers:
                 raise ColorwayError(f"an earlier layer already has the id {describe(layer.id)}")
         layers[layer.id or f"\0{number}"] = layer
-    named = _with_ids(list(layers.values()))
     return Recipe(
-        named,
+        _with_ids(list(layers.values())),
         _colorways(top.get("colorways", {}), layers, reader),
-        {layer.id: locked for layer, locked in zip(named, locks, strict=True) if locked},
         _PER_OBJECT[known(top.get("per_object", "active"), _PER_OBJECT, "'per_object'")],
     )
 
@@ -103,8 +99,7 @@ def _file_reader(folder: Path, files_read: list[Path]) -> ValueReader:
     return ValueReader(path, picture)
 
 
-def _layer(data: object, reader: ValueReader) -> tuple[Layer, Palette]:
-    """The layer, and its locked paints."""
+def _layer(data: object, reader: ValueReader) -> Layer:
     if not isinstance(data, dict):
         raise ColorwayError(f"a layer must be an object in braces, not {describe(data)}")
     names = [value for key, value in data.items() if key.strip().lower() == "method"]
@@ -125,9 +120,7 @@ def _layer(data: object, reader: ValueReader) -> tuple[Layer, Palette]:
     layer = method.layer(reader.values(method, found), id)
     method.check(layer.values)
     layer = _with_locks(layer, locked) if locked else layer
-    return replace(layer, materials=tuple(patterns)), tuple(
-        k.pick for k in layer.values.get("swaps", ()) if k.locked
-    )
+    return replace(layer, materials=tuple(patterns))
 
 
 def _keys(method: Method) -> list[str]:
@@ -217,8 +210,6 @@ def recipe_document(recipe: Recipe, picture: Callable[[Picture], str]) -> dict[s
     layers, colorways = [], {name: dict[str, object]() for name in recipe.colorways}
     for layer in recipe.layers:
         method = layer.method
-        if locked := recipe.locked.get(layer.id):
-            layer = _with_locks(layer, [to_hex(paint) for paint in locked])
         written, plain = (write_values(method, v.values, picture) for v in (layer, method.layer()))
         scope = {} if layer.materials == ("*",) else {"materials": list(layer.materials)}
         own = {k: v for k, v in written.items() if v != plain[k] or method.params[k].required}

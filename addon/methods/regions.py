@@ -208,10 +208,6 @@ def find_colors(textures: Textures, count: int | None = None) -> Values:
     return {"swaps": tuple(swaps), "anchors": None, "shades": (), "shade_of": ()}
 
 
-def refitted(textures: Textures, values: Values) -> Values:
-    return {}
-
-
 def merged(values: Values, swap: int, into: int) -> Values:
     """The values without one paint, whose colors and parts then follow another."""
     swaps: Swatches = values["swaps"]

@@ -48,7 +48,7 @@ class Pixel:
 
 
 @dataclass(frozen=True)
-class Texture:
+class PlainImage:
     """A plain image, as one layer of a stack finds it."""
 
     picture: Picture  # Before any layer.
@@ -95,7 +95,7 @@ class Method:
     # Values that a recipe left out and that depend on the texture, which is read only on request.
     complete: Callable[[Values, Callable[[], Textures]], Values] = lambda values, textures: {}
     # The derived values for a plain image. On a model, they are kept with the material.
-    place: Callable[[Values, Texture], Values] = lambda values, texture: {}
+    place: Callable[[Values, PlainImage], Values] = lambda values, texture: {}
     # Raises ColorwayError where values that are each allowed do not fit together.
     check: Callable[[Values], None] = lambda values: None
     # Raises ColorwayError where the layer's nodes would overflow Cycles, which then renders black.

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Literal
 
-from ..color.colors import Palette
 from .method import Layer
 from .params import Values
 
@@ -17,8 +16,6 @@ PerObject = Literal["off", "assigned", "random"]
 class Recipe:
     layers: tuple[Layer, ...]
     colorways: Mapping[str, Overrides] = field(default_factory=dict)
-    # By layer id, the paints whose swatches stay as they are in generated colorways.
-    locked: Mapping[str, Palette] = field(default_factory=dict)
     per_object: PerObject = "off"  # Which colorway each object of a model shows.
 
     def stack(self, colorway: str | None = None) -> list[Layer]:

@@ -17,7 +17,7 @@ from ..formula import numpy_backend
 from ..formula.graph import Graph
 from ..formula.ops import Sampling
 from ..parallel import in_parts
-from .method import Layer, Texture
+from .method import Layer, PlainImage
 from .program import Program, compile_stack
 
 
@@ -95,7 +95,7 @@ class ImageSource(Source):
         if not layer.enabled:
             return layer
         is_covered = any(each.enabled for each in above)
-        texture = Texture(self._picture, is_covered, partial(self.incoming, above), self._memory)
+        texture = PlainImage(self._picture, is_covered, partial(self.incoming, above), self._memory)
         return layer.changed(layer.method.place(layer.values, texture))
 
 

@@ -25,7 +25,7 @@ from ..errors import ColorwayError
 from ..paints.likeness import MOST_PICKS, SOFTNESS, Bytes, Mask
 from ..paints.share_map import ShareMap, share_map
 from ..paints.spots import Spot, laid_over, spot_shares
-from .method import Texture
+from .method import PlainImage
 from .params import Values
 from .swatches import Swatch, Swatches
 
@@ -95,7 +95,7 @@ def pick_gap(pixels: Pixels, values: Values) -> float:
     return max((float(abs(colors - k[:3]).max(axis=1).min()) for k in picks), default=0.0)
 
 
-def placed_on_image(values: Values, texture: Texture) -> Values:
+def placed_on_image(values: Values, texture: PlainImage) -> Values:
     """The maps for a plain image, and the colors of the parts that were only clicked."""
     swaps: Swatches = values["swaps"]
     if not swaps or values["shares"] is not None:

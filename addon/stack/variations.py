@@ -1,7 +1,7 @@
 """Generates colorways by changing the colors that a stack paints with."""
 
 import random
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -21,19 +21,17 @@ from .swatches import Swatch
 Change = Callable[[Palette, str], Palette]
 
 
-def varied(layer: Layer, change: Change, locked: Collection[int] = ()) -> Values:
-    """The layer's new values. `locked` has the numbers of swatches that stay."""
+def varied(layer: Layer, change: Change) -> Values:
+    """The layer's new values. Locked swatches stay."""
     params = (p for p in layer.method.own_params if p.shown(layer.values) and not p.is_key)
     return {
-        param.name: _varied(param, value, change, f"{layer.id}/{param.name}", locked)
+        param.name: _varied(param, value, change, f"{layer.id}/{param.name}")
         for param in params
         if (value := layer.values[param.name])
     }
 
 
-def _varied(
-    param: kinds.Param, value: Any, change: Change, name: str, locked: Collection[int]
-) -> object:
+def _varied(param: kinds.Param, value: Any, change: Change, name: str) -> object:
     def ramp(old: Ramp, key: str) -> Ramp:
         colors = change(old.colors, key)
         return replace(old, stops=tuple((s[0], c) for s, c in zip(old.stops, colors, strict=True)))
@@ -42,10 +40,7 @@ def _varied(
         case kinds.ColorSocket():
             return change((value,), name)[0]
         case kinds.Swaps():
-            return tuple(
-                swatch if k in locked else _varied_swatch(swatch, change, name)
-                for k, swatch in enumerate(value)
-            )
+            return tuple(_varied_swatch(swatch, change, name) for swatch in value)
         case kinds.ColorList():
             return change(value, name)
         case kinds.Gradient():
@@ -91,12 +86,12 @@ def by_chance(seed: int, number: int, amount: float) -> Change:
     return change
 
 
-def main_paint(layers: list[tuple[Layer, Collection[int]]]) -> tuple[str, Palette] | None:
+def main_paint(layers: Iterable[Layer]) -> tuple[str, Palette] | None:
     """The first colorful swatch, ramp or palette that is not locked, else the first of all."""
     found: dict[str, Palette] = {}
-    for layer, locked in layers:
+    for layer in layers:
         if layer.enabled:
-            varied(layer, lambda colors, name: found.setdefault(name, colors), locked)
+            varied(layer, lambda colors, name: found.setdefault(name, colors))
     return max(found.items(), key=lambda paint: _is_colorful(paint[1]), default=None)
 
 

@@ -211,6 +211,8 @@ def test_blended_vertex_colors_keep_no_band_of_the_old_paint(other):
 
     others = [(color, color) for color in (GREEN, WHITE, DARK, YELLOW)]
     result = Source(faded(RED)).recolor([swapping((RED, BLUE), *others, blended=True)])
-    gaps = [np.linalg.norm(oklab(k) - oklab(faded(BLUE)), axis=1) for k in (result, faded(RED))]
-    assert (gaps[0] < gaps[1] / 2 + 1).all()
+    # Any blend of the two new colors will do, in linear light or as a paint program makes it.
+    blends = oklab(np.hstack([blend(BLUE, other, np.linspace(0, 1, 99), k)[:1] for k in (1, 2.2)]))
+    gaps = np.linalg.norm(oklab(result)[:, None] - blends, axis=2).min(axis=1)
+    assert gaps.max() < 4
     assert np.array_equal(result[:, -1], faded(RED)[:, -1])

@@ -45,7 +45,7 @@ def _main_paint(colorways: Colorways) -> tuple[str, Palette]:
     worn = set(materials_of(colorways.objects()))
     materials = [each for each in colorways.materials if each in worn] or colorways.materials
     layers = (layer for material in materials for layer in layer_nodes(material.node_tree))
-    found = variations.main_paint([(own_values.read(k), ()) for k in layers])
+    found = variations.main_paint(map(own_values.read, layers))
     if found is None:
         raise ColorwayError("There is no color to vary: all are locked, or the layers have none")
     return found

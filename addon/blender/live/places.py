@@ -125,7 +125,7 @@ class _Places:
         settings, coating = layer.settings, self.model.coatings[stack.material]
         held = bool(settings.shares), bool(settings.paint_shares), settings.face_attribute
         if stack.material not in self.mapped:
-            return repr(held)
+            return repr((held, settings.blended, coating.is_blended))
         above = [each.data.method for each in stack.layers[: stack.layers.index(layer)]]
         return repr((held, share_images.paint_stamp(coating, self.layer, above)))
 
@@ -142,7 +142,9 @@ class _Places:
         by_face = {k for obj, v in wanted.items() if v.any() for k in self.model.slots[obj]}
         for (stack, layer), own in zip(self.uses, maps, strict=True):
             pictures = {key: image and BlenderPicture(image) for key, image in own.items()}
-            layer.write({**pictures, "face_attribute": name if stack.material in by_face else ""})
+            attribute = name if stack.material in by_face else ""
+            blended = self.model.coatings[stack.material].is_blended
+            layer.write({**pictures, "face_attribute": attribute, "blended": blended})
             layer.tree[_WAITING] = waiting
 
     def _faces(self) -> PartFaces | None:

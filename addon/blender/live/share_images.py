@@ -16,7 +16,7 @@ from ...color.pixels import MemoryPicture, Pixels
 from ...paints.likeness import Bytes
 from ...paints.share_map import ShareMap
 from ...paints.spots import laid_over
-from ...stack.method import Layer, Texture
+from ...stack.method import Layer, PlainImage
 from ...stack.recolor import Source
 from ...stack.swatch_maps import sought_colors
 from ..data import images, owned
@@ -45,7 +45,7 @@ def paint_image(coating: Coating, layer: Layer, above: Sequence[Layer]) -> Image
         return image
     source, records = _source(coating), [swatch.plain for swatch in layer.values["swaps"]]
     picture = MemoryPicture("Original", source.incoming([]))
-    texture = Texture(picture, bool(above), partial(source.incoming, above), {})
+    texture = PlainImage(picture, bool(above), partial(source.incoming, above), {})
     found = layer.method.place(layer.without_derived().changed({"swaps": records}).values, texture)
     image = _new("Paints", stamp, _texels.get(stamp, found["shares"].pixels))
     image[_ON_SOURCE] = found.get("original") is not None

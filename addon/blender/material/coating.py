@@ -43,6 +43,11 @@ class Coating:
         return self.texture is not None and self.attribute is None
 
     @property
+    def is_blended(self) -> bool:
+        """Whether colors run into each other, as those of vertices and those made by nodes do."""
+        return self.attribute is not None or not self.has_colors
+
+    @property
     def has_colors(self) -> bool:
         """If not, other nodes make them, and `pixels` at best shows where their edges are."""
         return self.texture is not None or isinstance(self.plain, Flat)
