@@ -17,9 +17,9 @@ from . import part_tool, swatch_fields
 from .base import Menu, button, passed, registered
 from .preview_settings import preview_settings
 
-# Widths in Blender's units, of which an icon has one.
-_COLOR, _HEX, _MARGINS = 1.9, 3.0, 2.6
-_UNIT = 20
+# Widths in pixels, at an interface scale of 1.
+_COLOR, _HEX, _ICON, _PADDING = 34, 70, 20, 14
+_MARGINS = 45  # Of the side panel, with its tabs.
 
 
 def in_list_order(swatches: Swatches) -> list[int]:
@@ -73,56 +73,55 @@ class _Row:
         self.socket = swatch_fields.socket_of(self.layer, self.swatch, self.swatches)
 
     def draw(self, layout: UILayout) -> None:
-        row = layout.row(align=True)
-        if self.paint:
-            self._draw_link(row)
-        self._draw_name(row.row(align=True))
-        if not self._name_fits():  # The rest gets a line of its own.
-            row = layout.row(align=True)
-            row.label()
-        self._draw_color(row)
+        # Splits keep the columns in line, where a row would share its width by the texts' lengths.
+        width, rest = _width(self.context), _COLOR + _HEX + _ICON
+        spare = width - _PADDING - _ICON * bool(self.paint) - self._text_width(name_of(self.swatch))
+        if spare < rest:  # A long name gets a line of its own.
+            self._draw_name(layout.row(align=True), spare)
+        line = layout.split(factor=1 - rest / width, align=True)
+        if spare < rest:
+            line.label()
+        else:
+            self._draw_name(line.row(align=True), spare - rest)
+        # With a gap, since a dark color would run into the dark field beside it.
+        cells = line.split(factor=_COLOR / rest)
+        self._draw_color(cells.row())
+        code = cells.row(align=True)
+        if self.socket.is_linked:
+            code.label(text="Node")
+        else:
+            code.prop(self.socket, swatch_fields.HEX, text="")
         lock = "LOCKED" if self.swatch.locked else "UNLOCKED"
-        row.prop(self.entry, "locked", text="", icon=lock, emboss=self.swatch.locked)
+        code.prop(self.entry, "locked", text="", icon=lock)
         if self.is_selected:
             self._draw_settings(layout.box().column())
             layout.separator(factor=0.5)
 
-    def _draw_link(self, row: UILayout) -> None:
-        follows, cell = self.swatch.new is None, row.row(align=True)
-        icon = "LINKED" if follows else "UNLINKED"
-        cell.active = follows
-        link = cell.operator("colorway.follow_paint", text="", icon=icon, emboss=False)
-        link.index, link.follow = self.index, not follows
-
-    def _draw_name(self, cell: UILayout) -> None:
+    def _draw_name(self, row: UILayout, spare: float) -> None:
+        if self.paint:
+            follows = self.swatch.new is None
+            icon = "LINKED" if follows else "UNLINKED"
+            link = row.operator("colorway.follow_paint", text="", icon=icon, emboss=False)
+            link.index, link.follow = self.index, not follows
         if self.is_selected:
-            cell.prop(self.entry, "name", text="")
+            row.prop(self.entry, "name", text="", placeholder=name_of(self.swatch))
             return
-        name = cell.row(align=True)
-        name.alignment = "LEFT"
-        name.operator(
-            "colorway.select_swatch", text=name_of(self.swatch), emboss=False, translate=False
-        ).index = self.index
+        # A button centers its text. Spaces push it to the left.
+        text = name_of(self.swatch) + " " * int(spare / self._text_width(" " * 10) * 10)
+        select = row.operator("colorway.select_swatch", text=text, emboss=False, translate=False)
+        select.index = self.index
 
-    def _name_fits(self) -> bool:
-        region, preferences = self.context.region, self.context.preferences
-        assert region
-        blf.size(0, preferences.ui_styles[0].widget.points)
-        units = region.width / (preferences.system.ui_scale or 1) / _UNIT
-        room = units - _MARGINS - _COLOR - _HEX - 1 - bool(self.paint)
-        return blf.dimensions(0, name_of(self.swatch))[0] <= room * _UNIT
+    def _text_width(self, text: str) -> float:
+        blf.size(0, self.context.preferences.ui_styles[0].widget.points)
+        return max(blf.dimensions(0, text)[0], 1)
 
-    def _draw_color(self, row: UILayout) -> None:
-        color, code = row.row(align=True), row.row(align=True)
-        color.ui_units_x, code.ui_units_x = _COLOR, _HEX
+    def _draw_color(self, layout: UILayout) -> None:
         if self.socket.is_linked:
-            color.label(icon="NODE")
-            code.label(text="Node")
+            layout.label(icon="NODE")
             return
         # The socket itself wherever it shows the right color, since only it takes keyframes.
         can_follow = self.paint and self.paint.is_changed and not is_animated(self.socket)
-        color.prop(self.socket, swatch_fields.COLOR if can_follow else "default_value", text="")
-        code.prop(self.socket, swatch_fields.HEX, text="")
+        layout.prop(self.socket, swatch_fields.COLOR if can_follow else "default_value", text="")
 
     def _draw_settings(self, layout: UILayout) -> None:
         swatch, index = self.swatch, self.index
@@ -149,6 +148,11 @@ class _Row:
             row = column.row(align=True)
             button(row, "add_faces", index=index)
             button(row, "remove_faces", index=index)
+
+
+def _width(context: Context) -> float:
+    assert context.region
+    return max(context.region.width / (context.preferences.system.ui_scale or 1) - _MARGINS, 140)
 
 
 def name_of(swatch: Swatch) -> str:

@@ -18,6 +18,7 @@ from tiled_parts import (
     RED,
     add_tiles,
     click,
+    click_door,
     paint,
     red_paint,
     selected,
@@ -47,7 +48,7 @@ def test_parts_are_listed_under_their_paints():
 
 
 def test_a_script_clicks_adds_and_takes_away(layer):
-    click("Door")
+    click_door()
     ops.rename_swatch(name="Trim")
     paint(layer, selected(layer), BLUE)
     assert selected(layer).name == "Trim" and renders(RED, BLUE, GRAY)
@@ -68,7 +69,7 @@ def test_the_fields_of_a_part_show_what_the_model_shows(layer):
     def field():
         return swatch_fields.socket_of(layer, selected(layer), swatches(layer))
 
-    click("Door")
+    click_door()
     ops.follow_paint()
     paint(layer, red_paint(layer), GREEN)
     assert field().colorway_hex == "14A03C"
@@ -84,7 +85,7 @@ def test_the_fields_of_a_part_show_what_the_model_shows(layer):
 
 
 def test_a_keyframe_keeps_the_color_that_a_part_showed(layer):
-    click("Door")
+    click_door()
     ops.follow_paint()
     paint(layer, red_paint(layer), GREEN)
     ops.keyframe_swatch()

@@ -20,7 +20,7 @@ from tiled_parts import (
     GREEN,
     RED,
     add_tiles,
-    click,
+    click_door,
     paint,
     red_paint,
     selected,
@@ -38,7 +38,7 @@ def tiles(showing=Showing()):
 def stack():
     """The door is blue."""
     made = add_tiles()
-    click("Door")
+    click_door()
     paint(made.layers[0], selected(made.layers[0]), BLUE)
     return made
 

@@ -34,6 +34,12 @@ def click(name, **settings):
     bpy.ops.colorway.pick_part(point=(2 * list(CELLS).index(name) + 0.5, 0.5, 0), **settings)
 
 
+def click_door():
+    """The two red tiles are one thing, until the other is taken away."""
+    click("Door")
+    click("Roof", mode="remove")
+
+
 def swatches(layer):
     return layer.read().values["swaps"]
 

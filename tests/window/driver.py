@@ -83,7 +83,7 @@ class Driver:
 
     def press(self, key, **modifiers):
         """A key or mouse button by Blender's name: `ui.press("Z", ctrl=True)`."""
-        for value in ("PRESS", "RELEASE"):
+        for value in ("PRESS",) if key.startswith("WHEEL") else ("PRESS", "RELEASE"):
             self._event(key, value, **modifiers)
             yield
 

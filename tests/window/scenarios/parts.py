@@ -1,11 +1,12 @@
-"""Clicking parts with the mouse, on four tiles that two palette cells color."""
+"""Clicking parts with the mouse, on three tiles that two palette cells color."""
 
 import bpy
 import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 
 RED, GRAY, BLUE = (200, 40, 30), (90, 90, 90), (0, 80, 255)
-TILES = {"Roof": (0, 0.25), "Door": (1.5, 0.25), "Gate": (3, 0.25), "Wall": (4.5, 0.75)}
+TILES = {"Roof": (0, 0.25), "Door": (1.5, 0.25), "Wall": (3, 0.75)}
+REDS = ["Roof", "Door"]  # One thing, until a click parts them.
 
 
 def _add_tiles():
@@ -81,28 +82,28 @@ def clicking(ui):
     yield from ui.hover(_on(ui, "Roof"))
     yield 0.3
     picture = ui.screenshot("hovering")
-    assert [k for k in TILES if np.ptp(_patch(ui, picture, k), axis=0).max() > 50] == ["Roof"]
+    assert [k for k in TILES if np.ptp(_patch(ui, picture, k), axis=0).max() > 50] == REDS
 
     yield from ui.click(_on(ui, "Roof"))
     assert _selected(ui).is_part
     yield from ui.click((yield from ui.find(_hex_path(ui), columns=(0.7,))))
     yield from ui.type("0050ff\n")
-    assert (yield from _blue_tiles(ui, "clicked")) == ["Roof"]
+    assert (yield from _blue_tiles(ui, "clicked")) == REDS
+    yield from ui.click(_on(ui, "Door"), ctrl=True)
+    assert (yield from _blue_tiles(ui, "taken")) == ["Roof"]
     yield from ui.click(_on(ui, "Door"), shift=True)
-    assert (yield from _blue_tiles(ui, "added")) == ["Roof", "Door"]
-    yield from ui.click(_on(ui, "Roof"), ctrl=True)
-    assert (yield from _blue_tiles(ui, "taken")) == ["Door"]
-    for tiles in (["Roof", "Door"], ["Roof"]):
+    assert (yield from _blue_tiles(ui, "added")) == REDS
+    for tiles in (["Roof"], REDS):
         yield from ui.press("Z", ctrl=True)
         assert (yield from _blue_tiles(ui, "undone")) == tiles
 
     distance = ui.region().data.view_distance
     yield from ui.hover(_on(ui, "Roof"))
-    yield from ui.press("WHEELUPMOUSE")
-    assert _selected(ui).clicks.size == 1 and ui.region().data.view_distance == distance
+    yield from ui.press("WHEELDOWNMOUSE")
+    assert _selected(ui).clicks.size == -1 and ui.region().data.view_distance == distance
     yield from ui.hover(_beside(ui))
     yield from ui.press("WHEELUPMOUSE")
-    assert _selected(ui).clicks.size == 1 and ui.region().data.view_distance < distance
+    assert _selected(ui).clicks.size == -1 and ui.region().data.view_distance < distance
 
     yield from ui.click(_beside(ui))
     assert _is_running(ui) and len(bpy.context.view_layer.objects.selected) == len(TILES)
