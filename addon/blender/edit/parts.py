@@ -40,6 +40,7 @@ __all__ = ["Highlight", "Mode", "PartClick"]
 
 PartClick = Hit
 Mode = Literal["select", "add", "remove"]
+_ALIKE = 0.5  # Between the looks of two samples.
 
 
 def hovered(stack: Stack, objects: Sequence[Object], place: Place, size: int = 0) -> Highlight:
@@ -193,10 +194,22 @@ def _with_click(model: PartModel, part: Swatch, point: Point, is_inside: bool) -
         return tuple(each for each in points if sample not in model.samples_at([each]))
 
     at, not_at = elsewhere(clicks.at), elsewhere(clicks.not_at)
+    if not is_inside:  # One more of several things is taken away whole, and a lone one divided.
+        at = tuple(k for k in at if not _is_same_area(model, k, sample)) or at
     if not is_inside and not at:
         raise ColorwayError(f"Nothing would be left of '{part.name}'; remove its swatch instead")
     added = {"at": (*at, point), "not_at": not_at}
     return clicks._replace(**added if is_inside else {"at": at, "not_at": (*not_at, point)})
+
+
+def _is_same_area(model: PartModel, click: Point, sample: int) -> bool:
+    """Whether nothing tells the two apart: they are in one region, and look alike."""
+    tree, looks = model.analysis.tree, model.analysis.samples.looks
+    return any(
+        tree.regions[tree.patches[other]] == tree.regions[tree.patches[sample]]
+        and np.linalg.norm(looks[other] - looks[sample]) < _ALIKE
+        for other in model.samples_at([click])
+    )
 
 
 def _reshape(listed: SwatchList, part: Swatch, clicks: Clicks) -> None:

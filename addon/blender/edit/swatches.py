@@ -233,10 +233,11 @@ def _complete(listed: SwatchList) -> None:
 
 
 def _is_gone(listed: SwatchList, swatch: Swatch, found: Palette) -> bool:
-    """Whether it is an untouched paint that the textures no longer have anywhere."""
+    """Whether it is an untouched paint that no object with the materials shows any more."""
     if swatch.is_part or finding.is_among(swatch.pick, found) or listed.is_edited(swatch):
         return False
-    return all(pick_gap(each, {"swaps": (swatch,)}) > _ABSENT for each in listed.colors(()))
+    shown = listed.colors(list(listed.model.slots))
+    return all(pick_gap(each, {"swaps": (swatch,)}) > _ABSENT for each in shown)
 
 
 def _further_parts(

@@ -38,8 +38,15 @@ class Tie(NamedTuple):
         if same_topology and self.vertices:
             return self._replace(local=(self.weights @ rest.positions[self.vertices]).tolist())
         local = np.array(self.local)
+        # An edit that only adds vertices leaves the others their numbers.
+        if self.vertices and max(self.vertices) < len(rest.positions) and len(rest.triangles):
+            moved = self.weights @ rest.positions[self.vertices]
+            again = self.at(self.member, obj, moved)
+            is_on_it = np.allclose(again.local, moved, atol=_UNMOVED * _size(rest))
+            if is_on_it and self.uv and again.uv and np.allclose(again.uv, self.uv, atol=1e-4):
+                return again
         if found := rest.nearest(local):
-            gap = np.linalg.norm(found[1] - local) / (np.ptp(rest.positions, axis=0).max() or 1)
+            gap = np.linalg.norm(found[1] - local) / _size(rest)
             if gap > _UNMOVED and (on_texel := self._on_texel(obj, rest)) is not None:
                 return self.at(self.member, obj, on_texel)
             if gap <= _NEAR:
@@ -53,6 +60,10 @@ class Tie(NamedTuple):
         if not 0 < len(points) <= _MOST_ON_TEXEL:
             return None
         return np.asarray(points[np.linalg.norm(points - self.local, axis=1).argmin()])
+
+
+def _size(rest: RestMesh) -> float:
+    return float(np.ptp(rest.positions, axis=0).max()) or 1.0
 
 
 def showing(rest: RestMesh, uv: Array, spot: Array, among: Array | slice = slice(None)) -> Array:
