@@ -1,12 +1,13 @@
 """Recolors a texture for faces that give the layers different numbers, on a `FaceLayout`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from ..color.distinct import gather, split_by
 from ..color.pixels import Pixels
 from ..parts.arrays import Flags, Floats, Ints
 from ..stack.laid_images import LaidImages
@@ -42,14 +43,37 @@ class ChosenTexels:
         }
         texels = source.pixels.reshape(-1, 4)[None, index]
         self._source = Source(texels, source.factor, varying, source.fixed)
-        self._images = LaidImages()
+        self._is_plain = not source.varying
+        self._groups, self._images = groups, LaidImages()
+        self._distinct: tuple[Hashable, Source, Ints] | None = None
 
     def run(self, program: Program, kind: DTypeLike | None = None) -> Pixels:
         """Of the shape (n, 4)."""
         source = self._source
         laid = self._images.of(program, {"": source.varying["uv"]})
-        result = replace(source, varying={**source.varying, **laid}).run(program, kind)
-        return result.reshape(-1, 4)
+        source = replace(source, varying={**source.varying, **laid})
+        stored = [source.pixels, *laid.values()]
+        if not self._is_plain or not _goes_by_bytes(program, stored):
+            return source.run(program, kind).reshape(-1, 4)
+        key = tuple(program.images.items())
+        if self._distinct is None or self._distinct[0] != key:
+            self._distinct = key, *self._without_repeats(source, stored)
+        _, fewer, rows = self._distinct
+        return gather(fewer.run(program, kind).reshape(-1, 4), rows)
+
+    def _without_repeats(self, source: Source, stored: Sequence[Pixels]) -> tuple[Source, Ints]:
+        """One of each texel that differs in its group, color or maps, and each texel's place."""
+        places, rows = split_by(self._groups, int(self._groups.max()) + 1, stored)
+        varying = {name: each[:, places] for name, each in source.varying.items()}
+        return replace(source, pixels=source.pixels[:, places], varying=varying), rows
+
+
+def _goes_by_bytes(program: Program, stored: Sequence[Pixels]) -> bool:
+    """Whether a texel's place counts only through these pixels, and they are all 8-bit."""
+    steps = program.graph.steps
+    uv = next((n for n, k in enumerate(steps) if k.op == "input" and k.detail == "uv"), None)
+    only_sampled = all(step.op == "sample" for step in steps if uv in step.args)
+    return only_sampled and all(each.dtype == np.uint8 for each in stored)
 
 
 def look_different(

@@ -152,11 +152,12 @@ def _printer(plan: ShaderPlan, language: Language) -> Printer:
     def sample(how: Sampling, uv: str) -> str:
         if how.image == SOURCE:
             return language.source_texel.format(uv=f"{uv}.xy")
-        texel = language.sample.format(image=how.image, uv=f"{uv}.xy")
+        place = f"cw_mirrored({uv}.xy)" if images[how.image].follows_source else f"{uv}.xy"
+        texel = language.sample.format(image=how.image, uv=place)
         if how.raw or not images[how.image].encoded:
             return texel
         if how.image in plan.blended:
-            return f"cw_{how.image}_blended({language.arguments}{uv}.xy)"
+            return f"cw_{how.image}_blended({language.arguments}{place})"
         return f"cw_decoded({texel})"
 
     names = {"color": "texel.rgb", "alpha": "texel.a", COLORWAY: "float(number)"}

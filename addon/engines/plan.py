@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import limits
-from ..color.pixels import Picture, is_opaque
+from ..color.pixels import Picture, Pixels, is_opaque
 from ..errors import ColorwayError
 from ..files.file_names import safe_name
 from ..formula.graph import Graph, Step
@@ -123,7 +123,9 @@ def make_plan(
     # Share maps hold numbers, which must not be blended, and so have no mipmaps either.
     smooth = {how.image for k in branches for how in k.graph.samplings if not how.closest}
     filtered = not (pixelated or any(layer.method.reads_codes for layer in used))
-    images = {name: picture.pixels() for picture, name in pictures.items()}
+    own = EngineTexture(SOURCE, source.pixels, filtered, repeats=laying.extension == "REPEAT")
+    derived = {v for k in used for n, v in k.pictures.items() if k.method.params[n].derived}
+    images = [_image(n, k.pixels(), own, n in smooth, k in derived) for k, n in pictures.items()]
     solid = is_opaque(source.pixels) and laying.extension != "CLIP"
     changes_alpha = any(layer.changes_alpha for layer in used)
     return ShaderPlan(
@@ -132,13 +134,9 @@ def make_plan(
         branches,
         _uniforms(branches, stacks),
         {name: _default(branch, name) for branch in reversed(branches) for name in branch.feeds},
-        EngineTexture(SOURCE, source.pixels, filtered, repeats=laying.extension == "REPEAT"),
+        own,
         source.factor,
-        # One that matches the source texel for texel is as crisp as that.
-        [
-            EngineTexture(n, p, n in smooth and (filtered or p.shape != source.pixels.shape))
-            for n, p in images.items()
-        ],
+        images,
         Lookup.of(tables),
         laying.cutoff <= 0 and (changes_alpha or not (opaque or solid)),
         pick,
@@ -146,6 +144,14 @@ def make_plan(
         destination,
         dict(zip(named, stacks, strict=True)),
     )
+
+
+def _image(
+    name: str, pixels: Pixels, source: EngineTexture, is_smooth: bool, is_derived: bool
+) -> EngineTexture:
+    # One that matches the source texel for texel is as crisp as that.
+    filtered = is_smooth and (source.filtered or pixels.shape != source.pixels.shape)
+    return EngineTexture(name, pixels, filtered, source.repeats or not is_derived, is_derived)
 
 
 def _groups(stacks: Sequence[Layers]) -> list[list[int]]:

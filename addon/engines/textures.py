@@ -18,6 +18,7 @@ class EngineTexture:
     pixels: Pixels
     filtered: bool  # Otherwise it has no mipmaps either.
     repeats: bool = True  # Otherwise its sampler stops at the edge.
+    follows_source: bool = False  # Past its edges it goes on as the source does. Masks repeat.
 
     @property
     def encoded(self) -> bool:

@@ -1,12 +1,13 @@
 """Unusual materials through every output: each shows what Cycles renders, or refuses clearly."""
 
 import math
+from dataclasses import replace
 
 import bpy
 import numpy as np
 import pytest
 import scenes
-from colorway.addon.blender.edit import editing, eyedropper
+from colorway.addon.blender.edit import editing, eyedropper, mesh_picks, parts
 from colorway.addon.blender.export.game_shaders import engine_exports
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.blender.preview import rendered, surfaces
@@ -16,7 +17,7 @@ from colorway.addon.color.pixels import convert
 from colorway.addon.errors import ColorwayError
 from colorway.addon.files.images import read_image
 from gl_drawing import draw_glsl_exports
-from materials import BLUE, MATERIALS, SIDE, Case, linear
+from materials import BLUE, GREEN, MATERIALS, RED, SIDE, Case, linear
 from mathutils import Vector
 from previews import drawn_scene
 
@@ -114,6 +115,61 @@ def test_every_output_shows_what_is_rendered(name, tmp_path):
     scenes.reset()
     bpy.ops.import_scene.gltf(filepath=str(tmp_path / "model.glb"))
     assert scenes.gap(render(), live) <= 2, ".glb"
+
+
+def parts_on_shared_texels(case):
+    """Two loose faces on one red cell. The right one is a green part, and the paint is blue."""
+    mesh = case.obj.data
+    mesh.clear_geometry()
+    square = [(0, 0), (0.45, 0), (0.45, 1), (0, 1)]
+    points = [(left + x, y, 0) for left in (0, 0.55) for x, y in square]
+    mesh.from_pydata(points, [], [(0, 1, 2, 3), (4, 5, 6, 7)])
+    mesh.uv_layers.new().uv.foreach_set("vector", np.tile(np.float32([0.25, 0.5]), 8))
+    colors = mesh.color_attributes.new("Col", "FLOAT_COLOR", "CORNER")
+    colors.data.foreach_set("color", linear(RED) * 8)
+    ops.find_colors()
+    stack, right, left = Stack(case.material), Vector((0.8, 0.5, 0)), Vector((0.2, 0.5, 0))
+    part = parts.click(stack, [case.obj], parts.PartClick(case.obj, 1, right))
+    parts.click(stack, [case.obj], parts.PartClick(case.obj, 0, left), "remove", part)
+    layer = Stack(case.material).layers[0]
+    swaps = layer.read().values["swaps"]
+    swaps = [replace(k, new=linear(GREEN if k.id == part else BLUE)) for k in swaps]
+    editing.set_values(case.material, layer, {"swaps": tuple(swaps)})
+
+
+@pytest.mark.parametrize("kind", ["texture", "flat", "vertex colors", "emission"])
+def test_parts_on_shared_texels_differ_in_every_output(kind, tmp_path):
+    case = Case()
+    if kind == "flat":
+        case.set(linear(RED))
+    if kind == "vertex colors":
+        case.set(case.add("VertexColor", layer_name="Col").outputs[0])
+    if kind == "emission":
+        case.surface(case.add("Emission", case.color).outputs[0])
+    parts_on_shared_texels(case)
+    live = render()
+    assert scenes.gap(live, (BLUE, GREEN)) <= 2
+    if kind != "vertex colors":
+        assert scenes.gap(preview(case, tmp_path), live) <= 2
+        with pytest.raises(ColorwayError, match="share texels"):
+            image(case, tmp_path)
+        (export,) = engine_exports([case.material], "glsl", "vertex_color")
+        mesh_picks.write_picks([case.obj], "vertex_color")
+        carried = case.obj.data.color_attributes[mesh_picks.ATTRIBUTE].data
+        for corner, color in zip((0, 4), live, strict=True):
+            (drawn,) = draw_glsl_exports(
+                [export.files], (SIDE, SIDE), given=carried[corner].color[:]
+            )
+            assert scenes.gap(halves(drawn)[0], color) <= 2
+    case.obj.modifiers.new("Finer", "TRIANGULATE")
+    before = scenes.tree_summary(case.material), scenes.census()
+    ops.export_model(filepath=str(tmp_path / "model.glb"))
+    assert (scenes.tree_summary(case.material), scenes.census()) == before
+    assert ops.bake() == {"FINISHED"} and scenes.gap(render(), live) <= 2
+    assert ops.back_to_live() == {"FINISHED"} and scenes.gap(render(), live) <= 2
+    scenes.reset()
+    bpy.ops.import_scene.gltf(filepath=str(tmp_path / "model.glb"))
+    assert scenes.gap(render(), live) <= 2
 
 
 def test_most_materials_pass_with_no_refusal():

@@ -31,6 +31,7 @@ from ..data.temporary import Temporary
 from ..data.uv_faces import mesh_of
 from ..live import exact_images
 from ..live.holding import hold_colorway
+from ..material.layer_nodes import LayerNode
 from ..material.scene_values import output_value
 from ..material.shaders import shader_tree
 from ..material.tracing import End, constant, group_output, is_layer
@@ -115,6 +116,8 @@ class CyclesBaker:
             node.projection = "FLAT"
             if node.image and smaller.isdisjoint((node.image, node.image.get("colorway_of"))):
                 node.interpolation = "Closest"
+        for node in filter(is_layer, self.nodes):
+            self._lay_once(LayerNode(node).input("uv"))
         mesh = self.temporary.block(bpy.data.meshes.new("Colorway"))
         mesh.from_pydata([(x, y, 0) for x, y in _CORNERS.tolist()], [], [range(4)])
         offset = np.array(divmod(tile - images.FIRST_TILE, 10)[::-1], np.float32)
@@ -122,6 +125,11 @@ class CyclesBaker:
         mesh.uv_layers.new(name=_TARGET_MAP).uv.foreach_set("vector", _CORNERS.ravel())
         mesh.materials.append(self.material)
         self._enter(self.temporary.block(bpy.data.objects.new("Colorway", mesh)), size)
+
+    def _lay_once(self, uv: NodeSocket) -> None:
+        """For a layer's share maps. Its group goes by the mesh's UVs only if nothing is linked."""
+        if uv.is_linked:
+            plug(new_node(uv.id_data, ShaderNodeUVMap).outputs[0], [uv])
 
     def on_mesh(self, uv_map: str, layout: UvLayout | None, size: tuple[int, int]) -> None:
         mesh = self.temporary.block(mesh_of(self.obj).copy())

@@ -101,10 +101,14 @@ class _ChannelBake:
         return len(ways) == len(samplings) == 1
 
     def _has_masks(self, found: Dependence) -> bool:
-        """Whether a layer among the nodes has a mask, dithering or grain in some colorway."""
+        """Whether a layer among the nodes has a mask, dithering or grain in some colorway.
+
+        Share maps do not count, since they always lie as their source does.
+        """
         own = [layer for layer in found.layers if layer.node.id_data == self.material.node_tree]
         layers = all_layers(stacks_of(self.material, own)) if own else []
-        return any(map(reads_place, [*layers, *(layer.read() for layer in found.layers)]))
+        layers += [layer.read() for layer in found.layers]
+        return any(reads_place(layer.without_derived()) for layer in layers)
 
     @cached_property
     def _main_image(self) -> ImageUse | None:
