@@ -151,7 +151,7 @@ def test_parts_on_shared_texels_differ_in_every_output(kind, tmp_path):
     assert scenes.gap(live, (BLUE, GREEN)) <= 2
     if kind != "vertex colors":
         assert scenes.gap(preview(case, tmp_path), live) <= 2
-        with pytest.raises(ColorwayError, match="share texels"):
+        with pytest.raises(ColorwayError, match="is flat" if kind == "flat" else "share texels"):
             image(case, tmp_path)
         (export,) = engine_exports([case.material], "glsl", "vertex_color")
         mesh_picks.write_picks([case.obj], "vertex_color")
