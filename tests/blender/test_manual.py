@@ -68,7 +68,8 @@ def test_a_new_method_takes_one_file_and_one_line(tmp_path):
 def test_every_method_and_parameter_is_documented(method):
     text = (DOCS / "methods.md").read_text() + (DOCS / "find-colors.md").read_text()
     options = [option for param in method.own_params for option in getattr(param, "options", ())]
-    assert [name for name in (method.id, *method.params, *options) if f"`{name}`" not in text] == []
+    params = [name for name, param in method.params.items() if not param.derived]
+    assert [name for name in (method.id, *params, *options) if f"`{name}`" not in text] == []
 
 
 def test_links_and_pictures_exist():

@@ -9,7 +9,8 @@ import scenes
 from cases import SIDE, cases, disagreement, probe_pixels
 from colorway.addon.blender.data.links import plug
 from colorway.addon.blender.edit import editing
-from colorway.addon.color.pixels import convert
+from colorway.addon.blender.material.stack import Stack
+from colorway.addon.color.pixels import MemoryPicture, convert
 from colorway.addon.stack.recolor import recolor
 
 CASES = cases()
@@ -48,10 +49,11 @@ def source(back_end):
 
 @cache
 def rendered(engine):
+    """For each case, its texels, and its layer with any maps that the material worked out."""
     scenes.reset()
     image = scenes.user_image(probe_pixels())
     if engine == "glsl":
-        return {name: previews.drawn_layers(image, [layer]) for name, layer in CASES.items()}
+        return {name: (previews.drawn_layers(image, [k]), k) for name, k in CASES.items()}
     materials = [at_texel_centers(image, name) for name in CASES]
     for material, layer in zip(materials, CASES.values(), strict=True):
         editing.add_layer([material], layer)
@@ -60,14 +62,21 @@ def rendered(engine):
         if not layer.changes_alpha:  # Then the material's alpha is left as it was: opaque.
             assert (result[..., 3] == 255).all()
             result[..., 3] = probe_pixels()[..., 3]
-    return dict(zip(CASES, results, strict=True))
+    layers = map(with_maps_of, materials, CASES.values())
+    return dict(zip(CASES, zip(results, layers, strict=True), strict=True))
+
+
+def with_maps_of(material, layer):
+    (live,) = Stack(material).read()
+    live = live.with_pictures(lambda picture: MemoryPicture(picture.name, picture.pixels()))
+    return layer.changed({k: live.values[k] for k, p in layer.method.params.items() if p.derived})
 
 
 @pytest.mark.parametrize("name", CASES)
 @pytest.mark.parametrize("back_end", TOLERANCE)
 def test_back_end_equals_numpy(addon, back_end, name):
-    got, pixels = rendered(back_end)[name], source(back_end)
-    assert disagreement(got, pixels, [CASES[name]], SLACK[back_end]) <= TOLERANCE[back_end]
+    (got, layer), pixels = rendered(back_end)[name], source(back_end)
+    assert disagreement(got, pixels, [layer], SLACK[back_end]) <= TOLERANCE[back_end]
 
 
 @pytest.mark.parametrize("name", CASES)
