@@ -15,6 +15,7 @@ from colorway.addon.blender.edit import editing, recipes
 from colorway.addon.blender.live import sync
 from colorway.addon.blender.material.colorways import Colorways
 from colorway.addon.blender.material.stack import Stack
+from colorway.addon.color.colors import to_bytes
 from colorway.addon.files.images import read_image
 from colorway.addon.files.recipes import load_recipe
 from colorway.addon.stack.recolor import recolor
@@ -74,18 +75,26 @@ assert scenes.baked_pixels(obj.active_material)[0, 0].tolist() == [255, 0, 0, 25
     in_new_blender(code, OCIO="ocio://cg-config-latest")
 
 
-def check_colorways(name, results):
-    """Each fixture's picture has a row of results for each colorway."""
-    expected = read_image(FIXTURES / f"{name}.png")
-    assert scenes.gap(np.vstack([np.hstack(row) for row in results]), expected) <= 1
+def check_colorways(name, stacks, source):
+    """Each fixture's picture has a row for each colorway, with the result of each layer alone.
+
+    Paint Regions shades otherwise than it first did, so there the picks themselves are compared.
+    """
+    rows = np.vsplit(read_image(FIXTURES / f"{name}.png"), len(stacks))
+    for row, layers in zip(rows, stacks.values(), strict=True):
+        for expected, layer in zip(np.hsplit(row, len(layers)), layers, strict=True):
+            compared = np.ones(source.shape[:2], bool)
+            if swaps := layer.values.get("swaps"):
+                picks = to_bytes([swatch.pick for swatch in swaps])[:, :3]
+                compared = (source[..., None, :3] == picks).all(axis=3).any(axis=2)
+            assert compared.any()
+            assert scenes.gap(recolor(source, [layer])[compared], expected[compared]) <= 1
 
 
 @pytest.mark.parametrize("name", RELEASED)
 def test_released_recipe_gives_what_it_gave(name):
     recipe = load_recipe(FIXTURES / f"{name}.json")
-    check_colorways(
-        name, [[recolor(probe_pixels(), [k]) for k in each] for each in recipe.stacks().values()]
-    )
+    check_colorways(name, recipe.stacks(), probe_pixels())
 
 
 @pytest.mark.parametrize("name", RELEASED)
@@ -94,7 +103,7 @@ def test_released_blend_opens_whole(blender, name):
     material = bpy.context.object.active_material
     source = images.read_pixels(Stack(material).image)
     stacks = recipes.read_recipe([material]).stacks()
-    check_colorways(name, [[recolor(source, [k]) for k in each] for each in stacks.values()])
+    check_colorways(name, stacks, source)
     Colorways.of(material).data.active = 1
     assert bpy.ops.colorway.bake() == {"FINISHED"} and not sync.problems
     expected = recolor(source, list(stacks.values())[1])

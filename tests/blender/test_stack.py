@@ -17,7 +17,7 @@ from colorway.addon.color.colors import from_bytes, from_hex
 from colorway.addon.color.ramp import HUE_PATHS, INTERPOLATIONS, Ramp
 from colorway.addon.errors import ColorwayError
 from colorway.addon.methods.registry import METHODS
-from colorway.addon.stack.recolor import recolor
+from colorway.addon.stack.recolor import Source, recolor
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -46,9 +46,8 @@ def test_every_layer_reads_back_as_it_was_written():
     _, material = scenes.textured_quad(probe_pixels())
     for name, layer in CASES.items():
         (node,) = editing.add_layer([material], layer)
-        assert disagreement(recolor(probe_pixels(), [node.read()]), probe_pixels(), [layer]) <= 1, (
-            name
-        )
+        got = Source(probe_pixels()).recolor([node.read().without_derived()])
+        assert disagreement(got, probe_pixels(), [layer]) <= 1, name
         editing.remove_stack(material)
 
 
@@ -321,14 +320,11 @@ def test_the_most_paints_render_and_one_more_is_refused():
     pixels = probe_pixels()[:16].copy()
     _, material = scenes.textured_quad(pixels)
     dice = np.random.RandomState(1)
-    paints, targets = (
-        from_bytes(dice.randint(0, 256, (limits.NODE_PAINTS + 1, 3))) for _ in range(2)
-    )
-    swaps, anchors = tuple(zip(paints, targets, strict=True)), paints[limits.SWATCHES :]
-    layer = METHODS["regions"].layer({"swaps": swaps[: limits.SWATCHES], "anchors": anchors})
-    with pytest.raises(ColorwayError, match="65 colors in all"):
+    paints, targets = (from_bytes(dice.randint(0, 256, (limits.SWATCHES + 1, 3))) for _ in range(2))
+    layer = METHODS["regions"].layer({"swaps": tuple(zip(paints, targets, strict=True))})
+    with pytest.raises(ColorwayError, match="a material holds 32"):
         editing.add_layer([material], layer)
-    layer = layer.changed({"anchors": anchors[1:]})
+    layer = layer.changed({"swaps": layer.values["swaps"][1:]})
     editing.add_layer([material], layer)
     assert scenes.gap(shown(material, (16, 24)), recolor(pixels, [layer])) <= 1
 

@@ -114,6 +114,9 @@ class _Contents:
             self.constants["size"] = np.array(
                 [[*size, 1] if all(size) else [*NO_IMAGE_SIZE, 1]], "f4"
             ).T
+        # Cycles would look up all layers' maps first, and overflow its stack with what they give.
+        self.waits = not around.is_first and not program.images.keys().isdisjoint(derived)
+        self.waits &= "uv" in program.graph.inputs
         self.own_uv = "uv" in program.graph.inputs and not layer.input("uv").is_linked
 
     @staticmethod
@@ -134,6 +137,7 @@ class _Contents:
             b"".join(np.asarray(value).tobytes() for value in self.constants.values()).hex(),
             [image.name for image in (*self.tables.values(), *self.images.values())],
             self.own_uv,
+            self.waits,
             self.extensions,
             self.layer.channels,
             None if matrix is None else matrix.round(4).tolist(),
@@ -154,6 +158,8 @@ class _Contents:
             wires["color"] = builder.to_rec709(outputs[channel])
             for name in graph.inputs.keys() - wires.keys():
                 wires[name] = self._wire(builder, name)
+            if channel == "color" and self.waits:
+                wires["uv"] = builder.after(wires["color"], wires["uv"])
             made = builder.build(graph, wires.__getitem__)
             outputs[channel] = builder.from_rec709(made["color"])
             if channel == "color":

@@ -102,6 +102,11 @@ class Builder:
     def from_rec709(self, color: Wire) -> Wire:
         return self._converted(color, working_space.from_rec709())
 
+    def after(self, first: Wire, vector: Wire) -> Wire:
+        """The vector, which Cycles cannot work out before `first`."""
+        wires = first, 1e-30, vector
+        return self.node("ShaderNodeVectorMath", wires, operation="MULTIPLY_ADD").outputs[0]
+
     def _converted(self, color: Wire, matrix: Array | None) -> Wire:
         if matrix is None:
             return color

@@ -117,7 +117,7 @@ class PartModel:
     def _pieces(self, number: int) -> Iterator[tuple[parts.ModelPiece, PieceOrigin]]:
         material = self.materials[number]
         coating = self.coatings[material]
-        pixels, (roughness, metallic) = coating.pixels(), coating.finishes()
+        pixels, (roughness, metallic) = coating.with_holes(), coating.finishes()
         for k, (obj, member) in enumerate(self.members.present.items()):
             if material not in self.slots[obj]:
                 continue

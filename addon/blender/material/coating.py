@@ -6,7 +6,7 @@ import numpy as np
 from bpy.types import Image, Mesh
 
 from ...arrays import Array
-from ...color.pixels import Pixels
+from ...color.pixels import Pixels, opaque_value
 from ..data import images, working_space
 from ..data.cache import Recent
 from ..data.image_checksums import image_checksum
@@ -81,9 +81,33 @@ class Coating:
             return plain.color[:3]
         return plain.factor if isinstance(plain, Texture) else (1.0, 1.0, 1.0)
 
+    @cached_property
+    def _holes(self) -> FinishMap | None:
+        """The opacity, if an image has it that lies as the colors do."""
+        opacity = self.reading.opacity
+        if not (opacity and opacity.is_used and opacity.map and self._picture) or opacity.inverted:
+            return None
+        found = FinishMap(opacity.map[0], 3 if opacity.map[1] else 1)
+        return (
+            found if _is_readable(found) and _mapping(found.use.placement) == self.mapping else None
+        )
+
     @property
     def has_holes(self) -> bool:
-        return self.reading.hides_by_own_alpha and self.reading.is_see_through
+        return self._holes is not None
+
+    def with_holes(self) -> Pixels | None:
+        """`pixels`, with the opacity as their alpha if it `has_holes`."""
+        pixels = self.pixels()
+        if pixels is None or not self._holes or self.reading.hides_by_own_alpha:
+            return pixels
+        opacity = self._holes.values()
+        rows, columns = (
+            np.arange(n) * m // n for n, m in zip(pixels.shape[:2], opacity.shape, strict=True)
+        )
+        pixels = pixels.copy()
+        pixels[..., 3] = opacity[np.ix_(rows, columns)] * np.float32(opaque_value(pixels) / 255)
+        return pixels
 
     @cached_property
     def color_key(self) -> str:
@@ -95,7 +119,7 @@ class Coating:
     @cached_property
     def key(self) -> str:
         """Equal while all is that gives parts their edges."""
-        maps = (each for each in self._finishes if isinstance(each, FinishMap))
+        maps = (each for each in (*self._finishes, self._holes) if isinstance(each, FinishMap))
         finishes = [(image_checksum(each.use.image), each.channel) for each in maps]
         place = self.mapping.uv_map, np.round(self.mapping.rows, 5).tolist()
         return repr((self.color_key, place, self.attribute, self.has_holes, finishes))

@@ -43,8 +43,9 @@ def write_palette(entries: "ColorEntries", colors: Palette) -> None:
         entries.remove(len(entries) - 1)
     while len(entries) < len(colors):
         entries.add()
-    if colors:
-        entries.foreach_set("color", to_encoded(colors).astype(np.float32).reshape(-1))
+    # Not with `foreach_set`, which passes over a linked layer that is being brought up to date.
+    for entry, color in zip(entries, to_encoded(colors).tolist() if colors else (), strict=True):
+        entry.color[:] = color
 
 
 def read_records(entries: "bpy_prop_collection_idprop[SwatchEntry]") -> Swatches:
