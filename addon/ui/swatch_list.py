@@ -9,8 +9,9 @@ from ..blender.data.animation import is_animated
 from ..blender.edit import parts
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.preview import thumbnails
+from ..blender.preview.swatch_colors import shown_colors
 from ..color.color_names import color_name
-from ..color.colors import to_hex
+from ..color.colors import to_encoded, to_hex
 from ..stack.swatches import Swatch, Swatches
 from . import context as where
 from . import part_tool, swatch_fields
@@ -20,6 +21,7 @@ from .preview_settings import preview_settings
 # Widths in pixels, at an interface scale of 1.
 _COLOR, _HEX, _ICON, _PADDING = 34, 70, 20, 14
 _MARGINS = 45  # Of the side panel, with its tabs.
+_FAINT = 0.06  # Between sRGB values.
 
 
 def in_list_order(swatches: Swatches) -> list[int]:
@@ -71,11 +73,13 @@ class _Row:
         self.swatch, self.entry = self.swatches[self.index], self.layer.settings.swaps[self.index]
         self.paint = next((k for k in self.swatches if k.id == self.swatch.paint), None)
         self.socket = swatch_fields.socket_of(self.layer, self.swatch, self.swatches)
+        self.color = shown_colors(self.swatches)[self.swatch.id]
 
     def draw(self, layout: UILayout) -> None:
         # Splits keep the columns in line, where a row would share its width by the texts' lengths.
         width, rest = _width(self.context), _COLOR + _HEX + _ICON
-        spare = width - _PADDING - _ICON * bool(self.paint) - self._text_width(name_of(self.swatch))
+        icons = bool(self.paint) + self._is_faint()
+        spare = width - _PADDING - _ICON * icons - self._text_width(name_of(self.swatch))
         if spare < rest:  # A long name gets a line of its own.
             self._draw_name(layout.row(align=True), spare)
         line = layout.split(factor=1 - rest / width, align=True)
@@ -105,11 +109,17 @@ class _Row:
             link.index, link.follow = self.index, not follows
         if self.is_selected:
             row.prop(self.entry, "name", text="", placeholder=name_of(self.swatch))
-            return
-        # A button centers its text. Spaces push it to the left.
-        text = name_of(self.swatch) + " " * int(spare / self._text_width(" " * 10) * 10)
-        select = row.operator("colorway.select_swatch", text=text, emboss=False, translate=False)
-        select.index = self.index
+        else:  # A button centers its text. Spaces push it to the left.
+            text = name_of(self.swatch) + " " * int(spare / self._text_width(" " * 10) * 10)
+            name = row.operator("colorway.select_swatch", text=text, emboss=False, translate=False)
+            name.index = self.index
+        if self._is_faint():
+            row.label(icon_value=thumbnails.color_icon(self.color))
+
+    def _is_faint(self) -> bool:
+        """Whether the color field is lost on the panel, whose color its outline has too."""
+        outline = self.context.preferences.themes[0].user_interface.wcol_regular.outline
+        return bool(abs(to_encoded([self.color])[0, :3] - outline[:3]).max() < _FAINT)
 
     def _text_width(self, text: str) -> float:
         blf.size(0, self.context.preferences.ui_styles[0].widget.points)
