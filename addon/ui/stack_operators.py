@@ -220,7 +220,9 @@ class LoadRecipe(OpenFile):
     fields = only((".json",))
 
     def run(self, context: Context) -> str:
-        changed = recipes.attach(where.chosen_materials(context), load_recipe(self.path))
+        materials = where.chosen_materials(context)
+        objects = where.objects_in_view(context, materials)
+        changed = recipes.attach(materials, load_recipe(self.path), objects)
         return f"Loaded into {counted(len(changed), 'material')}"
 
 

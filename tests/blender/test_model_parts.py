@@ -351,3 +351,63 @@ def test_the_found_recipe_gives_what_find_colors_does():
     assert [(k.id, k.name, k.paint) for k in found] == [
         (k.id, k.name, k.paint) for k in layer(obj).swatches
     ]
+
+
+def test_a_part_lands_on_its_color_after_the_texture_is_replaced():
+    obj = with_blue_first(three_cells)
+    parts.remove_swatch(Stack(obj.active_material), click(1.4))
+    click(1.4)  # Which protects it.
+    ops.add_colorway(name="Kept")
+    Stack(obj.active_material).source.node.image = Stack(atlas(YELLOW, YELLOW, GREEN)).image
+    update()
+    assert rendered(3) == [BLUE, YELLOW, GREEN]
+
+
+def test_a_part_stays_when_its_object_is_joined_to_another():
+    material = atlas(RED, GREEN)
+    first, second = tiles(material, (0,), 2), tiles(material, (1,), 2, x=1)
+    ops.find_colors()
+    recolor(first, click(0.4), BLUE)
+    select(second, first)
+    bpy.ops.object.join()
+    update()
+    assert rendered(2) == [BLUE, GREEN]
+
+
+@MODELS
+def test_undo_and_redo_bring_a_part_s_maps_back(make):
+    name = with_blue_first(make).name
+    bpy.ops.ed.undo_push()
+    click(1.4, "add")
+    bpy.ops.ed.undo_push()
+    for step, second in ((bpy.ops.ed.undo, RED), (bpy.ops.ed.redo, BLUE)):
+        step()
+        assert Stack(bpy.data.objects[name].active_material).layers and not sync.problems
+        assert rendered(3) == [BLUE, second, GREEN]
+
+
+@MODELS
+def test_parts_are_the_same_after_a_bake_and_the_way_back(make):
+    obj = with_blue_first(make)
+    before = users_data(obj)
+    for step in (ops.bake, ops.bake, ops.back_to_live):
+        step()
+        update()
+        assert rendered(3) == [BLUE, RED, GREEN]
+    assert users_data(obj)[:2] == before[:2] and not sync.problems
+
+
+def test_a_linked_mesh_with_the_material_is_left_alone_and_gets_no_part(tmp_path):
+    obj = with_blue_first(three_cells)
+    bpy.data.libraries.write(str(tmp_path / "mesh.blend"), {tiles(None, (0,), 3, x=9).data})
+    with bpy.data.libraries.load(str(tmp_path / "mesh.blend"), link=True) as (given, wanted):
+        wanted.meshes = given.meshes
+    other = bpy.context.object
+    other.data, other.location.x = wanted.meshes[0], 3
+    other.material_slots[0].link = "OBJECT"
+    other.active_material = obj.active_material
+    update()
+    assert rendered(4) == [BLUE, RED, GREEN, RED]
+    assert not [k for k in other.data.attributes if "colorway" in k.name]
+    with pytest.raises(ColorwayError, match="make it local"):
+        click(3.4)

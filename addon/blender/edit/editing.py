@@ -175,7 +175,8 @@ def remove_layers(stack: Stack, layers: Sequence[LayerNode]) -> None:
         material.property_unset("colorway")
         owned.unmark(material)
         for obj in bpy.data.objects:
-            if TOKENS in obj and not obj.library and not any(map(has_layers, materials_of([obj]))):
+            worn = materials_of([obj]) if TOKENS in obj and not obj.library else []
+            if material in worn and not any(map(has_layers, worn)):
                 del obj[TOKENS]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from bpy.types import Object
+from bpy.types import Mesh, Object
 
 from ... import parts
 from ...color.colors import Color, Palette, as_palette, to_bytes, to_encoded
@@ -25,6 +25,7 @@ from ..material.reading import Reading
 from ..material.stack import Stack, check_images
 from .eyedropper import values_on_rest
 
+_MOST_CORNERS = 12_000_000
 _SAME_PAINT = 0.12  # Between sRGB values. A paint that is found again may have moved a little.
 
 
@@ -36,6 +37,14 @@ def looks_from(stack: Stack, position: int) -> int:
     above = [layer.method for layer in stack.layers[:position]]
     are_codes = any(method.reads_codes or method.reads_stored for method in above)
     return position if are_codes or not Coating(Reading(stack)).has_share_map else 0
+
+
+def can_find_parts(
+    stacks: Sequence[Stack], positions: Sequence[int], objects: Sequence[Object]
+) -> bool:
+    """Not on what other layers have made, nor on a whole scene of instances."""
+    corners = sum(len(obj.data.loops) for obj in objects if isinstance(obj.data, Mesh))
+    return corners <= _MOST_CORNERS and not any(map(looks_from, stacks, positions))
 
 
 def shown_colors(

@@ -139,6 +139,7 @@ def _spot(model: PartModel, stack: Stack, objects: Sequence[Object], place: Plac
     """Where a click is on the rest mesh. The objects join the model."""
     model.members.join(objects or model.slots)
     if isinstance(place, Hit):
+        owned.check_editable(mesh_of(place.obj))
         if place.obj not in model.members.present:
             raise ColorwayError(f"'{place.obj.name}' has no faces of its own with these swatches")
         in_world = transformed(np.array(place.obj.matrix_world), np.array(place.point))

@@ -152,7 +152,7 @@ def first_swatches(
     stacks = [coating.reading.stack for coating in model.coatings.values()]
     colors = finding.shown_colors(stacks, positions, objects)
     paints: Swatches = regions.find_colors(colors)["swaps"]
-    if not any(map(finding.looks_from, stacks, positions)):
+    if finding.can_find_parts(stacks, positions, objects):
         model.members.join(objects)
     found = [swatch for swatch, _ in finding.ranked(model, paints, len(paints), count)]
     if count and len(found) < count:
@@ -244,7 +244,7 @@ def _further_parts(
     listed: SwatchList, swatches: Swatches, count: int | None = None
 ) -> list[tuple[Swatch, float]]:
     stacks = [stack for stack, _ in listed.uses]
-    if any(map(finding.looks_from, stacks, listed.positions)):
+    if not finding.can_find_parts(stacks, listed.positions, listed.objects):
         return []
     listed.model.members.join(listed.objects)
     first_id = max([listed.next_id, *(swatch.id + 1 for swatch in swatches)])

@@ -3,6 +3,7 @@
 That is the swatches' records, the textures and the meshes, but no new color.
 """
 
+import json
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -19,6 +20,7 @@ from ..material import own_values
 from ..material.layer_nodes import LayerNode
 from ..material.stack import Stack
 from . import share_images
+from .part_colors import repainted_parts, set_old_colors
 from .part_faces import PartFaces, attribute_name, chosen_name, write_faces
 from .part_model import PartModel
 from .part_points import points_of, tie_points
@@ -26,6 +28,7 @@ from .share_images import stamp_of
 from .shared_layers import siblings
 
 _STAMP = "colorway_places"
+_COLORS = "colorway_textures"  # Those that the parts' old colors were taken from.
 _WAITING = "colorway_waiting"  # Whether linked duplicates will have to differ once a part acts.
 
 Use = tuple[Stack, LayerNode]
@@ -132,6 +135,7 @@ class _Places:
     def make(self) -> None:
         faces, wanted = self._faces(), {}
         if faces:
+            self._follow_textures()
             wanted = self._face_values(faces)
         elif any(layer.settings.face_attribute for _, layer in self.uses):
             wanted = dict.fromkeys(self.model.slots, np.zeros(1, np.int32))
@@ -146,6 +150,18 @@ class _Places:
             blended = self.model.coatings[stack.material].is_blended
             layer.write({**pictures, "face_attribute": attribute, "blended": blended})
             layer.tree[_WAITING] = waiting
+
+    def _follow_textures(self) -> None:
+        coatings = [self.model.coatings[material] for material in self.model.materials]
+        now = [each.color_key for each in coatings]
+        before = json.loads(self.first.tree.get(_COLORS, "null"))
+        # Under other layers, or other nodes, a part's color is not the one in the analysis.
+        are_first = all(layer == stack.layers[0] for stack, layer in self.uses)
+        is_replaced = before and not set(before) <= set(now) and not set(now) <= set(before)
+        if is_replaced and are_first and all(each.has_colors for each in coatings):
+            set_old_colors(self.uses, repainted_parts(self.model, self.swatches))
+        for _, layer in self.uses:
+            layer.tree[_COLORS] = json.dumps(now)
 
     def _faces(self) -> PartFaces | None:
         if not self.has_parts:
@@ -167,7 +183,7 @@ class _Places:
         members = self.model.members
         # Outsiders come first, and so keep a mesh that they share with a member.
         outside = {obj: faces.of_outsider(obj) for obj in members.outsiders if self.acts}
-        inside = sorted((*members.present, *members.duplicates), key=lambda k: not k.library)
+        inside = [*members.present, *members.duplicates]
         inside.sort(key=lambda obj: -len(members.barred_from(obj)))
         return outside | {obj: faces.of_member(obj) for obj in inside}
 

@@ -20,8 +20,9 @@ from ...arrays import Array
 from ...parts import Clicks, Point
 from ..data.hierarchy import root_of
 from ..data.rest_mesh import checksums, transformed
+from ..data.uv_faces import mesh_of
 from .layer_nodes import LayerNode
-from .ties import Tie
+from .ties import Tie, is_on
 
 TOKENS = "colorway_member"  # On an object.
 _SAVED = "colorway_members"  # On a layer's group.
@@ -55,7 +56,7 @@ class Members:
     def _recognize(self, wearers: Sequence[Object]) -> None:
         latest = {member.token: k for k, member in enumerate(self.all)}
         bearers: dict[int, list[Object]] = {}
-        for obj in wearers:
+        for obj in filter(_is_local, wearers):
             if known := [latest[token] for token in _tokens(obj) if token in latest]:
                 bearers.setdefault(max(known), []).append(obj)
         for number, objects in sorted(bearers.items()):
@@ -76,11 +77,23 @@ class Members:
             same = checksums(obj).topology == member.topology
             for ties in self.ties.values():
                 ties[:] = [k.followed(obj, same) if k.member == member.token else k for k in ties]
+            self._take_over(obj, member)
         if edited:
             self._place_all()
 
+    def _take_over(self, obj: Object, heir: Member) -> None:
+        """Gives an edited member the clicks of missing ones that have been joined to it."""
+        here = {member.token for member in self.present.values()}
+        missing = {member.token: member for member in self.all if member.token not in here}
+        for ties in self.ties.values():
+            for tie in [tie for tie in ties if tie.member in missing and tie.vertices]:
+                matrix = np.linalg.pinv(heir.matrix) @ missing[tie.member].matrix
+                local = transformed(matrix, np.array(tie.local))
+                if is_on(obj, local):
+                    ties[ties.index(tie)] = Tie.at(heir.token, obj, local)
+
     def _add(self, obj: Object) -> None:
-        token = _tokens(obj)[0] if obj.library else uuid.uuid4().hex[:8]
+        token = uuid.uuid4().hex[:8]
         if original := self.duplicates.get(obj):
             self.barred[obj.name_full] = self.barred_from(obj)
             member = replace(self.duplicates.pop(obj), token=token, name=obj.name_full)
@@ -99,8 +112,8 @@ class Members:
             member.topology, member.shape, _ = checksums(obj)
 
     def join(self, objects: Iterable[Object]) -> None:
-        """Makes members of those that wear the materials."""
-        new = set(objects).intersection([*self.outsiders, *self.duplicates])
+        """Makes members of those that wear the materials, unless their mesh is another file's."""
+        new = set(filter(_is_local, set(objects) & {*self.outsiders, *self.duplicates}))
         for obj in sorted(new, key=lambda obj: obj.name_full):
             self._add(obj)
         if new:
@@ -169,6 +182,9 @@ class Members:
                 layer.tree[_SAVED] = text
 
 
+def _is_local(obj: Object) -> bool:
+    return not (mesh_of(obj).library or mesh_of(obj).override_library)
+
+
 def _tokens(obj: Object) -> list[str]:
-    """A linked object cannot be given one, but neither can it be renamed."""
-    return ([obj.name_full] if obj.library else []) + str(obj.get(TOKENS, "")).split()
+    return str(obj.get(TOKENS, "")).split()

@@ -42,8 +42,8 @@ class Tie(NamedTuple):
         if self.vertices and max(self.vertices) < len(rest.positions) and len(rest.triangles):
             moved = self.weights @ rest.positions[self.vertices]
             again = self.at(self.member, obj, moved)
-            is_on_it = np.allclose(again.local, moved, atol=_UNMOVED * _size(rest))
-            if is_on_it and self.uv and again.uv and np.allclose(again.uv, self.uv, atol=1e-4):
+            has_uv = self.uv and again.uv and np.allclose(again.uv, self.uv, atol=1e-4)
+            if has_uv and is_on(obj, moved):
                 return again
         if found := rest.nearest(local):
             gap = np.linalg.norm(found[1] - local) / _size(rest)
@@ -60,6 +60,12 @@ class Tie(NamedTuple):
         if not 0 < len(points) <= _MOST_ON_TEXEL:
             return None
         return np.asarray(points[np.linalg.norm(points - self.local, axis=1).argmin()])
+
+
+def is_on(obj: Object, local: Array) -> bool:
+    rest = RestMesh.of(obj)
+    found = rest.nearest(local)
+    return found is not None and bool(np.linalg.norm(found[1] - local) <= _UNMOVED * _size(rest))
 
 
 def _size(rest: RestMesh) -> float:
