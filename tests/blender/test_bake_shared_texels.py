@@ -6,11 +6,16 @@ import pytest
 import scenes
 from colorway.addon.blender.bake import cycles
 from colorway.addon.blender.bake.image_files import ImageRequest, save_images
+from colorway.addon.blender.bake.materials import keep_all
+from colorway.addon.blender.bake.plan import plan
+from colorway.addon.blender.bake.run import Bake, BakeSettings
+from colorway.addon.blender.data import images
 from colorway.addon.blender.data.links import plug
 from colorway.addon.blender.data.slots import back_to_live
 from colorway.addon.blender.data.uv_faces import array_of
 from colorway.addon.blender.edit import recipes
 from colorway.addon.blender.material.colorways import Colorways
+from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.pixels import convert
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.errors import ColorwayError
@@ -18,6 +23,7 @@ from colorway.addon.files.images import encode_image, read_image
 from colorway.addon.methods.registry import METHODS
 from colorway.addon.stack.recipe import Recipe
 from exports import exported, linked_copy, plain_export
+from made_art import stripes
 from models import Gltf, bake, node, paint, show_variant, validate
 
 pytestmark = pytest.mark.usefixtures("blender")
@@ -235,6 +241,31 @@ def test_a_new_layout_spares_another_objects_bake_and_old_ones_do_not_pile_up():
         bake([obj])
         assert scenes.gap(seen(rows=2), np.vstack([kept, live])) <= 1
         assert len(obj.data.uv_layers) <= 3
+
+
+@pytest.mark.parametrize("in_folder", [False, True])
+def test_bake_all_spares_a_worn_bake_that_lies_otherwise(in_folder, tmp_path):
+    obj = row(textured(), LAYOUTS["stacked"])
+    by_face(obj.active_material)
+    folder = tmp_path if in_folder else None
+    bake([obj], folder=folder)
+    worn = seen()
+    renumber(obj.data, (1, 1, 0))
+    keep_all(Bake(plan([obj], True), BakeSettings(folder)).run())
+    for image in bpy.data.images:
+        image.reload()
+    assert scenes.gap(seen(), worn) == 0
+
+
+def test_a_share_map_is_read_once_for_all_colorways(monkeypatch):
+    obj, material = scenes.textured_quad(stripes("#c82828", "#2850c8"))
+    bpy.ops.colorway.find_colors()
+    bpy.ops.colorway.generate_colorways(count=4)
+    shares = Stack(material).read()[0].values["shares"].image
+    read, plain = [], images.read_pixels
+    monkeypatch.setattr(images, "read_pixels", lambda k, *tile: read.append(k) or plain(k, *tile))
+    assert len(Bake(plan([obj], True)).run().textures) == 5
+    assert read.count(shares) == 1
 
 
 def test_emission_of_another_size_gets_the_same_copies(passes):

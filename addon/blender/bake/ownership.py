@@ -60,8 +60,15 @@ def claim(block: Material | Image, variant: Variant, channel: str = "") -> None:
     """Call it once the block is finished: any later change makes it the user's."""
     role = Role.of(variant, channel)
     block["colorway_of"], block["colorway_variant"] = role.live, repr(role[1:])
-    block["colorway_for"] = _only_for(variant)
+    block["colorway_for"], block["colorway_layout"] = _only_for(variant), _layout_of(variant)
     seals.seal(block)
+
+
+def _layout_of(variant: Variant) -> str:
+    """Equal for bakes whose copied texels lie alike. Empty where none were copied."""
+    moved = next((input.moved for input in variant.target.inputs if input.moved), None)
+    layouts = moved.layouts.values() if moved else ()
+    return " ".join(f"{each.name} {zlib.crc32(each.uv.tobytes()):x}" for each in layouts)
 
 
 def _only_for(variant: Variant) -> str:
@@ -116,6 +123,9 @@ class Ownership:
             return False
         if not users and (role.live not in self._chosen or self._is_other(image["colorway_for"])):
             return False
+        layouts = {_layout_of(k) for k in self._variants if Role.of(k, role.channel) == role}
+        if any(k.users for k in users) and layouts - {image.get("colorway_layout", "")}:
+            return False  # A bake that stays on the model would show the new image garbled.
         if not image.use_fake_user and all(variant.shown_on for variant in self._variants):
             return True  # Its wearers get new materials.
         roles = {Role.of(k, input.channel) for k in self._variants for input in k.target.inputs}
