@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from bpy.types import Material, Object
+from bpy.types import Material, NodeTree, Object
 
 from ... import limits
 from ...color.colors import Color, Palette, as_palette, to_encoded, to_hexes
@@ -129,7 +129,8 @@ def find_colors(materials: Sequence[Material], objects: Sequence[Object]) -> Lay
     for stack in stacks.values():
         check_images(stack)
     found = {material: _swatch_layer(stack, materials) for material, stack in stacks.items()}
-    blank = [m for m, layer in found.items() if not layer or _is_blank(stacks[m], layer, materials)]
+    edited: dict[NodeTree, bool] = {}
+    blank = [m for m, k in found.items() if not k or _is_blank(stacks[m], k, materials, edited)]
     first = found[blank[0]] if blank else None
     if first and _sharing(blank[0], first) == set(blank):
         blank = []  # They are one already.
@@ -188,16 +189,24 @@ def _swatch_layer(stack: Stack, materials: Sequence[Material]) -> LayerNode | No
     return max(layers, key=lambda k: len(_sharing(stack.material, k) & {*materials}), default=None)
 
 
-def _is_blank(stack: Stack, layer: LayerNode, materials: Sequence[Material]) -> bool:
-    """Whether a new last layer in these materials can take its place with nothing lost."""
+def _is_blank(
+    stack: Stack, layer: LayerNode, materials: Sequence[Material], edited: dict[NodeTree, bool]
+) -> bool:
+    """Whether a new last layer in these materials can take its place with nothing lost.
+
+    `edited` remembers for shared layers whether any swatch is.
+    """
     if layer != stack.layers[-1] or not _sharing(stack.material, layer) <= set(materials):
         return False
     variants = (each for (each,) in own_stacks(stack.material, [layer]).values())
-    listed = SwatchList(stack, layer)
+    if layer.tree not in edited:
+        listed = SwatchList(stack, layer)
+        trees = (each.tree for _, each in listed.uses)
+        edited |= dict.fromkeys(trees, any(map(listed.is_edited, listed.swatches)))
     return not (
         own_values.keyed_parts(layer)
         or any(each.values["limit"] for each in variants)
-        or any(map(listed.is_edited, listed.swatches))
+        or edited[layer.tree]
     )
 
 

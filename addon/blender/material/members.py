@@ -132,7 +132,8 @@ class Members:
     def keep_to(self, objects: Iterable[Object], ids: Iterable[int]) -> None:
         """Keeps new parts off the other models."""
         ids = list(ids)
-        barred = {obj: self.barred_from(obj) for obj in (*self.present, *self.duplicates)}
+        inside = (*self.present, *self.duplicates)
+        barred = {obj: [k for k in self.barred_from(obj) if k not in ids] for obj in inside}
         for obj in self.apart_from(objects):
             barred[obj] = [*barred[obj], *ids]
         self.barred = {k.name_full: v for k, v in barred.items()} if any(barred.values()) else {}
