@@ -79,7 +79,7 @@ class _Row:
         # Splits keep the columns in line, where a row would share its width by the texts' lengths.
         width, rest = _width(self.context), _COLOR + _HEX + _ICON
         icons = bool(self.paint) + self._is_faint()
-        spare = width - _PADDING - _ICON * icons - self._text_width(name_of(self.swatch))
+        spare = width - _PADDING - _ICON * icons - self._text_width(self._name())
         if spare < rest:  # A long name gets a line of its own.
             self._draw_name(layout.row(align=True), spare)
         line = layout.split(factor=1 - rest / width, align=True)
@@ -101,6 +101,12 @@ class _Row:
             self._draw_settings(layout.box().column())
             layout.separator(factor=0.5)
 
+    def _name(self) -> str:
+        """Under the paint Red, the part Red Top is just Top until it is selected."""
+        name = name_of(self.swatch)
+        short = name.removeprefix(f"{name_of(self.paint)} ") if self.paint else name
+        return name if self.is_selected or short.isdigit() else short
+
     def _draw_name(self, row: UILayout, spare: float) -> None:
         if self.paint:
             follows = self.swatch.new is None
@@ -110,7 +116,7 @@ class _Row:
         if self.is_selected:
             row.prop(self.entry, "name", text="", placeholder=name_of(self.swatch))
         else:  # A button centers its text. Spaces push it to the left.
-            text = name_of(self.swatch) + " " * int(spare / self._text_width(" " * 10) * 10)
+            text = self._name() + " " * int(spare / self._text_width(" " * 10) * 10)
             name = row.operator("colorway.select_swatch", text=text, emboss=False, translate=False)
             name.index = self.index
         if self._is_faint():

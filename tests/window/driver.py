@@ -139,6 +139,13 @@ class Driver:
                 seen[name] = None
         raise AssertionError(f"no button with {text!r} among {list(seen)}")
 
+    def scroll_down(self, area="VIEW_3D"):
+        """To the end of the sidebar."""
+        with self.inside(area, "UI"):
+            for _ in range(3):
+                bpy.ops.view2d.scroll_down(page=True)
+        yield 0.3
+
     def click_on(self, text, area="VIEW_3D"):
         yield from self.click((yield from self.find(text, area)))
 

@@ -7,9 +7,17 @@ from pathlib import Path
 import bpy
 
 
-def _document(path):
+def _color_uvs(path):
+    """The values of the UV set that a .glb's one material lays its color by."""
     data = Path(path).read_bytes()
-    return json.loads(data[20 : 20 + struct.unpack_from("<I", data, 12)[0]])
+    end = 20 + struct.unpack_from("<I", data, 12)[0]
+    document = json.loads(data[20:end])
+    (material,) = document["materials"]
+    number = material["pbrMetallicRoughness"]["baseColorTexture"].get("texCoord", 0)
+    attributes = document["meshes"][0]["primitives"][0]["attributes"]
+    accessor = document["accessors"][attributes[f"TEXCOORD_{number}"]]
+    start = end + 8 + document["bufferViews"][accessor["bufferView"]].get("byteOffset", 0)
+    return struct.unpack_from(f"<{2 * accessor['count']}f", data, start)
 
 
 def _run_modal(ui, work):
@@ -64,8 +72,7 @@ def steps(ui):
     assert list(bpy.data.scenes) == [scene] == [ui.window.scene]
     assert [layer.name for layer in cube.data.uv_layers] == ["UVMap", "Colorway"]
     for name in ("model.glb", "plain.glb"):
-        (material,) = _document(name)["materials"]
-        assert material["pbrMetallicRoughness"]["baseColorTexture"]["texCoord"] == 1
+        assert len(set(_color_uvs(name))) > 4  # The cube's own UVs all lie on one point.
     ui.area().spaces.active.shading.color_type = "TEXTURE"
     yield from ui.press("TAB")
     assert cube.mode == "OBJECT"

@@ -41,7 +41,7 @@ def _shortcut(ui, key, **modifiers):
 
 
 def _change_swatch(ui):
-    x, y = yield from ui.find("inputs[7]")
+    x, y = yield from ui.find(_layers(ui)[0].socket("swaps_0").path_from_id("default_value"))
     yield from ui.click((x, y))
     yield 0.5
     # The picker opens with its wheel under the swatch.
@@ -71,7 +71,7 @@ def whole_job(ui):
 
     yield from ui.click_on("find_colors")
     found = yield from _model(ui, "found")
-    assert len(_layers(ui)[0].settings.swaps) == 5
+    assert sum(not swatch.is_part for swatch in _layers(ui)[0].swatches) == 5
 
     yield from _change_swatch(ui)
     recolored = yield from _model(ui, "swatch")
@@ -97,10 +97,12 @@ def whole_job(ui):
     with ui.inside():
         bpy.ops.colorway.select_layer(True, index=0)
     yield 0.5
+    yield from ui.scroll_down()
     yield from ui.click((yield from ui.find("add_colorway", columns=(0.3,))))
     assert _names() == ["Original", "Colorway"]
 
     yield 0.5
+    yield from ui.scroll_down()
     yield from ui.click_on("colorway.bake(")
     yield from ui.until(_is_baked)
     assert _changed(dragged, (yield from _model(ui, "baked"))) < 0.01
@@ -171,6 +173,8 @@ def _open_menus(ui, layer):
         menu, param = menus[layer.method.id]
         yield from _open_menu(ui, f"COLORWAY_MT_{menu}", colorway_param=param)
     if layer.method.id == "regions":
+        with ui.inside():
+            bpy.ops.colorway.select_swatch(index=len(layer.swatches) - 1)
         yield from _open_menu(ui, "COLORWAY_MT_swatch", colorway_swatch=layer.settings.swaps[0])
 
 
