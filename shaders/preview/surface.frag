@@ -30,6 +30,47 @@ vec4 source_at(vec2 uv, vec2 across, vec2 up) {
     return abs(form - 1.0) < 0.5 ? vec4(FROM_SRGB(texel.rgb), texel.a) : texel;
 }
 
+// One of four texels that make up a pixel, as the UV of its center and its weight.
+vec3 texel_near(vec2 uv, vec2 across, vec2 up, int number) {
+    vec2 size = values.size.xy;
+    vec2 side = vec2(float(number % 2), float(number / 2));
+    vec2 place = uv * size - 0.5;
+    vec2 weights = mix(1.0 - fract(place), fract(place), side);
+    place = floor(place) + side;
+    if (max(length(across * size), length(up * size)) >= 1.0) {
+        place = floor((uv + (across * (side.x - 0.5) + up * (side.y - 0.5)) * 0.5) * size);
+        weights = vec2(0.5);
+    }
+    place = values.edge.x > 0.5 ? clamp(place, vec2(0.0), size - 1.0) : place;
+    return vec3((place + 0.5) / size, weights.x * weights.y);
+}
+
+// A share map fits its own texel's color, and no blend of several. So texels are then recolored
+// first and blended afterwards, as those of a bake are.
+vec4 recolored(vec4 before, vec2 uv, vec2 across, vec2 up, bool is_clipped) {
+    vec4 tint = vec4(values.factor.rgb * vertex_color, 1.0);
+    bool by_texel = values.mapped.x > 0.5 && values.closest.x < 0.5 && !is_clipped;
+    vec4 total = vec4(0.0);
+    vec4 least = vec4(65504.0);
+    vec4 most = vec4(0.0);
+    float change = 0.0;
+    for (int k = 0; k < (by_texel ? 4 : 1); k++) {
+        vec3 spot = vec3(uv, 1.0);
+        vec4 start = before * tint;
+        if (by_texel) {
+            spot = texel_near(uv, across, up, k);
+            start = closest_at(source, spot.xy, values.edge.x, values.source_form.x, false) * tint;
+        }
+        vec4 after = recolor(start.rgb, start.a, vec3(spot.xy, 0.0), numbers);
+        total += after * spot.z;
+        least = min(least, after);
+        most = max(most, after);
+        change += distance(after, start);
+    }
+    // From afar, mipmaps are calmer than four texels. But they must bring in no neighbor's old color.
+    return by_texel && change < 1e-5 ? clamp(before * tint, least, most) : total;
+}
+
 vec3 checkerboard() {
     vec2 square = floor(gl_FragCoord.xy / values.checker_size.x);
     return fract((square.x + square.y) * 0.5) < 0.25 ? values.checker_0.rgb : values.checker_1.rgb;
@@ -55,8 +96,7 @@ void main() {
         uv = clamp(uv, 0.5 / values.size.xy, 1.0 - 0.5 / values.size.xy);
     }
     vec4 before = outside && values.clipped.x > 0.5 ? vec4(0.0) : source_at(uv, across, up);
-    vec3 start = before.rgb * values.factor.rgb * vertex_color;
-    vec4 after = recolor(start, before.a, vec3(uv, 0.0), numbers);
+    vec4 after = recolored(before, uv, across, up, outside && values.clipped.x > 0.5);
     float alpha = clamp(after.a, 0.0, 1.0);
     if (alpha < values.cutoff.x) {
         discard;

@@ -108,3 +108,15 @@ def test_a_part_with_texels_of_its_own_shows_in_flat_pictures(side):
     source = type(source)(small.shrunk(source.pixels, side))
     expected = small.shrunk(small.shrunk(pixels), side)
     assert scenes.gap(small.recolored(source, [layer.read()]), expected) <= 1
+
+
+def test_up_close_an_edge_blends_the_new_colors_and_no_old_one():
+    pixels = np.hstack([scenes.solid(color, (8, 4)) for color in (RED, GRAY)])
+    _, material = scenes.textured_quad(pixels)
+    bpy.ops.colorway.find_colors()
+    layer = Stack(material).layers[0]
+    paint(layer, red_paint(layer), BLUE)
+    grayness = (np.arange(8)[:, None] + 0.5) / 8
+    blue, gray = np.array(from_bytes([BLUE, GRAY]))
+    expected = to_bytes(blue + (gray - blue) * grayness)
+    assert scenes.gap(drawn_scene(64, 64)[32, 28:36], expected) <= 1

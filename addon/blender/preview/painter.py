@@ -103,6 +103,7 @@ def _own(view: View) -> Uniforms:
             "uv_x": start.mapping[0],
             "uv_y": start.mapping[1],
             "closest": (start.closest,),
+            "mapped": (view.has_share_map and start.image is not None,),
             "edge": (start.extension != "REPEAT",),
             "mirrored": (start.extension == "MIRROR",),
             "clipped": (start.extension == "CLIP",),

@@ -35,6 +35,7 @@ UNIFORMS: dict[str, tuple[float, ...]] = {
     "source_form": (0,),
     "closest": (0,),
     "snapped": (0,),  # Run the stack at texel centers only, as the bake does.
+    "mapped": (0,),  # The stack reads a share map.
     "edge": (0,),
     "mirrored": (0,),
     "clipped": (0,),

@@ -39,6 +39,7 @@ class View:
     cutoff: float
     program: Program
     changes_alpha: bool = False
+    has_share_map: bool = False
     # `painter` fills these when it first draws the view.
     uniforms: Uniforms | None = None
     tables: GPUTexture | None = None
@@ -69,7 +70,8 @@ def _view(surface: Surface, layers: Sequence[Layer], showing: Showing) -> View:
     options = Options(filtered=surface.start.image is not None, guide=is_guide)
     changes_alpha = any(layer.enabled and layer.changes_alpha for layer in layers)
     program = compile_stack(layers, options)
-    return View(surface.start, surface.by_face, surface.cutoff, program, changes_alpha)
+    is_mapped = any(layer.enabled and layer.values.get("shares") for layer in layers)
+    return View(surface.start, surface.by_face, surface.cutoff, program, changes_alpha, is_mapped)
 
 
 def highlighted(layer: Layer, swap: int) -> Layer:
