@@ -1,6 +1,6 @@
 """Recolors a texture for faces that give the layers different numbers, on a `FaceLayout`."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..color.distinct import gather, split_by
-from ..color.pixels import Pixels
+from ..color.pixels import Picture, Pixels
 from ..parts.arrays import Flags, Floats, Ints
 from ..stack.laid_images import LaidImages
 from ..stack.method import Layer
@@ -45,7 +45,7 @@ class ChosenTexels:
         self._source = Source(texels, source.factor, varying, source.fixed)
         self._is_plain = not source.varying
         self._groups, self._images = groups, LaidImages()
-        self._distinct: tuple[Hashable, Source, Ints] | None = None
+        self._distinct: tuple[dict[str, Picture], Source, Ints] | None = None
 
     def run(self, program: Program, kind: DTypeLike | None = None) -> Pixels:
         """Of the shape (n, 4)."""
@@ -55,9 +55,8 @@ class ChosenTexels:
         stored = [source.pixels, *laid.values()]
         if not self._is_plain or not _goes_by_bytes(program, stored):
             return source.run(program, kind).reshape(-1, 4)
-        key = tuple(program.images.items())
-        if self._distinct is None or self._distinct[0] != key:
-            self._distinct = key, *self._without_repeats(source, stored)
+        if self._distinct is None or self._distinct[0] != program.images:
+            self._distinct = program.images, *self._without_repeats(source, stored)
         _, fewer, rows = self._distinct
         return gather(fewer.run(program, kind).reshape(-1, 4), rows)
 

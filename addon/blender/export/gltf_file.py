@@ -135,7 +135,7 @@ class Document:
         self.json.setdefault("extensions", {})[VARIANTS] = {"variants": variants}
         for primitive in self._primitives:
             default = primitive.get("material")
-            swap = swaps.get(default, {})
+            swap = {} if default is None else swaps.get(default, {})
             chosen = {number: swap[name] for number, name in enumerate(names) if name in swap}
             for each in primitive.get("extensions", {}).pop(VARIANTS, {}).get("mappings", ()):
                 chosen |= {len(names) + k: each.get("material", default) for k in each["variants"]}
