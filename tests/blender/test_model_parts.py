@@ -411,3 +411,8 @@ def test_a_linked_mesh_with_the_material_is_left_alone_and_gets_no_part(tmp_path
     assert not [k for k in other.data.attributes if "colorway" in k.name]
     with pytest.raises(ColorwayError, match="make it local"):
         click(3.4)
+
+
+def test_strength_is_a_slider_from_0_to_1():
+    obj = with_blue_first(three_cells)
+    assert layer(obj).socket("strength").bl_idname == "NodeSocketFloatFactor"

@@ -23,7 +23,7 @@ class Highlight(NamedTuple):
     swatch_id: int | None  # None if a click would make a new swatch.
 
 
-NOTHING = Highlight(*(np.zeros((0, *k), np.float32) for k in ((3, 3), (3,), (3, 2), (2,))), None)
+_NOTHING = tuple(np.zeros((0, *shape), np.float32) for shape in ((3, 3), (3,), (3, 2), (2,)))
 
 
 def highlight_of(
@@ -39,7 +39,8 @@ def highlight_of(
     inside, count = taken[spots.samples], len(analysis.faces.areas)
     some = np.bincount(spots.faces[inside], minlength=count)
     whole = (some > 0) & (some == np.bincount(spots.faces, minlength=count))
-    found, posed = [NOTHING], dict[Object, PosedMesh]()
+    found: list[tuple[Array, ...]] = [_NOTHING]
+    posed: dict[Object, PosedMesh] = {}
     for number, origin in enumerate(model.analyzed.origins):
         obj, own = objects[origin.member], slice(starts[number], starts[number + 1])
         rest = RestMesh.of(obj)
@@ -55,7 +56,7 @@ def highlight_of(
         posed[obj] = posed.get(obj) or PosedMesh.of(obj)
         if posed[obj].has_own_faces:
             on_model = _on_new_faces(model, number, posed[obj], taken, whole, partly)
-            shapes = on_model, NOTHING.points
+            shapes = on_model, _NOTHING[1]
         else:
             corners = rest.triangles[origin.triangles]
             under = corners[spots.faces[dots] - own.start]
@@ -69,8 +70,8 @@ def highlight_of(
             model.coatings[materials[origin.material]].texture,
         )
         is_shown = texture is not None and texture.image == image
-        flat = (uv[whole[own]], spots.uv[dots]) if is_shown and uv is not None else NOTHING[2:4]
-        found.append(Highlight(*shapes, *flat, None))
+        flat = (uv[whole[own]], spots.uv[dots]) if is_shown and uv is not None else _NOTHING[2:]
+        found.append((*shapes, *flat))
     a, b, c, d = (np.concatenate([each[k] for each in found], dtype=np.float32) for k in range(4))
     return Highlight(a, b, c, d, None)
 

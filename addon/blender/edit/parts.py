@@ -199,8 +199,9 @@ def _with_click(model: PartModel, part: Swatch, point: Point, is_inside: bool) -
         at = tuple(k for k in at if not _is_same_area(model, k, sample)) or at
     if not is_inside and not at:
         raise ColorwayError(f"Nothing would be left of '{part.name}'; remove its swatch instead")
-    added = {"at": (*at, point), "not_at": not_at}
-    return clicks._replace(**added if is_inside else {"at": at, "not_at": (*not_at, point)})
+    if is_inside:
+        return clicks._replace(at=(*at, point), not_at=not_at)
+    return clicks._replace(at=at, not_at=(*not_at, point))
 
 
 def _is_same_area(model: PartModel, click: Point, sample: int) -> bool:
@@ -232,7 +233,7 @@ def _making_room(listed: SwatchList, records: Swatches, part: Swatch) -> Swatche
         return (
             is_inside
             and not listed.is_edited(other)
-            and wanted[model.labels([other]) > 0].mean() > 0.5
+            and bool(wanted[model.labels([other]) > 0].mean() > 0.5)
         )
 
     kept = [swatch for swatch in records if not is_swallowed(swatch)]

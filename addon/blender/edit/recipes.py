@@ -70,8 +70,8 @@ def _merge(entries: list[_Entry], material: Material, moved: dict[LayerNode, Swa
     for node in stack.layers:
         if node not in moved and any(swatch.is_part for swatch in node.swatches):
             uses = places.uses_of(material, node) or [(stack, node)]
-            found = part_points.in_world(places.model_of(uses), node.swatches)
-            moved |= {layer: found for _, layer in uses}
+            in_world = part_points.in_world(places.model_of(uses), node.swatches)
+            moved |= {layer: in_world for _, layer in uses}
 
     def as_data(layers: Sequence[Layer]) -> list[Layer]:
         pairs = zip(stack.layers, Reading(stack).as_data(layers, "A recipe"), strict=True)

@@ -371,7 +371,8 @@ def merge_swatch(material: Owner, layer: LayerNode, index: int, into: int) -> No
         if not (gone.clicks and heir.clicks):
             return regions.merged(old.values, index, into)
         swaps = list(old.values["swaps"])
-        at, not_at = ((*heir.clicks[k], *gone.clicks[k]) for k in (0, 1))
+        at = (*heir.clicks.at, *gone.clicks.at)
+        not_at = (*heir.clicks.not_at, *gone.clicks.not_at)
         swaps[into] = replace(swaps[into], clicks=heir.clicks._replace(at=at, not_at=not_at))
         del swaps[index]
         return {"swaps": tuple(swaps)}

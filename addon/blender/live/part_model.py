@@ -52,7 +52,7 @@ class PartModel:
     @cached_property
     def slots(self) -> dict[Object, list[Material | None]]:
         """For each mesh object with one of the materials, what its slots hold."""
-        return {obj: held for obj, held in _slots() if not self.coatings.keys().isdisjoint(held)}
+        return {obj: held for obj, held in _slots() if any(k in self.coatings for k in held)}
 
     @cached_property
     def members(self) -> Members:

@@ -196,7 +196,9 @@ class _Places:
         above = [each.read() for each in stack.layers[: stack.layers.index(layer)]]
         paints = share_images.paint_image(coating, self.layer, above)
         return {
-            "shares": share_images.part_image(paints, faces and faces.pages.get(stack.material)),
+            "shares": share_images.part_image(
+                paints, faces.pages.get(stack.material) if faces else None
+            ),
             "paint_shares": paints if self.has_parts else None,
             "original": share_images.original_image(coating, paints),
         }

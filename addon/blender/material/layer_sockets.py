@@ -11,6 +11,7 @@ from bpy.types import (
     NodeTree,
     NodeTreeInterfaceSocket,
     NodeTreeInterfaceSocketColor,
+    NodeTreeInterfaceSocketFloat,
 )
 
 from ...color.colors import WHITE
@@ -163,5 +164,5 @@ def _describe(item: NodeTreeInterfaceSocket, param: SocketParam) -> None:
     values = (*(param.soft or (param.low, param.high)), param.default)
     for name, value in zip(("min_value", "max_value", "default_value"), values, strict=True):
         setattr(item, name, int(value) if param.whole else float(value))
-    if (param.low, param.high) == (0, 1):
+    if (param.low, param.high) == (0, 1) and isinstance(item, NodeTreeInterfaceSocketFloat):
         item.subtype = "FACTOR"

@@ -52,7 +52,7 @@ def put_aside(group: NodeTree, position: int, variants: Mapping[int, Swatch]) ->
 def aside(group: NodeTree, colorway: int) -> list[tuple[int, Swatch]]:
     """Each with the position that it had. The one that went last is last."""
     return [
-        (position, *with_saved_looks([record_in(text)], looks.get(colorway) or looks.get(0, {})))
+        (position, with_saved_looks([record_in(text)], looks.get(colorway) or looks.get(0, {}))[0])
         for position, text, looks in _aside(group)
     ]
 
