@@ -45,8 +45,8 @@ def _change_swatch(ui):
     yield from ui.click((x, y))
     yield 0.5
     # The picker opens with its wheel under the swatch.
-    yield from ui.drag((x - 20, y - 110), (x - 70, y - 90))
-    yield from ui.click((x, y + 200))  # A click outside confirms it.
+    yield from ui.drag((x + 70, y - 110), (x + 20, y - 90))
+    yield from ui.click((x, 10))  # A click outside confirms it.
 
 
 def _drag_stop(ui, ramp):
