@@ -121,7 +121,7 @@ class ExportShader(Exporting):
 
 @registered
 class WritePicks(Action):
-    """Store each object's colorway and gradient in its mesh, so that a game can batch them"""
+    """Store each object's colorway, gradient and parts in its mesh, for a game shader"""
 
     bl_idname, bl_label = "colorway.write_picks", "Store Colorway in Mesh"
     pick: str = field(props.EnumProperty(name="In", items=_PICK_ITEMS[1:]))
