@@ -55,9 +55,8 @@ class RegionTraits:
         one, other = some[:, None], others[None]
         differ = self.objects[one] != self.objects[other]
         gray = grayness(self.looks)
-        return np.asarray(
-            differ * (1 - self._congruent(one, other)) * np.minimum(gray[one], gray[other])
-        )
+        both_gray: Floats = np.minimum(gray[one], gray[other])
+        return both_gray * differ * (1 - self._congruent(one, other))
 
     def _congruent(self, one: Ints, other: Ints) -> Floats:
         sizes = self.shapes[one], self.shapes[other]
@@ -104,7 +103,9 @@ def things_of(traits: RegionTraits) -> Ints:
     for start in range(_MOST_COMPARED, len(order), _AT_ONCE):
         some = order[start : start + _AT_ONCE]
         costs = traits.costs(some, large)
-        things[some] = np.where(costs.min(axis=1) < 1, things[large[costs.argmin(axis=1)]], some)
+        nearest: Ints = large[costs.argmin(axis=1)]
+        is_near: Flags = costs.min(axis=1) < 1
+        things[some[is_near]] = things[nearest[is_near]]
     return renumbered(things)
 
 

@@ -13,7 +13,6 @@ import numpy as np
 from bpy.types import Object
 
 from ... import parts
-from ...arrays import Array
 from ...errors import ColorwayError
 from ...methods import regions
 from ...parts import Clicks, Point
@@ -22,9 +21,9 @@ from ...stack.uniting import free_name
 from ..data import owned, rest_mesh
 from ..data.changes import edit
 from ..data.posed_mesh import PosedMesh
-from ..data.rest_mesh import face_values, set_face_values, transformed, undeformed
+from ..data.rest_mesh import set_face_values, transformed, undeformed
 from ..data.uv_faces import array_of, mesh_of
-from ..live.part_faces import chosen_name
+from ..live.part_faces import chosen_faces, chosen_name
 from ..live.part_model import PartModel
 from ..live.part_points import Spot, under_texel
 from ..live.shared_layers import siblings
@@ -67,7 +66,7 @@ def _highlight(model: PartModel, stack: Stack, layer: LayerNode, id: int) -> Hig
     barred = [obj for obj in model.objects if id in model.members.barred_from(obj)]
     chosen = {}
     for obj in (obj for obj in model.objects if chosen_name(layer) in mesh_of(obj).attributes):
-        values = _chosen_faces(obj, layer)
+        values = chosen_faces(obj, layer)
         chosen[obj] = np.where(values == id + 1, 1, -1 * ((values > 0) | (values == -1 - id)))
     return highlight_of(model, taken, stack.image, barred, chosen)._replace(swatch_id=id)
 
@@ -287,17 +286,12 @@ def _choose_faces(stack: Stack, objects: Sequence[Object], id: int, value: int) 
         raise ColorwayError("Select some faces with these swatches in Edit Mode")
     model.members.join(found)
     for obj, faces in found.items():
-        before = _chosen_faces(obj, listed.layer)
+        before = chosen_faces(obj, listed.layer)
         is_free = (value > 0) | (before <= 0) | (before == id + 1)
         set_face_values(obj, chosen_name(listed.layer), np.where(faces & is_free, value, before))
     rest_mesh.forget()
     listed.store(listed.swatches)
     return sum(int(faces.sum()) for faces in found.values())
-
-
-def _chosen_faces(obj: Object, layer: LayerNode) -> Array:
-    with undeformed(obj) as mesh:
-        return face_values(mesh, chosen_name(layer))
 
 
 def rename(stack: Stack, swatch_id: int, name: str) -> None:

@@ -7,6 +7,7 @@ from functools import cache, partial
 from glob import escape
 
 import bpy
+import numpy as np
 from bpy.types import Material, Object
 
 from ...color.histogram import Textures
@@ -26,6 +27,7 @@ from ..data.images import BlenderPicture, as_image
 from ..live import part_points, places
 from ..live.capacity import check_room
 from ..live.duplicates import own_mask
+from ..live.part_faces import chosen_faces
 from ..live.part_model import PartModel
 from ..material import own_values
 from ..material.colorways import OBJECT_PROPERTY, Colorways, own_stacks
@@ -45,6 +47,25 @@ class _Entry:
 
 def read_recipe(materials: Sequence[Material]) -> Recipe:
     """Layers that are the same in several materials appear once."""
+    for stack in map(Stack, materials):
+        for layer in stack.layers:
+            _refuse_chosen_faces(stack, layer)
+    return _recipe_of(materials)
+
+
+def _refuse_chosen_faces(stack: Stack, layer: LayerNode) -> None:
+    """A recipe names a part by its clicks, so it would come back with other faces."""
+    parts = [swatch for swatch in layer.swatches if swatch.is_part]
+    for obj in places.model_of([(stack, layer)]).objects if parts else ():
+        chosen = np.abs(chosen_faces(obj, layer))
+        for part in (part for part in parts if (chosen == part.id + 1).any()):
+            raise ColorwayError(
+                f"A recipe cannot hold the faces that were added to '{part.name}' or removed "
+                "from it; shape that part with clicks, or hand on the .blend"
+            )
+
+
+def _recipe_of(materials: Sequence[Material]) -> Recipe:
     entries: list[_Entry] = []
     moved: dict[LayerNode, Swatches] = {}
     for material in materials:
@@ -174,7 +195,7 @@ def _assigned_names(materials: Sequence[Material]) -> dict[Object, str]:
 @edit()
 def copy_stack(source: Material, targets: Sequence[Material]) -> list[Material]:
     """Returns the targets that got no limit masks, since the source's do not fit their UVs."""
-    recipe, stack, colorways = read_recipe([source]), Stack(source), Colorways.of(source)
+    recipe, stack, colorways = _recipe_of([source]), Stack(source), Colorways.of(source)
     has_limit = any(k.values["limit"] for layers in recipe.stacks().values() for k in layers)
     unfit = [k for k in targets if has_limit and not limits_fit(stack, Stack(k))]
     listed = colorways.materials if colorways else []

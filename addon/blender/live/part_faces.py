@@ -36,6 +36,11 @@ def chosen_name(layer: LayerNode) -> str:
     return f".colorway_chosen_{_tag(layer)}"
 
 
+def chosen_faces(obj: Object, layer: LayerNode) -> Array:
+    with undeformed(obj) as mesh:
+        return face_values(mesh, chosen_name(layer))
+
+
 def _tag(layer: LayerNode) -> str:
     return f"{zlib.crc32(layer.data.id.encode()):x}"  # An id may be too long for a name.
 
