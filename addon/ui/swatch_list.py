@@ -155,8 +155,9 @@ class _Row:
         row = column.row(align=True)
         row.active = not (swatch.is_part and swatch.new is None)  # It then has its paint's.
         row.prop(contrast, "default_value", text="Contrast", slider=True)
-        column.prop(self.entry, "softness", text="Softness", slider=True)
-        if swatch.is_part:
+        if not swatch.is_part:  # On a model, a part's reach is set by growing and shrinking it.
+            column.prop(self.entry, "softness", text="Softness", slider=True)
+        else:
             column = layout.column(align=True)
             row = column.row(align=True)
             button(row, "resize_part", "Grow", index=index, steps=1)
