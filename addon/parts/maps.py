@@ -118,7 +118,8 @@ def _shared_out(
     as_whole = np.bincount(differing, minlength=count) / np.maximum(totals, 1)
     on_first = wrong_on_page(drawn)
     least = np.minimum(as_whole, on_first)
-    answers[(totals > 0) & (on_first <= as_whole + _WHOLE_GAIN)] = FOLLOW_MAP
+    is_crowded = _crowded(analysis, drawn, shape, on_first > _SECOND_GAIN, as_whole > 0, answers)
+    answers[(totals > 0) & (on_first <= as_whole + _WHOLE_GAIN) & ~is_crowded] = FOLLOW_MAP
     needy = least > _SECOND_GAIN
     second = drawn.only(needy[drawn.faces])
     gains = np.where(needy, least - wrong_on_page(second), 0)
@@ -128,6 +129,29 @@ def _shared_out(
         return [drawn]
     answers[helped] = FOLLOW_SECOND_MAP
     return [drawn, second]
+
+
+def _crowded(
+    analysis: Analysis,
+    drawn: Drawn,
+    shape: tuple[int, int],
+    has_lost: Flags,
+    is_mixed: Flags,
+    answers: NDArray[np.int16],
+) -> Flags:
+    """The faces of islands that are one part each and lie where parts overlap, as on a palette.
+
+    Even those that the page has right would show specks of their neighbors, since a face reaches
+    a little past its blocks.
+    """
+    islands = analysis.faces.islands
+    disputed = np.zeros(shape, bool)
+    disputed.flat[drawn.blocks[has_lost[drawn.faces]]] = True
+    near = grown(disputed, ~disputed, _MARGIN).ravel()[drawn.blocks]
+    some_label = np.zeros(islands.max() + 1, answers.dtype)
+    some_label[islands] = answers
+    mixed = islands[is_mixed | (answers != some_label[islands])]
+    return np.isin(islands, np.setdiff1d(islands[drawn.faces[near]], mixed))
 
 
 def _page(
