@@ -110,3 +110,13 @@ def test_bad_calls_change_nothing(layer, call, message):
     with pytest.raises(RuntimeError, match=message):
         call()
     assert swatches(layer) == before
+
+
+@pytest.mark.parametrize("colors", [(BLUE, RED), (RED, BLUE)])
+def test_of_a_listed_pair_the_clicked_one_stays(layer, colors):
+    clicked, other = ("Roof", "Door") if colors[0] == BLUE else ("Door", "Roof")
+    click(other)
+    click(clicked)
+    click(other, mode="remove")
+    paint(layer, selected(layer), BLUE)
+    assert renders(*colors, GRAY)

@@ -98,6 +98,8 @@ def click(
     if mode == "select":
         found = _part_at(listed.model, listed.layer, obj, point)
         id = found.id if found else _make_part(listed, Clicks((point,), size=size))
+        if found:
+            _move_click(listed, found, point)
     else:
         part = _need_part(listed, selected_swatch(listed.layer) if swatch_id is None else swatch_id)
         id = part.id
@@ -177,6 +179,19 @@ def _make_part(listed: SwatchList, clicks: Clicks) -> int:
     model.members.keep_to(listed.objects, [id])
     listed.store(_making_room(listed, (*listed.swatches, part), part))
     return id
+
+
+def _move_click(listed: SwatchList, part: Swatch, point: Point) -> None:
+    """Of four tires, the one that was clicked last must stay when the others are taken away."""
+    model, clicks = listed.model, part.clicks
+    if not clicks or len(clicks.at) > 1 or clicks.not_at:
+        return
+    tree = model.analysis.tree
+    if len(set(tree.regions[tree.patches[model.samples_at([*clicks.at, point])]])) == 1:
+        return
+    moved = replace(part, clicks=clicks._replace(at=(point,)))
+    if np.array_equal(model.labels([part]), model.labels([moved])):
+        listed.store([moved if swatch.id == part.id else swatch for swatch in listed.swatches])
 
 
 def _need_part(listed: SwatchList, id: int | None) -> Swatch:
