@@ -145,10 +145,12 @@ def _spot(model: PartModel, stack: Stack, objects: Sequence[Object], place: Plac
             raise ColorwayError(f"'{place.obj.name}' has no faces of its own with these swatches")
         in_world = transformed(np.array(place.obj.matrix_world), np.array(place.point))
         spot: Spot | None = place.obj, PosedMesh.of(place.obj).on_face(place.face, in_world)
+    elif not model.has_faces:
+        raise ColorwayError("Parts need a model, and no object wears this image")
     else:
         textures = ((k, coating.texture) for k, coating in model.coatings.items())
         alike = [k for k, texture in textures if texture and texture.image == stack.image]
-        spot = under_texel(model, alike, place) if model.has_faces else None
+        spot = under_texel(model, alike, place)
     if spot is None:
         raise ColorwayError("The model does not show that spot of the image")
     try:
