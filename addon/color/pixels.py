@@ -29,6 +29,8 @@ class Picture(Protocol):
 
     def pixels(self) -> Pixels: ...
 
+    def __hash__(self) -> int: ...
+
 
 @dataclass(frozen=True, eq=False)
 class MemoryPicture:

@@ -94,12 +94,22 @@ def test_a_full_disk_leaves_the_old_blend(folder, capfd, compress):
     colorway(command)
     good, there = Path("out.blend").read_bytes(), set(folder.iterdir())
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    for room in (len(good) // 2, len(good) * 9 // 10, len(good) - 400):
+
+    def status_with(room):
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
         try:
-            status = main(command.split())
+            return main(command.split())
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+    for short_by in (len(good) // 2, len(good) // 10, 400):
+        # A .blend holds memory addresses, so compressed it is sometimes small enough after all.
+        while (status := status_with(len(good) - short_by)) == 0:
+            smaller = Path("out.blend").read_bytes()
+            assert (
+                compress and len(smaller) <= len(good) - short_by and "Quad" in reopen("out.blend")
+            )
+            good = smaller
         assert status == 1 and "out.blend: cannot be written" in capfd.readouterr().err
         assert Path("out.blend").read_bytes() == good and set(folder.iterdir()) == there
 

@@ -67,7 +67,8 @@ def test_unity_exports_to_two_folders_get_their_own_guids(source, tmp_path, monk
         return {re.search(r"guid: (\w+)", k.read_text())[1] for k in folder.glob("*.meta")}
 
     first, second = guids(tmp_path / "a"), guids(tmp_path / "b")
-    assert len(first) == len(second) == 2 and first.isdisjoint(second)
+    textures = 3 if source == "art.png" else 2  # A swap has a share map too.
+    assert len(first) == len(second) == textures and first.isdisjoint(second)
     assert guids(tmp_path / "a") == first
 
 

@@ -116,8 +116,8 @@ class CyclesBaker:
             node.projection = "FLAT"
             if node.image and smaller.isdisjoint((node.image, node.image.get("colorway_of"))):
                 node.interpolation = "Closest"
-        for node in filter(is_layer, self.nodes):
-            self._lay_once(LayerNode(node).input("uv"))
+        for layer in map(LayerNode, filter(is_layer, self.nodes)):
+            self._lay_once(layer.input("uv"))
         mesh = self.temporary.block(bpy.data.meshes.new("Colorway"))
         mesh.from_pydata([(x, y, 0) for x, y in _CORNERS.tolist()], [], [range(4)])
         offset = np.array(divmod(tile - images.FIRST_TILE, 10)[::-1], np.float32)
