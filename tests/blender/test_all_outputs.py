@@ -138,6 +138,7 @@ def parts_on_shared_texels(case):
 
 
 @pytest.mark.parametrize("kind", ["texture", "flat", "vertex colors", "emission"])
+@pytest.mark.gpu
 def test_parts_on_shared_texels_differ_in_every_output(kind, tmp_path):
     case = Case()
     if kind == "flat":
