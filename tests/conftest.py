@@ -28,3 +28,10 @@ def blender(addon):
     import scenes
 
     scenes.reset()
+
+
+@pytest.fixture
+def quad(blender):
+    from exports import tinted_quad
+
+    return tinted_quad()

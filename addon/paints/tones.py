@@ -58,10 +58,6 @@ class Tones:
         """Squared, between `places`."""
         return squared_distances(self.places, self.places)
 
-    @property
-    def is_palette_art(self) -> bool:
-        return len(self.shares) < _TONES
-
     @cached_property
     def bridges(self) -> Array:
         """The lowest density on the way from each tone to each nearby one."""

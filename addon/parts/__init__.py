@@ -41,7 +41,7 @@ then `drawing`, `edges` and `maps`. The tuned constants are in `tuning`.
 """
 
 from .analysis import Analysis, analyze, face_labels, paint_samples, sample_points
-from .clicks import Clicks, Point, hover, locate, sample_at
+from .clicks import Clicks, Point, hover, locate, sample_at, written
 from .listing import MOST_SWATCHES, FoundSwatch, found, name_of, typical_color
 from .maps import FOLLOW_MAP, FOLLOW_SECOND_MAP, PartMaps, part_maps
 from .model import Model, ModelPiece
@@ -68,4 +68,5 @@ __all__ = [
     "sample_at",
     "sample_points",
     "typical_color",
+    "written",
 ]

@@ -67,7 +67,7 @@ def sample_at(analysis: Analysis, point: Point) -> int:
     position = blended(faces.corners[[face]], weights)
     distances = lengths(samples.positions[start:end] - position) / samples.cell
     if start == end or (not color[0, 3] and distances.min() > 1.5):
-        raise ColorwayError(f"The point {_written(point)} is on a transparent area")
+        raise ColorwayError(f"The point {written(point)} is on a transparent area")
     # At the edge of a part, the color that was clicked says which side is meant.
     gaps = lengths(samples.looks[start:end] - samples.gain * looks_of(color, piece.finishes_at(uv)))
     return int(start + (distances**2 + np.minimum(gaps, 3)).argmin())
@@ -77,24 +77,22 @@ def _on_surface(analysis: Analysis, point: Point) -> tuple[int, Floats]:
     faces, is_image = analysis.faces, analysis.model.is_image
     if len(point) != (2 if is_image else 3):
         form = "an image is [x, y]" if is_image else "a model is [x, y, z]"
-        raise ColorwayError(f"{_written(point)} does not fit: a point on {form}")
+        raise ColorwayError(f"{written(point)} does not fit: a point on {form}")
     if is_image:
         width, height = analysis.model.pieces[0].positions[2, :2]
         if not (0 <= point[0] < width and 0 <= point[1] < height):
             size = f"{width:.0f} × {height:.0f}"
-            raise ColorwayError(
-                f"The point {_written(point)} is outside the image, which is {size}"
-            )
+            raise ColorwayError(f"The point {written(point)} is outside the image, which is {size}")
     position = np.array([*np.floor(point) + 0.5, 0] if is_image else point, np.float64)
     for reach in (_REACH / 100, _REACH):  # Nearly always the first is enough, and it is quicker.
         if found := faces.nearest((position - faces.origin) / faces.scale, reach):
             return found[0], found[1][None]
     raise ColorwayError(
-        f"The point {_written(point)} is not on the model's surface; is it from another model?"
+        f"The point {written(point)} is not on the model's surface; is it from another model?"
     )
 
 
-def _written(point: Point) -> str:
+def written(point: Point) -> str:
     return "[" + ", ".join(f"{value:.6g}" for value in point) + "]"
 
 

@@ -14,6 +14,7 @@ from colorway.addon.blender.material.colorways import Colorways
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.files.images import encode_image, read_image
 from colorway.addon.methods.registry import METHODS
+from colorway_scenes import select
 from models import new_cube, node, paint, tints
 
 pytestmark = pytest.mark.usefixtures("blender")
@@ -53,12 +54,6 @@ def tinted(name="A"):
     obj = scenes.new_quad(scenes.new_material(white, f"Paint {name}"), name)
     editing.add_layer([obj.active_material], METHODS["tint"].layer())
     return obj
-
-
-def select(*objects):
-    for obj in bpy.context.view_layer.objects:
-        obj.select_set(obj in objects)
-    bpy.context.view_layer.objects.active = objects[0]
 
 
 def live(obj):

@@ -23,7 +23,6 @@ from exports import (
     exported,
     linked_copy,
     plain_export,
-    tinted_quad,
 )
 from models import (
     Gltf,
@@ -40,11 +39,6 @@ from models import (
 )
 
 pytestmark = pytest.mark.usefixtures("blender")
-
-
-@pytest.fixture
-def quad(blender):
-    return tinted_quad()
 
 
 @pytest.mark.parametrize("name", ["out.glb", "out put.GLTF"])

@@ -19,7 +19,6 @@ from exports import (
     exported,
     linked_copy,
     plain_export,
-    tinted_quad,
 )
 from models import (
     Gltf,
@@ -31,11 +30,6 @@ from models import (
 )
 
 pytestmark = pytest.mark.usefixtures("blender")
-
-
-@pytest.fixture
-def quad(blender):
-    return tinted_quad()
 
 
 YELLOW = (255, 255, 0)

@@ -15,7 +15,6 @@ from colorway.addon.errors import ColorwayError
 from exports import (
     APPLY,
     files,
-    tinted_quad,
 )
 from models import (
     state,
@@ -23,11 +22,6 @@ from models import (
 )
 
 pytestmark = pytest.mark.usefixtures("blender")
-
-
-@pytest.fixture
-def quad(blender):
-    return tinted_quad()
 
 
 def test_canceling_a_bake_leaves_no_file(quad, tmp_path):

@@ -12,7 +12,7 @@ from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.methods.registry import METHODS
-from exports import BLUE, RED, WHITE, linked_copy, plain_export, scatter, tinted_quad
+from exports import BLUE, RED, WHITE, linked_copy, plain_export, scatter
 from models import (
     bake,
     node,
@@ -23,11 +23,6 @@ from models import (
 )
 
 pytestmark = pytest.mark.usefixtures("blender")
-
-
-@pytest.fixture
-def quad(blender):
-    return tinted_quad()
 
 
 @pytest.mark.parametrize("apply", [False, True])

@@ -5,7 +5,7 @@ import pytest
 from colorway.addon.blender.export.loading import load_model
 from colorway.addon.blender.export.model_export import ExportSettings
 from colorway.addon.blender.material.colorways import Colorways
-from exports import APPLY, GREEN, exported, row_of_colors, scatter, tinted_quad
+from exports import APPLY, GREEN, exported, row_of_colors, scatter
 from models import (
     Gltf,
     show_variant,
@@ -13,11 +13,6 @@ from models import (
 )
 
 pytestmark = pytest.mark.usefixtures("blender")
-
-
-@pytest.fixture
-def quad(blender):
-    return tinted_quad()
 
 
 @pytest.mark.parametrize("mode", ["assigned", "random"])

@@ -11,16 +11,10 @@ from colorway.addon.errors import ColorwayError
 from exports import (
     BLUE,
     plain_export,
-    tinted_quad,
 )
 from models import Gltf, tints
 
 pytestmark = pytest.mark.usefixtures("blender")
-
-
-@pytest.fixture
-def quad(blender):
-    return tinted_quad()
 
 
 @pytest.mark.parametrize("suffix", [".blend", ".glb", ".gltf", ".fbx", ".obj", ".stl"])

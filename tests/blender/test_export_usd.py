@@ -8,7 +8,7 @@ from colorway.addon.blender.edit import editing
 from colorway.addon.blender.material.colorways import Colorways
 from colorway.addon.files.images import encode_image, read_image
 from colorway.addon.methods.registry import METHODS
-from exports import BLUE, GREEN, RED, WHITE, color_of, linked_copy, tinted_quad
+from exports import BLUE, GREEN, RED, WHITE, color_of, linked_copy
 from models import (
     assert_alike,
     new_cube,
@@ -20,11 +20,6 @@ from models import (
 )
 
 pytestmark = pytest.mark.usefixtures("blender")
-
-
-@pytest.fixture
-def quad(blender):
-    return tinted_quad()
 
 
 def round_trip(path, **options):

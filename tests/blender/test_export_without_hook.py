@@ -9,19 +9,11 @@ import bpy
 import checkout
 import pytest
 import scenes
-from exports import (
-    tinted_quad,
-)
 from models import (
     bake,
 )
 
 pytestmark = pytest.mark.usefixtures("blender")
-
-
-@pytest.fixture
-def quad(blender):
-    return tinted_quad()
 
 
 def said(capfd, path, **options):

@@ -58,7 +58,7 @@ def _refuse_chosen_faces(stack: Stack, layer: LayerNode) -> None:
     parts = [swatch for swatch in layer.swatches if swatch.is_part]
     for obj in places.model_of([(stack, layer)]).objects if parts else ():
         chosen = np.abs(chosen_faces(obj, layer))
-        for part in (part for part in parts if (chosen == part.id + 1).any()):
+        if part := next((part for part in parts if (chosen == part.id + 1).any()), None):
             raise ColorwayError(
                 f"A recipe cannot hold the faces that were added to '{part.name}' or removed "
                 "from it; shape that part with clicks, or hand on the .blend"
@@ -94,8 +94,10 @@ def _merge(entries: list[_Entry], material: Material, moved: dict[LayerNode, Swa
             in_world = part_points.in_world(places.model_of(uses), node.swatches)
             moved |= {layer: in_world for _, layer in uses}
 
+    reading = Reading(stack)
+
     def as_data(layers: Sequence[Layer]) -> list[Layer]:
-        pairs = zip(stack.layers, Reading(stack).as_data(layers, "A recipe"), strict=True)
+        pairs = zip(stack.layers, reading.as_data(layers, "A recipe"), strict=True)
         return [_for_recipe(layer, moved.get(node)) for node, layer in pairs]
 
     stacks = {name: as_data(each) for name, each in own_stacks(material, stack.layers).items()}

@@ -9,7 +9,7 @@ from bpy.types import Material, Object
 from ... import parts
 from ...arrays import Array
 from ...errors import ColorwayError
-from ...parts import Point
+from ...parts import Point, written
 from ...stack.swatches import Swatch, Swatches
 from ..data.posed_mesh import PosedMesh
 from ..data.rest_mesh import RestMesh, transformed, undeformed
@@ -39,7 +39,7 @@ def tie_points(model: PartModel, points: Sequence[Point]) -> None:
             parts.sample_at(model.analysis, model.members.placed(obj, local))
         except ColorwayError:
             raise ColorwayError(
-                f"The point {_written(point)} is on a transparent area, or on another material"
+                f"The point {written(point)} is on a transparent area, or on another material"
             ) from None
         model.members.tie(obj, local, point)
 
@@ -63,7 +63,7 @@ class _Surface:
         best = min(found, key=lambda each: each[0], default=None)
         if best is None or best[0] > reach:
             raise ColorwayError(
-                f"The point {_written(point)} is not on the model's surface; "
+                f"The point {written(point)} is not on the model's surface; "
                 "is the recipe for another model?"
             )
         return best[2], best[1]
@@ -84,12 +84,12 @@ def _unposed(obj: Object, point: Array) -> tuple[float, Array] | None:
 def _under_pixel(model: PartModel, point: Point) -> Spot:
     textures = {k: texture.image for k in model.materials if (texture := model.coatings[k].texture)}
     if len(set(textures.values())) != 1:
-        raise ColorwayError(f"{_written(point)} does not fit: a point on this model is [x, y, z]")
+        raise ColorwayError(f"{written(point)} does not fit: a point on this model is [x, y, z]")
     width, height = next(iter(textures.values())).size
     u, v = (np.floor(point) + 0.5) / (width, height)
     found = 0 < u < 1 and 0 < v < 1 and under_texel(model, list(textures), (u, 1 - v))
     if not found:
-        raise ColorwayError(f"The model does not show the pixel {_written(point)} of its texture")
+        raise ColorwayError(f"The model does not show the pixel {written(point)} of its texture")
     return found
 
 
@@ -127,7 +127,3 @@ def in_world(model: PartModel, swatches: Swatches) -> Swatches:
         return replace(swatch, clicks=clicks._replace(at=at, not_at=not_at))
 
     return tuple(k for k in map(placed, swatches) if not k.clicks or k.clicks.at)
-
-
-def _written(point: Point) -> str:
-    return "[" + ", ".join(f"{value:.6g}" for value in point) + "]"

@@ -4,10 +4,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from ... import limits
-from ...color.colors import Palette, as_palette
+from ...color.colors import Palette
+from ...color.palette_tools import ramp_to_palette
 from ...color.pixels import Pixels
 from ...color.ramp import Ramp
 from ...errors import ColorwayError
@@ -53,7 +52,7 @@ def read_palette(path: Path | str) -> Palette:
     if suffix in _GRADIENT_READERS:
         ramp = read_ramps(path)[0]
         # An SVG stores a list of colors. A GIMP gradient stores curves.
-        return ramp.colors if suffix == ".svg" else _samples(ramp, GRADIENT_SAMPLES)
+        return ramp.colors if suffix == ".svg" else ramp_to_palette(ramp, GRADIENT_SAMPLES)
     if suffix in IMAGE_SUFFIXES:
         image = _image(path)
         with about(path):
@@ -117,11 +116,7 @@ def _image(path: Path) -> tuple[Pixels, Palette | None]:
     return decode_image(data, str(path)), indexed[1] if indexed else None
 
 
-def _samples(ramp: Ramp, count: int) -> Palette:
-    return as_palette(ramp.at(np.linspace(0, 1, count)))
-
-
 def _within_limit(ramp: Ramp) -> Ramp:
     if len(ramp.stops) <= limits.RAMP_STOPS:
         return ramp
-    return Ramp.even(_samples(ramp, limits.RAMP_STOPS), space=ramp.space)
+    return Ramp.even(ramp_to_palette(ramp, limits.RAMP_STOPS), space=ramp.space)
