@@ -1,0 +1,1 @@
+"""Proposes colorways from a palette, a photo, a harmony or chance. Needs numpy alone."""
