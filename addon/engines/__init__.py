@@ -1,7 +1,7 @@
 """Engine export: a shader printed from the methods' formulas, and the textures that it reads."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,6 +12,7 @@ from ..stack.method import Layer
 from ..stack.recolor import Source
 from .laying import Laying, check_laying
 from .mesh_numbers import as_uv, as_vertex_color
+from .sprites import SpriteLayout, layout_file
 
 if TYPE_CHECKING:
     from .plan import ShaderPlan
@@ -36,12 +37,14 @@ def export_engine(
     opaque: bool = False,
     laying: Laying = Laying(),
     destination: Path | None = None,
+    sprites: Sequence[SpriteLayout] = (),
 ) -> EngineExport:
     """One material in all its colorways, which the game numbers from 0 in the order of `stacks`.
 
     `pick` is a key of `PICKS`: where Godot's shaders look for that number. `pixelated` turns
     off the source's filtering. `opaque` says that the material ignores alpha. `destination` is
-    the folder that the files will go in, which keeps the ids of Unity's assets apart.
+    the folder that the files will go in, which keeps the ids of Unity's assets apart. `sprites`
+    are the layered sprites whose sheet the source is.
     """
     for what, value, known in (("engine", engine, ENGINES), ("pick", pick, PICKS)):
         if value not in known:
@@ -50,8 +53,13 @@ def export_engine(
     from .plan import make_plan
 
     plan = make_plan(name, source, stacks, pick, pixelated, opaque, laying, destination)
+    plan = replace(plan, sprites=tuple(sprites))
     # Each engine's id names a module here with a `files(plan)`.
-    return EngineExport(import_module(f".{engine}", __name__).files(plan), _summary(plan))
+    files = import_module(f".{engine}", __name__).files(plan)
+    if sprites:
+        sheet = next(name for name in files if name.startswith(f"{plan.stem}_source."))
+        files[f"{plan.stem}_layers.json"] = layout_file(sprites, sheet)
+    return EngineExport(files, _summary(plan))
 
 
 def _summary(plan: "ShaderPlan") -> str:

@@ -127,6 +127,7 @@ def common_parts(plan: ShaderPlan, language: Language) -> dict[str, object]:
         "factor": language.constant(plan.factor),
         "alpha": _alpha(plan, language),
         "part_readers": filled("part_readers.txt", **language.types).decode(),
+        "layers": filled("layers.txt", stem=plan.stem).decode() if plan.sprites else "",
         "uv_map": ("first", "second")[plan.laying.uv_index],
     }
 

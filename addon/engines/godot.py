@@ -16,6 +16,7 @@ from .code import (
     source_read,
     uniform_list,
 )
+from .godot_scenes import scene_files, scene_names
 from .laying import EXTENSIONS
 from .plan import ShaderPlan
 from .textures import EngineTexture
@@ -48,10 +49,15 @@ def files(plan: ShaderPlan) -> dict[str, bytes]:
         found |= _shaders(screen, ".screen", _USES[2:], screen.images)
     source = plan.source.file_name(stem)
     steps = part_steps(plan, "Import that file, and give its mesh the 3D material.")
+    scenes = filled("godot_layers.txt", scenes=" or ".join(scene_names(plan))).decode()
     found[f"{stem}_readme.txt"] = filled(
-        "godot.txt", source=source, part_steps=steps, **_parts(plan)
+        "godot.txt",
+        source=source,
+        part_steps=steps,
+        scenes=scenes if plan.sprites else "",
+        **_parts(plan),
     )
-    return found
+    return found | scene_files(plan)
 
 
 def _shaders(
@@ -91,6 +97,8 @@ def _parts(plan: ShaderPlan) -> dict[str, object]:
         "numbers": numbers,
         "instance_uniforms": re.sub(r"(?m)^uniform", "instance uniform", numbers),
         "pick": list(PICKS).index(plan.pick),
+        "sprite_pick": list(PICKS).index(_sprite_pick(plan)),
+        "colorway_names": names,
         "uniforms": uniform_list(plan, _LANGUAGE),
         "images": "\n".join(map(_sampler, plan.images)),
         "source_sampler": _sampler(plan.source),
@@ -110,6 +118,11 @@ def _parts(plan: ShaderPlan) -> dict[str, object]:
         "render_mode": _render_mode(plan),
         "set_alpha": _set_alpha(plan, common["alpha"]),
     }
+
+
+def _sprite_pick(plan: ShaderPlan) -> str:
+    """Never the vertex color, which Godot multiplies by every ancestor's modulate."""
+    return "uv" if plan.sprites or plan.pick == "uv" else "instance"
 
 
 def _render_mode(plan: ShaderPlan) -> str:

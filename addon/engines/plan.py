@@ -19,6 +19,7 @@ from ..stack.params import socket_values
 from ..stack.program import SOURCE, Options, Program, compile_colorways, prefix
 from ..stack.recolor import Source, completed
 from .laying import Laying
+from .sprites import SpriteLayout
 from .textures import EngineTexture
 
 Floats = NDArray[np.float32]
@@ -60,6 +61,7 @@ class ShaderPlan:
     laying: Laying
     destination: Path | None
     stacks: dict[str, Layers]
+    sprites: tuple[SpriteLayout, ...] = ()
 
     @property
     def part(self) -> str | None:

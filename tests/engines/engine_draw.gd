@@ -46,7 +46,7 @@ func save(view, number):
 func view_of(shot):
 	var view = SubViewport.new()
 	view.size = Vector2i(shot.width * shot.instances.size(), shot.height)
-	view.transparent_bg = shot.use == "2d"
+	view.transparent_bg = shot.use in ["2d", "tiles", "scene"]
 	view.use_hdr_2d = shot.parameters.get("hdr_2d", false)
 	view.disable_3d = shot.use != "3d"
 	view.own_world_3d = shot.use == "3d"
@@ -60,8 +60,12 @@ func view_of(shot):
 	for place in shot.instances.size():
 		var instance = shot.instances[place]
 		var node = call("node_" + shot.use, shot, instance, place, view)
-		node.set("material_override" if shot.use == "3d" else "material", material)
-		view.add_child(node)
+		if shot.use != "scene":
+			node.set("material_override" if shot.use == "3d" else "material", material)
+		var parent = CanvasGroup.new() if "grouped" in instance else Node2D.new()
+		parent.modulate = color_of(instance.get("parent_modulate", [1, 1, 1, 1]))
+		view.add_child(parent)
+		parent.add_child(node)
 		for name in instance.get("set", {}):
 			node.set_instance_shader_parameter(name, int(instance["set"][name]))
 	return view
@@ -112,22 +116,39 @@ func node_3d(shot, instance, place, _view):
 
 func node_2d(shot, instance, place, _view):
 	var texture = load(shot.texture)
-	var node
-	if "color" in instance:
-		node = Polygon2D.new()
+	var node = Sprite2D.new()
+	node.centered = false
+	if "region" in instance:
+		node.region_enabled = true
 		var size = texture.get_size()
-		node.polygon = [Vector2.ZERO, Vector2(size.x, 0), size, Vector2(0, size.y)]
-		node.vertex_colors = four(color_of(instance.color))
-	else:
-		node = Sprite2D.new()
-		node.centered = false
-		if "region" in instance:
-			node.region_enabled = true
-			var size = texture.get_size()
-			node.region_rect = Rect2(Vector2(instance.region[0], instance.region[1]) * size, size)
+		node.region_rect = Rect2(Vector2(instance.region[0], instance.region[1]) * size, size)
 	node.texture = texture
 	node.self_modulate = color_of(instance.get("modulate", [1, 1, 1, 1]))
 	node.scale = Vector2(shot.width, shot.height) / texture.get_size()
+	node.position.x = place * shot.width
+	return node
+
+
+func node_tiles(shot, _instance, place, _view):
+	var atlas = TileSetAtlasSource.new()
+	atlas.texture = load(shot.texture)
+	atlas.texture_region_size = Vector2i(shot.width, shot.height)
+	atlas.use_texture_padding = false
+	atlas.create_tile(Vector2i.ZERO)
+	var node = TileMapLayer.new()
+	node.tile_set = TileSet.new()
+	node.tile_set.tile_size = atlas.texture_region_size
+	node.set_cell(Vector2i.ZERO, node.tile_set.add_source(atlas), Vector2i.ZERO)
+	node.position.x = place * shot.width
+	return node
+
+
+func node_scene(shot, instance, place, _view):
+	var node = load(shot.scene).instantiate()
+	if "colorway" in instance:
+		node.colorway = int(instance.colorway)
+	if "gradient" in instance:
+		node.get_child(0).gradient = int(instance.gradient)
 	node.position.x = place * shot.width
 	return node
 

@@ -12,13 +12,24 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 from cases import SIDE
+from colorway.addon.choices import PICKS
 from colorway.addon.color.pixels import convert
 from colorway.addon.engines import Laying, as_uv, as_vertex_color
 from colorway.addon.engines.plan import make_plan
+from colorway.addon.engines.sprites import PlacedLayer, SpriteLayout
 from colorway.addon.files.file_names import safe_name
 from colorway.addon.files.images import encode_image
 from colorway.addon.stack.recolor import Source
-from engine_cases import PART_NUMBERS, TOLERANCE, fringe_test, gap, materials, two_codes, with_parts
+from engine_cases import (
+    AWKWARD,
+    PART_NUMBERS,
+    TOLERANCE,
+    fringe_test,
+    gap,
+    materials,
+    two_codes,
+    with_parts,
+)
 from laying_cases import laid_materials
 
 pytestmark = pytest.mark.window
@@ -32,6 +43,8 @@ LAID = laid_materials()
 ON_SCREEN = ("palettize", "stack", "cycling", "parts")
 NUMBERS = [(0, 3), (1, 0), (1, 7), (0, 255)]  # Each a colorway and a gradient.
 CROWD = 300
+TEAM = {"colorway": 1, "layer1_index_number": 2}
+TINTS = [(0.5, 0.5, 0.5, 1), (0, 1, 0.5, 1)]
 
 
 class Drawn(NamedTuple):
@@ -139,7 +152,37 @@ def _set_up_parts(project):
         project.shoot(("parts", pick), with_parts(f"parts by {pick}", pick=pick), "3d", meshes)
 
 
+def _set_up_2d_nodes(project):
+    for pick in PICKS:
+        sprite = {"region": (1, 2)} if pick == "uv" else {"set": TEAM}
+        sprites = [sprite | {"parent_modulate": tint} for tint in TINTS]
+        project.shoot(("tinted", pick), _picking(pick), "2d", sprites)
+    large = replace(_as_screen(ALL["object"]), name="large")
+    project.shoot("grouped", large, "2d", [{"set": TEAM, "grouped": True}])
+    tiles = {"material": f"res://{FOLDER}/parts_2d.tres", "parameters": {"material_colorway": 1}}
+    project.shoot("tiles", ALL["parts"], "tiles", [{}], **tiles)
+
+
+def _set_up_layered_sprite(project):
+    """Three layers from the corners of the sheet: one hidden, and one mirrored. Names clash."""
+    layers = (
+        PlacedLayer(AWKWARD, (0, 0, 4, 3), (1, 2), (1, 0), (0, 1), 3, True),
+        PlacedLayer("a.b", (0, 0, 8, 8), (0, 0), (1, 0), (0, 1), 0, False),
+        PlacedLayer("a@b", (5, 6, 2, 4), (8, 0), (-1, 0), (0, 1), 1, True),
+    )
+    layouts = [SpriteLayout(AWKWARD, (8, 8), 1, layers)]
+    material = replace(ALL["object"], name="moth", options={"sprites": layouts})
+    (scene,) = (name for name in material.export("godot").files if name.endswith(".tscn"))
+    more = {"scene": f"res://{FOLDER}/{scene}", "material": f"res://{FOLDER}/moth_2d.tres"}
+    project.shoot(
+        "layered", material, "scene", [{}, {"colorway": 0, "gradient": 2}], (8, 8), **more
+    )
+    project.shoot("dimmed", material, "scene", [{"parent_modulate": TINTS[0]}], (8, 8), **more)
+
+
 def _set_up(project):
+    _set_up_2d_nodes(project)
+    _set_up_layered_sprite(project)
     _set_up_parts(project)
     _set_up_layings(project)
     for name, material in ALL.items():
@@ -156,14 +199,12 @@ def _set_up(project):
     colors = [{"color": as_vertex_color(*numbers)} for numbers in NUMBERS]
     for use in ("2d", "3d"):
         project.shoot(("instance", use), ALL["object"], use, fed)
-        project.shoot(("vertex_color", use), _picking("vertex_color"), use, colors)
         project.shoot(("offset", use), ALL["cycling"], use, parameters={"layer1_offset": 4.0})
         for material in (two_codes(False), two_codes(True), fringe_test()):
             project.shoot((material.name, use), material, use, size=(2, 17))
     flipped = [{"uv": (u, 1 - v)} for u, v in (as_uv(*numbers) for numbers in NUMBERS)]
     project.shoot(("uv", "3d"), _picking("uv"), "3d", flipped)
-    sprites = [{"modulate": (k / 255, n / 255, 0, 1)} for k, n in NUMBERS]
-    project.shoot(("modulate", "2d"), _picking("vertex_color"), "2d", sprites)
+    project.shoot(("vertex_color", "3d"), _picking("vertex_color"), "3d", colors)
     crowd = [{"region": numbers} for numbers in NUMBERS] * (CROWD // len(NUMBERS))
     project.shoot(("uv", "2d"), _picking("uv"), "2d", crowd)
     seeds = [{"set": {"layer1_index_number": 1000003 * k}} for k in range(20)]
@@ -257,11 +298,9 @@ def test_the_screen_shader_recolors_what_is_behind_it(drawn, name):
     [
         ("instance", "2d"),
         ("instance", "3d"),
-        ("vertex_color", "2d"),
         ("vertex_color", "3d"),
         ("uv", "2d"),
         ("uv", "3d"),
-        ("modulate", "2d"),
     ],
 )
 def test_each_node_has_its_own_colorway_and_gradient(drawn, pick, use):
@@ -317,6 +356,38 @@ def test_a_linear_canvas(drawn):
 
 def test_modulate_still_tints_a_sprite(drawn):
     assert_drawn(drawn["tinted"].pictures[0], over_black(ALL["tint"], 0, "2d") * [1, 0.5, 0, 1])
+
+
+@pytest.mark.parametrize("pick", PICKS)
+def test_a_parents_modulate_tints_a_sprite_and_keeps_its_colorway(drawn, pick):
+    for picture, tint in zip(drawn["tinted", pick].pictures, TINTS, strict=True):
+        assert_drawn(picture, over_black(ALL["object"], 1, "2d", layer1_index=2) * tint)
+
+
+def test_tiles_go_by_the_materials_colorway(drawn):
+    assert_drawn(drawn["tiles"].pictures[0], over_black(ALL["parts"], 1, "2d"))
+
+
+def test_a_sprite_in_a_canvas_group_keeps_its_colorway(drawn):
+    expected = over_black(_as_screen(ALL["object"]), 1, "2d", layer1_index=2)
+    solid = expected[..., 3] == 255
+    assert_drawn(drawn["grouped"].pictures[0][solid], expected[solid])
+
+
+def test_a_layered_sprite_is_a_ready_scene_on_one_material(drawn):
+    def expected(colorway, gradient):
+        first, last = (
+            over_black(ALL["object"], colorway, "2d", layer1_index=n) for n in (gradient, 1)
+        )
+        picture = np.zeros((8, 8, 4))
+        picture[2:5, 1:5], picture[:4, 6:] = first[:3, :4], last[6:10, 6:4:-1]
+        return picture
+
+    as_exported, changed = drawn["layered"].pictures
+    assert_drawn(as_exported, expected(1, 3))
+    assert_drawn(changed, expected(0, 2))
+    assert_drawn(drawn["dimmed"].pictures[0], expected(1, 3) * TINTS[0])
+    assert drawn["layered"].draw_calls == 1
 
 
 def test_uncorrected_darks_look_like_a_baked_texture_in_godot(drawn):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 from bpy.types import Context, Image, Material, Object, ShaderNodeTexImage
-from mathutils import Vector
+from mathutils import Matrix, Vector
 
 from ...color.colors import BLACK, WHITE
 from ...color.histogram import histogram
@@ -23,6 +23,8 @@ from ..data.uv_faces import mesh_of
 from . import editing
 from .material_setup import wire_image
 
+CANVAS = "colorway_canvas"  # On the root: the canvas's width and height.
+CELL = "colorway_cell"  # On a plane: its left, top, width and height on the sheet.
 _ATTRIBUTE = "gradient"
 _SIZE = 2.0  # Of the canvas's longer side, in meters.
 _DEPTH = 0.002  # Between layers.
@@ -40,7 +42,7 @@ def import_sprite(context: Context, sprite: Sprite, name: str) -> Object:
     values = {"ramps": ramps, "index_from": "object", "attribute": _ATTRIBUTE}
     editing.add_layer([material], METHODS["gradient_atlas"].layer(values))
     root = bpy.data.objects.new(name, None)
-    root["colorway_canvas"] = sprite.width, sprite.height
+    root[CANVAS] = sprite.width, sprite.height
     context.collection.objects.link(root)
     for obj in context.selected_objects:
         obj.select_set(False)
@@ -95,7 +97,18 @@ def _material(image: Image) -> Material:
 
 
 def _scale(root: Object) -> float:
-    return float(_SIZE / max(root["colorway_canvas"]))
+    return float(_SIZE / max(root[CANVAS]))
+
+
+def canvas_to_root(root: Object) -> Matrix:
+    """From pixels, counted from the canvas's top left corner and away from the viewer."""
+    (width, height), scale = root[CANVAS], _scale(root)
+    rows = (1, 0, 0, -width / 2), (0, 0, 1, 0), (0, -1, 0, height), (0, 0, 0, 1)
+    return Matrix.Scale(scale, 4) @ Matrix(rows)
+
+
+def is_plane(obj: Object) -> bool:
+    return CELL in obj
 
 
 def _plane(
@@ -110,9 +123,8 @@ def _plane(
     mesh.uv_layers.new().uv.foreach_set("vector", uv.astype("f4").ravel())
     plane = bpy.data.objects.new(layer.name, mesh)
     plane.parent = root
-    width, height = root["colorway_canvas"]
-    plane.location = Vector((layer.left - width / 2, 0, height - layer.top)) * _scale(root)
-    plane["colorway_cell"] = *place, *size.tolist()
+    plane.location = canvas_to_root(root) @ Vector((layer.left, layer.top, 0))
+    plane[CELL] = *place, *size.tolist()
     return plane
 
 
@@ -120,7 +132,7 @@ def _colored(plane: Object, variant: Variant) -> Pixels:
     input = variant.target.inputs[0]
     program = variant.program(input)
     source = input.source(images.FIRST_TILE, None, program)
-    x, y, width, height = plane["colorway_cell"]
+    x, y, width, height = plane[CELL]
     cell = np.s_[y : y + height, x : x + width]
     if source.depends_on_place(program):  # Grain and masks lie on the whole sheet.
         return source.run(program)[cell]
@@ -129,18 +141,17 @@ def _colored(plane: Object, variant: Variant) -> Pixels:
 
 def flatten_sprite(root: Object) -> Image:
     """One image of the visible planes as they are colored, ordered and moved now."""
-    planes = [each for each in root.children if "colorway_cell" in each and each.visible_get()]
+    planes = [each for each in root.children if is_plane(each) and each.visible_get()]
     if not planes:
         raise ColorwayError(f"All layers of '{root.name}' are hidden")
     variants = {
         obj: variant for variant in plan(planes, every_colorway=False) for obj in variant.shown_on
     }
-    width, height = root["colorway_canvas"]
+    width, height = root[CANVAS]
     layers = []
     for plane in sorted(variants, key=lambda each: -each.location.y):
-        right, _, up = plane.location / _scale(root)
-        place = round(right + width / 2), round(height - up)
-        layers.append(SpriteLayer(plane.name, *place, _colored(plane, variants[plane])))
+        left, top, _ = map(round, canvas_to_root(root).inverted() @ plane.location)
+        layers.append(SpriteLayer(plane.name, left, top, _colored(plane, variants[plane])))
     image = images.new_image(f"{root.name} Flat", flatten(Sprite(width, height, tuple(layers))))
     image.use_fake_user = True
     return image

@@ -20,6 +20,7 @@ from ..material.colorways import stacks_of
 from ..material.reading import Reading
 from ..material.sources import Flat, Texture
 from ..material.stack import Stack, check_images, has_layers
+from .sprite_layouts import sprite_layouts
 
 
 def engine_exports(
@@ -56,6 +57,7 @@ def _export(
         opaque=not reading.is_see_through,
         destination=destination,
         laying=_laying(reading),
+        sprites=sprite_layouts(reading.stack, list(stacks)),
     )
 
 
