@@ -12,7 +12,15 @@ from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
-from .choices import DEFAULT_PATTERN, ENGINES, IMAGE_FORMATS, MODEL_SUFFIXES, PICKS, listed
+from .choices import (
+    DEFAULT_PATTERN,
+    ENGINES,
+    GENERATE_SOURCES,
+    IMAGE_FORMATS,
+    MODEL_SUFFIXES,
+    PICKS,
+    listed,
+)
 from .errors import ColorwayError
 
 _STOP_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")  # Each system has two of them.
@@ -104,6 +112,14 @@ def _parser() -> argparse.ArgumentParser:
     add, _ = command("find", "Find the paints and parts, as a recipe", "the .json to write")
     add("model", type=Path, metavar="IMAGE|MODEL", help=f"an image, or {listed(MODEL_SUFFIXES)}")
     add("--colors", type=_positive, metavar="N", help="find this many swatches")
+
+    add, made = command("generate", "Propose colorways, as a recipe", "the .json to write")
+    _add_model(made, "an image or a model")
+    sources = f"a palette file, a photo, {listed(tuple(GENERATE_SOURCES))}"
+    add("--from", dest="source", required=True, metavar="SOURCE", help=sources)
+    add("--count", type=_positive, default=8, metavar="N", help="of new colorways (8)")
+    add("--seed", type=int, default=0, metavar="N", help="another gives other colorways (0)")
+    add("--material", metavar="NAME", help="give an image the recipe's layers for this material")
 
     add, made = command("apply", "Recolor images", "an image file for one result, else a folder")
     add("images", nargs="+", type=Path, metavar="IMAGE")

@@ -28,6 +28,7 @@ _MODULES = (
     "node_menu",
     "gallery",
     "panels",
+    "colorway_list",
     "preview",
 )
 # These have more to register. Hatching is drawn over the preview, and so comes after it.

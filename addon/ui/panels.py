@@ -9,25 +9,21 @@ from bpy.types import (
 )
 
 from ..blender.data import owned
-from ..blender.data.saved import ColorwayEntry, ListData, material_data
+from ..blender.data.saved import material_data
 from ..blender.edit.material_setup import unwired_image
 from ..blender.live import sync
 from ..blender.live.shared_layers import siblings
 from ..blender.material import own_values
-from ..blender.material.colorways import Colorways
 from ..blender.material.reading import Reading
 from ..blender.material.sources import Flat
 from ..blender.material.stack import Stack
-from ..blender.preview import thumbnails
 from ..errors import ColorwayError
 from . import context as where
-from .base import Menu, UIList, button, in_all_editors, paragraph, registered
+from .base import Menu, button, in_all_editors, paragraph, registered
 from .layer_settings import draw_limit, draw_settings
 
-_ROW_HEIGHT = 1.5  # In the list of colorways, so that its thumbnails can be made out.
 
-
-def _has(need: Callable[[Context], object], context: Context) -> bool:
+def has(need: Callable[[Context], object], context: Context) -> bool:
     try:
         need(context)
     except ColorwayError:
@@ -46,10 +42,8 @@ def _in_shader_tree(context: Context) -> bool:
     return not isinstance(space, SpaceNodeEditor) or space.tree_type == "ShaderNodeTree"
 
 
-def _is_editing(context: Context) -> bool:
-    return (
-        _in_shader_tree(context) and not _shows_bake(context) and _has(where.need_layers, context)
-    )
+def is_editing(context: Context) -> bool:
+    return _in_shader_tree(context) and not _shows_bake(context) and has(where.need_layers, context)
 
 
 @in_all_editors
@@ -192,9 +186,7 @@ class LayerPanel:
     @classmethod
     def poll(cls, context: Context) -> bool:
         return (
-            _in_shader_tree(context)
-            and not _shows_bake(context)
-            and _has(where.need_layer, context)
+            _in_shader_tree(context) and not _shows_bake(context) and has(where.need_layer, context)
         )
 
     def draw_header(self, context: Context) -> None:
@@ -221,108 +213,20 @@ class LimitPanel:
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return _has(lambda context: where.need_layer(context)[1].method, context)
+        return has(lambda context: where.need_layer(context)[1].method, context)
 
     def draw(self, context: Context) -> None:
         draw_limit(self.layout, where.need_layer(context)[1])
 
 
 @in_all_editors
-class ColorwaysPanel:
-    bl_label = "Colorways"
-    layout: UILayout
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return _is_editing(context)
-
-    def draw(self, context: Context) -> None:
-        layout = self.layout
-        colorways = Colorways.of(where.need_layers(context).material)
-        if not colorways or not colorways.entries:
-            row = layout.row(align=True)
-            button(row, "add_colorway", "Add", "ADD")
-            button(row, "generate_colorways")
-            return
-        row = layout.row()
-        tall = row.column()
-        tall.scale_y = _ROW_HEIGHT
-        tall.template_list(
-            "COLORWAY_UL_colorways",
-            "",
-            colorways.data,
-            "colorways",
-            colorways.data,
-            "active",
-            rows=4,
-        )
-        side = row.column(align=True)
-        button(side, "add_colorway", "", "ADD")
-        button(side, "remove_colorway", "", "REMOVE")
-        side.separator()
-        side.menu("COLORWAY_MT_colorways", text="", icon="DOWNARROW_HLT")
-        side.separator()
-        button(side, "move_colorway", "", "TRIA_UP", steps=-1)
-        button(side, "move_colorway", "", "TRIA_DOWN", steps=1)
-        button(layout, "generate_colorways")
-
-
-@registered
-class COLORWAY_UL_colorways(UIList):
-    def draw_item(
-        self,
-        context: Context,
-        layout: UILayout,
-        data: ListData,
-        entry: ColorwayEntry,
-        icon: int,
-        active: ListData,
-        name: str,
-    ) -> None:
-        stack = where.current_stack(context)
-        cell = layout.row()
-        cell.scale_x = _ROW_HEIGHT
-        cell.template_icon(icon_value=thumbnails.colorway_icon(stack, entry.name) if stack else 0)
-        layout.prop(entry, "name", text="", emboss=False)
-
-
-@registered
-class COLORWAY_MT_colorways(Menu):
-    """More for the list of colorways"""
-
-    bl_label = "Colorways"
-
-    def draw(self, context: Context) -> None:
-        self.layout.operator_context = "INVOKE_DEFAULT"
-        button(self.layout, "add_colorway", "Duplicate", "DUPLICATE", duplicate=True)
-        button(self.layout, "colorways_from_file")
-        button(self.layout, "contact_sheet")
-
-
-@in_all_editors
-class ObjectsPanel:
-    bl_label, bl_options, parent = "Per Object", {"DEFAULT_CLOSED"}, ColorwaysPanel
-    layout: UILayout
-
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return where.editor(context) != "IMAGE_EDITOR" and _has(where.need_colorways, context)
-
-    def draw(self, context: Context) -> None:
-        self.layout.prop(where.need_colorways(context).data, "per_object", text="Show")
-        row = self.layout.row(align=True)
-        button(row, "assign_colorway")
-        button(row, "scatter_colorways")
-
-
-@in_all_editors
 class BakePanel:
-    bl_label = "Bake and Export"
+    bl_label, bl_order = "Bake and Export", 1  # After the colorways, which are registered later.
     layout: UILayout
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return _in_shader_tree(context) and _has(where.need_layers, context)
+        return _in_shader_tree(context) and has(where.need_layers, context)
 
     def draw(self, context: Context) -> None:
         layout = self.layout
@@ -359,7 +263,7 @@ class OutputPanel:
 
 @in_all_editors
 class PreparePanel:
-    bl_label, bl_options = "Prepare Textures", {"DEFAULT_CLOSED"}
+    bl_label, bl_options, bl_order = "Prepare Textures", {"DEFAULT_CLOSED"}, 2
     layout: UILayout
 
     @classmethod

@@ -14,7 +14,7 @@ from ..color.vision import Confusion
 from ..errors import ColorwayError
 from . import context as where
 from .base import in_all_editors, paragraph, redraw
-from .panels import ColorwaysPanel
+from .colorway_list import ColorwaysPanel
 from .preview_settings import preview_settings
 
 _MOST_PAIRS = 5

@@ -111,6 +111,8 @@ def _swatch_group() -> type[PropertyGroup]:
         paint=props.IntProperty(default=-1),
         softness=_setting(props.FloatProperty, "Softness", tip, **factor),
         locked=_setting(props.BoolProperty, "Lock", "Keep this color in generated colorways"),
+        choice=props.StringProperty(),  # What Generate may make of it, as JSON.
+        named=props.StringProperty(),  # The color that `new_name` is the name of, as JSON.
         new_name=_setting(props.StringProperty, "Color Name", "The new color's name in a palette"),
     )
 

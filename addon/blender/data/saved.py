@@ -26,7 +26,9 @@ class SwatchEntry(ColorEntry, Protocol):
     paint: int
     softness: float
     locked: bool
+    choice: str
     new_name: str  # In the active colorway.
+    named: str
 
 
 class RampEntry(Protocol):
