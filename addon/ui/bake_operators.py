@@ -228,4 +228,8 @@ class BackToLive(Action):
         return objects
 
     def run(self, context: Context) -> None:
-        back_to_live(self.needs(context))
+        from ..blender.bake.uv_layout import remove_unread_maps
+
+        objects = self.needs(context)
+        back_to_live(objects)
+        remove_unread_maps(objects)

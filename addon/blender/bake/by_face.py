@@ -19,6 +19,7 @@ from ...parts.arrays import Flags, Floats, Ints
 from ...stack.program import Program, compile_stack
 from ...stack.recolor import Source
 from ..data import images
+from ..data.cache import Recent
 from ..data.links import image_of, within
 from ..data.uv_faces import Mapping as UvMapping
 from ..material.placement import Placement
@@ -96,7 +97,7 @@ def _on_layout(
 ) -> dict[str, Input] | None:
     lead = next((each for each in inputs if not each.is_flat), None)
     tiles = list(lead.tiles) if lead else [images.FIRST_TILE]
-    sources = {k.channel: {tile: _source(k, tile) for tile in tiles} for k in inputs}
+    sources = {each.channel: _sources(each, tiles) for each in inputs}
 
     def laid_out(sizes: Mapping[int, Size]) -> dict[int, FaceLayout] | None:
         return _tile_layouts(surface, sizes, lead, sources, programs)
@@ -123,10 +124,12 @@ def _on_layout(
     }
 
 
-def _source(input: Input, tile: int) -> Source:
+def _sources(input: Input, tiles: Sequence[int]) -> Mapping[int, Source]:
     if input.is_flat:
-        return input.tiles[images.FIRST_TILE]
-    return input.source(tile, None, compile_stack([]))
+        return dict.fromkeys(tiles, input.tiles[images.FIRST_TILE])
+    if input.rendering:  # Kept, since Cycles would have to make them again.
+        return {tile: input.source(tile, None, compile_stack([])) for tile in tiles}
+    return input.tiles
 
 
 def _size(source: Source) -> Size:
@@ -189,18 +192,24 @@ def _on_tiles(
     surface: NumberedFaces,
     moved: MovedUvs | None,
 ) -> Input:
-    tiles = dict(sources)
-    for tile, layout in layouts.items():
-        source = sources[tile]
+    numbers = surface.numbers
+
+    def read(tile: int) -> Source:
+        source, layout = sources[tile], layouts.get(tile)
+        if layout is None:
+            return source
         pixels = source.pixels
         if input.is_flat:
             columns, rows = (cells * -(-_PALETTE_SIDE // cells) for cells in layout.copies.grid)
             pixels = np.tile(pixels, (rows, columns, 1))
         pixels = layout.copies.enlarged(pixels)
         varying = {name: layout.copies.enlarged(each) for name, each in source.varying.items()}
-        tiles[tile] = FaceSource(
-            pixels, source.factor, varying, source.fixed, layout=layout, numbers=surface.numbers
+        return FaceSource(
+            pixels, source.factor, varying, source.fixed, layout=layout, numbers=numbers
         )
+
+    kept = Recent[Source](1) if input.tiles.kept is None else input.tiles.kept
+    tiles = replace(input.tiles, numbers=tuple(sources), read=read, kept=kept)
     made = replace(input, tiles=tiles, rendering=None, is_flat=False, moved=moved)
     if input.is_flat:
         made = replace(made, format=fitting_format(input.tiles))

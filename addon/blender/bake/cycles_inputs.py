@@ -21,6 +21,7 @@ from ..material.tracing import End, constant, is_layer, last_input
 from .cycles import SocketRef, check_cycles
 from .inputs import Input, Stacks, all_layers, flat_input, own_name, place_sockets
 from .rendering import OnMesh, OnSquare, SocketRefs
+from .tiles import Tiles
 from .uv_layout import UvLayouts, faces_with, surface_of
 
 
@@ -189,7 +190,7 @@ class _ChannelBake:
         made = Input(
             self.channel,
             own_name(self.reading, self.channel),
-            {},
+            Tiles.of({}),
             alpha_of=self._alpha_of(),
             is_opacity=alpha.is_opacity,
             format=_format([use.image for use in self.whole.images]),

@@ -23,6 +23,7 @@ from ..material.reading import Reading
 from ..material.sources import Flat, Texture
 from ..material.tracing import constant
 from .rendering import OnMesh, Rendering
+from .tiles import Tiles
 from .uv_layout import UvLayout, UvLayouts
 
 Stacks = Mapping[str, Sequence[Layer]]  # The layers in each colorway.
@@ -46,14 +47,13 @@ class Input:
 
     channel: str
     name: str  # The stem for what is made from it.
-    # By UDIM number; an ordinary image has only the first. With `rendering`, only stand-ins.
-    tiles: dict[int, Source]
+    tiles: Tiles  # With `rendering`, only stand-ins.
     is_flat: bool = False
     like: ShaderNodeTexImage | None = None  # The live node whose sampling the result takes over.
     place: Placement | None = None  # How the result lies, unless that is as `like` does.
     alpha_of: tuple[str, str] | None = None  # The node and output that its alpha stands in for.
     is_opacity: bool = False  # Its alpha is what makes the material see-through.
-    format: str | None = None  # What to write by default, if not the pixels' own precision.
+    format: str = "png"  # What to write by default.
     rendering: Rendering | None = None
     moved: MovedUvs | None = None
 
@@ -91,13 +91,14 @@ class Input:
         if self.rendering is None:
             return self.tiles[tile]
         source = self.rendering.source(tile, size, program, colorway)
-        return replace(source, fixed=fixed) if (fixed := self.tiles[tile].fixed) else source
+        return replace(source, fixed=fixed) if (fixed := self.tiles.fixed) else source
+
+    def incoming(self, above: Sequence[Layer]) -> list[Pixels]:
+        """What reaches a layer after these, on each tile."""
+        return [source.incoming(above) for source in self.tiles.values()]
 
     def with_fixed(self, fixed: dict[str, tuple[float, ...]]) -> "Input":
-        if not fixed:
-            return self
-        tiles = {n: replace(s, fixed={**s.fixed, **fixed}) for n, s in self.tiles.items()}
-        return replace(self, tiles=tiles)
+        return replace(self, tiles=self.tiles.with_fixed(fixed)) if fixed else self
 
 
 @dataclass(frozen=True)
@@ -117,11 +118,12 @@ class KeptPicture:
 
 @dataclass
 class InputReader:
-    """Reads each image once, however many materials use it."""
+    """Materials that use one image get the same tiles, so that it is read and baked once."""
 
-    _sources: dict[Hashable, dict[int, Source]] = field(default_factory=dict)
+    _sources: dict[Hashable, Tiles] = field(default_factory=dict)
     layouts: UvLayouts = field(default_factory=UvLayouts)
-    # Enough for one material, so that memory does not grow with the colorways.
+    # Enough for one material, so that memory grows with neither the colorways nor the materials.
+    kept: Recent[Source] = field(default_factory=lambda: Recent(4))
     pictures: Recent[Pixels] = field(default_factory=lambda: Recent(8))
 
     def read(
@@ -147,20 +149,27 @@ class InputReader:
             like=source.node,
             alpha_of=(source.node.name, "Alpha") if opacity is None else None,
             is_opacity=bool(alpha) or reading.hides_by_own_alpha,
-            format=fitting_format(tiles) if source.is_converted else None,
+            format=_format(source, tiles),
         )
 
-    def _tiles(self, texture: Texture, opacity: float | None) -> dict[int, Source]:
+    def _tiles(self, texture: Texture, opacity: float | None) -> Tiles:
+        def read(tile: int) -> Source:
+            return Source(_with_alpha(texture.pixels(tile), opacity), texture.factor)
+
         key = texture.image, texture.is_converted, texture.factor, opacity
-        if key not in self._sources:
-            self._sources[key] = {
-                tile: Source(_with_alpha(texture.pixels(tile), opacity), texture.factor)
-                for tile in images.tiles(texture.image)
-            }
-        return self._sources[key]
+        tiles = Tiles(tuple(images.tiles(texture.image)), read, self.kept)
+        return self._sources.setdefault(key, tiles)
 
 
-def fitting_format(tiles: dict[int, Source]) -> str:
+def _format(texture: Texture, tiles: Tiles) -> str:
+    """As deep as the source. An ordinary 8-bit image need not be read to tell."""
+    if texture.is_converted:
+        return fitting_format(tiles)
+    is_deep = texture.image.is_float or len(tiles) > 1
+    return images.lossless_format(tiles[min(tiles)].pixels) if is_deep else "png"
+
+
+def fitting_format(tiles: Tiles) -> str:
     """Bytes, as the source has, unless its colors go past what those can hold in sRGB."""
     fits = all(k.pixels.min() > -1e-3 and k.pixels.max() < 1 + 1e-3 for k in tiles.values())
     return "png" if fits else "exr"
@@ -204,10 +213,10 @@ def flat_input(
     name, texel = own_name(reading, channel), np.array([[color]], np.float32)
     placed = [layer for layer in layers if reads_place(layer)]
     if not placed:
-        return Input(channel, name, {images.FIRST_TILE: Source(texel)}, is_flat=True)
+        return Input(channel, name, Tiles.of({images.FIRST_TILE: Source(texel)}), is_flat=True)
     # A mask or a dither turns even a flat color into a texture.
     sizes = [p.pixels().shape[1::-1] for layer in placed for p in layer.pictures.values()]
     width, height = max(sizes, default=NO_IMAGE_SIZE)
     white = convert(np.array([[(1, 1, 1, color[3])]], np.float32), np.uint8)
     source = Source(np.tile(white, (height, width, 1)), (color[0], color[1], color[2]))
-    return Input(channel, name, {images.FIRST_TILE: source})
+    return Input(channel, name, Tiles.of({images.FIRST_TILE: source}))

@@ -75,7 +75,7 @@ def _only_for(variant: Variant) -> str:
     """An object's name, if the variant's images would be wrong on others with its material."""
     inputs = variant.target.inputs
     on_mesh = any(isinstance(input.rendering, OnMesh) for input in inputs)
-    by_object = any(source.fixed for input in inputs for source in input.tiles.values())
+    by_object = any(input.tiles.fixed for input in inputs)
     return str(variant.target.objects[0].name) if on_mesh or by_object else ""
 
 

@@ -47,7 +47,9 @@ def make_materials(
     bake: Bake, variants: Sequence[Variant], made: Images
 ) -> dict[Variant, Material]:
     """Plain materials, which nothing wears yet."""
-    return {variant: _plain_material(bake, variant, made) for variant in variants}
+    materials = {variant: _plain_material(bake, variant, made) for variant in variants}
+    owned.sweep()
+    return materials
 
 
 @quietly()
@@ -67,7 +69,6 @@ def _plain_material(bake: Bake, variant: Variant, made: Images) -> Material:
     if action and not any(curves_in(action)):
         bpy.data.actions.remove(action)
     note_copies(material, variant.target.inputs)
-    owned.sweep()
     return material
 
 

@@ -14,7 +14,7 @@ from ...color.resample import fitted
 from ...errors import ColorwayError
 from ...stack.method import Layer
 from ...stack.program import Options, Program, compile_stack
-from ...stack.recolor import Source, completed
+from ...stack.recolor import Source, completed_from
 from ..data import images, owned
 from ..data.cache import Recent
 from ..live import sync
@@ -67,7 +67,7 @@ class Variant:
     def program(self, input: Input) -> Program:
         color = self.target.inputs[0]
         layers = self.layers if input.channel == "color" else self.own_layers
-        done = layers if color.rendering else completed(layers, [*color.tiles.values()])
+        done = layers if color.rendering else completed_from(layers, color.incoming)
         is_glow = kind_of(input.channel) == "emission"
         program = compile_stack(done, Options(glow=is_glow, by_color=input.channel != "color"))
         kept = self.target.pictures
@@ -245,7 +245,7 @@ def _by_object_values(target: Target, stacks: Stacks) -> list[Target]:
     if not sockets:
         return [target]
     programs = [compile_stack(layers) for layers in stacks.values()]
-    source = next(iter(target.inputs[0].tiles.values()))
+    source = Source(np.ones((1, 1, 4), np.float32))
     groups: dict[Hashable, tuple[dict[str, tuple[float, ...]], list[Object]]] = {}
     for obj in target.objects:
         fixed = {k: v for k, socket in sockets.items() if (v := value_on(obj, socket)) is not None}

@@ -23,6 +23,7 @@ from ..material.sources import Flat, trace
 from ..material.stack import Stack
 from ..material.tracing import resolve
 from .cycles import CyclesBaker, SocketRef
+from .tiles import Tiles
 from .uv_layout import NEW_MAP, UvLayout, UvLayouts, faces_with, usable_map
 
 _SIDE = 1024
@@ -52,11 +53,11 @@ class Rendering:
         self.layout: UvLayout | None = None  # New UVs that the pixels lie on, once they are made.
         self._kept: dict[tuple[int, int | None, str], Source] = {}
 
-    def stand_ins(self) -> dict[int, Source]:
+    def stand_ins(self) -> Tiles:
         """A texel for each tile, to plan with."""
         texel = np.ones((1, 1, 4), np.float32)
         source = Source(texel, varying=dict.fromkeys(self.refs.varying, texel))
-        return dict.fromkeys(self._tiles(), source)
+        return Tiles.of(dict.fromkeys(self._tiles(), source))
 
     def source(self, tile: int, size: int | None, program: Program, colorway: str = "") -> Source:
         key = tile, size, colorway if self.layers else ""

@@ -1,7 +1,7 @@
 """Makes a bake's images, a step at a time. The scene is not touched before `materials`."""
 
 from collections import Counter
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Hashable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from .inputs import Input
 from .ownership import Ownership, note_files, numbered
 from .plan import Variant
 from .rendering import Rendering
+from .tiles import Tiles
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Bake:
         self.ownership = Ownership(variants)
         self.results: dict[tuple[Variant, str], BakedTexture | Color] = {}
         self.textures: list[BakedTexture] = []
+        self._alike: dict[Hashable, list[BakedTexture]] = {}
         self.kept: list[Material] = []  # Edited bakes that `put_on_model` took off the objects.
         for variant in variants:
             for input in variant.target.inputs:
@@ -72,23 +74,20 @@ class Bake:
 
     def _texture(self, variant: Variant, input: Input) -> BakedTexture:
         format = self._format(variant, input)
-        for texture in (each for each in self.textures if each.format == format):
-            other = texture.variant
-            same_start = (
-                texture.input.tiles is input.tiles and texture.input.channel == input.channel
-            )
-            if input.rendering and other.target.material != variant.target.material:
-                continue  # What Cycles renders depends on the whole material.
-            if same_start and (other.colorway, other.layers) == (variant.colorway, variant.layers):
-                return texture
+        # What Cycles renders depends on the whole material.
+        material = variant.target.material if input.rendering else None
+        key = input.tiles, input.channel, material, format, variant.colorway
+        alike = self._alike.setdefault(key, [])
+        if found := next((k for k in alike if k.variant.layers == variant.layers), None):
+            return found
         if not self.settings.format and variant.is_past_white(input, self.settings.size):
             format = "exr"
-        self.textures.append(BakedTexture(variant, input, format))
-        return self.textures[-1]
+        alike.append(BakedTexture(variant, input, format))
+        self.textures.append(alike[-1])
+        return alike[-1]
 
     def _format(self, variant: Variant, input: Input) -> str:
-        first = next(iter(input.tiles.values()))
-        format = self.settings.format or input.format or images.lossless_format(first.pixels)
+        format = self.settings.format or input.format
         return "png" if format == "jpeg" and variant.shows_alpha else format  # JPEG has no alpha.
 
     def _name_textures(self) -> None:
@@ -118,8 +117,9 @@ class Bake:
         if folder is None:
             return
         is_taken = owner.is_baked_file if self.settings.replace_files else owner.is_taken
+        others = {texture.name.casefold() for texture in self.textures}
         for texture in self.textures:
-            others = {each.name.casefold() for each in self.textures if each is not texture}
+            others.remove(texture.name.casefold())
             wanted = texture.file_name(min(texture.input.tiles))
             texture.name = next(
                 name
@@ -129,6 +129,7 @@ class Bake:
                     is_taken(folder / texture.file_name(tile, name)) for tile in texture.input.tiles
                 )
             )
+            others.add(texture.name.casefold())
             given = texture.file_name(min(texture.input.tiles))
             if given != wanted and not self.renamed:
                 self.renamed.append(f"Wrote {given}, since {wanted} belongs to another bake")
@@ -183,11 +184,12 @@ class Bake:
             note_files(written)
 
     def _jobs(self) -> list[tuple[BakedTexture, int]]:
-        """All colorways of a tile come in a row, so that Cycles bakes it once."""
-        rows: dict[tuple[Rendering | None, int], list[tuple[BakedTexture, int]]] = {}
+        """All colorways of a tile come in a row, so that it is read or rendered once."""
+        rows: dict[tuple[Rendering | Tiles, int], list[tuple[BakedTexture, int]]] = {}
         for texture in self.textures:
             for tile in texture.input.tiles:
-                rows.setdefault((texture.input.rendering, tile), []).append((texture, tile))
+                start = texture.input.rendering or texture.input.tiles
+                rows.setdefault((start, tile), []).append((texture, tile))
         return [job for row in rows.values() for job in row]
 
     def run(self, remember: bool = True) -> "Bake":

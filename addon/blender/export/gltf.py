@@ -17,10 +17,13 @@ from ..data.temporary import Temporary
 from . import gltf_hook, loading, swapping
 from .appearance import Appearance, ExportMaterial
 from .gltf_file import Document, Json
+from .gltf_recolors import recolored, structure
 from .other_maps import OtherMaps
 
 _BATCH = 8  # Materials at a time: the exporter loads the images of all that it writes.
 _CODE = "colorway-variant-"
+# The number that a material has in the document, by that of the default that it stands in for.
+Written = dict[ExportMaterial, dict[int, int]]
 
 
 class Writer:
@@ -61,10 +64,12 @@ class Writer:
 
     def _give_codes(self, made: dict[ExportMaterial, Material]) -> None:
         for each, material in made.items():
-            if each not in self.coded:
-                self.coded.append(each)
-            material.name = f"{_CODE}{self.coded.index(each)}"
+            material.name = self._code(each)
             self.uv_maps[each] = set(filter(is_bake_map, named_maps(material)))
+
+    def _code(self, material: ExportMaterial) -> str:
+        self.coded.append(material)
+        return f"{_CODE}{len(self.coded) - 1}"
 
     def _decoded(self, material: Json) -> tuple[ExportMaterial, str] | None:
         """With the suffix that tells apart the materials of its UDIM tiles."""
@@ -79,26 +84,56 @@ class Writer:
         # Blender writes a material twice where its UV map has another number on another mesh.
         decoded = enumerate(map(self._decoded, document.materials))
         defaults = {k: found for k, found in decoded if found and found[0] in by_default}
-        numbers: dict[tuple[int, ExportMaterial], int] = {}
-        wanted = list(
-            {k: w for w in wearings for k in w.colorways.values() if k != w.shown}.items()
-        )
-        for start in range(0, len(wanted), _BATCH):
-            batch = dict(wanted[start : start + _BATCH])
-            other = self._swatches({k: each.objects[0] for k, each in batch.items()}, folder)
-            for material in other.materials:
-                made, tile = self._decoded(material) or (None, "")
-                for number, (shown, own_tile) in defaults.items():
-                    if made and tile == own_tile and made in by_default[shown].values():
-                        lies_alike = self.uv_maps[made] == self.uv_maps[shown]
-                        like = document.materials[number] if lies_alike else material
-                        numbers[number, made] = document.adopt(other, material, like)
+        written: Written = {}
+        users: dict[tuple[ExportMaterial, str], list[int]] = {}
+        for number, (shown, tile) in defaults.items():
+            written.setdefault(shown, {})[number] = number
+            for each in set(by_default[shown].values()) - {shown}:
+                users.setdefault((each, tile), []).append(number)
+        wanted = {
+            each: wearing.objects[0]
+            for wearing in wearings
+            for each in wearing.colorways.values()
+            if each != wearing.shown and wearing.shown in written
+        }
+
+        def export(some: Sequence[ExportMaterial]) -> None:
+            for start in range(0, len(some), _BATCH):
+                other = self._swatches({k: wanted[k] for k in some[start : start + _BATCH]}, folder)
+                for material in other.materials:
+                    made, tile = self._decoded(material) or (None, "")
+                    for number in users.get((made, tile), ()) if made else ():
+                        assert made
+                        lies_alike = self.uv_maps[made] == self.uv_maps[defaults[number][0]]
+                        like = document.json["materials"][number] if lies_alike else material
+                        written.setdefault(made, {})[number] = document.adopt(other, material, like)
+
+        # The exporter writes one material of each structure, and the others follow from that.
+        structures = {k: structure(k, self.bake) for k in (*written, *wanted)}
+        first = {key: each for each, key in reversed(structures.items())}
+        export([k for k in wanted if first[structures[k]] == k])
+        rest = (k for k in wanted if first[structures[k]] != k)
+        export([k for k in rest if not self._recolor(document, first[structures[k]], k, written)])
         return {
             number: {
-                name: numbers.get((number, k), number) for name, k in by_default[shown].items()
+                name: written.get(each, {}).get(number, number)
+                for name, each in by_default[shown].items()
             }
             for number, (shown, _) in defaults.items()
         }
+
+    def _recolor(
+        self, document: Document, old: ExportMaterial, new: ExportMaterial, written: Written
+    ) -> bool:
+        """Writes `new` in the likeness of `old`. False where only the exporter can write it."""
+        models = {k: document.json["materials"][n] for k, n in written.get(old, {}).items()}
+        for number, model in models.items():
+            if not (material := recolored(document, model, old, new, self.bake)):
+                return False
+            material["name"] = self._code(new) + "".join(model["name"].partition(".")[1:])
+            self.uv_maps[new] = self.uv_maps[old]
+            written.setdefault(new, {})[number] = document.add_material(material)
+        return bool(models)
 
     def _swatches(self, wearers: dict[ExportMaterial, Object], folder: Path) -> Document:
         """The materials as Blender exports them, each on a triangle for each tile."""

@@ -93,7 +93,28 @@ class Document:
         for key in ("extensionsUsed", "extensionsRequired"):
             for name in other.json.get(key, ()):
                 self._index(key, name)
-        return self._index("materials", material)
+        return self.add_material(material)
+
+    def add_material(self, material: Json) -> int:
+        self.json["materials"].append(material)
+        return len(self.json["materials"]) - 1
+
+    def replace_images(self, material: Json, files: Sequence[tuple[Path, Path]]) -> bool:
+        """Points a material that shows the first file of each pair at the second.
+
+        False, with nothing changed, unless it holds each of them as it is, and no two are equal.
+        """
+        found = [self._by_content.get(_digest(old)) for old, _ in files]
+        new = dict(zip(found, (file for _, file in files), strict=True))
+        textures = self.json.get("textures", ())
+        shown = [(k, textures[k["index"]].get("source", -1)) for _, k in _textures_in(material)]
+        if len(new) < len(files) or not new.keys() <= {image for _, image in shown}:
+            return False
+        for reference, image in ((k, image) for k, image in shown if image in new):
+            entry = self.json["images"][image] | {"name": new[image].stem}
+            texture = textures[reference["index"]] | {"source": self._image(new[image], entry)}
+            reference["index"] = self._index("textures", texture)
+        return True
 
     def _adopt_texture(self, other: "Document", number: int) -> int:
         texture = deepcopy(other.json["textures"][number])
@@ -101,18 +122,20 @@ class Document:
             texture["sampler"] = self._index("samplers", other.json["samplers"][texture["sampler"]])
         for holder in (texture, *texture.get("extensions", {}).values()):
             if "source" in holder:
-                holder["source"] = self._adopt_image(other, holder["source"])
+                source = holder["source"]
+                holder["source"] = self._image(other.images[source], other.json["images"][source])
         return self._index("textures", texture)
 
     @cached_property
     def _by_content(self) -> dict[bytes, int]:
         return {_digest(file): index for index, file in enumerate(self.images)}
 
-    def _adopt_image(self, other: "Document", number: int) -> int:
-        index = self._by_content.setdefault(_digest(other.images[number]), len(self.images))
+    def _image(self, file: Path, entry: Json) -> int:
+        """Adds an image, unless one with the same content is there."""
+        index = self._by_content.setdefault(_digest(file), len(self.images))
         if index == len(self.images):
-            self.images.append(other.images[number])
-            self.json.setdefault("images", []).append(dict(other.json["images"][number]))
+            self.images.append(file)
+            self.json.setdefault("images", []).append(dict(entry))
         return index
 
     def add_variants(self, names: Sequence[str], swaps: Mapping[int, Mapping[str, int]]) -> None:
