@@ -8,12 +8,12 @@ from typing import TypeVar
 from .. import limits
 from ..errors import ColorwayError
 from ..parts.clicks import Clicks, Point
-from ..stack.swatches import MOST_CONTRAST, Swatch, Swatches, same_color
+from ..stack.channel_kinds import FINISH_CHANNELS
+from ..stack.swatches import MOST_CONTRAST, WHOLE_FINISH, Swatch, Swatches, same_color
 from .json_data import describe, fields, inside, items, read_color, read_number, write_colors
 
 _KEYS = ("id", "name", "from", "at", "not", "size", "alike", "paint", "softness", "locked")
-_LOOK_KEYS = ("to", "to_name", "contrast")
-_FINISHES = ("roughness", "metallic", "coat")
+_LOOK_KEYS = ("to", "to_name", "contrast", *FINISH_CHANNELS, "finish_amounts")
 _MOST_ID = 1 << 30
 _MOST_POINTS = 1 << 16
 _MOST_STEPS = 1000
@@ -47,11 +47,8 @@ def read_swaps(data: object, layer: Swatches = (), strict: bool = True) -> Swatc
 def _as_object(entry: object) -> Entry:
     if not isinstance(entry, dict):
         return dict(zip(("from", "to"), items(entry, "colors", 2, 2), strict=True))
-    found = fields(entry, (*_KEYS, *_LOOK_KEYS, *_FINISHES), "a swap")
-    found = {key: value for key, value in found.items() if value is not None}
-    if finish := next((key for key in _FINISHES if key in found), None):
-        raise ColorwayError(f"Colorway cannot change '{finish}' yet; leave it out")
-    return found
+    found = fields(entry, (*_KEYS, *_LOOK_KEYS), "a swap")
+    return {key: value for key, value in found.items() if value is not None}
 
 
 def _read(entry: Entry, layer: list[Swatch], strict: bool) -> Swatch:
@@ -74,12 +71,13 @@ def _read(entry: Entry, layer: list[Swatch], strict: bool) -> Swatch:
     known = next((swatch.plain for swatch in layer if _stands_for(given, swatch)), given)
     if known.old is None and known.clicks is None:
         raise ColorwayError("it needs 'from', the color in the texture, or 'at'")
+    finish = (value(key, _factor, None) for key in FINISH_CHANNELS)
     return replace(
-        known,
+        known.with_finish(finish, value("finish_amounts", _amounts, WHOLE_FINISH)),
         old=old or known.old,
         name=value("name", _text, known.name),
         paint=value("paint", _id, known.paint),
-        softness=value("softness", lambda data: read_number(data, 0, 1), known.softness),
+        softness=value("softness", _factor, known.softness),
         locked=value("locked", _toggle, known.locked),
         new=value("to", read_color, None),
         contrast=value("contrast", contrast, known.contrast),
@@ -111,6 +109,14 @@ def _points(data: object) -> tuple[Point, ...]:
         tuple(read_number(k, -_FARTHEST, _FARTHEST) for k in items(point, "coordinates", 2, 3))
         for point in points
     )
+
+
+def _factor(data: object) -> float:
+    return read_number(data, 0, 1)
+
+
+def _amounts(data: object) -> tuple[float, ...]:
+    return tuple(map(_factor, items(data, "numbers", 3, 3)))
 
 
 def _id(data: object) -> int:
@@ -155,6 +161,11 @@ def _all_keys(swatch: Swatch) -> Entry:
         "to": swatch.new and write_colors((swatch.new,))[0],
         "to_name": swatch.new_name,
         "contrast": float(f"{swatch.contrast:.7g}"),
+        **{
+            name: value and float(f"{value:.7g}")
+            for name, value in zip(FINISH_CHANNELS, swatch.finish, strict=True)
+        },
+        "finish_amounts": list(swatch.finish_amounts),
         "softness": float(f"{swatch.softness:.7g}"),
         "locked": swatch.locked,
         "paint": swatch.paint,

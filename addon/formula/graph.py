@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 from ..arrays import Array
@@ -138,6 +138,10 @@ class Graph:
             found.append(own.union(*(found[arg] for arg in step.args)))
         return {name: found[number] for name, number in self.outputs.items()}
 
+    def only(self, output: str) -> Graph:
+        """Without the other outputs, and the steps that only they need."""
+        return _only(self, output)
+
     @cached_property
     def tables(self) -> set[str]:
         return {step.detail for step in self.steps if step.op in ("texel", "nearest")}
@@ -169,6 +173,14 @@ class Function:
 
     def __repr__(self) -> str:
         return f"{self.name}:{self.graph.signature}"
+
+
+@lru_cache(maxsize=64)
+def _only(graph: Graph, output: str) -> Graph:
+    values: list[Value] = []
+    for op, args, width, detail in graph.steps:
+        values.append(Value(op, tuple(values[arg] for arg in args), width, detail))
+    return record({output: values[graph.outputs[output]]})
 
 
 def record(outputs: Mapping[str, Value]) -> Graph:

@@ -18,17 +18,32 @@ from ..color.histogram import Textures
 from ..color.spaces import largest, to_srgb
 from ..errors import ColorwayError
 from ..formula.graph import Value, lift
-from ..formula.ops import Sampler, Table, dot, maximum, mix, rounded, select, shared, spread
+from ..formula.ops import (
+    Sampler,
+    Table,
+    clamp,
+    dot,
+    maximum,
+    minimum,
+    mix,
+    rounded,
+    select,
+    shared,
+    spread,
+)
 from ..paints.finding import find_paints
 from ..paints.likeness import Floats
 from ..paints.repainting import CONTRAST, PickChange, repainted
 from ..paints.share_table import PickShare, looked_up, share_table
 from ..parts.names import numbered
+from ..stack.finish_inputs import ChosenFinish
 from ..stack.method import Method, Pixel
 from ..stack.params import ColorList, Map, Number, Swaps, Text, Toggle, Values
+from ..stack.refinishing import FinishChange, refinished
 from ..stack.swatch_inputs import SwatchInputs
 from ..stack.swatch_maps import SoughtColor, placed_on_image, sought_colors
 from ..stack.swatches import SAME_COLOR, Swatch, Swatches, same_color
+from ..stack.typical_finishes import typical_table
 
 # The rows of `olds` and `guides`. One goes by a map's numbers, and the other by the table's.
 _BY_POSITION, _BY_SOUGHT = 0.0, 1.0
@@ -47,6 +62,8 @@ class RegionsInputs:
     olds: Table
     guides: Table
     by_color: Table | None
+    typicals: Table | None
+    mapped: tuple[bool, ...]
 
 
 class _Choice(NamedTuple):
@@ -138,11 +155,55 @@ def is_changed(old: Value, new: Value, contrast: Value) -> Value:
     return dot(new - old, new - old) + abs(contrast - CONTRAST) > SAME_COLOR**2
 
 
+def _change(
+    finish: ChosenFinish, weight: Value, rank: Value, part: Value, p: RegionsInputs
+) -> FinishChange:
+    """`rank` is the paint's and `part` a position, both from 1, as `typical_table` has them."""
+    typical = p.typicals.at(rank, part) if p.typicals else (lift(0.0), lift(0.0))
+    return FinishChange(weight, finish.values, *typical)
+
+
+def _finish_changes(pixel: Pixel, p: RegionsInputs) -> list[FinishChange]:
+    """As for the color: the paints' shares count, except where a part acts. Channel by channel."""
+    entries, acts, inside = [], [], lift(0.0)
+    for found in _part_shares(pixel, p):
+        rank = rounded(p.olds.at(found.number, _BY_POSITION).alpha * _RANKS)
+        finish, is_part = p.swaps.finish_at(found.number), (rank < 0.5) * (found.share > 0.0)
+        acts.append(maximum(finish.amounts * is_part, _part(found, p)[1]))
+        position = (found.number + 1) * is_part
+        inside = select(is_part * (found.share > 0.5), position, inside)
+        entries.append((finish, found.share, rank, position))
+    over = maximum(*acts) if acts else lift(0.0)
+    changes = [
+        _change(finish, minimum(finish.amounts, over) * share, rank, position, p)
+        for finish, share, rank, position in entries
+    ]
+    shares, row = _paint_shares(pixel, p)
+    for found in shares:
+        rank = rounded(p.olds.at(found.number, row).alpha * _RANKS)
+        if own := p.swaps.paint_finish(rank - 1):
+            weight = own.amounts * (found.share * (rank > 0.5))
+            changes.append(_change(own, weight * (1 - over) if acts else weight, rank, inside, p))
+    return changes
+
+
+def _finished(pixel: Pixel, source: Pixel, p: RegionsInputs) -> Pixel:
+    finish, own = pixel.finish, pixel.own_finish
+    changes = _finish_changes(source, p) if p.swaps.finishes else []
+    if finish is None or own is None or not changes:
+        return pixel
+    result = refinished(own, changes, p.mapped)
+    if finish is not own:  # What the layers above did stays, except where this one acts.
+        weight = sum((change.weight for change in changes), lift(0.0))
+        result = mix(clamp(finish + (result - own)), result, weight)
+    return replace(pixel, finish=result)
+
+
 def regions(pixel: Pixel, p: RegionsInputs) -> Pixel:
     if not p.swaps:
         return pixel
     source = pixel.painted(p.original.color(pixel.uv).color) if p.original else pixel
-    choices = _choices(source, p)
+    pixel, choices = _finished(pixel, source, p), _choices(source, p)
     first, second = (
         PickChange(swatch_values(old, old), swatch_values(new, old), contrast, share)
         for old, new, contrast, share in choices
@@ -193,7 +254,10 @@ def prepare(values: Values) -> Values:
                 olds[row, column] = (*swaps[k].pick[:3], 0 if swaps[k].is_part else ranks[k])
                 guides[row, column] = (*guide_color(k), 1)
     needs_table = sought and not values["shares"]
+    mapped, typicals = typical_table(swaps, values["typical"]) if values["typical"] else ((), None)
     return {
+        "mapped": mapped,
+        "typicals": typicals,
         "olds": olds,
         "guides": guides,
         "by_color": _by_color(sought, values["blended"]) if needs_table else None,
@@ -275,6 +339,13 @@ METHOD = Method(
             low=-1,
             high=limits.SWAPS,
             whole=True,
+            scope="material",
+            derived=True,
+            shown=_never,
+        ),
+        Text(
+            "typical",
+            "The material's own finish where each swatch is",
             scope="material",
             derived=True,
             shown=_never,

@@ -36,6 +36,9 @@ class Pixel:
     alpha: Value  # Straight.
     uv: Value  # From the bottom left, as in Blender.
     size: Value  # Of the source image, in texels.
+    # Roughness, metallic and coat, if the program is asked for them, and those before any layer.
+    finish: Value | None = None
+    own_finish: Value | None = None
 
     @property
     def position(self) -> Value:

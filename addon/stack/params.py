@@ -61,7 +61,7 @@ class ColorSocket(Param):
 
 @_declaration
 class Swaps(Param):
-    """Swatches. The layer keeps what each one is; its color and contrast are sockets."""
+    """Swatches. The layer keeps what each one is; its color, contrast and finish are sockets."""
 
     default: Swatches = ()
 
@@ -135,7 +135,8 @@ class Map(Param):
 def socket_values(param: Param, value: Any) -> dict[str, Any]:
     """The numbers and colors in a value that are sockets, by the name that the formula reads."""
     if isinstance(param, Swaps):
-        return {k: v for each in as_swatches(value) for k, v in each.sockets(param.name).items()}
+        own = (k.sockets(param.name) | k.finish_sockets(param.name) for k in as_swatches(value))
+        return {key: part for sockets in own for key, part in sockets.items()}
     return (
         {param.name: value} if isinstance(param, Number | ColorSocket) and value is not None else {}
     )

@@ -15,16 +15,21 @@ from ..color.spaces import LUMINANCE, largest
 from ..errors import ColorwayError
 from ..formula.graph import FLOAT, VECTOR, Graph, Value, record, variable
 from ..formula.ops import Sampler, Table, clamp, dot, floor, mix, rounded, select, spread
+from .channel_kinds import FINISH_CHANNELS
+from .finish_inputs import bind_finishes
 from .method import Layer, Method, Pixel
 from .params import Choice, Choices, ColorSocket, Map, Number, Swaps, Toggle
 from .swatch_inputs import SwatchesShape, SwatchInputs, bind_swatches
+from .swatches import Swatches
 
 SOURCE = "source"  # The image that `filtered` programs read for themselves.
 COLORWAY = "colorway"  # The input that picks a row of a program of several colorways.
+FINISH = "finish"  # An input and an output: roughness, metallic and coat as one vector.
+OWN_FINISH = "own_finish"
 
 
 class Program(NamedTuple):
-    """The graph has the outputs `color` and `alpha`.
+    """The graph has the outputs `color` and `alpha`, and on request `finish`.
 
     Its inputs are `color`, `alpha`, `uv`, `size`, `colorway` and the uniforms. Layer k's names
     start with `prefix(k)`; none comes from a user's text. A new number, color or ramp gives the
@@ -57,10 +62,22 @@ class Options:
     # a program reads tables of its own: see `Program.with_data_of`.
     by_color: bool = False
     live: bool = False  # In a program of several colorways, number 0 reads the uniforms.
+    finish: bool = False  # Add the input and the output `finish`.
+    # Layers in another program came first, and the input `own_finish` has what they started from.
+    refinished: bool = False
 
 
 def prefix(position: int) -> str:
     return f"layer{position + 1}_"
+
+
+def changed_finish_channels(*stacks: Sequence[Layer]) -> tuple[str, ...]:
+    """Those of roughness, metallic and coat that a layer sets, in any of these colorways."""
+    layers = (layer for stack in stacks for layer in stack if layer.enabled)
+    finishes = [swatch.finish for layer in layers for swatch in layer.values.get("swaps", ())]
+    return tuple(
+        name for k, name in enumerate(FINISH_CHANNELS) if any(f[k] is not None for f in finishes)
+    )
 
 
 def compile_stack(layers: Sequence[Layer], options: Options = Options()) -> Program:
@@ -73,7 +90,7 @@ def compile_colorways(stacks: Sequence[Sequence[Layer]], options: Options = Opti
         stacks = [[layer.without_derived() for layer in layers] for layers in stacks]
     data = _Data()
     shapes = tuple(
-        _bind_layer(prefix(position), variants, data)
+        _bind_layer(prefix(position), variants, data, options.finish)
         for position, variants in enumerate(zip(*stacks, strict=True))
         if any(layer.enabled for layer in variants)
     )
@@ -134,7 +151,7 @@ def _attributes(layer: Layer) -> dict[str, object]:
     return found | dict(layer.prepared())
 
 
-def _bind_layer(start: str, variants: Sequence[Layer], data: _Data) -> _Shape:
+def _bind_layer(start: str, variants: Sequence[Layer], data: _Data, with_finish: bool) -> _Shape:
     method = variants[0].method
     attributes = [_attributes(layer) for layer in variants]
     shape: list[tuple[str, Hashable]] = []
@@ -146,18 +163,28 @@ def _bind_layer(start: str, variants: Sequence[Layer], data: _Data) -> _Shape:
                 "shader can hold only colorways that differ in numbers, colors, ramps and palettes"
             )
         if isinstance(method.params.get(name), Swaps):
-            swatches, uniforms, table = bind_swatches(
-                start + name, [k.values[name] for k in variants]
-            )
-            data.uniforms |= uniforms
-            data.tables[swatches.table] = table
-            shape.append((name, swatches))
+            lists = [each.values[name] for each in variants]
+            shape.append((name, _bind_swatches(start + name, lists, data, with_finish)))
         elif values[0] is not None and isinstance(method.params.get(name), Map):
             data.images[start + name] = variants[0].pictures[name]
             shape.append((name, Sampler(start + name)))
         else:
             shape.append((name, _bind(start, name, values, data)))
     return method, tuple(shape)
+
+
+def _bind_swatches(
+    name: str, colorways: Sequence[Swatches], data: _Data, with_finish: bool
+) -> SwatchesShape:
+    shape, uniforms, table = bind_swatches(name, colorways)
+    data.uniforms |= uniforms
+    data.tables[shape.table] = table
+    if not with_finish or not any(k.has_finish for swatches in colorways for k in swatches):
+        return shape
+    finishes, uniforms, table = bind_finishes(name, colorways)
+    data.uniforms |= uniforms
+    data.tables[finishes.table] = table
+    return shape._replace(finishes=finishes)
 
 
 def _kind(value: object) -> Hashable:
@@ -237,6 +264,10 @@ def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Grap
         variable("uv", VECTOR),
         variable("size", VECTOR),
     )
+    if options.finish:
+        finish = variable(FINISH, VECTOR)
+        own = variable(OWN_FINISH, VECTOR) if options.refinished else finish
+        pixel = replace(pixel, finish=finish, own_finish=own)
     row = clamp(rounded(variable(COLORWAY, FLOAT)), 0.0, colorways - 1.0)
     for position, (method, shape) in enumerate(shapes):
         p = _Inputs({name: _symbol(each, row, options.live) for name, each in shape})
@@ -254,7 +285,8 @@ def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Grap
             pixel = _mixed(pixel, _run_layer(method, pixel, p), clamp(largest(pixel.color) * 100))
         else:
             pixel = _run_layer(method, pixel, p)
-    return record({"color": spread(pixel.color), "alpha": pixel.alpha})
+    outputs = {"color": spread(pixel.color), "alpha": pixel.alpha}
+    return record(outputs if pixel.finish is None else outputs | {FINISH: pixel.finish})
 
 
 def _symbol(shape: Hashable, row: Value, live: bool) -> object:
@@ -289,7 +321,10 @@ def _run_layer(method: Method, pixel: Pixel, p: _Inputs) -> Pixel:
 
 def _mixed(a: Pixel, b: Pixel, share: Value) -> Pixel:
     alpha = a.alpha if a.alpha is b.alpha else mix(a.alpha, b.alpha, share)
-    return replace(a, color=mix(a.color, b.color, share), alpha=alpha)
+    finish = a.finish
+    if finish is not None and b.finish is not None and finish is not b.finish:
+        finish = mix(finish, b.finish, share)
+    return replace(a, color=mix(a.color, b.color, share), alpha=alpha, finish=finish)
 
 
 def _filtered(method: Method, pixel: Pixel, p: _Inputs) -> Pixel:

@@ -1,9 +1,9 @@
 """Recolors pixels in numpy, at texel centers."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache, partial
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -11,14 +11,22 @@ from numpy.typing import DTypeLike
 from ..arrays import Array
 from ..color.distinct import Distinct, find_distinct, gather, split_by
 from ..color.histogram import Textures
-from ..color.pixels import MemoryPicture, Picture, Pixels, to_planes, write_planes
+from ..color.pixels import (
+    MemoryPicture,
+    Picture,
+    Pixels,
+    convert,
+    opaque_value,
+    to_planes,
+    write_planes,
+)
 from ..color.resample import sample
 from ..formula import numpy_backend
 from ..formula.graph import Graph
 from ..formula.ops import Sampling
 from ..parallel import in_parts
 from .method import Layer, PlainImage
-from .program import Program, compile_stack
+from .program import FINISH, Program, compile_stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +35,8 @@ class Source:
 
     Layers go by the maps that they bring, or else by color alone, as they do in a material.
     """
+
+    carries: ClassVar[tuple[str, ...]] = ("color", "alpha")  # The inputs that the pixels are.
 
     pixels: Pixels
     factor: tuple[float, float, float] = (1.0, 1.0, 1.0)
@@ -99,6 +109,34 @@ class ImageSource(Source):
         return layer.changed(layer.method.place(layer.values, texture))
 
 
+@dataclass(frozen=True, eq=False)
+class FinishSource(Source):
+    """Roughness, metallic and coat, stored as they are in red, green and blue.
+
+    `run` takes a program with `Options(finish=True)`, and gives such pixels again. `factor`
+    multiplies the three. Keep it for all colorways, as any source.
+    """
+
+    carries = (FINISH,)
+
+    # Of the same size. Needed only where paints go by color alone, for want of a share map.
+    colors: Source | None = None
+
+    @cached_property
+    def _colors(self) -> Pixels:
+        assert self.colors
+        return convert(self.colors.pixels, np.float32) * np.array([*self.colors.factor, 1], "f4")
+
+    def run(self, program: Program, kind: DTypeLike | None = None) -> Pixels:
+        graph, source = program.graph.only(FINISH), self
+        sampled = {how.image for how in graph.samplings}
+        images = {name: image for name, image in program.images.items() if name in sampled}
+        if graph.inputs.keys() & set(Source.carries):
+            colors = {"color": self._colors, "alpha": self._colors[..., [3] * 4]}
+            source = replace(self, varying={**self.varying, **colors})
+        return Source.run(source, program._replace(graph=graph, images=images), kind)
+
+
 def recolor(pixels: Pixels, layers: Sequence[Layer], kind: DTypeLike | None = None) -> Pixels:
     return ImageSource(pixels).recolor(layers, kind)
 
@@ -139,7 +177,7 @@ def _plan(
     steps, levels, zero = graph.steps, list[int](), list[int]()
     for number, step in enumerate(steps):
         name = step.detail if step.op == "input" else None
-        own = 2 if name == "uv" or name in varying else name in ("color", "alpha")
+        own = 2 if name == "uv" or name in varying else name in ("color", "alpha", FINISH)
         factors = [steps[arg] for arg in step.args if step.op == "multiply" and step.width == 1]
         if any(factor.op == "input" and factor.detail in zeros for factor in factors):
             zero.append(number)
@@ -156,6 +194,13 @@ def _plan(
     handed_on = tuple(n for n in by_color if n in later)
     by_color = tuple(n for n in by_color if n not in maps)
     return _Schedule(once, by_color, by_place, handed_on, tuple(zero))
+
+
+def _write_values(planes: Array, texels: Pixels) -> None:
+    """Stores data (3, n) in `texels` (n, 4), with no color space."""
+    top = opaque_value(texels)
+    texels[:, :3] = planes.T if texels.dtype.kind == "f" else np.clip(planes.T, 0, 1) * top + 0.5
+    texels[:, 3] = top
 
 
 class _Job:
@@ -214,17 +259,20 @@ class _Job:
             else:
                 values = self._by_color(texels, part)
             values = self._by_place(part, self.constants | values)
-            color, alpha = (values[self.graph.outputs[name]] for name in ("color", "alpha"))
-            write_planes(color, alpha, result[part])
+            made = [values[self.graph.outputs[name]] for name in self.source.carries]
+            if len(made) > 1:
+                write_planes(made[0], made[1], result[part])
+            else:
+                _write_values(made[0], result[part])
 
         in_parts(work, len(texels))
         return result
 
     def _by_color(self, texels: Pixels, part: slice) -> dict[int, Array]:
-        planes = to_planes(texels[part])
+        planes = to_planes(texels[part], raw=FINISH in self.source.carries)
         if self.source.factor != (1, 1, 1):
             planes[:3] *= np.array(self.source.factor, np.float32)[:, None]
-        inputs = {"color": planes[:3], "alpha": planes[3]}
+        inputs = dict(zip(self.source.carries, (planes[:3], planes[3]), strict=False))
         known = dict(self.constants)
         for number, mapped in self.map_texels.items():
             known[number] = to_planes(mapped[part], self.graph.steps[number].detail.raw)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ..formula.graph import FLOAT, VECTOR, Value, lift, variable
 from ..formula.ops import Table, choose, clamp, mix, rounded, spread, vector
+from .finish_inputs import ChosenFinish, FinishesShape, FinishInputs
 from .swatches import Swatch
 
 
@@ -29,6 +30,7 @@ class SwatchSockets(NamedTuple):
 class SwatchesShape(NamedTuple):
     swatches: tuple[SwatchSockets, ...]
     table: str
+    finishes: FinishesShape | None = None
 
 
 class ChosenSwatch(NamedTuple):
@@ -65,6 +67,10 @@ def _numbers(swatch: Swatch) -> tuple[float, ...]:
     return (*swatch.color[:3], swatch.contrast, swatch.is_part and swatch.new is not None)
 
 
+def _column(index: Value, count: int, first: int = 0) -> Value:
+    return (clamp(rounded(index), 0.0, count - 1.0) + first) * 2
+
+
 class SwatchInputs:
     """`row` is the colorway. If the program is `live`, number 0 reads the uniforms."""
 
@@ -72,6 +78,7 @@ class SwatchInputs:
         self._swatches, self._row, self._live = shape.swatches, row, live
         self._table = Table(shape.table, row, row)
         self._paints = [swatch for swatch in shape.swatches if not swatch.is_part]
+        self.finishes = shape.finishes and FinishInputs(shape.finishes, row, live)
 
     def __len__(self) -> int:
         return len(self._swatches)
@@ -87,13 +94,25 @@ class SwatchInputs:
         """By its number among the paints, which is less work where no part can be."""
         return self._chosen(rank, self._paints, len(self)) if self._paints else self.at(lift(0.0))
 
+    def finish_at(self, position: Value) -> ChosenFinish:
+        assert self.finishes
+        return self.finishes.chosen(position, self.finishes.swatches, _column(position, len(self)))
+
+    def paint_finish(self, rank: Value) -> ChosenFinish | None:
+        """By its number among the paints. None if no paint has a finish."""
+        assert self.finishes
+        pairs = zip(self.finishes.swatches, self._swatches, strict=True)
+        among = [finish for finish, swatch in pairs if not swatch.is_part]
+        column = _column(rank, len(among), len(self))
+        return self.finishes.chosen(rank, among, column) if any(among) else None
+
     def _chosen(self, index: Value, among: Sequence[SwatchSockets], first: int) -> ChosenSwatch:
         sockets = [self._sockets(swatch) for swatch in among]
         color = choose(index, [spread(each[0]) for each in sockets])
         numbers = choose(
             index, [vector(k[1], k[2], 0.0) if k[2:] else spread(k[1]) for k in sockets]
         )
-        column = (clamp(rounded(index), 0.0, len(among) - 1.0) + first) * 2
+        column = _column(index, len(among), first)
         is_stored = self._row > 0.5 if self._live else 1.0
         if any(swatch.differs[0] for swatch in among):
             stored = self._table.at(column, self._row)

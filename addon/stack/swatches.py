@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from ..color.colors import BLACK, Color
 from ..paints.likeness import SOFTNESS
 from ..paints.repainting import CONTRAST
 from ..parts.clicks import Clicks
+from .channel_kinds import CHANNEL_KINDS, FINISH_CHANNELS
 
 MOST_CONTRAST = 4.0
 SAME_COLOR = 1e-4  # Linear colors this near are one color that a socket or a file has rounded.
 
 Pair = tuple[Color, Color]
+Finish = tuple[float | None, ...]  # Roughness, metallic and coat.
+NO_FINISH: Finish = (None, None, None)
+WHOLE_FINISH = (1.0, 1.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,13 @@ class Swatch:
     new: Color | None = None  # None leaves a paint as it is, and lets a part follow its paint.
     contrast: float = CONTRAST  # How much of the shading is kept.
     new_name: str = ""
+    # From 0 to 1: the typical value afterwards. None leaves the material's own, or on a part that
+    # follows its paint's color, follows its finish too.
+    roughness: float | None = None
+    metallic: float | None = None
+    coat: float | None = None
+    # How much each of those counts. Keyframes on these fade a finish in.
+    finish_amounts: tuple[float, ...] = WHOLE_FINISH
 
     def __post_init__(self) -> None:
         # Lists would keep it from being hashed.
@@ -64,7 +76,22 @@ class Swatch:
         return self.new or self.pick
 
     @property
+    def finish(self) -> Finish:
+        return self.roughness, self.metallic, self.coat
+
+    @property
+    def shown_finish(self) -> Finish:
+        """Without the values whose amount is 0."""
+        pairs = zip(self.finish, self.finish_amounts, strict=True)
+        return tuple(value if amount else None for value, amount in pairs)
+
+    @property
+    def has_finish(self) -> bool:
+        return self.finish != NO_FINISH
+
+    @property
     def is_changed(self) -> bool:
+        """Whether its color is."""
         if self.is_part and self.new is None:
             return False
         return not same_color(self.pick, self.color) or abs(self.contrast - CONTRAST) > 1e-6
@@ -81,7 +108,15 @@ class Swatch:
 
     def with_look(self, other: "Swatch") -> "Swatch":
         """With what a colorway keeps taken from another swatch."""
-        return replace(self, new=other.new, contrast=other.contrast, new_name=other.new_name)
+        return replace(self, **{name: getattr(other, name) for name in _LOOK})
+
+    def with_finish(
+        self, values: Iterable[float | None], amounts: Iterable[float] = WHOLE_FINISH
+    ) -> "Swatch":
+        roughness, metallic, coat = values
+        return replace(
+            self, roughness=roughness, metallic=metallic, coat=coat, finish_amounts=tuple(amounts)
+        )
 
     def sockets(self, stem: str = "swaps") -> dict[str, Color | float]:
         """By key: the color, the contrast, and for a part whether it has a color of its own."""
@@ -89,16 +124,46 @@ class Swatch:
         found: dict[str, Color | float] = {key: self.color, f"{key}_contrast": self.contrast}
         return found | ({f"{key}_own": float(self.new is not None)} if self.is_part else {})
 
+    def finish_sockets(self, stem: str = "swaps") -> dict[str, float]:
+        """By key: the three values, and then how much each counts, which is 0 for None."""
+        values = zip(_USUAL, self.finish, strict=True)
+        amounts = zip(self.finish_amounts, self.finish, strict=True)
+        numbers = (
+            *(usual if value is None else value for usual, value in values),
+            *(0.0 if value is None else amount for amount, value in amounts),
+        )
+        return dict(zip(finish_keys(self.id, stem), numbers, strict=True))
+
+    def _with_finish_sockets(self, sockets: Mapping[str, object], stem: str) -> "Swatch":
+        if sockets.keys().isdisjoint(finish_keys(self.id, stem)):
+            return self
+        given = (sockets.get(key, own) for key, own in self.finish_sockets(stem).items())
+        # Rounded, so that what a socket has stored compares equal to what was written to it.
+        numbers = [round(min(max(k, 0.0), 1.0), 6) for k in given if isinstance(k, int | float)]
+        # A value is kept while its amount is 0, since keyframes may bring it back.
+        rows = zip(numbers[:3], numbers[3:], _USUAL, strict=True)
+        pairs = [(k, amount) if amount or k != usual else (None, 1.0) for k, amount, usual in rows]
+        return self.with_finish((k for k, _ in pairs), (amount for _, amount in pairs))
+
     def with_sockets(self, sockets: Mapping[str, object], stem: str = "swaps") -> "Swatch":
-        """The reverse of `sockets`. Those that are left out stay as they are."""
+        """The reverse of `sockets` and `finish_sockets`. Those left out stay as they are."""
         color, contrast, *own = (sockets.get(k, v) for k, v in self.sockets(stem).items())
         assert isinstance(color, Iterable) and isinstance(contrast, int | float)
         now = replace(self, new=tuple(color), contrast=float(contrast))
+        now = now._with_finish_sockets(sockets, stem)
         is_set = isinstance(own[0], int | float) and own[0] > 0.5 if own else self.new is not None
         return now if is_set or not same_color(now.color, self.pick) else replace(now, new=None)
 
 
 Swatches = tuple[Swatch, ...]
+_LOOK = ("new", "contrast", "new_name", *FINISH_CHANNELS, "finish_amounts")
+_USUAL = tuple(CHANNEL_KINDS[name].usual for name in FINISH_CHANNELS)
+
+
+@lru_cache(maxsize=1024)
+def finish_keys(id: int, stem: str = "swaps") -> tuple[str, ...]:
+    """Those of `Swatch.finish_sockets`."""
+    return tuple(f"{stem}_{id}_{name}{end}" for end in ("", "_amount") for name in FINISH_CHANNELS)
 
 
 def same_color(a: Color, b: Color) -> bool:

@@ -109,7 +109,7 @@ def test_maps_are_never_written():
 @pytest.mark.parametrize(
     ("entry", "complaint"),
     [
-        *(({"from": RED, k: 0.2}, f"change '{k}' yet") for k in ("roughness", "metallic", "coat")),
+        *(({"from": RED, k: 1.2}, f"'{k}'") for k in ("roughness", "metallic", "coat")),
         ({"to": RED}, "needs 'from'"),
         ({"from": RED, "not": [[1, 1]]}, "'not' needs 'at'"),
         ({"at": []}, "at least one point"),

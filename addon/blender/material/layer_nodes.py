@@ -18,7 +18,7 @@ from ...methods.registry import METHODS
 from ...stack import params as kinds
 from ...stack.method import Layer, Method
 from ...stack.params import Param, Values, socket_values, with_socket_values
-from ...stack.swatches import Swatch, Swatches, as_swatches
+from ...stack.swatches import Swatch, Swatches, as_swatches, finish_keys
 from ..data import owned, working_space
 from ..data.animation import is_animated
 from ..data.changes import edit, quietly
@@ -192,8 +192,18 @@ class LayerNode:
                 if isinstance(param, kinds.Swaps):
                     value = self._as_swatches(value)
                 self._write_setting(param, value)
+                unmade = self._unmade_sockets(value) if isinstance(param, kinds.Swaps) else ()
                 for socket_name, part in socket_values(param, value).items():
-                    _set_socket(self.socket(socket_name), part)
+                    if socket_name not in unmade:
+                        _set_socket(self.socket(socket_name), part)
+
+    def has_finish_sockets(self, swatch: Swatch) -> bool:
+        """A swatch gets them with its first finish, and then keeps them."""
+        return self.socket_number(socket_key(finish_keys(swatch.id)[0])) is not None
+
+    def _unmade_sockets(self, swatches: Swatches) -> set[str]:
+        without = (k for k in swatches if not (k.has_finish or self.has_finish_sockets(k)))
+        return {key for swatch in without for key in finish_keys(swatch.id)}
 
     def _write_setting(self, param: Param, value: Any) -> None:
         settings, name = self.settings, param.name
@@ -231,14 +241,18 @@ class LayerNode:
         return tuple(entries) if are_records else as_swatches(entries, self.read().values["swaps"])
 
     def _fit_swatch_sockets(self, param: Param, swatches: Swatches) -> None:
-        tree, names = self.tree, socket_values(param, swatches)
+        tree, names = self.tree, socket_values(param, swatches).keys()
+        names -= self._unmade_sockets(swatches)
         present = {name for name in self.parameter_names() if name.startswith(f"{param.name}_")}
-        if present == names.keys():
+        if present == names:
             return
-        layer_sockets.retire(tree, [socket_key(name) for name in present - names.keys()])
+        layer_sockets.retire(tree, [socket_key(name) for name in present - names])
         spares = {key: self.input(key) for key in layer_sockets.spares(tree)}
         free = [key for key, k in spares.items() if not (k.is_linked or is_animated(k))]
-        layer_sockets.add_missing(tree, layer_sockets.of_swatches(param, swatches), free)
+        wanted = layer_sockets.of_swatches(param, swatches)
+        for swatch in (k for k in swatches if finish_keys(k.id)[0] in names):
+            wanted |= layer_sockets.of_finish(param, swatch)
+        layer_sockets.add_missing(tree, wanted, free)
         for key in layer_sockets.spares(tree):
             assign(self.input(key), "hide", not self.input(key).is_linked)
 

@@ -6,6 +6,7 @@ end. One that is no longer needed stays as a hidden spare, until another can tak
 
 from collections.abc import Collection, Mapping
 from functools import lru_cache
+from typing import Literal
 
 from bpy.types import (
     NodeTree,
@@ -16,18 +17,13 @@ from bpy.types import (
 
 from ...color.colors import WHITE
 from ...paints.repainting import CONTRAST
+from ...stack.channel_kinds import CHANNEL_KINDS, FINISH_CHANNELS
 from ...stack.method import STRENGTH, Method
 from ...stack.params import ColorSocket, Number, Param
-from ...stack.swatches import MOST_CONTRAST, Swatch
+from ...stack.swatches import MOST_CONTRAST, Swatch, finish_keys
 
 # What every layer has an input and an output for. Further channels are added where needed.
-CHANNELS = {"color": "Color", "alpha": "Alpha", "emission": "Emission", "sheen": "Sheen"}
-_CHANNEL_TIPS = {
-    "color": "The color to recolor",
-    "alpha": "The opacity, for layers that read or change it",
-    "emission": "An emission color to recolor in the same way",
-    "sheen": "A sheen tint to recolor in the same way",
-}
+CHANNELS = ("color", "alpha", "emission", "sheen")
 _FURTHER = "Another color to recolor in the same way"
 _FIXED = (*CHANNELS, "uv", "colorway", "strength")
 _KEYS = "colorway_sockets"  # On the group: the key of each input, in their order.
@@ -72,10 +68,8 @@ def interface_inputs(tree: NodeTree) -> list[NodeTreeInterfaceSocket]:
 def add_all(tree: NodeTree, method: Method) -> None:
     interface = tree.interface
     for side in ("OUTPUT", "INPUT"):
-        for channel, label in CHANNELS.items():
-            kind = "NodeSocketFloat" if channel == "alpha" else "NodeSocketColor"
-            tip = _CHANNEL_TIPS[channel]
-            item = interface.new_socket(label, description=tip, in_out=side, socket_type=kind)
+        for channel in CHANNELS:
+            item = _new_channel_socket(tree, channel, side)
             item.default_value = 1.0 if channel == "alpha" else (0.5, 0.5, 0.5, 1.0)
     tip = "Where masks, dithering and grain lie. The UV map, if nothing is plugged in"
     interface.new_socket(
@@ -90,10 +84,20 @@ def add_all(tree: NodeTree, method: Method) -> None:
 def add_channel(tree: NodeTree, channel: str) -> None:
     if channel not in channels(tree):
         for side in ("OUTPUT", "INPUT"):
-            tree.interface.new_socket(
-                channel.title(), description=_FURTHER, in_out=side, socket_type="NodeSocketColor"
-            )
+            _new_channel_socket(tree, channel, side)
         tree[_KEYS] += f" {channel}"
+
+
+def _new_channel_socket(
+    tree: NodeTree, channel: str, side: Literal["INPUT", "OUTPUT"]
+) -> NodeTreeInterfaceSocket:
+    kind = CHANNEL_KINDS.get(channel)
+    return tree.interface.new_socket(
+        channel.replace("_", " ").title(),
+        description=kind.tip if kind else _FURTHER,
+        in_out=side,
+        socket_type="NodeSocketFloat" if kind and not kind.is_color else "NodeSocketColor",
+    )
 
 
 def of_method(method: Method) -> dict[str, SocketParam]:
@@ -116,6 +120,16 @@ def of_swatches(param: Param, swatches: Collection[Swatch]) -> dict[str, SocketP
         ]
         found |= zip(map(socket_key, swatch.sockets(param.name)), each, strict=False)
     return found
+
+
+def of_finish(param: Param, swatch: Swatch) -> dict[str, SocketParam]:
+    kinds = [CHANNEL_KINDS[name] for name in FINISH_CHANNELS]
+    title, tip = f"Paint {swatch.id + 1}", "At 0, the material's own value stays"
+    each = (
+        *(Number("", kind.tip, kind.usual, title=f"{title} {kind.label}") for kind in kinds),
+        *(Number("", tip, title=f"{title} {kind.label} Amount") for kind in kinds),
+    )
+    return dict(zip(map(socket_key, finish_keys(swatch.id, param.name)), each, strict=True))
 
 
 def retire(tree: NodeTree, keys: Collection[str]) -> None:

@@ -1,7 +1,7 @@
 """Swatches as they are saved: a record once for the layer, and a look for each colorway."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
     ColorEntries = bpy_prop_collection_idprop[ColorEntry] | bpy_prop_collection_idprop[SwatchEntry]
 
-Look = tuple[object, float, str]  # The new color as a recipe writes it, the contrast, and its name.
+# The new color as a recipe writes it, the contrast and the color's name. Then any finish, and its
+# amounts.
+Look = tuple[object, float, str, *tuple[Sequence[float | None], ...]]
 _Fields = tuple[int, str, str, int, float, bool, str]
 _NAMES = ("id", "name", "clicks", "paint", "softness", "locked", "new_name")
 _NO_PAINT = -1
@@ -91,10 +93,12 @@ def record_in(text: str) -> Swatch:
 
 def looks_of(swatches: Iterable[Swatch]) -> dict[str, Look]:
     """By id, ready for JSON."""
-    return {
-        str(k.id): (k.new and write_colors((k.new,))[0], float(f"{k.contrast:.7g}"), k.new_name)
-        for k in swatches
-    }
+    return {str(swatch.id): _look(swatch) for swatch in swatches}
+
+
+def _look(k: Swatch) -> Look:
+    finish = (k.finish, k.finish_amounts) if k.has_finish else ()
+    return k.new and write_colors((k.new,))[0], float(f"{k.contrast:.7g}"), k.new_name, *finish
 
 
 def with_saved_looks(records: Iterable[Swatch], looks: Mapping[str, Look]) -> Swatches:
@@ -103,8 +107,11 @@ def with_saved_looks(records: Iterable[Swatch], looks: Mapping[str, Look]) -> Sw
     def dressed(record: Swatch) -> Swatch:
         if str(record.id) not in looks:
             return record.plain
-        new, contrast, name = looks[str(record.id)]
+        new, contrast, name, *finish = looks[str(record.id)]
         color = None if new is None else read_color(new)
-        return replace(record, new=color, contrast=contrast, new_name=name)
+        plain = record.plain
+        if finish:
+            plain = plain.with_finish(finish[0], (amount or 0.0 for amount in finish[1]))
+        return replace(plain, new=color, contrast=contrast, new_name=name)
 
     return tuple(map(dressed, records))
