@@ -1,6 +1,5 @@
 """From clicks to the samples that they mean."""
 
-import heapq
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,7 +17,8 @@ from .tree import MergeTree, look_gaps
 Point = tuple[float, ...]
 
 MOST_PARTS = 255
-_REACH = 0.02  # How far off the surface a point may be, where the model's longest side is 1.
+REACH = 0.02  # How far off the surface a point may be, where the model's longest side is 1.
+_COST_UNITS = 1 << 16
 _WHEEL_STEP = 1.15  # One step changes the area by at least this factor.
 
 
@@ -84,10 +84,14 @@ def _on_surface(analysis: Analysis, point: Point) -> tuple[int, Floats]:
             size = f"{width:.0f} × {height:.0f}"
             raise ColorwayError(f"The point {written(point)} is outside the image, which is {size}")
     position = np.array([*np.floor(point) + 0.5, 0] if is_image else point, np.float64)
-    for reach in (_REACH / 100, _REACH):  # Nearly always the first is enough, and it is quicker.
+    for reach in (REACH / 100, REACH):  # Nearly always the first is enough, and it is quicker.
         if found := faces.nearest((position - faces.origin) / faces.scale, reach):
             return found[0], found[1][None]
-    raise ColorwayError(
+    raise off_surface(point)
+
+
+def off_surface(point: Point) -> ColorwayError:
+    return ColorwayError(
         f"The point {written(point)} is not on the model's surface; is it from another model?"
     )
 
@@ -105,7 +109,8 @@ def _taken(analysis: Analysis, part: Clicks, inside: list[int], outside: list[in
     if not outside or not inside:
         return np.asarray(claimed[tree.patches])
     ins, outs = tree.patches[inside], tree.patches[outside]
-    claimed &= ~_more_like_outside(analysis, ins, outs[claimed[outs]])
+    typical = _region_gaps(analysis)[outs] < tuning.ODD_OUTSIDE
+    claimed &= ~_more_like_outside(analysis, ins, outs[claimed[outs] & typical])
     taken = _won(analysis, claimed, ins, outs, part.alike)[tree.patches]
     for patch in np.intersect1d(ins, outs):
         members = np.flatnonzero(tree.patches == patch)
@@ -146,6 +151,12 @@ def _level_meant(tree: MergeTree, patch: int) -> int:
     return 0
 
 
+def _region_gaps(analysis: Analysis) -> Floats:
+    """How much each patch differs from its region."""
+    traits, tree = analysis.traits, analysis.tree
+    return look_gaps(tree.graph.looks, traits.looks[tree.regions], traits.variances[tree.regions])
+
+
 def _more_like_outside(analysis: Analysis, ins: Ints, outs: Ints) -> Flags:
     """Patches of the regions that came along only for being alike, and go with a `not_at`."""
     regions = analysis.tree.regions
@@ -177,35 +188,37 @@ def _won(analysis: Analysis, claimed: Flags, ins: Ints, outs: Ints, alike: bool)
         twins = twins[:, claimed[twins].all(axis=0)]
         first, second = np.append(first, twins[0]), np.append(second, twins[1])
         costs = np.append(costs, np.full(twins.shape[1], tuning.PATH_TWIN))
-    ways: dict[int, list[tuple[int, float]]] = {}
-    for one, other, cost in zip(first.tolist(), second.tolist(), costs.tolist(), strict=True):
-        ways.setdefault(one, []).append((other, cost))
-        ways.setdefault(other, []).append((one, cost))
     looks, variances = graph.looks, graph.variances
 
-    def distances(starts: Ints) -> Floats:
-        paths, nearest = _shortest_paths(ways, starts, len(claimed))
-        return np.asarray(paths + tuning.PATH_LOOK * look_gaps(looks, looks[nearest], variances))
+    def distances(starts: Ints) -> tuple[Floats, Ints]:
+        paths, nearest = _shortest_paths(len(claimed), first, second, costs, starts)
+        return paths + tuning.PATH_LOOK * look_gaps(looks, looks[nearest], variances), nearest
 
-    won = claimed & (distances(ins) <= distances(outs))
+    (near, _), (far, rivals) = distances(ins), distances(outs)
+    # A click on a door's handle takes the handle away, and not the door.
+    odd, spread = _region_gaps(analysis), analysis.traits.variances[analysis.tree.regions]
+    unlike = (odd[rivals] >= tuning.ODD_OUTSIDE) & (look_gaps(looks, looks[rivals], spread) > odd)
+    won = claimed & ((near <= far) | unlike)
     won[outs], won[ins] = False, True
     return won
 
 
 def _shortest_paths(
-    ways: dict[int, list[tuple[int, float]]], starts: Ints, count: int
+    count: int, first: Ints, second: Ints, costs: Floats, starts: Ints
 ) -> tuple[Floats, Ints]:
     """For each node, the cost from the nearest start, and that start."""
-    costs, nearest = [np.inf] * count, [0] * count
-    queue = sorted((0.0, start, start) for start in starts.tolist())
-    while queue:
-        cost, node, start = heapq.heappop(queue)
-        if cost < costs[node]:
-            costs[node], nearest[node] = cost, start
-            for other, step in ways.get(node, ()):
-                if costs[other] == np.inf:
-                    heapq.heappush(queue, (cost + step, other, start))
-    return np.array(costs), np.array(nearest)
+    # One integer holds both, so that the least cost brings its start along.
+    steps = np.tile((costs * _COST_UNITS).astype(np.int64) * count, 2)
+    tails, heads = np.append(first, second), np.append(second, first)
+    unreached = np.iinfo(np.int64).max
+    best = np.full(count, unreached)
+    best[starts] = starts
+    changed = best < unreached
+    while len(at := np.flatnonzero(changed[tails])):
+        before = best.copy()
+        np.minimum.at(best, heads[at], best[tails[at]] + steps[at])
+        changed = best < before
+    return np.where(best < unreached, best // count / _COST_UNITS, np.inf), best % count
 
 
 def _sample_gaps(analysis: Analysis, members: Ints, clicked: list[int]) -> Floats:

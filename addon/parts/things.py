@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import tuning
-from .arrays import Flags, Floats, Ints, lengths, means, renumbered
+from .arrays import Flags, Floats, Ints, least_in_groups, lengths, means, renumbered
 from .model import Model
 from .names import telling_words
 from .samples import Samples, texture_cells
@@ -15,6 +15,7 @@ _MOST_COMPARED = 300  # The other regions, all tiny, join the one of these that 
 _MOST_CHAINED = 40
 _UV_CELLS = 48
 _AT_ONCE = 500
+_DARKEST = 0.1  # The share of the surface that counts as its darkest.
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +28,19 @@ class RegionTraits:
     shapes: Floats  # Sizes that stay the same when a region is moved, turned or mirrored.
     lows: Floats  # Of the bounding box.
     highs: Floats
+    pale: Floats  # From 0 among the model's darkest areas to 1 well above them.
+    shells: Ints
     materials: Ints
     objects: Ints  # Objects whose names say the same have one number.
     overlaps: Floats  # How far two of the largest regions share texels. Then a row of zeros.
     ranks: Ints  # Each region's row in `overlaps`.
     far_cost: float
 
-    def costs(self, some: Ints, others: Ints) -> Floats:
-        """Of taking each of `some` and each of `others` for one thing. Below 1, they are."""
+    def costs(self, some: Ints, others: Ints, panels: bool = True) -> Floats:
+        """Of taking each of `some` and each of `others` for one thing. Below 1, they are.
+
+        `panels` allows for a white body that dark lines cut into several regions.
+        """
         one, other = some[:, None], others[None]
         variances = (self.variances[one] + self.variances[other]) / 2
         gap = look_gaps(self.looks[one], self.looks[other], variances)
@@ -45,7 +51,11 @@ class RegionTraits:
         )
         gray = grayness(self.looks)
         space = np.maximum(self.lows[one] - self.highs[other], self.lows[other] - self.highs[one])
-        apart = tuning.APART + tuning.APART_GRAY * np.minimum(gray[one], gray[other])
+        both_gray = np.minimum(gray[one], gray[other])
+        if panels:
+            same_shell = self.shells[one] == self.shells[other]
+            both_gray *= 1 - same_shell * np.minimum(self.pale[one], self.pale[other])
+        apart = tuning.APART + tuning.APART_GRAY * both_gray
         apart += self.far_cost * lengths(np.maximum(space, 0))
         costs = tuning.ALIKE_GAP * gap * (1 - tuning.TWIN_GAP * twins) + apart * (1 - twins)
         return np.asarray(costs + tuning.ALIKE_MATERIAL * ~same_material)
@@ -71,12 +81,8 @@ def traits_of(model: Model, samples: Samples, tree: MergeTree) -> RegionTraits:
     for low, high, values in zip(lows, highs, samples.positions.T, strict=True):
         np.minimum.at(low, regions, values)
         np.maximum.at(high, regions, values)
-    votes, same = np.unique(
-        regions.astype(np.int64) * len(model.pieces) + samples.pieces, return_inverse=True
-    )
-    order = np.lexsort((np.bincount(same, samples.areas), votes // len(model.pieces)))
-    last = np.cumsum(np.bincount(votes // len(model.pieces))) - 1
-    pieces = votes[order[last]] % len(model.pieces)
+    pieces = _commonest(regions, samples.pieces, samples.areas)
+    lighter = graph.looks[:, 0] - np.quantile(samples.looks[:, 0], _DARKEST)
     names = [" ".join(telling_words(piece.object_name)) for piece in model.pieces]
     ranks = np.argsort(np.argsort(-graph.areas, kind="stable")).clip(max=_MOST_COMPARED)
     return RegionTraits(
@@ -86,6 +92,8 @@ def traits_of(model: Model, samples: Samples, tree: MergeTree) -> RegionTraits:
         shapes=_shapes(samples, regions, graph.areas),
         lows=lows.T,
         highs=highs.T,
+        pale=(lighter - tuning.PALE).clip(0, 1),
+        shells=_commonest(regions, samples.shells, samples.areas),
         materials=np.array([piece.material_number for piece in model.pieces])[pieces],
         objects=np.unique(names, return_inverse=True)[1][pieces],
         overlaps=_overlaps(model, samples, ranks[regions]),
@@ -111,12 +119,13 @@ def things_of(traits: RegionTraits) -> Ints:
 
 def goes_with(traits: RegionTraits, regions: Ints, refused: Ints, clicked: Ints) -> Flags:
     """Whether each region is more like `refused` than `clicked`, directly or by way of others."""
-    near, far = (traits.costs(regions, each).min(axis=1) for each in (clicked, refused))
+    near, far = (traits.costs(regions, each, False).min(axis=1) for each in (clicked, refused))
+    near = np.minimum(near, 1)  # A car's other panels stay when one is refused.
     # A tie is refused, so that one click on a second tire drops the third and fourth too.
     least, goes = np.minimum(near, far - tuning.TIE), far - tuning.TIE < near
     waiting = ~np.isin(regions, np.append(refused, clicked))
     large = np.argsort(-traits.areas[regions], kind="stable")[:_MOST_CHAINED]
-    table = dict(zip(large, traits.costs(regions[large], regions), strict=True))
+    table = dict(zip(large, traits.costs(regions[large], regions, False), strict=True))
     for _ in range(int(waiting[large].sum())):
         nearest = large[np.where(waiting[large], least[large], np.inf).argmin()]
         waiting[nearest] = False
@@ -147,6 +156,14 @@ def _clustered(traits: RegionTraits, regions: Ints) -> Ints:
         areas[kept] += areas[gone]
         costs[kept] = costs[:, kept] = costs_of(kept)
         groups[groups == gone] = kept
+
+
+def _commonest(regions: Ints, values: Ints, areas: Floats) -> Ints:
+    """For each region, the value that most of its area has."""
+    count = int(values.max()) + 1
+    votes, same = np.unique(regions.astype(np.int64) * count + values, return_inverse=True)
+    winners = least_in_groups(votes // count, -np.bincount(same, areas), int(regions.max()) + 1)
+    return np.asarray(votes[winners] % count)
 
 
 def _shapes(samples: Samples, regions: Ints, areas: Floats) -> Floats:

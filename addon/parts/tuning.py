@@ -47,7 +47,8 @@ BLEND_DETOUR = 1.3  # if going by its look makes the way between theirs no longe
 # ---- Regions that are the same thing ----
 ALIKE_GAP = 0.95  # For the difference between their looks.
 APART = 0.4  # For being two regions at all. Twins pay neither this nor the next two.
-APART_GRAY = 0.6  # Many things are black or gray, so that says less than a shared color.
+APART_GRAY = 0.6  # Many things are black or gray, so that says less than a shared color,
+PALE = 0.5  # unless both lie on one loose piece and are this much lighter than the darkest areas.
 APART_FAR = 1.3  # For a gap as long as the model,
 APART_FAR_IMAGE = 0.5  # or as an image, where a texture's islands lie anywhere.
 APART_OBJECT = 1.4  # For lying on objects with different names,
@@ -59,6 +60,7 @@ TWIN_GAP = 0.4  # How much of the difference in look twins are spared.
 
 # ---- Clicks ----
 ODD_DETAIL = 1.7  # A click on a patch that differs more from its region takes only that detail.
+ODD_OUTSIDE = 0.8  # A click outside that differs more takes away only what looks like it.
 TIE = 0.1  # A region stays only if it is this much more like a click inside than one outside.
 # Clicks inside and outside one region divide it by the cost of the paths from them.
 PATH_LENGTH = 3.0  # For a path as long as the model, beside the borders that it crosses.

@@ -1,0 +1,47 @@
+"""A body of one light gray, which dark lines cut into panels."""
+
+import numpy as np
+import pytest
+from colorway.addon import parts
+from colorway.addon.parts import Clicks, Model, analyze
+from made_models import BLACK, picture, sheet
+
+# Of different widths, so that no two are twins by shape.
+PANELS = [(0, 40), (48, 118), (126, 240), (248, 400)]
+MIDDLES = [(start + end) / 2 for start, end in PANELS]
+STAIN = 180, 32
+
+
+def at(x, z=50):
+    return (x / 100, 0, z / 100)
+
+
+@pytest.fixture(scope="module", params=[(225, 205, 215, 235), (120, 110, 115, 125)])
+def body(request):
+    texture = picture(400, 140, BLACK)
+    for (start, end), level in zip(PANELS, request.param, strict=True):
+        texture[40:, start:end, :3] = level
+    texture[106:110, 178:182, :3] = 20
+    return analyze(Model([sheet(np.zeros(3), (4, 0, 0), (0, 0, 1.4), texture=texture)]))
+
+
+def taken(body, clicks, points):
+    inside = parts.hover(body, clicks)
+    return [bool(inside[parts.sample_at(body, point)]) for point in points]
+
+
+@pytest.mark.parametrize("middle", MIDDLES[:2])
+def test_a_click_takes_every_panel_and_not_the_trim(body, middle):
+    points = [*map(at, MIDDLES), at(200, 120), at(122)]
+    assert taken(body, Clicks([at(middle)]), points) == [True] * 4 + [False] * 2
+
+
+def test_a_click_outside_takes_one_panel_away_and_leaves_the_others(body):
+    clicks = Clicks([at(MIDDLES[0])], [at(MIDDLES[2])])
+    assert taken(body, clicks, map(at, MIDDLES)) == [True, True, False, True]
+
+
+def test_a_click_outside_on_a_stain_takes_away_the_stain_and_not_its_panel(body):
+    points = [at(*STAIN), *map(at, MIDDLES)]
+    assert all(taken(body, Clicks([at(MIDDLES[0])]), points))
+    assert taken(body, Clicks([at(MIDDLES[0])], [at(*STAIN)]), points) == [False] + [True] * 4
