@@ -80,7 +80,7 @@ def typical_table(swatches: Swatches, text: str) -> tuple[tuple[bool, ...], NDAr
     paints = [_NONE, *(swatch.id for swatch in swatches if not swatch.is_part)]
 
     def values(part: int, paint: int) -> list[float]:
-        keys = ((part, paint), (_NONE, paint) if paint != _NONE else None, (_NONE, _NONE))
+        keys = (part, paint), (_NONE, paint), (part, _NONE), (_NONE, _NONE)
         return list(next(known[key] for key in keys if key in known))
 
     parts = [_NONE, *(swatch.id if swatch.is_part else _NONE for swatch in swatches)]

@@ -1,4 +1,4 @@
-"""The colors of a material that pass through its layers, besides the main one."""
+"""What passes through a material's layers besides its main color: further colors, and finish."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterator
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bpy.types import NodeSocket
 
+from ...stack.channel_kinds import CHANNEL_KINDS, FINISH_CHANNELS
 from ..data import images
 from ..data.links import origin
 from .color_inputs import GRAY, ColorInput, value_key
@@ -13,19 +14,19 @@ from .dependence import dependence_of
 from .layer_nodes import LayerNode
 from .shaders import ShaderColor, is_changing, is_zero
 from .stack import Stack
-from .tracing import End, constant, is_layer
+from .tracing import End, constant, is_layer, passed_on
 
 
 class Channel(NamedTuple):
     name: str  # Its kind, numbered from the second one on. The main color is the first "color".
-    kind: str  # "color", "emission", "sheen" or "specular".
+    kind: str  # One of `CHANNEL_KINDS`.
     entry: End  # Where its original value arrives.
     outlets: tuple[NodeSocket, ...]  # The inputs that take the result.
 
     @property
     def switch(self) -> str | None:
         """The material's setting that can keep it from being recolored."""
-        return {"emission": "emission", "sheen": "sheen", "specular": "sheen"}.get(self.kind)
+        return CHANNEL_KINDS[self.kind].switch or None
 
 
 def kind_of(channel: str) -> str:
@@ -69,6 +70,35 @@ def _shows(kind: str, entry: NodeSocket) -> bool:
     if stated := constant(end):
         return is_changing(end) or max(stated[:3]) - min(stated[:3]) > GRAY
     return not all(images.is_gray(use.image) for use in dependence_of([end]).images)
+
+
+def finish_channels(stack: Stack) -> list[Channel]:
+    """Roughness, metallic and coat, as far as the material's own tree has inputs for them.
+
+    They are the foremost Principled BSDF's. Others with its color follow where they get the same.
+    """
+    inputs = sorted(stack.inputs, key=lambda each: each.color != stack.main.color)
+    colors = [k.color for k in inputs if k.color.role == "color"]
+    shaders = [color for color in colors if color.shader.type == "BSDF_PRINCIPLED"]
+    found = []
+    for name in FINISH_CHANNELS:
+        ends = (color.beside(CHANNEL_KINDS[name].socket) for color in shaders)
+        sockets = dict.fromkeys(k for end in ends if end and (k := _outside_groups(end)))
+        entries = {socket: original_input(socket) for socket in sockets}
+        if (entry := next(iter(entries.values()), None)) and not dependence_of([End(entry)]).layers:
+            same = (k for k, own in entries.items() if value_key(own) == value_key(entry))
+            found.append(Channel(name, name, End(entry), tuple(same)))
+    return found
+
+
+def _outside_groups(end: End) -> NodeSocket | None:
+    """The input in the material's own tree whose value reaches this one unchanged."""
+    while end.groups:
+        output = origin(end.socket)
+        if not (onward := output and passed_on(End(output, end.groups))):
+            return None
+        end = onward
+    return end.socket if end.socket.type == "VALUE" else None
 
 
 def original_input(socket: NodeSocket) -> NodeSocket:

@@ -62,7 +62,7 @@ class Coating:
 
     @cached_property
     def _finishes(self) -> list[float | FinishMap | None]:
-        ends = self.reading.roughness, self.reading.metallic
+        ends = map(self.reading.own_finish, ("roughness", "metallic"))
         found = [end and finish_at(end) for end in ends]
         return [None if isinstance(k, FinishMap) and not _is_readable(k) else k for k in found]
 

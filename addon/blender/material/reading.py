@@ -10,6 +10,7 @@ from functools import cached_property
 from bpy.types import Material, NodeSocket, Object
 
 from ...errors import ColorwayError
+from ...stack.channel_kinds import CHANNEL_KINDS
 from ...stack.method import Layer
 from ...stack.needs import reads_alpha, uses_alpha
 from ...stack.params import with_socket_values
@@ -18,7 +19,7 @@ from ..data import images
 from ..data.links import consumers, unchanging
 from ..data.saved import material_data
 from ..data.uv_faces import Mapping
-from .channels import Channel, further_channels, original_input
+from .channels import Channel, finish_channels, further_channels, original_input
 from .dependence import dependence_of
 from .layer_nodes import LayerNode
 from .opacity import Opacity, opacity_of
@@ -215,6 +216,18 @@ class Reading:
     @property
     def is_two_sided(self) -> bool:
         return not self.material.use_backface_culling
+
+    @cached_property
+    def finishes(self) -> dict[str, Channel]:
+        """Those of roughness, metallic and coat that layers can change, whether or not any does."""
+        with unchanging():
+            return {channel.name: channel for channel in finish_channels(self.stack)}
+
+    def own_finish(self, name: str) -> End | None:
+        """The input with the material's own value, before any layer. See `finish_source`."""
+        if channel := self.finishes.get(name):
+            return channel.entry
+        return self.shader_color.beside(CHANNEL_KINDS[name].socket)
 
     @property
     def roughness(self) -> End | None:

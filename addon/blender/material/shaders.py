@@ -7,6 +7,7 @@ import bpy
 from bpy.types import Material, Node, NodeTree, ShaderNodeOutputMaterial
 
 from ...errors import ColorwayError
+from ...stack.channel_kinds import CHANNEL_KINDS
 from ..data import owned
 from ..data.animation import is_animated
 from ..data.links import group_of
@@ -14,11 +15,10 @@ from .tracing import End, Groups, constant, last_input, resolve
 
 # "unlit" is an Emission shader, or a color that is plugged in where a shader goes.
 Role = Literal["color", "unlit", "emission", "sheen", "specular"]
+_TINT_ROLES: tuple[Role, ...] = ("emission", "sheen", "specular")
 # A Principled BSDF's further colors: each one's input, and the one that turns it on.
 TINTS: dict[Role, tuple[str, str]] = {
-    "emission": ("Emission Color", "Emission Strength"),
-    "sheen": ("Sheen Tint", "Sheen Weight"),
-    "specular": ("Specular Tint", "Specular IOR Level"),
+    role: (CHANNEL_KINDS[role].socket, CHANNEL_KINDS[role].weight) for role in _TINT_ROLES
 }
 _ENGINES = ("EEVEE", "CYCLES")
 
