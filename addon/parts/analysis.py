@@ -1,7 +1,9 @@
 """Everything that is worked out once for a model."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar, cast
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from .model import Model
 from .samples import Samples, links_of, samples_of, twins_of
 from .things import RegionTraits, things_of, traits_of
 from .tree import MergeTree, merge_tree
+
+T = TypeVar("T")
 
 _PAINT_SIDE = 256
 
@@ -27,6 +31,18 @@ class Analysis:
     tree: MergeTree
     traits: RegionTraits
     things: Ints  # Of each region.
+    _known: dict[int, dict[Hashable, object]] = field(default_factory=dict, init=False)
+
+    def remembered(self, key: Hashable, make: Callable[[], T], most: int = 1024) -> T:
+        """What `make` gave for this key before, so callers must not change it.
+
+        Of the values that were asked for with the same `most`, that many of the latest are kept.
+        """
+        known = self._known.setdefault(most, {})
+        known[key] = found = known.pop(key) if key in known else make()
+        if len(known) > most:
+            del known[next(iter(known))]
+        return cast("T", found)
 
     @cached_property
     def patch_centers(self) -> Floats:
