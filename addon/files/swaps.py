@@ -11,8 +11,21 @@ from ..parts.clicks import Clicks, Point
 from ..stack.channel_kinds import FINISH_CHANNELS
 from ..stack.swatches import MOST_CONTRAST, WHOLE_FINISH, Swatch, Swatches, same_color
 from .json_data import describe, fields, inside, items, read_color, read_number, write_colors
+from .swatch_choices import read_choice, write_choice
 
-_KEYS = ("id", "name", "from", "at", "not", "size", "alike", "paint", "softness", "locked")
+_KEYS = (
+    "id",
+    "name",
+    "from",
+    "at",
+    "not",
+    "size",
+    "alike",
+    "paint",
+    "softness",
+    "locked",
+    "choice",
+)
 _LOOK_KEYS = ("to", "to_name", "contrast", *FINISH_CHANNELS, "finish_amounts")
 _MOST_ID = 1 << 30
 _MOST_POINTS = 1 << 16
@@ -79,6 +92,7 @@ def _read(entry: Entry, layer: list[Swatch], strict: bool) -> Swatch:
         paint=value("paint", _id, known.paint),
         softness=value("softness", _factor, known.softness),
         locked=value("locked", _toggle, known.locked),
+        choice=value("choice", read_choice, known.choice),
         new=value("to", read_color, None),
         contrast=value("contrast", contrast, known.contrast),
         new_name=value("to_name", _text, ""),
@@ -168,6 +182,7 @@ def _all_keys(swatch: Swatch) -> Entry:
         "finish_amounts": list(swatch.finish_amounts),
         "softness": float(f"{swatch.softness:.7g}"),
         "locked": swatch.locked,
+        "choice": write_choice(swatch.choice),
         "paint": swatch.paint,
         "at": [list(point) for point in clicks.at] if swatch.clicks else None,
         "not": [list(point) for point in clicks.not_at],

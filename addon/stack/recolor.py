@@ -131,7 +131,7 @@ class FinishSource(Source):
         graph, source = program.graph.only(FINISH), self
         sampled = {how.image for how in graph.samplings}
         images = {name: image for name, image in program.images.items() if name in sampled}
-        if graph.inputs.keys() & set(Source.carries):
+        if self.colors and graph.inputs.keys() & set(Source.carries):
             colors = {"color": self._colors, "alpha": self._colors[..., [3] * 4]}
             source = replace(self, varying={**self.varying, **colors})
         return Source.run(source, program._replace(graph=graph, images=images), kind)
@@ -171,13 +171,17 @@ class _Schedule(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _plan(
-    graph: Graph, varying: frozenset[str], zeros: frozenset[str], maps: frozenset[int]
+    graph: Graph,
+    carried: tuple[str, ...],
+    varying: frozenset[str],
+    zeros: frozenset[str],
+    maps: frozenset[int],
 ) -> _Schedule:
     """`maps` are the steps that read a map whose texels are handed in along with the colors."""
     steps, levels, zero = graph.steps, list[int](), list[int]()
     for number, step in enumerate(steps):
         name = step.detail if step.op == "input" else None
-        own = 2 if name == "uv" or name in varying else name in ("color", "alpha", FINISH)
+        own = 2 if name == "uv" or name in varying else name in carried
         factors = [steps[arg] for arg in step.args if step.op == "multiply" and step.width == 1]
         if any(factor.op == "input" and factor.detail in zeros for factor in factors):
             zero.append(number)
@@ -212,7 +216,7 @@ class _Job:
         inputs = {name: v[:, None] if len(v) > 1 else v for name, v in uniforms.items()}
         inputs["size"] = np.array([[self.width], [self.height], [1]], np.float32)
         zeros = frozenset(name for name, v in inputs.items() if not v.any()) - {*source.varying}
-        self._planned = partial(_plan, self.graph, frozenset(source.varying), zeros)
+        self._planned = partial(_plan, self.graph, source.carries, frozenset(source.varying), zeros)
         self.plan = plan = self._planned(frozenset())
         known = dict.fromkeys(plan.zero, np.zeros(1, np.float32))
         self.constants = self._steps(plan.once, inputs, known, plan.once + plan.zero)

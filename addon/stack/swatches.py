@@ -9,6 +9,7 @@ from ..paints.likeness import SOFTNESS
 from ..paints.repainting import CONTRAST
 from ..parts.clicks import Clicks
 from .channel_kinds import CHANNEL_KINDS, FINISH_CHANNELS
+from .swatch_choice import SwatchChoice
 
 MOST_CONTRAST = 4.0
 SAME_COLOR = 1e-4  # Linear colors this near are one color that a socket or a file has rounded.
@@ -31,6 +32,7 @@ class Swatch:
     paint: int | None = None  # The id of the paint that a part is listed under.
     softness: float = SOFTNESS  # From 0 to 1: how wide a range of shades it takes.
     locked: bool = False  # Generated colorways leave it as it is.
+    choice: SwatchChoice = SwatchChoice()  # What they may make of it otherwise.  # noqa: RUF009
     # Each colorway keeps these.
     new: Color | None = None  # None leaves a paint as it is, and lets a part follow its paint.
     contrast: float = CONTRAST  # How much of the shading is kept.
@@ -151,7 +153,10 @@ class Swatch:
         assert isinstance(color, Iterable) and isinstance(contrast, int | float)
         now = replace(self, new=tuple(color), contrast=float(contrast))
         now = now._with_finish_sockets(sockets, stem)
-        is_set = isinstance(own[0], int | float) and own[0] > 0.5 if own else self.new is not None
+        if self.new_name and not same_color(now.color, self.color):
+            now = replace(now, new_name="")  # It was the name of another color.
+        was_set = self.new is not None and now.new_name == self.new_name
+        is_set = isinstance(own[0], int | float) and own[0] > 0.5 if own else was_set
         return now if is_set or not same_color(now.color, self.pick) else replace(now, new=None)
 
 
@@ -193,7 +198,7 @@ def as_swatches(entries: Iterable[Swatch | Pair], before: Sequence[Swatch] = ())
         elif known := next((k for k in free if same_color(k.pick, entry[0])), None):
             free.remove(known)
             is_same = same_color(known.color, entry[1])
-            found.append(known if is_same else replace(known, new=entry[1]))
+            found.append(known if is_same else replace(known, new=entry[1], new_name=""))
         else:
             found.append(Swatch(next_id, entry[0], new=entry[1]))
             next_id += 1

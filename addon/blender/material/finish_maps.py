@@ -16,13 +16,13 @@ _LARGEST_SIDE = 2048  # Parts are told apart by far coarser samples than this.
 
 
 class FinishMap(NamedTuple):
-    """The value is the channel, as the image's color space gives it, times `scale` plus `offset`."""
+    """The value is the channel, as its color space gives it, times `scale` plus `offset`."""
 
     use: ImageUse
     channel: int
     scale: float = 1.0
     offset: float = 0.0
-    # The whole color is plugged in, so Blender takes its luminance. In a gray map that is `channel`.
+    # The whole color is plugged in, so Blender takes its luminance. If gray, that is `channel`.
     is_luminance: bool = False
 
     def values(self) -> Pixels:

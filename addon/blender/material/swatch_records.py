@@ -4,12 +4,14 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ...color.colors import Palette, from_encoded, to_encoded
 from ...files.json_data import read_color, write_colors
+from ...files.swatch_choices import choice_in, choice_text
 from ...parts import Clicks
 from ...stack.swatches import Swatch, Swatches
 from ..data.saved import ColorEntry, SwatchEntry
@@ -22,8 +24,8 @@ if TYPE_CHECKING:
 # The new color as a recipe writes it, the contrast and the color's name. Then any finish, and its
 # amounts.
 Look = tuple[object, float, str, *tuple[Sequence[float | None], ...]]
-_Fields = tuple[int, str, str, int, float, bool, str]
-_NAMES = ("id", "name", "clicks", "paint", "softness", "locked", "new_name")
+_Fields = tuple[int, str, str, int, float, bool, str, str, str]
+_NAMES = ("id", "name", "clicks", "paint", "softness", "locked", "new_name", "choice", "named")
 _NO_PAINT = -1
 
 
@@ -51,27 +53,28 @@ def write_palette(entries: "ColorEntries", colors: Palette) -> None:
 
 
 def read_records(entries: "bpy_prop_collection_idprop[SwatchEntry]") -> Swatches:
-    """Without what the sockets hold."""
-    rows = ((k.id, k.name, k.clicks, k.paint, k.softness, k.locked, k.new_name) for k in entries)
-    return _records(read_colors(entries), tuple(rows))
+    """Without what the sockets hold, except the color that a name belongs to."""
+    return _records(read_colors(entries), tuple(map(attrgetter(*_NAMES), entries)))
 
 
 @lru_cache(maxsize=256)
 def _records(colors: Palette, rows: tuple[_Fields, ...]) -> Swatches:
     found = []
-    for old, (id, name, text, paint, softness, locked, new_name) in zip(colors, rows, strict=True):
+    for old, row in zip(colors, rows, strict=True):
+        id, name, text, paint, softness, locked, new_name, choice, named = row
         clicks = Clicks(**json.loads(text)) if text else None
         under = None if paint == _NO_PAINT else paint
-        found.append(
-            Swatch(id, old, name, clicks, under, round(softness, 6), locked, new_name=new_name)
-        )
+        record = Swatch(id, old, name, clicks, under, round(softness, 6), locked, choice_in(choice))
+        found.append(replace(record, new=json.loads(named) if named else None, new_name=new_name))
     return tuple(found)
 
 
 def _fields(k: Swatch) -> _Fields:
     clicks = json.dumps(k.clicks._asdict()) if k.clicks else ""
     paint = _NO_PAINT if k.paint is None else k.paint
-    return k.id, k.name, clicks, paint, float(np.float32(k.softness)), k.locked, k.new_name
+    softness, choice = float(np.float32(k.softness)), choice_text(k.choice)
+    named = json.dumps(k.color) if k.new_name else ""
+    return k.id, k.name, clicks, paint, softness, k.locked, k.new_name, choice, named
 
 
 def write_records(entries: "bpy_prop_collection_idprop[SwatchEntry]", swatches: Swatches) -> None:
@@ -88,6 +91,7 @@ def record_text(swatch: Swatch) -> str:
 
 def record_in(text: str) -> Swatch:
     old, fields = json.loads(text)
+    fields += [""] * (len(_NAMES) - len(fields))  # Older files have fewer.
     return _records((tuple(old),), (tuple(fields),))[0]
 
 
