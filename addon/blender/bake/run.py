@@ -54,13 +54,17 @@ class BakedTexture:
 
 class Bake:
     def __init__(
-        self, variants: Sequence[Variant], settings: BakeSettings = BakeSettings()
+        self,
+        variants: Sequence[Variant],
+        settings: BakeSettings = BakeSettings(),
+        shared: dict[Hashable, list[BakedTexture]] | None = None,
     ) -> None:
+        """Bakes with one `shared` and one reader take each other's finished textures."""
         self.variants, self.settings = variants, settings
         self.ownership = Ownership(variants)
         self.results: dict[tuple[Variant, str], BakedTexture | Color] = {}
         self.textures: list[BakedTexture] = []
-        self._alike: dict[Hashable, list[BakedTexture]] = {}
+        self._alike = {} if shared is None else shared
         self.kept: list[Material] = []  # Edited bakes that `put_on_model` took off the objects.
         for variant in variants:
             for input in variant.target.inputs:

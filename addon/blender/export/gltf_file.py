@@ -50,13 +50,13 @@ def texture_folder(path: Path) -> Path:
     return path.with_name(f"{path.stem}_textures")
 
 
-def _textures_in(value: object, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Json]]:
+def textures_in(value: object, at: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Json]]:
     """Each of a material's references to a texture, and where in the material it is."""
     for key, inner in value.items() if isinstance(value, dict) else ():
         if key.endswith("Texture"):
             yield (*at, key), inner
         else:
-            yield from _textures_in(inner, (*at, key))
+            yield from textures_in(inner, (*at, key))
 
 
 class Document:
@@ -83,8 +83,8 @@ class Document:
 
     def adopt(self, other: "Document", material: Json, like: Json) -> int:
         """Copies in a material of another document, on the UV sets that `like` uses."""
-        material, places = deepcopy(material), dict(_textures_in(like))
-        for at, reference in _textures_in(material):
+        material, places = deepcopy(material), dict(textures_in(like))
+        for at, reference in textures_in(material):
             reference["index"] = self._adopt_texture(other, reference["index"])
             number = places.get(at, reference).get("texCoord")
             reference.pop("texCoord", None)
@@ -107,7 +107,7 @@ class Document:
         found = [self._by_content.get(_digest(old)) for old, _ in files]
         new = dict(zip(found, (file for _, file in files), strict=True))
         textures = self.json.get("textures", ())
-        shown = [(k, textures[k["index"]].get("source", -1)) for _, k in _textures_in(material)]
+        shown = [(k, textures[k["index"]].get("source", -1)) for _, k in textures_in(material)]
         if len(new) < len(files) or not new.keys() <= {image for _, image in shown}:
             return False
         for reference, image in ((k, image) for k, image in shown if image in new):
@@ -176,7 +176,7 @@ class Document:
 
         Godot, for one, puts the color on the first whatever the file says.
         """
-        references = {k: [each for _, each in _textures_in(self.materials[k])] for k in chosen}
+        references = {k: [each for _, each in textures_in(self.materials[k])] for k in chosen}
         sets = {k: {each.get("texCoord", 0) for each in found} for k, found in references.items()}
         moving = {k: max(found) for k, found in sets.items() if len(found) == 1 and max(found)}
         users = [(primitive, _materials_on(primitive)) for primitive in self._primitives]

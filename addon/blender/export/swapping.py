@@ -1,6 +1,7 @@
 """Makes the materials of an export, and puts them on the model for as long as it lasts."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from pathlib import Path
 from typing import cast
 
 import bpy
@@ -9,7 +10,7 @@ from bpy.types import ID, Material, Mesh, Object
 from ..bake import materials
 from ..bake.plain_materials import make_materials
 from ..bake.plan import Variant
-from ..bake.run import Bake, BakeSettings
+from ..bake.run import Bake, BakedTexture, BakeSettings
 from ..data.temporary import Temporary
 from . import own_variants, shader_edits
 from .appearance import Appearance, ExportMaterial
@@ -20,14 +21,21 @@ PORTABLE_FORMATS = ("png", "png16", "png_indexed", "jpeg", "webp")
 
 
 def scratch_bake(
-    temporary: Temporary, appearance: Appearance, format: str | None = None, size: int | None = None
+    temporary: Temporary,
+    appearance: Appearance,
+    format: str | None = None,
+    size: int | None = None,
+    shared: dict[Hashable, list[BakedTexture]] | None = None,
+    folder: Path | None = None,
 ) -> Bake:
     """To files, so that memory does not grow with the number of colorways.
 
     The meshes have the UV maps that it needs until `temporary` ends.
     """
     variants = appearance.variants
-    bake = Bake(variants, BakeSettings(temporary.folder(), format=format, size=size))
+    bake = Bake(
+        variants, BakeSettings(folder or temporary.folder(), format=format, size=size), shared
+    )
     for texture in bake.textures:
         if texture.format == "exr" and not format:
             texture.format = "png16"
