@@ -10,6 +10,7 @@ from ..choices import ENGINES, PICKS
 from ..errors import ColorwayError
 from ..stack.method import Layer
 from ..stack.recolor import Source
+from .finishes import USUAL_FINISH, OwnFinish
 from .laying import Laying, check_laying
 from .mesh_numbers import as_uv, as_vertex_color
 from .sprites import SpriteLayout, layout_file
@@ -38,13 +39,15 @@ def export_engine(
     laying: Laying = Laying(),
     destination: Path | None = None,
     sprites: Sequence[SpriteLayout] = (),
+    finish: OwnFinish = USUAL_FINISH,
 ) -> EngineExport:
     """One material in all its colorways, which the game numbers from 0 in the order of `stacks`.
 
     `pick` is a key of `PICKS`: where Godot's shaders look for that number. `pixelated` turns
     off the source's filtering. `opaque` says that the material ignores alpha. `destination` is
     the folder that the files will go in, which keeps the ids of Unity's assets apart. `sprites`
-    are the layered sprites whose sheet the source is.
+    are the layered sprites whose sheet the source is. `finish` is the material's own, and is used
+    only if a swatch sets one.
     """
     for what, value, known in (("engine", engine, ENGINES), ("pick", pick, PICKS)):
         if value not in known:
@@ -52,7 +55,7 @@ def export_engine(
     check_laying(name, laying, pick)
     from .plan import make_plan
 
-    plan = make_plan(name, source, stacks, pick, pixelated, opaque, laying, destination)
+    plan = make_plan(name, source, stacks, pick, pixelated, opaque, laying, destination, finish)
     plan = replace(plan, sprites=tuple(sprites))
     # Each engine's id names a module here with a `files(plan)`.
     files = import_module(f".{engine}", __name__).files(plan)

@@ -1,10 +1,10 @@
-"""Prints the part of a shader that every engine shares, ending in the function `cw_recolor`.
+"""Prints the part of a shader that every engine shares, ending in `cw_recolor` and `cw_finish`.
 
 It reads textures through `cw_lookup` and `cw_source`, which each engine's template defines.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -12,15 +12,19 @@ from string import Template
 import numpy as np
 
 from ..color.spaces import from_srgb, to_srgb
-from ..formula.graph import VECTOR
+from ..formula.graph import VECTOR, Graph
 from ..formula.ops import Sampling
-from ..formula.shader_text import Dialect, Printer
-from ..stack.program import COLORWAY, SOURCE
+from ..formula.shader_text import Dialect, Printer, literal
+from ..stack.program import COLORWAY, FINISH, SOURCE
+from .finishes import MapChannel, finish_textures
 from .laying import EXTENSIONS
 from .plan import BRANCHES, Branch, Floats, ShaderPlan
 
 _TEMPLATES = Path(__file__).parents[2] / "shaders" / "engines"
 _GLSL = Dialect(fetch="{table}(int({column}), int({row}))")  # Each table is a function.
+_ASSIGN = {"color": "result.rgb = {};", "alpha": "result.a = {};", FINISH: "result = {};"}
+_COLOR_COMMENT = "// Linear color and straight alpha, in and out. UV counts from the bottom left."
+_FINISH_COMMENT = "// Roughness, metallic and coat, from the same arguments as the color."
 
 
 @dataclass(frozen=True)
@@ -102,20 +106,21 @@ def part_steps(plan: ShaderPlan, last_step: str) -> str:
     return filled("parts.txt", carrier=carrier, last_step=last_step).decode() if plan.part else ""
 
 
+def finish_part(plan: ShaderPlan, template: str, parts: Mapping[str, object]) -> str:
+    """Empty unless a swatch sets a finish."""
+    return filled(template, **parts).decode() if plan.finish else ""
+
+
 def common_parts(plan: ShaderPlan, language: Language) -> dict[str, object]:
     """What the templates of all engines ask for."""
     printer = _printer(plan, language)
     conversions = (from_srgb.traced(VECTOR), to_srgb.traced(VECTOR))
-    helpers = printer.shared_helpers([branch.graph for branch in plan.branches], *conversions)
+    colors = [branch.graph for branch in plan.branches]
+    finishes = [branch.finish for branch in plan.branches if branch.finish]
+    helpers = printer.shared_helpers(colors + finishes, *conversions)
     tables = [_table(name, *place, language) for name, place in plan.lookup.places.items()]
-    if len(plan.branches) == 1:
-        branches = [_branch("cw_recolor", plan.branches[0], plan, language)]
-    else:
-        branches = [
-            _branch(f"cw_branch{k + 1}", branch, plan, language)
-            for k, branch in enumerate(plan.branches)
-        ]
-        branches.append(_chooser(plan, language))
+    branches = _formula("cw_recolor", colors, plan, language)
+    branches += _formula("cw_finish", finishes, plan, language) if finishes else []
     width = plan.lookup.texels.shape[1]
     return {
         # In quotes and ASCII, so that no name can end the comment or trouble a compiler.
@@ -200,30 +205,56 @@ def _parameters(plan: ShaderPlan, language: Language) -> list[tuple[str, str]]:
     return [*language.handed, *own, *(("int", f"{name}_in") for name in plan.feeds)]
 
 
-def _head(name: str, plan: ShaderPlan, language: Language) -> str:
+def _head(name: str, result: str, plan: ShaderPlan, language: Language) -> str:
     parameters = ", ".join(map(" ".join, _parameters(plan, language)))
-    return f"{language.dialect.texel} {name}({parameters}) {{"
+    return f"{result} {name}({parameters}) {{"
 
 
-def _branch(name: str, branch: Branch, plan: ShaderPlan, language: Language) -> str:
-    uniforms = {uniform.name for uniform in plan.uniforms}
+def _formula(name: str, graphs: Sequence[Graph], plan: ShaderPlan, language: Language) -> list[str]:
+    """The function `name`, from one graph for each branch."""
+    is_finish = FINISH in graphs[0].outputs
+    result = language.dialect.vector if is_finish else language.dialect.texel
+    names = [f"{name}_{k + 1}" for k in range(len(graphs))] if graphs[1:] else [name]
+    functions = [
+        "\n".join(
+            [
+                _FINISH_COMMENT if is_finish else _COLOR_COMMENT,
+                _head(each, result, plan, language),
+                *_locals(branch, graph, plan, language),
+                f"    {result} result;",
+                _printer(plan, language).statements(graph, _ASSIGN),
+                "    return result;\n}",
+            ]
+        )
+        for each, branch, graph in zip(names, plan.branches, graphs, strict=True)
+    ]
+    return [*functions, _chooser(name, result, names, plan, language)] if graphs[1:] else functions
+
+
+def _locals(branch: Branch, graph: Graph, plan: ShaderPlan, language: Language) -> list[str]:
+    given = {*(uniform.name for uniform in plan.uniforms), *branch.feeds}
     lines = [
-        f"    const {language.type(value)} {constant} = {language.constant(value)};"
-        for constant, value in branch.constants.items()
-        if constant not in uniforms and constant not in branch.feeds
+        f"    const {language.type(value)} {name} = {language.constant(value)};"
+        for name, value in branch.constants.items()
+        if name in graph.inputs and name not in given
     ]
     lines += [f"    float {feed} = {_fed(feed, kind)};" for feed, kind in branch.feeds.items()]
-    assign = {"color": "result.rgb = {};", "alpha": "result.a = {};"}
-    return "\n".join(
-        [
-            "// Linear color and straight alpha, in and out. UV counts from the bottom left.",
-            _head(name, plan, language),
-            *lines,
-            f"    {language.dialect.texel} result;",
-            _printer(plan, language).statements(branch.graph, assign),
-            "    return result;\n}",
-        ]
-    )
+    return lines + (_own_finish(plan, language) if FINISH in graph.inputs else [])
+
+
+def _own_finish(plan: ShaderPlan, language: Language) -> list[str]:
+    def value(own: float | MapChannel) -> str:
+        if not isinstance(own, MapChannel):
+            return literal(own)
+        stored = f"{own.texture.name}_texel.{'rgba'[own.channel]}"
+        is_plain = (own.scale, own.offset) == (1, 0)
+        return stored if is_plain else f"{stored} * {literal(own.scale)} + {literal(own.offset)}"
+
+    vector, lines = language.dialect.vector, []
+    for texture in finish_textures(plan.finish):
+        sample = language.sample.format(image=texture.name, uv="cw_mirrored(uv.xy)")
+        lines.append(f"    {language.dialect.texel} {texture.name}_texel = {sample};")
+    return [*lines, f"    {vector} {FINISH} = {vector}({', '.join(map(value, plan.finish))});"]
 
 
 def _fed(name: str, kind: str) -> str:
@@ -232,18 +263,20 @@ def _fed(name: str, kind: str) -> str:
     return f"float({name}_in)"
 
 
-def _chooser(plan: ShaderPlan, language: Language) -> str:
+def _chooser(
+    name: str, result: str, branches: Sequence[str], plan: ShaderPlan, language: Language
+) -> str:
     dialect = language.dialect
     column = f"clamp(number, 0, {len(plan.colorways) - 1})"
-    names = (name for _, name in _parameters(plan, language))
-    arguments = ", ".join("int(branch.y)" if name == "number" else name for name in names)
-    calls = [f"cw_branch{k + 1}({arguments})" for k in range(len(plan.branches))]
+    given = (each for _, each in _parameters(plan, language))
+    arguments = ", ".join("int(branch.y)" if each == "number" else each for each in given)
+    calls = [f"{branch}({arguments})" for branch in branches]
     return "\n".join(
         [
             "// These colorways differ in more than their values, so each branch has its own code.",
-            _head("cw_recolor", plan, language),
+            _head(name, result, plan, language),
             f"    {dialect.texel} branch = {BRANCHES}({dialect.fetch_argument}{column}, 0);",
-            f"    {dialect.texel} result;",
+            f"    {result} result;",
             *(
                 f"    {'else ' * (k > 0)}if (branch.x < {k}.5) result = {call};"
                 for k, call in enumerate(calls[:-1])

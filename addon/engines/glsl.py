@@ -1,6 +1,6 @@
 """Plain GLSL: functions to paste into a fragment shader of OpenGL 3.3 or OpenGL ES 3.0."""
 
-from .code import Language, common_parts, each_feed, filled, part_steps, source_read
+from .code import Language, common_parts, each_feed, filled, finish_part, part_steps, source_read
 from .plan import ShaderPlan
 from .textures import EngineTexture
 
@@ -43,6 +43,8 @@ def files(plan: ShaderPlan) -> dict[str, bytes]:
         "blending": "glEnable" if plan.blends else "glDisable",
     }
     parts["part_readers"] = str(parts["part_readers"]).replace("cw_", "colorway_")
+    parts["finish"] = finish_part(plan, "plain_finish.glsl", parts)
+    parts["finish_step"] = finish_part(plan, "plain_finish.txt", parts)
     found[f"{plan.stem}.glsl"] = filled("plain.glsl", **parts)
     found[f"{plan.stem}_readme.txt"] = filled("plain.txt", **parts)
     return found

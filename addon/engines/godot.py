@@ -39,6 +39,9 @@ _SPRITE = "textureGrad({image}, place, dFdx(UV), dFdy(UV))"
 _PART_FROM_MESH = (
     "\n    {name}_number = CW_PICK == 2 ? cw_part_from_uv(UV2) : cw_part_from_vertex_color(COLOR);"
 )
+_PLAIN_FINISH = """\
+uniform float roughness : hint_range(0.0, 1.0) = 1.0;
+uniform float metallic : hint_range(0.0, 1.0) = 0.0;"""
 _USES = ("3d", "2d", "screen")
 
 
@@ -117,6 +120,8 @@ def _parts(plan: ShaderPlan) -> dict[str, object]:
         "mesh_uv": ("UV", "UV2")[plan.laying.uv_index],
         "render_mode": _render_mode(plan),
         "set_alpha": _set_alpha(plan, common["alpha"]),
+        "finish_uniforms": "" if plan.finish else _PLAIN_FINISH,
+        "set_finish": _set_finish(plan),
     }
 
 
@@ -137,6 +142,17 @@ def _set_alpha(plan: ShaderPlan, alpha: object) -> str:
     if plan.laying.cutoff > 0:
         return f"\n    ALPHA = {alpha};\n    ALPHA_SCISSOR_THRESHOLD = 0.5;"
     return f"\n    ALPHA = {alpha};" * plan.blends
+
+
+def _set_finish(plan: ShaderPlan) -> str:
+    if not plan.finish:
+        return "    ROUGHNESS = roughness;\n    METALLIC = metallic;"
+    arguments = f"source, {flag(plan.source.encoded)}, texel, uv, size, colorway"
+    lines = [f"vec3 finish = cw_finish({arguments}{each_feed(plan, ', {name}_number')});"]
+    lines += ["ROUGHNESS = finish.x;", "METALLIC = finish.y;"]
+    # Any mention of a coat costs a second highlight. Its roughness is Blender's usual one.
+    lines += ["CLEARCOAT = finish.z;", "CLEARCOAT_ROUGHNESS = 0.03;"] * plan.has_coat
+    return "\n".join(f"    {line}" for line in lines)
 
 
 def _sampler(texture: EngineTexture) -> str:

@@ -16,8 +16,16 @@ from ..formula.graph import Graph, Step
 from ..stack.lookup_texture import Lookup
 from ..stack.method import Layer
 from ..stack.params import socket_values
-from ..stack.program import SOURCE, Options, Program, compile_colorways, prefix
+from ..stack.program import (
+    FINISH,
+    SOURCE,
+    Options,
+    changed_finish_channels,
+    compile_colorways,
+    prefix,
+)
 from ..stack.recolor import Source, completed
+from .finishes import OwnFinish, finish_textures
 from .laying import Laying
 from .sprites import SpriteLayout
 from .textures import EngineTexture
@@ -26,7 +34,6 @@ Floats = NDArray[np.float32]
 Layers = Sequence[Layer]
 BRANCHES = "cw_branches"  # The table of each colorway's branch and its row there.
 PART = "part"  # The kind of feed that says which of a Paint Regions layer's parts a face is.
-_FILTERED = Options(filtered=True)
 
 
 class Uniform(NamedTuple):
@@ -41,6 +48,7 @@ class Branch:
 
     members: list[int]
     graph: Graph
+    finish: Graph | None
     constants: dict[str, Floats]
     feeds: dict[str, str]  # The inputs that each instance fills, and the kind of each.
 
@@ -61,6 +69,7 @@ class ShaderPlan:
     laying: Laying
     destination: Path | None
     stacks: dict[str, Layers]
+    finish: OwnFinish  # Empty unless a swatch sets one.
     sprites: tuple[SpriteLayout, ...] = ()
 
     @property
@@ -68,6 +77,11 @@ class ShaderPlan:
         """The one of `feeds` that only a mesh can give."""
         kinds = (feed for branch in self.branches for feed in branch.feeds.items())
         return next((name for name, kind in kinds if kind == PART), None)
+
+    @property
+    def has_coat(self) -> bool:
+        sets_it = "coat" in changed_finish_channels(*self.stacks.values())
+        return bool(self.finish) and (sets_it or self.finish[-1] != 0.0)
 
     def by_color(self) -> "ShaderPlan":
         """For colors that are not the source's, and so are not in its share maps."""
@@ -101,6 +115,7 @@ def make_plan(
     opaque: bool,
     laying: Laying = Laying(),
     destination: Path | None = None,
+    finish: OwnFinish = (),
 ) -> ShaderPlan:
     if not 1 <= len(named) <= limits.COLORWAYS:
         raise ColorwayError(
@@ -108,13 +123,14 @@ def make_plan(
         )
     stacks = [completed(layers, [source]) for layers in named.values()]
     used = [layer for layers in stacks for layer in layers if layer.enabled]
+    finish = finish if changed_finish_channels(*stacks) else ()
     pictures: dict[Picture, str] = {}
     tables: dict[str, Floats] = {}
     branches = []
     groups = _groups(stacks)
     for number, members in enumerate(groups):
         start = f"branch{number + 1}_" if len(groups) > 1 else ""
-        branches.append(_branch(members, stacks, start, tables, pictures))
+        branches.append(_branch(members, stacks, start, tables, pictures, bool(finish)))
     if len(branches) > 1:
         tables[BRANCHES] = _branch_table(groups)
     if len({k for each in branches for k, kind in each.feeds.items() if kind == PART}) > 1:
@@ -138,13 +154,14 @@ def make_plan(
         {name: _default(branch, name) for branch in reversed(branches) for name in branch.feeds},
         own,
         source.factor,
-        images,
+        images + finish_textures(finish),
         Lookup.of(tables),
         laying.cutoff <= 0 and (changes_alpha or not (opaque or solid)),
         pick,
         laying,
         destination,
         dict(zip(named, stacks, strict=True)),
+        finish,
     )
 
 
@@ -183,10 +200,15 @@ def _branch(
     start: str,
     tables: dict[str, Floats],
     pictures: dict[Picture, str],
+    with_finish: bool,
 ) -> Branch:
     """Adds its tables and pictures to those of the earlier branches."""
     first = stacks[members[0]]
-    program = compile_colorways([_fed_alike(stacks[k], first) for k in members], _FILTERED)
+    alike = [_fed_alike(stacks[k], first) for k in members]
+    program, finish = compile_colorways(alike, Options(filtered=True)), None
+    if with_finish:  # A function of its own, so that sprites and the screen do not pay for it.
+        whole = compile_colorways(alike, Options(finish=True))
+        program, finish = program.with_data_of(whole), whole.graph.only(FINISH)
     tables |= {f"cw_{start}{name}": table for name, table in program.tables.items()}
     images = {name: pictures.setdefault(p, start + name) for name, p in program.images.items()}
     feeds = {
@@ -195,7 +217,9 @@ def _branch(
         for socket, (kind, _) in layer.method.feeds(layer.values).items()
         if prefix(position) + socket in program.uniforms
     }
-    return Branch(members, _renamed(program, f"cw_{start}", images), program.uniforms, feeds)
+    graph = _renamed(program.graph, f"cw_{start}", images)
+    finish = finish and _renamed(finish, f"cw_{start}", images)
+    return Branch(members, graph, finish, program.uniforms, feeds)
 
 
 def _fed_alike(stack: Layers, first: Layers) -> list[Layer]:
@@ -206,7 +230,7 @@ def _fed_alike(stack: Layers, first: Layers) -> list[Layer]:
     ]
 
 
-def _renamed(program: Program, start: str, images: Mapping[str, str]) -> Graph:
+def _renamed(graph: Graph, start: str, images: Mapping[str, str]) -> Graph:
     def renamed(step: Step) -> Step:
         if step.op in ("texel", "nearest"):
             return step._replace(detail=start + step.detail)
@@ -214,7 +238,7 @@ def _renamed(program: Program, start: str, images: Mapping[str, str]) -> Graph:
             return step._replace(detail=step.detail._replace(image=images[step.detail.image]))
         return step
 
-    return replace(program.graph, steps=tuple(map(renamed, program.graph.steps)))
+    return replace(graph, steps=tuple(map(renamed, graph.steps)))
 
 
 def _branch_table(groups: list[list[int]]) -> Floats:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..files.images import encode_image
 from ..formula.shader_text import Dialect
-from .code import Language, common_parts, each_feed, filled, part_steps, source_read
+from .code import Language, common_parts, each_feed, filled, finish_part, part_steps, source_read
 from .plan import ShaderPlan
 
 _HLSL = Dialect(
@@ -41,6 +41,8 @@ def files(plan: ShaderPlan) -> dict[str, bytes]:
     add("lookup", f"{plan.stem}_lookup.png", _packed(plan), False, True)
     function = _identifier(plan.stem)
     parts = _parts(plan, function)
+    parts["finish"] = finish_part(plan, "unity_finish.hlsl", parts)
+    parts["finish_step"] = finish_part(plan, "unity_finish.txt", parts)
     found[f"{plan.stem}.hlsl"] = filled("unity.hlsl", **parts)
     found[f"{plan.stem}_readme.txt"] = filled(
         "unity.txt",
@@ -73,6 +75,10 @@ def _parts(plan: ShaderPlan, function: str) -> dict[str, object]:
         "texture_parameters": ", ".join(map(" ".join, textures)),
         "textures": ", ".join(name for _, name in textures),
         "value_parameters": "".join(f", {kind} {name}" for kind, name in values),
+        "default_values": "".join(
+            f"\n    const {plain.type(value)} {name} = {plain.constant(value)};"
+            for name, value, _ in plan.uniforms
+        ),
         "values": "".join(f", {name}" for _, name in values),
         "defaults": "".join(f", {plain.constant(value)}" for _, value, _ in plan.uniforms),
         "feed_parameters": each_feed(plan, ", float {name}_number"),

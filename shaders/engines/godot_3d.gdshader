@@ -9,8 +9,7 @@ render_mode $render_mode;
 #include "$stem.gdshaderinc"
 
 $source_sampler
-uniform float roughness : hint_range(0.0, 1.0) = 1.0;
-uniform float metallic : hint_range(0.0, 1.0) = 0.0;
+$finish_uniforms
 // The Compatibility renderer shows dark colors too dark. Turn this off to have that here too.
 uniform bool correct_darks = true;
 
@@ -48,6 +47,5 @@ void fragment() {
     if (OUTPUT_IS_SRGB) {
         ALBEDO = cw_for_compatibility(cw_to_srgb_3(ALBEDO));
     }$set_alpha
-    ROUGHNESS = roughness;
-    METALLIC = metallic;
+$set_finish
 }

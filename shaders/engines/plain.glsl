@@ -57,6 +57,7 @@ vec4 colorway_color(vec2 uv, int colorway$feed_parameters) {
     return result;
 }
 
+$finish
 // For a framebuffer that does not encode to sRGB by itself.
 vec4 colorway_encoded(vec4 color) {
     return vec4(cw_to_srgb_3(clamp(color.rgb, 0.0, 1.0)), color.a);

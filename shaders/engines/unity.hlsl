@@ -72,6 +72,7 @@ void ${name}_float(
     ${name}Animated_float($textures, uv, colorway$feeds$defaults, color, alpha);
 }
 
+$finish
 // Nodes that give the numbers which a mesh carries.
 void ${name}FromVertexColor_float(float4 color, out float colorway, out float gradient) {
     colorway = round(color.r * 255.0);

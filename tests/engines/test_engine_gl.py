@@ -1,41 +1,18 @@
 """The GLSL and HLSL exports, drawn by OpenGL. That has a process of its own, apart from bpy."""
 
-import re
-import shutil
-import subprocess
-
 import numpy as np
 import pytest
 from cases import SIDE
 from colorway.addon.engines import as_uv, as_vertex_color
 from colorway.addon.files.file_names import safe_name
-from colorway.addon.files.images import read_image
 from engine_cases import AWKWARD, PART_NUMBERS, TOLERANCE, fringe_test, gap, materials, two_codes
 from gl_drawing import draw, draw_glsl_exports, glsl_program
+from hlsl_drawing import HLSL_START, compiled_hlsl, hlsl_job, run, tool
 from laying_cases import laid_materials
 
 ALL = materials()
 LAID = laid_materials()
 
-# The members of Shader Graph's type that the export uses.
-HLSL_START = """
-#define UNITY_COLORSPACE_GAMMA
-struct UnityTexture2D { Texture2D tex; SamplerState samplerstate; };
-"""
-HLSL_TEXTURE = "Texture2D {0}_texture; SamplerState {0}_sampler;\n"
-HLSL_BUILD = "UnityTexture2D {0}; {0}.tex = {0}_texture; {0}.samplerstate = {0}_sampler;\n"
-HLSL_MAIN = """
-float4 given;
-float4 main(float2 uv : TEXCOORD0) : SV_Target {{
-    {built}
-    float number = given.x, gradient = given.y, alpha;
-    float3 color;
-    {decode}
-    {name}_float({textures}, uv, number{feeds}, color, alpha);
-    return float4(color, alpha);
-}}
-"""
-FED = ("object", "random", "parts")
 GIVEN = {
     "number": lambda k, n: (k, n, 0, 0),
     "vertex_color": as_vertex_color,
@@ -43,73 +20,8 @@ GIVEN = {
 }
 
 
-def tool(name):
-    return shutil.which(name) or pytest.skip(f"{name} is not installed")
-
-
-def run(*command):
-    done = subprocess.run(command, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def written(material, engine, folder):
-    for name, content in material.export(engine).files.items():
-        (folder / name).write_bytes(content)
-    return (folder / f"{safe_name(material.name)}_readme.txt").read_text("utf-8")
-
-
 def glsl_job(material, folder, pick="number", version="330 core"):
     return glsl_program(material.export("glsl").files, folder, pick, version)
-
-
-def compiled_hlsl(material, folder, pick="number"):
-    """A pixel shader that calls the node as the export's own instructions say."""
-    readme = written(material, "unity", folder)
-    name = re.search(r"Name to (\w+)", readme)[1]
-    files = dict(re.findall(r"(\w+) \(Texture 2D\): (.+)", readme))
-    decode = {
-        "number": "",
-        "vertex_color": f"{name}FromVertexColor_float(given, number, gradient);",
-        "uv": f"{name}FromUV_float(given.xy, number, gradient);",
-    }
-    if material.name == "parts" and pick != "number":
-        node = "UV_float(given.xy" if pick == "uv" else "VertexColor_float(given"
-        decode[pick] += f"{name}PartFrom{node}, gradient);"
-    main = HLSL_MAIN.format(
-        built="".join(map(HLSL_BUILD.format, files)),
-        decode=decode[pick],
-        name=name,
-        textures=", ".join(files),
-        feeds=", gradient" * (material.name in FED),
-    )
-    code = (folder / f"{safe_name(material.name)}.hlsl").read_text("ascii")
-    declared = "".join(map(HLSL_TEXTURE.format, files))
-    (folder / "main.hlsl").write_text(HLSL_START + code + declared + main)
-    options = ["-D", "-V", "-S", "frag", "-e", "main", "--auto-map-bindings"]
-    run(tool("glslangValidator"), *options, "-o", folder / "main.spv", folder / "main.hlsl")
-    return folder / "main.spv", files
-
-
-def hlsl_job(material, folder, pick="number"):
-    binary, files = compiled_hlsl(material, folder, pick)
-    options = ["--version", "330", "--no-420pack-extension", "--glsl-emit-ubo-as-plain-uniforms"]
-    options += ["--rename-interface-variable", "in", "0", "place"]
-    textures = {}
-    for input, file in files.items():
-        meta = (folder / f"{file}.meta").read_text()
-        sampler = "filterMode: 1" in meta, "wrapU: 0\n    wrapV: 0" in meta
-        # Unity puts the bottom row first.
-        textures[f"{input}_texture"] = unity_pixels(folder / file)[::-1], *sampler
-    return {"shader": run(tool("spirv-cross"), binary, *options), "textures": textures}
-
-
-def unity_pixels(path):
-    if path.suffix == ".png":
-        return read_image(path)
-    pixels = read_image(path)  # This divides by alpha, which an engine does not.
-    pixels[..., :3] *= np.where(pixels[..., 3:] > 0, pixels[..., 3:], 1)
-    return pixels
 
 
 def drawn_by(job_of, folder):

@@ -30,6 +30,7 @@ from engine_cases import (
     two_codes,
     with_parts,
 )
+from engine_finish_cases import finished_materials
 from laying_cases import laid_materials
 
 pytestmark = pytest.mark.window
@@ -40,6 +41,7 @@ RENDERER = os.environ.get("COLORWAY_GODOT_RENDERER", "gl_compatibility")
 FOLDER = "some/nested folder"
 ALL = materials()
 LAID = laid_materials()
+FINISHED = finished_materials()
 ON_SCREEN = ("palettize", "stack", "cycling", "parts")
 NUMBERS = [(0, 3), (1, 0), (1, 7), (0, 255)]  # Each a colorway and a gradient.
 CROWD = 300
@@ -180,7 +182,19 @@ def _set_up_layered_sprite(project):
     project.shoot("dimmed", material, "scene", [{"parent_modulate": TINTS[0]}], (8, 8), **more)
 
 
+def _set_up_finishes(project):
+    """The shots are unlit, so each shader shows what it hands to the lighting as its color."""
+    shown = "ALBEDO = vec3(ROUGHNESS, METALLIC, CLEARCOAT); METALLIC = 0.0; CLEARCOAT = 0.0;"
+    shown += "ALBEDO = OUTPUT_IS_SRGB ? cw_for_compatibility(ALBEDO) : cw_from_srgb_3(ALBEDO);"
+    for name, (material, _) in FINISHED.items():
+        project.shoot(("finish", name), material, "3d")
+        shader = project.root / FOLDER / f"{material.name}_3d.gdshader"
+        shader.write_text(shader.read_text().rstrip().removesuffix("}") + shown + "}")
+    project.shoot("finished sprite", material, "2d")
+
+
 def _set_up(project):
+    _set_up_finishes(project)
     _set_up_2d_nodes(project)
     _set_up_layered_sprite(project)
     _set_up_parts(project)
@@ -312,6 +326,16 @@ def test_each_node_has_its_own_colorway_and_gradient(drawn, pick, use):
 def test_parts_that_share_texels_differ(drawn, pick):
     for picture, part in zip(drawn["parts", pick].pictures, PART_NUMBERS, strict=True):
         assert_drawn(picture, over_black(ALL["parts"], 1, "3d", layer1_face=part))
+
+
+@pytest.mark.parametrize("name", FINISHED)
+def test_each_colorway_has_its_finish(drawn, name):
+    for picture, expected in zip(drawn["finish", name].pictures, FINISHED[name][1], strict=True):
+        assert gap(picture[..., :3], expected) <= TOLERANCE
+
+
+def test_a_finish_leaves_a_sprite_as_it_is(drawn):
+    assert_drawn(drawn["finished sprite"].pictures[1], over_black(ALL["parts"], 0, "2d"))
 
 
 def test_sprites_in_different_colorways_are_one_draw_call(drawn):

@@ -81,7 +81,7 @@ def test_layers_that_are_off_may_differ_in_anything():
     burn, screen = (METHODS["blend"].layer({"mode": mode}) for mode in ("burn", "screen"))
     off = {"enabled": False}
     stacks = {"a": [burn.changed(off)], "b": [screen.changed(off)], "c": [burn]}
-    assert "cw_branch2" in godot(stacks)["m.gdshaderinc"]
+    assert "cw_recolor_2" in godot(stacks)["m.gdshaderinc"]
 
 
 def test_only_a_source_of_codes_or_crisp_pixels_goes_without_mipmaps():

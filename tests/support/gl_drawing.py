@@ -47,7 +47,7 @@ def draw_glsl_exports(exports, size, colorway=0, given=None):
         return [pictures[0] for pictures in draw(jobs, folder).values()]
 
 
-def glsl_program(files, folder, pick="number", version="330 core"):
+def glsl_program(files, folder, pick="number", version="330 core", finish=False):
     """Loads the textures, and calls the function, as the export's own instructions say."""
     (stem,) = (name.removesuffix(".glsl") for name in files if name.endswith(".glsl"))
     readme = files[f"{stem}_readme.txt"].decode()
@@ -64,6 +64,9 @@ def glsl_program(files, folder, pick="number", version="330 core"):
     feeds = re.search(r"colorway_color\(uv, colorway(.*)\)\);", readme)[1].split(", ")[1:]
     values = (PARTS[pick] if feed.endswith("_face") else "numbers.y" for feed in feeds)
     main = MAIN % (NUMBERS[pick], "".join(f", {value}" for value in values))
+    if finish:
+        main = main.replace("colorway_color", "colorway_finish")
+        main = re.sub(r"colorway_encoded\((.*)\);", r"vec4(\1, 1.0);", main)
     code = files[f"{stem}.glsl"].decode("ascii")
     return {"shader": f"#version {version}\n{code}{main}", "textures": textures}
 
