@@ -73,4 +73,8 @@ class Exporting(Replacing):
             return {"CANCELLED"}
         if found:
             return ask_to_replace(self, context, found, "EXEC_DEFAULT")
+        return self.proceed(context)
+
+    def proceed(self, context: Context) -> Status:
+        """Once nothing is in the way."""
         return super().execute(context)
