@@ -35,9 +35,10 @@ def overlaps(uv: Array) -> bool:
 def grown(inside: NDArray[np.bool_], room: NDArray[np.bool_], steps: int) -> NDArray[np.bool_]:
     """`inside`, spread by some texels into `room`, on a texture that repeats."""
     for _ in range(steps):
-        wider = np.pad(inside.astype(np.int8) - 1, 1, "wrap")
-        _spread(wider)
-        inside = inside | (wider[1:-1, 1:-1] == 0) & room
+        wider = inside
+        for axis in (0, 1):
+            wider = wider | np.roll(wider, 1, axis) | np.roll(wider, -1, axis)
+        inside = inside | wider & room
     return inside
 
 

@@ -34,25 +34,25 @@ part_maps(analysis, labels, material)
     Labels reach four texels past the islands. Read pages with the
     nearest texel, since labels cannot be blended.
     Each face says FOLLOW_MAP, unless it shares texels with another part or has none. Then it has
-    one label for all of it. Only if it also has an edge on it does it say FOLLOW_SECOND_MAP.
+    one label for all of it. For several materials, give each `PartMaps` the same `Labeling`.
 
 The steps, in order, are in `mesh`, `samples`, `tree` and `things`; then `clicks` and `listing`;
-then `drawing`, `edges` and `maps`. The tuned constants are in `tuning`.
+then `drawing`, `edges`, `pages` and `maps`. The tuned constants are in `tuning`.
 """
 
 from .analysis import Analysis, analyze, face_labels, paint_samples, sample_points
 from .clicks import Clicks, Point, hover, locate, sample_at, written
 from .listing import MOST_SWATCHES, FoundSwatch, found, name_of, typical_color
-from .maps import FOLLOW_MAP, FOLLOW_SECOND_MAP, PartMaps, part_maps
+from .maps import FOLLOW_MAP, Labeling, PartMaps, part_maps
 from .model import Model, ModelPiece
 
 __all__ = [
     "FOLLOW_MAP",
-    "FOLLOW_SECOND_MAP",
     "MOST_SWATCHES",
     "Analysis",
     "Clicks",
     "FoundSwatch",
+    "Labeling",
     "Model",
     "ModelPiece",
     "PartMaps",

@@ -1,99 +1,151 @@
 """Draws a material's faces on its texture, to learn which sample each block of texels shows."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 
-from ..color.islands import uv_areas
+from ..color.islands import grown, nearest_used, uv_areas
 from ..color.triangles import _runs, _span
+from ..parallel import each, in_parts
 from .analysis import Analysis
 from .arrays import Flags, Floats, Ints, dots, expanded, lengths
 from .model import blended
+
+MARGIN = 4  # In texels, around islands.
 
 # Places are drawn on a grid of square blocks of texels. These many are enough for any texture,
 _BLOCKS = 1 << 20
 _WIDEST_BLOCK = 4  # except that wider ones would bridge the gaps between islands.
 _MOST_DRAWN = 5 << 20  # Where UVs are stacked or repeat, blocks are wider, to keep within this.
 _MOST_REPEATS = 256  # A face that spans more is not drawn.
-_AT_ONCE = 1 << 18
+_AT_ONCE = 1 << 16
 
 
-class Drawn(NamedTuple):
-    """A row for each block that a face covers. Of two rows for one block, the later counts more."""
+class Drawing:
+    """A row for each block that a face covers. Of two rows for one block, the later counts more.
 
-    faces: Ints
-    blocks: Ints  # Row by row, from the top left.
-    samples: Ints
-    positions: Floats  # Only on faces that have an edge on them.
+    No click changes it, so it is made once.
+    """
 
-    def only(self, rows: Flags) -> "Drawn":
-        return Drawn(self.faces[rows], self.blocks[rows], self.samples[rows], self.positions[rows])
+    def __init__(self, analysis: Analysis, faces: Ints, uv: Floats, size: tuple[int, int]) -> None:
+        """Draws `faces` on a texture of this width and height."""
+        self._mesh, self._samples, self._size = analysis.faces, analysis.samples, size
+        usable = (_spans(uv) < _MOST_REPEATS).all(axis=1) & (analysis.face_samples[faces] >= 0)
+        faces, uv = faces[usable], uv[usable]
+        self.block = _block_side(uv, size)  # In texels.
+        self.shape = -(-size[1] // self.block), -(-size[0] // self.block)
+        corners, is_thin, work = _on_blocks(uv, size, self.block)
+        order = np.argsort(self._mesh.islands[faces] + ~is_thin * (1 << 40), kind="stable")
+        self.faces, self._is_thin = faces[order], is_thin[order]
+
+        def draw(some: Ints) -> tuple[Ints, Ints]:
+            which, x, y = _covered(corners[some], 0.5 if is_thin[some[0]] else 0.0)
+            return np.bincount(which, minlength=len(some)), np.column_stack([x, y]).astype(np.int32)
+
+        kinds = np.split(order, [int(is_thin.sum())])
+        drawn = each(draw, [some for kind in kinds for some in _batches(kind, work[kind])])
+        self._corners = corners.astype(np.float32)[order]
+        # Rows are in the order of `faces`, each of which has this many.
+        self.counts = np.concatenate([np.zeros(0, np.intp), *(counts for counts, _ in drawn)])
+        self._starts = np.cumsum(self.counts) - self.counts
+        self._points = np.concatenate([np.zeros((0, 2), np.int32), *(at for _, at in drawn)])
+        self.first_wide = int(self.counts[self._is_thin].sum())  # Thin faces' rows come before it.
+        self.blocks = self._numbered(*self._points.T)  # Row by row, from the top left.
+        self.row_faces = self.faces.astype(np.int32).repeat(self.counts)
+        self.positions = np.zeros((len(self.blocks), 3), np.float32)  # Known after `samples_on`.
+        self._under = np.zeros(len(self.blocks), np.int32)
+        self._is_placed = np.zeros(len(self.faces), bool)
+
+    def _numbered(self, x: Ints, y: Ints) -> Ints:
+        (width, height), block = self._size, self.block
+        if x.max(initial=0) * block >= width or y.max(initial=0) * block >= height:
+            # By texels, since the last block of a row may be narrower.
+            x, y = x * block % width // block, y * block % height // block
+        return y * self.shape[1] + x
+
+    def _rows_of(self, chosen: Ints) -> tuple[Ints, Ints]:
+        which, nth = expanded(self.counts[chosen])
+        return chosen[which], self._starts[chosen][which] + nth
+
+    def samples_on(self, marked: Flags) -> tuple[Ints, Ints]:
+        """The rows of the model's faces that are marked, and the sample that each shows, or -1.
+
+        This is slow, so it is done only for the faces that need it, and once for each.
+        """
+        marked = marked[self.faces]
+        which, rows = self._rows_of(np.flatnonzero(marked & ~self._is_placed))
+
+        def place(some: slice) -> None:
+            on, corners = self.faces[which[some]], self._corners[which[some]]
+            points = self._points[rows[some]].astype(np.float32) + 0.5
+            thin = int(self._is_thin[which[some]].sum())
+            along = _weights_along(corners[:thin], points[:thin])
+            weights = np.vstack([along, _weights_inside(corners[thin:], points[thin:])])
+            self.positions[rows[some]] = positions = blended(self._mesh.corners[on], weights)
+            self._under[rows[some]] = self._samples.at(on, positions)
+
+        in_parts(place, len(rows), _AT_ONCE // 2)
+        self._is_placed |= marked
+        rows = self._rows_of(np.flatnonzero(marked))[1]
+        return rows, self._under[rows]
+
+    @cached_property
+    def owners(self) -> Ints:
+        """The last row of each block, or -1."""
+        owners = np.full(self.shape[0] * self.shape[1], -1, np.int32)
+        np.maximum.at(owners, self.blocks, np.arange(len(self.blocks), dtype=np.int32))
+        return owners
+
+    @cached_property
+    def stacked(self) -> Ints:
+        """The rows that share their block with another."""
+        is_shared = np.zeros(len(self.owners), bool)
+        is_shared[self.blocks[self.owners.take(self.blocks) != np.arange(len(self.blocks))]] = True
+        return np.flatnonzero(is_shared.take(self.blocks))
+
+    @cached_property
+    def margin(self) -> tuple[Ints, Ints]:
+        """The empty blocks just outside the islands, and for each a block inside that is near."""
+        used = (self.owners >= 0).reshape(self.shape)
+        outside = np.flatnonzero(grown(used, ~used, -(-MARGIN // self.block)) & ~used)
+        return outside, nearest_used(used).ravel()[outside] if len(outside) else outside
 
 
-def draw(
-    analysis: Analysis, faces: Ints, uv: Floats, has_edge: Flags, size: tuple[int, int]
-) -> tuple[Drawn, int]:
-    """Draws `faces` on a texture of this width and height. Also gives the side of a block."""
-    usable = (np.ptp(uv, axis=1) < _MOST_REPEATS).all(axis=1) & (analysis.face_samples[faces] >= 0)
-    faces, uv = faces[usable], uv[usable] * (1, -1)
-    uv -= np.floor(uv.min(axis=1, keepdims=True) + 1e-6)
-    block = _block_side(uv, size)
-    corners = uv * size
-    # A corner on a texel's edge must not claim the texel beyond it.
-    corners += np.sign(corners.mean(axis=1, keepdims=True) - corners) * 1e-3
-    longest = lengths(corners - np.roll(corners, 1, axis=1)).max(axis=1)
-    is_thin = 2 * uv_areas(corners) <= longest * block
-    work = (uv_areas(corners) / block**2 + 2 * longest / block + 2).astype(np.int64)
-    none = np.zeros(0, np.int32)
-    rows = [Drawn(none, none, none, np.zeros((0, 3), np.float32))]
-    # A face with an edge on it needs the map, while any other can do without.
-    for thin, edged in ((True, False), (True, True), (False, False), (False, True)):
-        chosen = np.flatnonzero((is_thin == thin) & (has_edge[faces] == edged))
-        chosen = chosen[np.argsort(analysis.faces.islands[faces[chosen]], kind="stable")]
-        for some in _batches(chosen, work[chosen]):
-            rows.append(_drawn(analysis, faces[some], corners[some], size, block, thin, edged))
-    return Drawn(*(np.concatenate(column) for column in zip(*rows, strict=True))), block
+def _spans(corners: Floats) -> Floats:
+    a, b, c = corners.transpose(1, 0, 2)
+    return np.maximum(np.maximum(a, b), c) - np.minimum(np.minimum(a, b), c)
+
+
+def _on_blocks(uv: Floats, size: tuple[int, int], block: int) -> tuple[Floats, Flags, Ints]:
+    """The faces' corners in blocks, which of them are thin, and about how many rows each makes."""
+    corners, is_thin, work = np.empty(uv.shape), np.empty(len(uv), bool), np.empty(len(uv), int)
+
+    def measure(some: slice) -> None:
+        own = np.ascontiguousarray(uv[some].transpose(1, 2, 0)) * [[1.0], [-1.0]]
+        own = (own - np.floor(own.min(axis=0) + 1e-6)) * np.array(size)[:, None]
+        # A corner on a texel's edge must not claim the texel beyond it.
+        own = ((own + np.sign(own.mean(axis=0) - own) * 1e-3) / block).transpose(2, 0, 1)
+        longest, areas = lengths(own - np.roll(own, 1, axis=1)).max(axis=1), uv_areas(own)
+        corners[some], is_thin[some] = own, 2 * areas <= longest
+        work[some] = areas + 2 * longest + 2
+
+    in_parts(measure, len(uv), _AT_ONCE)
+    return corners, is_thin, work
 
 
 def _block_side(uv: Floats, size: tuple[int, int]) -> int:
     texels = size[0] * size[1]
     usual = min(np.sqrt(texels / _BLOCKS), _WIDEST_BLOCK)
-    spans = float((np.ptp(uv, axis=1) * size).max(axis=1, initial=0).sum())
-    crowded = max(np.sqrt(uv_areas(uv).sum() * texels / _MOST_DRAWN), spans / _MOST_DRAWN)
+    spans = float(np.maximum(*(_spans(uv) * size).T).sum())
+    areas = uv_areas(uv).sum(dtype=np.float64)
+    crowded = max(np.sqrt(areas * texels / _MOST_DRAWN), spans / _MOST_DRAWN)
     return int(np.ceil(max(usual, crowded, 1) - 0.05))
 
 
 def _batches(chosen: Ints, work: Ints) -> Iterator[Ints]:
     if len(chosen):
-        yield from np.split(chosen, np.flatnonzero(np.diff(np.cumsum(work) // _AT_ONCE)) + 1)
-
-
-def _drawn(
-    analysis: Analysis,
-    faces: Ints,
-    corners: Floats,
-    size: tuple[int, int],
-    block: int,
-    thin: bool,
-    edged: bool,
-) -> Drawn:
-    columns, rows = (-(-side // block) for side in size)
-    corners = corners / block
-    which, x, y = _covered(corners, 0.5 if thin else 0.0)
-    on = faces[which]
-    samples = analysis.face_samples[on]
-    positions: Floats = np.zeros((len(on), 3), np.float32)
-    if edged:
-        points = np.column_stack([x + 0.5, y + 0.5]).astype(np.float32)
-        weigh = _weights_along if thin else _weights_inside
-        weights = weigh(corners.astype(np.float32)[which], points)
-        positions = blended(analysis.faces.corners[on], weights)
-        samples = analysis.samples.at(on, positions)
-    # By texels, since the last block of a row may be narrower.
-    x, y = x * block % size[0] // block, y * block % size[1] // block
-    numbers = (each.astype(np.int32) for each in (on, y % rows * columns + x, samples))
-    return Drawn(next(numbers), next(numbers), next(numbers), positions).only(samples >= 0)
+        yield from np.split(chosen, np.flatnonzero(np.diff(np.cumsum(work) // (2 * _AT_ONCE))) + 1)
 
 
 def _covered(corners: Floats, reach: float) -> tuple[Ints, Ints, Ints]:

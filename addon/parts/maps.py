@@ -1,213 +1,178 @@
-"""Turns labels into what a shader or a bake reads: maps for texels, and a number for each face."""
+"""Turns labels into what a shader or a bake reads: a map for texels, and a number for each face."""
 
-from typing import NamedTuple
+import hashlib
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ..color.islands import grown, nearest_used
-from ..color.pixels import Pixels, to_planes
-from ..color.spaces import stored
+from ..color.islands import grown
 from ..color.triangles import texels_at
-from ..parallel import TILE, in_parts
 from .analysis import Analysis, commonest_on_faces
 from .arrays import Flags, Floats, Ints
-from .drawing import Drawn, draw
+from .drawing import MARGIN, Drawing
 from .edges import Edges, edges_of
 from .model import ModelPiece
+from .pages import PageMaker
 
-Words = NDArray[np.uint16]  # A texel's label in the low byte, and its share in the high one.
+FOLLOW_MAP = -1
 
-FOLLOW_MAP, FOLLOW_SECOND_MAP = -1, -2
-
-_MARGIN = 4  # In texels, around islands.
-_FLOOD_STEPS = 100
 _WHOLE_GAIN = 0.01  # A face gets one label if that puts this share of it right.
-_SECOND_GAIN = 0.04  # The same for following the second page,
-_SECOND_WORTH = 0.001  # which is made only if it puts this share of the surface right.
+_LOST = 0.04  # With more of it wrong on the page, a face has lost its texels to another.
+_KEPT_DRAWINGS = 6  # Each takes some 30 MB.
 
 
-class PartMaps(NamedTuple):
-    """Where the parts are on one material."""
+class Labeling:
+    """What `locate` gave, and what follows from it for all materials alike."""
 
-    # Each (height, width, 2): a texel's label and its share, 0 to 255. The top row comes first.
-    # There is none without a texture and UVs, and a second only if a face says FOLLOW_SECOND_MAP.
-    pages: list[NDArray[np.uint8]]
-    # By the number of each piece with the material, for each of its triangles: FOLLOW_MAP,
-    # FOLLOW_SECOND_MAP, or the label of the whole face, which may be 0.
-    faces: dict[int, NDArray[np.int16]]
+    def __init__(self, analysis: Analysis, labels: Ints) -> None:
+        self.analysis, self.labels = analysis, labels.astype(np.uint8)
+
+    @cached_property
+    def edges(self) -> Edges:
+        return edges_of(self.analysis, self.labels)
+
+    @cached_property
+    def commonest(self) -> Ints:
+        """The label that has most of each of the model's faces."""
+        return commonest_on_faces(self.analysis, self.labels)
+
+    @cached_property
+    def has_edge(self) -> Flags:
+        """The faces that have several labels, or lie near a border between two."""
+        analysis, spots = self.analysis, self.analysis.samples.spots
+        near = (self.edges.rows >= 0) | (self.edges.detail_rows >= 0)
+        marks = np.where(near, -1, self.labels.astype(np.int16))
+        odd = marks.take(spots.samples) != self.labels[analysis.face_samples].take(spots.faces)
+        found = np.zeros(len(analysis.faces.areas), bool)
+        found[spots.faces[odd]] = True
+        return found
+
+
+def part_maps(analysis: Analysis, labels: Ints, material: int) -> "PartMaps":
+    """For the pieces whose `material_number` is `material`. `labels` is what `locate` gave."""
+    return PartMaps(Labeling(analysis, labels), material)
+
+
+class PartMaps:
+    """Where the parts are on one material. Each thing is worked out once it is asked for."""
+
+    def __init__(self, labeling: Labeling, material: int) -> None:
+        self._labeling, self._analysis, self._material = labeling, labeling.analysis, material
+        pieces = self._analysis.model.pieces
+        self._pieces = {k: p for k, p in enumerate(pieces) if p.material_number == material}
+        self._uvs = {k: p.uv for k, p in self._pieces.items() if p.uv is not None and len(p.uv)}
+        self._texture = pieces[min(self._uvs)].texture if self._uvs else None
+        self.has_page = self._texture is not None
+        own = labeling.labels[np.isin(self._analysis.samples.pieces, list(self._pieces))]
+        self.has_parts = bool(own.any())
+        # Equal, for one analysis, while the maps are.
+        self.key = f"{material} {hashlib.sha1(own.data).hexdigest()}"
+
+    @cached_property
+    def faces(self) -> dict[int, NDArray[np.int16]]:
+        """By piece, for each triangle: FOLLOW_MAP, or the whole face's label, which may be 0."""
+        return self._analysis.remembered(("faces", self.key), self._answers, 128)
+
+    def page(self) -> NDArray[np.uint8]:
+        """(height, width, 2): each texel's label and its share, 0 to 255. The top row is first."""
+        _, owners, samples = self._laid_out
+        return self._maker.page(owners, samples, self._labeling.labels, self._labeling.edges)
 
     def at(self, piece: int, triangles: Ints, uv: Floats) -> tuple[Ints, Ints]:
         """The labels and shares at points of a piece. A shader does the same."""
         faces = self.faces[piece][triangles]
         found = np.column_stack([faces, np.where(faces > 0, 255, 0)])
-        for page, mark in zip(self.pages, (FOLLOW_MAP, FOLLOW_SECOND_MAP), strict=False):
-            found[faces == mark] = texels_at(page, uv[faces == mark])
+        if (follows := faces == FOLLOW_MAP).any():
+            found[follows] = texels_at(self.page(), uv[follows])
         return found[:, 0], found[:, 1]
 
+    @cached_property
+    def _maker(self) -> PageMaker:
+        def make() -> PageMaker:
+            starts, texture = self._analysis.faces.starts, self._texture
+            assert texture is not None
+            faces = np.concatenate([np.arange(starts[k], starts[k + 1]) for k in self._uvs])
+            uv, size = np.concatenate(list(self._uvs.values())), texture.shape[1::-1]
+            tints = np.zeros((starts[-1], 3), np.float32)
+            tints[faces] = np.concatenate([_tints(self._pieces[k]) for k in self._uvs])
+            return PageMaker(Drawing(self._analysis, faces, uv, (size[0], size[1])), texture, tints)
 
-def part_maps(analysis: Analysis, labels: Ints, material: int) -> PartMaps:
-    """For the pieces whose `material_number` is `material`. `labels` is what `locate` gave."""
-    pieces, starts = analysis.model.pieces, analysis.faces.starts
-    own = [k for k, piece in enumerate(pieces) if piece.material_number == material]
-    answers = commonest_on_faces(analysis, labels).astype(np.int16)
-    uvs = {k: uv for k in own if (uv := pieces[k].uv) is not None and len(uv)}
-    pages = []
-    if uvs and (texture := pieces[min(uvs)].texture) is not None:
-        faces = np.concatenate([np.arange(starts[k], starts[k + 1]) for k in uvs])
-        edges = edges_of(analysis, labels)
-        size = texture.shape[1], texture.shape[0]
-        uv = np.concatenate(list(uvs.values()))
-        drawn, block = draw(analysis, faces, uv, _with_edges(analysis, labels, edges), size)
-        shape = -(-size[1] // block), -(-size[0] // block)
-        tints = np.ones((len(answers), 3), np.float32)
-        tints[faces] = np.concatenate([_tints(pieces[k]) for k in uvs])
-        for rows in _shared_out(analysis, labels, edges, drawn, shape, answers):
-            pages.append(_page(texture, tints, labels, edges, rows, block))
-    return PartMaps(pages, {k: answers[starts[k] : starts[k + 1]] for k in own})
+        return self._analysis.remembered(("maker", self._material), make, _KEPT_DRAWINGS)
 
+    @cached_property
+    def _laid_out(self) -> tuple[Ints, Ints, Ints]:
+        """The drawing's rows on faces with an edge, each block's row, and each row's sample."""
+        drawing, face_samples = self._maker.drawing, self._analysis.face_samples
+        samples = face_samples[drawing.faces].astype(np.int32).repeat(drawing.counts)
+        rows, under = drawing.samples_on(self._labeling.has_edge)
+        if any(piece.has_alpha for piece in self._pieces.values()):
+            samples[rows[(under < 0) & (rows >= drawing.first_wide)]] = -1
+        rows = rows[under >= 0]
+        samples[rows] = under[under >= 0]
+        # A face with an edge on it needs the map, while any other can do without.
+        owners, blocks = drawing.owners.copy(), drawing.blocks[rows]
+        wins = (rows >= drawing.first_wide) | (owners[blocks] < drawing.first_wide)
+        owners[blocks[wins]] = -1
+        np.maximum.at(owners, blocks[wins], rows[wins].astype(np.int32))
+        return rows, owners, samples
 
-def _with_edges(analysis: Analysis, labels: Ints, edges: Edges) -> Flags:
-    """The faces that have several labels, or lie near a border between two."""
-    spots = analysis.samples.spots
-    differs = labels[spots.samples] != labels[analysis.face_samples[spots.faces]]
-    found = np.zeros(len(analysis.faces.areas), bool)
-    near = (edges.rows >= 0) | (edges.detail_rows >= 0)
-    found[spots.faces[differs | near[spots.samples]]] = True
-    return found
+    def _answers(self) -> dict[int, NDArray[np.int16]]:
+        answers, starts = self._labeling.commonest.astype(np.int16), self._analysis.faces.starts
+        if self.has_page:
+            answers[self._following()] = FOLLOW_MAP
+        return {k: answers[starts[k] : starts[k + 1]].copy() for k in self._pieces}
+
+    def _following(self) -> Flags:
+        """The faces that the page has at least as right as one label would."""
+        drawing, labeling, (edged, _, samples) = self._maker.drawing, self._labeling, self._laid_out
+        totals = np.zeros(len(labeling.commonest), np.intp)
+        totals[drawing.faces] = drawing.counts
+
+        def share_of(faces: Ints) -> Floats:
+            return np.bincount(faces, minlength=len(totals)) / np.maximum(totals, 1)
+
+        on = drawing.row_faces[edged]
+        as_whole = share_of(on[labeling.commonest[on] != labeling.labels[samples[edged]]])
+        on_page = share_of(drawing.row_faces[self._wrong_rows()])
+        follows = (totals > 0) & (on_page <= as_whole + _WHOLE_GAIN)
+        return np.asarray(follows & ~self._crowded(on_page > _LOST, as_whole > 0))
+
+    def _wrong_rows(self) -> Ints:
+        """Those whose block shows another label. Near an edge, color will put it right."""
+        drawing, (_, owners, samples) = self._maker.drawing, self._laid_out
+        labels, edges = np.append(self._labeling.labels, np.uint8(0)), self._labeling.edges
+        own = samples.take(drawing.stacked)
+        given = labels.take(samples.take(owners.take(drawing.blocks.take(drawing.stacked))))
+        off = np.flatnonzero((given != labels.take(own)) & (own >= 0))
+        near = edges.rows[own[off]]
+        excused = near >= 0
+        excused[excused] = (edges.labels[near[excused]] == given[off[excused], None]).any(axis=1)
+        return drawing.stacked[off[~excused]]
+
+    def _crowded(self, has_lost: Flags, is_mixed: Flags) -> Flags:
+        """The faces of islands that are one part each and lie where parts overlap, as on a palette.
+
+        Even those that the page has right would show specks of their neighbors, since a face
+        reaches a little past its blocks.
+        """
+        if not has_lost.any():
+            return has_lost
+        drawing, islands = self._maker.drawing, self._analysis.faces.islands
+        disputed = np.zeros(drawing.shape, bool)
+        disputed.flat[drawing.blocks[has_lost[drawing.faces].repeat(drawing.counts)]] = True
+        near = grown(disputed, ~disputed, MARGIN).take(drawing.blocks)
+        answers = self._labeling.commonest
+        some_label = np.zeros(islands.max() + 1, answers.dtype)
+        some_label[islands] = answers
+        is_crowded = np.zeros(len(some_label), bool)
+        is_crowded[islands.take(drawing.row_faces[near])] = True
+        is_crowded[islands[is_mixed | (answers != some_label[islands])]] = False
+        return np.asarray(is_crowded[islands])
 
 
 def _tints(piece: ModelPiece) -> Floats:
     """What each face multiplies the texture by."""
     if piece.vertex_colors is None:
-        return np.tile(piece.factor, (len(piece.triangles), 1))
+        return np.broadcast_to(np.array(piece.factor, np.float32), (len(piece.triangles), 3))
     return np.asarray(piece.vertex_colors[..., :3].mean(axis=1) * piece.factor)
-
-
-def _owners(drawn: Drawn, shape: tuple[int, int]) -> Ints:
-    """The row that counts in each block, or -1."""
-    owners = np.full(shape[0] * shape[1], -1, np.int32)
-    np.maximum.at(owners, drawn.blocks, np.arange(len(drawn.blocks), dtype=np.int32))
-    return owners
-
-
-def _shared_out(
-    analysis: Analysis,
-    labels: Ints,
-    edges: Edges,
-    drawn: Drawn,
-    shape: tuple[int, int],
-    answers: NDArray[np.int16],
-) -> list[Drawn]:
-    """What goes on each page. In `answers`, marks the faces that follow one."""
-    count = len(answers)
-    totals = np.bincount(drawn.faces, minlength=count)
-
-    def wrong(rows: Drawn, given: Ints) -> Floats:
-        """The share of each face that would be wrong. Near an edge, color will put it right."""
-        off = np.flatnonzero(given != labels[rows.samples])
-        near = edges.rows[rows.samples[off]]
-        excused = near >= 0
-        excused[excused] = (edges.labels[near[excused]] == given[off[excused], None]).any(axis=1)
-        return np.bincount(rows.faces[off[~excused]], minlength=count) / np.maximum(totals, 1)
-
-    def wrong_on_page(rows: Drawn) -> Floats:
-        return wrong(rows, labels[rows.samples[_owners(rows, shape)[rows.blocks]]])
-
-    differing = drawn.faces[answers[drawn.faces] != labels[drawn.samples]]
-    as_whole = np.bincount(differing, minlength=count) / np.maximum(totals, 1)
-    on_first = wrong_on_page(drawn)
-    least = np.minimum(as_whole, on_first)
-    is_crowded = _crowded(analysis, drawn, shape, on_first > _SECOND_GAIN, as_whole > 0, answers)
-    answers[(totals > 0) & (on_first <= as_whole + _WHOLE_GAIN) & ~is_crowded] = FOLLOW_MAP
-    needy = least > _SECOND_GAIN
-    second = drawn.only(needy[drawn.faces])
-    gains = np.where(needy, least - wrong_on_page(second), 0)
-    helped = gains > _SECOND_GAIN
-    areas = analysis.faces.areas
-    if (gains * areas)[helped].sum() <= _SECOND_WORTH * areas.sum():
-        return [drawn]
-    answers[helped] = FOLLOW_SECOND_MAP
-    return [drawn, second]
-
-
-def _crowded(
-    analysis: Analysis,
-    drawn: Drawn,
-    shape: tuple[int, int],
-    has_lost: Flags,
-    is_mixed: Flags,
-    answers: NDArray[np.int16],
-) -> Flags:
-    """The faces of islands that are one part each and lie where parts overlap, as on a palette.
-
-    Even those that the page has right would show specks of their neighbors, since a face reaches
-    a little past its blocks.
-    """
-    islands = analysis.faces.islands
-    disputed = np.zeros(shape, bool)
-    disputed.flat[drawn.blocks[has_lost[drawn.faces]]] = True
-    near = grown(disputed, ~disputed, _MARGIN).ravel()[drawn.blocks]
-    some_label = np.zeros(islands.max() + 1, answers.dtype)
-    some_label[islands] = answers
-    mixed = islands[is_mixed | (answers != some_label[islands])]
-    return np.isin(islands, np.setdiff1d(islands[drawn.faces[near]], mixed))
-
-
-def _page(
-    texture: Pixels, tints: Floats, labels: Ints, edges: Edges, drawn: Drawn, block: int
-) -> NDArray[np.uint8]:
-    height, width = texture.shape[:2]
-    if not labels[drawn.samples].any():
-        return np.zeros((height, width, 2), np.uint8)
-    shape = -(-height // block), -(-width // block)
-    owners = _owners(drawn, shape)
-    used = (owners >= 0).reshape(shape)
-    owners = owners[nearest_used(used)]
-    reached = grown(used, ~used, -(-_MARGIN // block))
-    samples = drawn.samples[owners]
-    coarse = labels[samples] * reached
-    words = np.where(coarse > 0, coarse.astype(np.uint16) | 0xFF00, 0).astype(np.uint16)
-    words = np.ascontiguousarray(words.repeat(block, axis=0).repeat(block, axis=1)[:height, :width])
-    down, across = np.indices((block, block)).reshape(2, -1)
-
-    def by_color(edge_rows: Ints) -> tuple[Ints, Words]:
-        """The texels of the samples that have a row, where their color changes their word."""
-        rows, columns = np.nonzero((edge_rows[samples] >= 0) & reached)
-
-        def work(some: slice) -> tuple[Ints, Words]:
-            y = np.minimum(rows[some, None] * block + down, height - 1).ravel()
-            x = np.minimum(columns[some, None] * block + across, width - 1).ravel()
-            owner = owners[rows[some], columns[some]].repeat(block**2)
-            colors = stored.on(to_planes(texture[y, x])[:3].T * tints[drawn.faces[owner]])
-            label, share = edges.split(
-                edge_rows[drawn.samples[owner]], colors, drawn.positions[owner]
-            )
-            new = label.astype(np.uint16) | share.astype(np.uint16) << 8
-            changed = new != words[y, x]
-            return (y * width + x)[changed], new[changed]
-
-        results = in_parts(work, max(len(rows), 1), max(TILE // 4 // block**2, 1))
-        return np.concatenate([r[0] for r in results]), np.concatenate([r[1] for r in results])
-
-    np.put(words, *by_color(edges.rows))
-    _flood(words, *by_color(edges.detail_rows))
-    return words.view(np.uint8).reshape(height, width, 2)
-
-
-def _flood(words: Words, texels: Ints, new: Words) -> None:
-    """Gives texels their new words only where those continue what lies beside them.
-
-    So a color runs on between the letters of a logo, but does not jump to like letters on a label.
-    """
-    flat = words.reshape(-1)
-    wanted = np.where(flat[texels] & 255 == new & 255, 0, new & 255)
-    for _ in range(_FLOOD_STEPS):
-        touches = np.zeros(len(texels), bool)
-        for step in (1, -1, words.shape[1], -words.shape[1]):
-            beside = flat.take(texels + step, mode="clip")
-            touches |= np.where(beside >= 0x8000, beside & 255, 0) == wanted
-        if not touches.any():
-            break
-        flat[texels[touches]] = new[touches]
-        texels, new, wanted = texels[~touches], new[~touches], wanted[~touches]

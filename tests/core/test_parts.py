@@ -44,8 +44,7 @@ def page_of(pixels, *clicks):
     analysis = analyze(Model.of_image(pixels))
     maps = part_maps(analysis, locate(analysis, clicks), 0)
     assert (maps.faces[0] == FOLLOW_MAP).all()
-    (page,) = maps.pages
-    return page
+    return maps.page()
 
 
 def listed(analysis, count=None):
@@ -144,7 +143,7 @@ def test_a_mesh_without_uvs_is_told_apart_by_vertex_colors():
     colors = np.where(is_left[:, None, None], (0.8, 0.1, 0.1), np.full((1, 3, 3), 0.6))
     analysis = analyze(Model([replace(wall, vertex_colors=colors)]))
     maps = part_maps(analysis, locate(analysis, [Clicks([(0.3, 0, 0.5)])]), 0)
-    assert maps.pages == []
+    assert not maps.has_page
     assert maps.faces[0].tolist() == is_left.tolist()
 
 
@@ -153,7 +152,7 @@ def test_metal_is_another_part_than_paint_of_the_same_color():
     metallic[:16] = 255
     wall = sheet(0 * X, X, Z, texture=picture(64, 64, RED), metallic=metallic)
     analysis = analyze(Model([wall]))
-    (page,) = part_maps(analysis, locate(analysis, [Clicks([(0.5, 0, 0.9)])]), 0).pages
+    page = part_maps(analysis, locate(analysis, [Clicks([(0.5, 0, 0.9)])]), 0).page()
     assert (page[:15] == (1, 255)).all()
     assert not page[17:].any()
 
@@ -167,31 +166,30 @@ def test_each_material_has_its_own_maps():
     labels = locate(analysis, [Clicks([(1.5, 0, 0.5)])])
     first, second = (part_maps(analysis, labels, k) for k in (0, 1))
     assert (list(first.faces), list(second.faces)) == ([0], [1])
-    assert np.array_equal(first.pages[0], np.zeros((16, 16, 2)))
-    assert np.array_equal(second.pages[0], np.full((32, 32, 2), (1, 255)))
+    assert np.array_equal(first.page(), np.zeros((16, 16, 2)))
+    assert np.array_equal(second.page(), np.full((32, 32, 2), (1, 255)))
 
 
 @pytest.mark.parametrize("offset", [(0, 0), (3, -2)])
-def test_mirrored_halves_can_differ_even_within_one_face(offset):
+def test_mirrored_halves_can_differ(offset):
     texture = picture(128, 128, RED)
     texture[32:96, 32:96, :3] = WHITE
     halves = [sheet(side * X, side * X, Z, texture=texture) for side in (-1, 1)]
     analysis = analyze(Model([replace(half, uv=half.uv + offset) for half in halves]))
     doors = [Clicks([(x, 0, 0.1)], alike=False) for x in (-1.5, 1.5)]
     maps = part_maps(analysis, locate(analysis, doors), 0)
-    assert len(maps.pages) == 2
-    uv = np.array([[0.5, 0.1], [0.6, 0.5], [0.5, 0.9]]) + offset
-    for k in (0, 1):
-        assert maps.at(k, np.array([0, 0, 1]), uv)[0].tolist() == [k + 1, 0, k + 1]
+    uv = np.array([[0.5, 0.1], [0.5, 0.9], [0.6, 0.5]]) + offset
+    found = [maps.at(k, np.array([0, 1, 0]), uv)[0].tolist() for k in (0, 1)]
+    assert [each[:2] for each in found] == [[1, 1], [2, 2]]
+    assert 0 in (found[0][2], found[1][2])  # One half has the page, and with it the window.
     both = part_maps(analysis, locate(analysis, [Clicks([(1.5, 0, 0.1)])]), 0)
-    assert len(both.pages) == 1
     assert all((faces == FOLLOW_MAP).all() for faces in both.faces.values())
 
 
 def test_labels_reach_a_little_past_an_island_and_no_farther():
     wall = sheet(0 * X, X, Z, texture=picture(64, 64, RED))
     analysis = analyze(Model([replace(wall, uv=wall.uv / 4 + 0.25)]))
-    (page,) = part_maps(analysis, locate(analysis, [Clicks([(0.5, 0, 0.5)])]), 0).pages
+    page = part_maps(analysis, locate(analysis, [Clicks([(0.5, 0, 0.5)])]), 0).page()
     expected = np.zeros((64, 64, 2))
     expected[28:52, 12:36] = 1, 255
     assert np.array_equal(page, expected)

@@ -13,7 +13,6 @@ from bpy.types import Material, Mesh, Object
 
 from ... import parts
 from ...arrays import Array
-from ...paints.likeness import Bytes
 from ...stack.swatches import Swatch
 from ..data import rest_mesh
 from ..data.rest_mesh import face_values, set_face_values, undeformed
@@ -54,28 +53,25 @@ class PartFaces:
         self.model, self.chosen = model, chosen
         self.numbers = {swatch.id: k + 1 for k, swatch in enumerate(swatches) if swatch.is_part}
         self.labels = model.labels(swatches)
-        self.whole = dict(enumerate(parts.face_labels(model.analysis, self.labels)))
+        labeling = parts.Labeling(model.analysis, self.labels)
+        self.whole = dict(
+            enumerate(np.split(labeling.commonest, model.analysis.faces.starts[1:-1]))
+        )
         self.values = {k: labels.astype(np.int32) for k, labels in self.whole.items()}
-        self.pages: dict[Material, Bytes] = {}
+        self.maps: dict[Material, parts.PartMaps] = {}
         for number, material in enumerate(model.materials):
-            if material in mapped and self._has_parts(number):
-                self._draw(number, material)
+            maps = parts.PartMaps(labeling, number)
+            if material in mapped and maps.has_parts and maps.has_page:
+                self._follow(material, maps)
 
-    def _has_parts(self, material: int) -> bool:
-        numbers = np.array([origin.material for origin in self.model.analyzed.origins])
-        return bool(self.labels[numbers[self.model.analysis.samples.pieces] == material].any())
-
-    def _draw(self, number: int, material: Material) -> None:
-        maps = parts.part_maps(self.model.analysis, self.labels, number)
-        if not maps.pages:
-            return
-        self.pages[material] = maps.pages[0]
+    def _follow(self, material: Material, maps: parts.PartMaps) -> None:
+        self.maps[material] = maps
         for piece, faces in maps.faces.items():
             whole = np.where(self.values[piece] > 0, self.values[piece], NO_PART)
             self.values[piece] = np.where(faces == parts.FOLLOW_MAP, FOLLOWS_MAP, whole)
 
     def of_outsider(self, obj: Object) -> Array:
-        return np.where(self.model.faces_with(obj, list(self.pages)), NO_PART, FOLLOWS_MAP)
+        return np.where(self.model.faces_with(obj, list(self.maps)), NO_PART, FOLLOWS_MAP)
 
     def of_member(self, obj: Object) -> Array:
         """Also for a member's duplicate."""

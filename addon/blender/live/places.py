@@ -195,10 +195,9 @@ class _Places:
         coating = self.model.coatings[stack.material]
         above = [each.read() for each in stack.layers[: stack.layers.index(layer)]]
         paints = share_images.paint_image(coating, self.layer, above)
+        maps = faces.maps.get(stack.material) if faces else None
         return {
-            "shares": share_images.part_image(
-                paints, faces.pages.get(stack.material) if faces else None
-            ),
+            "shares": share_images.part_image(paints, maps, self.model.key) if maps else paints,
             "paint_shares": paints if self.has_parts else None,
             "original": share_images.original_image(coating, paints),
         }

@@ -11,11 +11,14 @@ from functools import partial
 import numpy as np
 from bpy.types import Image
 
+from ...arrays import Array
 from ...color.colors import to_hexes
-from ...color.pixels import MemoryPicture, Pixels
+from ...color.pixels import MemoryPicture, Pixels, as_words
 from ...paints.likeness import Bytes
 from ...paints.share_map import ShareMap
 from ...paints.spots import laid_over
+from ...parallel import in_parts
+from ...parts import PartMaps
 from ...stack.method import Layer, PlainImage
 from ...stack.recolor import Source
 from ...stack.swatch_maps import sought_colors
@@ -24,6 +27,9 @@ from ..data.cache import Recent
 from ..material.coating import Coating
 
 _STAMP, _ON_SOURCE = "colorway_stamp", "colorway_on_source"
+# The first part with a share of 255: on a page, and in a share map.
+_WHOLE_WORD, _WHOLE_TEXEL = 0xFF01, 0xFF0000
+_LOOKED_AT = 1 << 16
 _texels: Recent[Bytes] = Recent(2)
 
 
@@ -62,23 +68,34 @@ def original_image(coating: Coating, paints: Image) -> Image | None:
     return _known(stamp) or _new("Original", stamp, _source(coating).incoming([]), raw=False)
 
 
-def part_image(paints: Image, page: Bytes | None) -> Image:
-    """The paints with the parts laid over them. `page` has each texel's label and share."""
-    if page is None or not page[..., 1].any():
-        return paints
-    stamp = stamp_of(paints[_STAMP], hashlib.sha1(np.ascontiguousarray(page).data).hexdigest())
+def part_image(paints: Image, maps: PartMaps, model_key: str) -> Image:
+    """The paints with the parts laid over them."""
+    stamp = stamp_of(paints[_STAMP], model_key, maps.key)
     under = partial(_texels.get, paints[_STAMP], lambda: images.read_pixels(paints))
-    return _known(stamp) or _new("Parts", stamp, _laid(under(), page))
+    return _known(stamp) or _new("Parts", stamp, _laid(under(), maps.page()))
 
 
 def _laid(under: Bytes, page: Bytes) -> Bytes:
-    result = under.copy()
-    texels, (labels, shares) = result.reshape(-1, 4), page.reshape(-1, 2).T
-    inside = np.flatnonzero((labels > 0) & (shares > 0))
-    own = labels[inside]
-    for label in np.flatnonzero(np.bincount(own)).tolist():
-        at = inside[own == label]  # Only these, which spares a pass over the map for each part.
-        texels[at] = laid_over(ShareMap(texels[at][None]), label - 1, shares[at][None]).texels[0]
+    """`page` has each texel's label and share."""
+    result, words = np.empty_like(under), page.view(np.uint16).ravel()
+    below, above = as_words(under), as_words(result)
+
+    def lay_whole(run: slice) -> Array:
+        """Gives the texels that a part has only some of."""
+        own, above[run] = words[run], below[run]
+        step = _WHOLE_TEXEL - _WHOLE_WORD
+        np.add(own, step, out=above[run], where=own >= _WHOLE_WORD, dtype=above.dtype)
+        return np.flatnonzero(own - np.uint16(256) < _WHOLE_WORD - 257) + run.start
+
+    soft = np.concatenate(in_parts(lay_whole, len(words)))
+    # Some of a part's whole texels tell `laid_over` what the part lies on.
+    some = np.arange(0, len(words), len(words) // _LOOKED_AT | 1)
+    chosen = np.append(soft, some[words[some] >= _WHOLE_WORD])
+    labels, shares = page.reshape(-1, 2)[chosen].T
+    for label in np.unique(labels[: len(soft)]).tolist():
+        own = labels == label
+        on = ShareMap(under.reshape(-1, 4)[None, chosen[own]])
+        above[chosen[own]] = as_words(laid_over(on, label - 1, shares[None, own]).texels)
     return result
 
 

@@ -1,0 +1,119 @@
+"""A material's page: each texel's label and share. Near a border, its own color decides."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..color.pixels import Pixels, to_planes
+from ..color.spaces import stored
+from ..parallel import TILE, in_parts
+from .arrays import Floats, Ints, index_in
+from .drawing import Drawing
+from .edges import Edges
+
+Words = NDArray[np.uint16]  # A texel's label in the low byte, and its share in the high one.
+
+_FLOOD_STEPS = 100
+
+
+class _Judged(NamedTuple):
+    """Blocks whose texels went by their color."""
+
+    blocks: Ints  # In rising order.
+    keys: Ints  # Equal while all is that the texels went by.
+    words: Words  # (blocks, texels in a block)
+
+
+class PageMaker:
+    """Keeps the texels that it judged for the last page, since a click moves few borders."""
+
+    def __init__(self, drawing: Drawing, texture: Pixels, tints: Floats) -> None:
+        """`tints` has what each of the model's faces multiplies the texture by."""
+        self.drawing, self._texture, self._tints = drawing, texture, tints
+        none = np.array([-1])
+        self._last = _Judged(none, none, np.zeros((1, drawing.block**2), np.uint16))
+
+    def page(self, owners: Ints, samples: Ints, labels: Ints, edges: Edges) -> NDArray[np.uint8]:
+        """`owners` has each block's row of the drawing, and `samples` each row's. -1 is none."""
+        (height, width), block = self._texture.shape[:2], self.drawing.block
+        outside, inside = self.drawing.margin
+        owners = owners.copy()
+        owners[outside] = owners[inside]
+        shown = np.append(samples, np.int32(-1)).take(owners)
+        plain = np.pad(labels, (0, 1)).astype(np.uint16)
+        plain[plain > 0] |= 0xFF00
+        coarse = plain.take(shown)
+        edge_rows = np.pad(np.maximum(edges.rows, edges.detail_rows), (0, 1), constant_values=-1)
+        blocks = np.flatnonzero((edge_rows >= 0).take(shown))
+        judged = self._judged(blocks, owners[blocks], edge_rows[shown[blocks]], edges)
+        changes = np.flatnonzero(judged != coarse[blocks, None])
+        blocks, nth = blocks[changes // block**2], changes % block**2
+        y, x = self._texels(blocks, nth)
+        texels, new, sure = y * width + x, judged.take(changes), edges.rows[shown[blocks]] >= 0
+        words = _enlarged(coarse.reshape(self.drawing.shape), block, (height, width))
+        words.reshape(-1)[texels[sure]] = new[sure]
+        _flood(words, texels[~sure], new[~sure])
+        return words.view(np.uint8).reshape(height, width, 2)
+
+    def _texels(self, blocks: Ints, nth: Ints) -> tuple[Ints, Ints]:
+        (height, width), block = self._texture.shape[:2], self.drawing.block
+        rows, columns = np.divmod(blocks, self.drawing.shape[1])
+        y, x = rows * block + nth // block, columns * block + nth % block
+        return np.minimum(y, height - 1), np.minimum(x, width - 1)
+
+    def _judged(self, blocks: Ints, owners: Ints, edge_rows: Ints, edges: Edges) -> Words:
+        if not len(blocks):
+            return self._last.words[:0]
+        drawing, area = self.drawing, self.drawing.block**2
+        keys = _row_keys(edges)[edge_rows] + owners
+        before = index_in(self._last.blocks, blocks)
+        words = self._last.words.take(before, axis=0)
+        open_ = np.flatnonzero((before < 0) | (self._last.keys[before] != keys))
+
+        def judge(some: slice) -> None:
+            at = open_[some]
+            y, x = self._texels(blocks[at, None], np.arange(area))
+            colors = to_planes(self._texture[y.ravel(), x.ravel()])[:3].T
+            tints = self._tints[drawing.row_faces[owners[at]]].repeat(area, axis=0)
+            positions = drawing.positions[owners[at]].repeat(area, axis=0)
+            rows = edge_rows[at].repeat(area)
+            label, share = edges.split(rows, stored.on(colors * tints), positions)
+            words[at] = (label.astype(np.uint16) | share.astype(np.uint16) << 8).reshape(-1, area)
+
+        in_parts(judge, len(open_), max(TILE // 8 // area, 1))
+        self._last = _Judged(blocks, keys, words)
+        return words
+
+
+def _row_keys(edges: Edges) -> Ints:
+    """A hash of what lies on the sides of each border sample."""
+    count = len(edges.labels)
+    bits = np.hstack([edges.labels, edges.keys.reshape(count, -1).view(np.int32)]).astype(np.int64)
+    return np.asarray(bits @ np.random.default_rng(0).integers(1 << 62, size=bits.shape[1]))
+
+
+def _enlarged(coarse: Words, block: int, shape: tuple[int, int]) -> Words:
+    wide = np.empty((len(coarse), shape[1]), np.uint16)
+    for k in range(block):  # Several times quicker than `repeat` along a row.
+        columns = wide[:, k::block]
+        columns[:] = coarse[:, : columns.shape[1]]
+    return wide.repeat(block, axis=0)[: shape[0]]
+
+
+def _flood(words: Words, texels: Ints, new: Words) -> None:
+    """Gives texels their new words only where those continue what lies beside them.
+
+    So a color runs on between the letters of a logo, but does not jump to like letters on a label.
+    """
+    flat = words.reshape(-1)
+    wanted = np.where(flat[texels] & 255 == new & 255, 0, new & 255)
+    for _ in range(_FLOOD_STEPS):
+        touches = np.zeros(len(texels), bool)
+        for step in (1, -1, words.shape[1], -words.shape[1]):
+            beside = flat.take(texels + step, mode="clip")
+            touches |= np.where(beside >= 0x8000, beside & 255, 0) == wanted
+        if not touches.any():
+            break
+        flat[texels[touches]] = new[touches]
+        texels, new, wanted = texels[~touches], new[~touches], wanted[~touches]
