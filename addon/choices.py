@@ -3,6 +3,7 @@
 GLTF_SUFFIXES = (".glb", ".gltf")
 EXPORT_SUFFIXES = (*GLTF_SUFFIXES, ".fbx", ".obj")
 MODEL_SUFFIXES = (".blend", *EXPORT_SUFFIXES)  # Those that can be opened.
+SHEET_SUFFIXES = (".html", ".csv")  # A line sheet, and its table alone.
 IMAGE_FORMATS = ("png", "png16", "png_indexed", "jpeg", "webp", "tga", "exr")
 ENGINES = {"godot": "Godot 4", "unity": "Unity Shader Graph", "glsl": "GLSL"}
 # Where a game shader finds the number of the colorway to show.

@@ -140,6 +140,11 @@ def _parser() -> argparse.ArgumentParser:
         help="export meshes as modifiers leave them",
     )
 
+    out = "a folder for PNG files, a line sheet (.html), or its table alone (.csv)"
+    add, made = command("render", "Render every colorway", out)
+    _add_model(made)
+    _add_render_options(add)
+
     _, made = command("attach", "Add the live node stack to a model", "the .blend to save")
     _add_model(made)
 
@@ -179,6 +184,16 @@ def _add_model(parser: argparse.ArgumentParser, kinds: str = listed(MODEL_SUFFIX
     parser.add_argument(
         "--image", type=Path, metavar="FILE", help="a texture for materials that have none"
     )
+
+
+def _add_render_options(add: _Add) -> None:
+    either = argparse.BooleanOptionalAction
+    add("--size", type=_positive, metavar="N", help="of the longer side (the scene's, or 1024)")
+    add("--samples", type=_positive, metavar="N", help="for each pixel (the scene's, or 64)")
+    add("--studio", action=either, help="in place of the scene's cameras and lights")
+    add("--true-colors", action=either, default=True, help="in place of AgX or Filmic")
+    add("--title", help="of the line sheet (the model's name)")
+    add("--viewer", action="store_true", help="put the model to turn on the line sheet")
 
 
 def _add_image_options(add: _Add) -> None:

@@ -15,6 +15,7 @@ RUN_COLORWAY = "import sys; from colorway.addon.cli import main; sys.exit(main()
 SET_UPS: dict[str, Callable[[], object]] = {
     "system": system.install_all,
     "window": stand_ins.set_up_virtual_screen,
+    "browser": system.browser,
     "windows": stand_ins.set_up_wine,
 }
 
@@ -34,10 +35,10 @@ def test(options: argparse.Namespace, rest: list[str]) -> int:
 
 
 def window(options: argparse.Namespace, rest: list[str]) -> int:
-    """Run the tests that need a real window. Other arguments go to pytest."""
+    """Run the tests that need a real window or a browser. Other arguments go to pytest."""
     command = [environments.with_blender(options.blender), "-m", "pytest", "-m", "window", *rest]
     stand_ins.set_up_virtual_screen()
-    return subprocess.call(command, cwd=ROOT, env=checkout_importable())
+    return subprocess.call(command, cwd=ROOT, env={**checkout_importable(), **system.browser()})
 
 
 def windows(options: argparse.Namespace, rest: list[str]) -> int:

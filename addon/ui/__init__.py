@@ -22,6 +22,7 @@ _MODULES = (
     "colorway_operators",
     "bake_operators",
     "export_operators",
+    "render_operators",
     "file_export",
     "save_image",
     "file_drops",

@@ -240,6 +240,10 @@ class BakePanel:
             button(column, "export_model", icon="EXPORT")
             button(column, "save_image", icon="FILE_IMAGE")
         button(column, "export_shader", icon="SCRIPT")
+        if where.editor(context) != "IMAGE_EDITOR":
+            column = layout.column(align=True)
+            button(column, "render_all", icon="RENDER_RESULT")
+            button(column, "line_sheet", icon="FILE_TEXT")
 
 
 @in_all_editors

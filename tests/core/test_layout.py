@@ -17,7 +17,7 @@ CORE += ["parts", "stack", "methods", "derive", "files", "generate", "engines"]
 IN_BLENDER = [
     f"blender.{k}" for k in ("data", "material", "live", "bake", "edit", "export", "preview")
 ]
-FLOORS = [*CORE, *IN_BLENDER, "demo", "commands", "cli", "ui"]
+FLOORS = [*CORE, *IN_BLENDER, "blender.render", "demo", "commands", "cli", "ui"]
 
 
 def module_name(path):

@@ -11,6 +11,8 @@ from pathlib import Path
 from .shell import SetupError, cache, locked, run, say
 
 GLTF_VALIDATOR = "2.0.0-dev.3.10"
+PLAYWRIGHT = "1.66.1"
+MODEL_VIEWER = "4.0.0"  # The one that line sheets load: addon/files/line_sheet/page.py.
 
 # Library -> Debian package. bpy links to these even without a window; `gpu` adds EGL and Mesa.
 BLENDER_LIBRARIES = {
@@ -63,20 +65,36 @@ def install_all() -> None:
 
 def validators() -> dict[str, str]:
     """Installs those that it can, and returns the variables that lead tests to them."""
-    for program, package in (("glslangValidator", "glslang-tools"), ("spirv-cross", "spirv-cross")):
-        if shutil.which("apt-get") and not shutil.which(program):
-            apt_install(package)
+    _install_programs({"glslangValidator": "glslang-tools", "spirv-cross": "spirv-cross"})
+    return _npm_install("COLORWAY_NODE_MODULES", {"gltf-validator": GLTF_VALIDATOR})
+
+
+def browser() -> dict[str, str]:
+    """Like `validators`, for the test that opens a line sheet and prints it."""
+    _install_programs({"chromium": "chromium", "pdftoppm": "poppler-utils"})
+    packages = {"playwright-core": PLAYWRIGHT, "@google/model-viewer": MODEL_VIEWER}
+    return _npm_install("COLORWAY_BROWSER_MODULES", packages)
+
+
+def _install_programs(packages: dict[str, str]) -> None:
+    missing = [package for program, package in packages.items() if not shutil.which(program)]
+    if missing and shutil.which("apt-get"):
+        apt_install(*missing)
+
+
+def _npm_install(variable: str, versions: dict[str, str]) -> dict[str, str]:
     npm = shutil.which("npm")
     if not npm:
         return {}
-    folder = cache() / f"gltf-validator-{GLTF_VALIDATOR}"
+    folder = cache() / "-".join([next(iter(versions)), *versions.values()])
     modules = folder / "node_modules"
     with locked("npm"):
-        if not (modules / "gltf-validator").is_dir():
-            say("Installing gltf-validator with npm")
+        if not all((modules / name).is_dir() for name in versions):
+            say(f"Installing {', '.join(versions)} with npm")
+            pins = (f"{name}@{version}" for name, version in versions.items())
             try:
-                run(npm, "install", "--prefix", folder, f"gltf-validator@{GLTF_VALIDATOR}")
+                run(npm, "install", "--prefix", folder, *pins)
             except SetupError as error:
                 say(f"{error}\nThe tests that need it will be skipped.")
                 return {}
-    return {"COLORWAY_NODE_MODULES": str(modules)}
+    return {variable: str(modules)}
