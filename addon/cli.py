@@ -122,12 +122,12 @@ def _parser() -> argparse.ArgumentParser:
     add("--material", metavar="NAME", help="give an image the recipe's layers for this material")
 
     add, made = command("apply", "Recolor images", "an image file for one result, else a folder")
-    add("images", nargs="+", type=Path, metavar="IMAGE")
+    add("images", nargs="+", type=Path, metavar="IMAGE", help="images, animations or folders")
     _add_look(made)
     _add_image_options(add)
     add("--material", metavar="NAME", help="use the recipe's layers for this material")
-    add("--cycle", choices=("sheet", "animation"), help="write an indexed layer's palette cycle")
-    add("--fps", type=_positive, default=8, help="of the animation (8)")
+    add("--cycle", choices=("sheet", "animation"), help="write a palette cycle's frames")
+    add("--fps", type=_positive, default=8, help="of a palette cycle (8)")
 
     add, made = command("bake", "Bake onto a model", "a model file, or a folder for the textures")
     _add_model(made)
