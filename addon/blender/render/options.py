@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from ...errors import ColorwayError
 
-STUDIO_SIZE, STUDIO_SAMPLES = 1024, 64
+STUDIO_SIZE, STUDIO_SAMPLES = 1024, 32
 SMALLEST, LARGEST = 4, 8192
 
 
