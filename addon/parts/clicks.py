@@ -43,7 +43,7 @@ def locate(analysis: Analysis, parts: Sequence[Clicks]) -> Ints:
     # Smaller parts, and then later ones, lie on top, but leave the others their own clicks.
     for k in sorted(range(len(parts)), key=lambda k: -int(taken[k].sum())):
         if rivals := [sample for sample in placed if taken[k][sample] and sample not in inside[k]]:
-            taken[k] &= _taken(analysis, parts[k], inside[k], outside[k] + rivals)
+            taken[k] = taken[k] & _taken(analysis, parts[k], inside[k], outside[k] + rivals)
         labels[taken[k]] = k + 1
         placed += inside[k]
     return labels
@@ -56,6 +56,10 @@ def hover(analysis: Analysis, clicks: Clicks) -> Flags:
 
 def sample_at(analysis: Analysis, point: Point) -> int:
     """The sample under a point, so that `labels[sample_at(...)]` is the part that was clicked."""
+    return analysis.remembered(("sample", tuple(point)), lambda: _find_sample(analysis, point))
+
+
+def _find_sample(analysis: Analysis, point: Point) -> int:
     faces, samples = analysis.faces, analysis.samples
     face, weights = _on_surface(analysis, point)
     number = int(faces.pieces_of(np.array(face)))
@@ -101,6 +105,12 @@ def written(point: Point) -> str:
 
 
 def _taken(analysis: Analysis, part: Clicks, inside: list[int], outside: list[int]) -> Flags:
+    """The samples of one part. They are remembered, so do not change them in place."""
+    key = "taken", part.size, part.alike, tuple(inside), tuple(outside)
+    return analysis.remembered(key, lambda: _take(analysis, part, inside, outside))
+
+
+def _take(analysis: Analysis, part: Clicks, inside: list[int], outside: list[int]) -> Flags:
     tree = analysis.tree
     claimed = np.zeros(len(tree.regions), bool)
     for patch in tree.patches[inside]:

@@ -82,7 +82,8 @@ def _detail_rows(samples: Samples, links: tuple[Ints, Ints], rows: Ints, contras
     # OKLab lightness steps about as far as each of the three sRGB values does.
     spreads = np.sqrt(3 * samples.variances[:, 0]) * tuning.LIGHTNESS / samples.gain
     found = rows.copy()
-    ends, others = links
+    open_to = (rows < 0) & (spreads > tuning.DETAIL_MIXED * tuning.DETAIL_CONTRAST)
+    ends, others = (each[open_to[links[1]]] for each in links)
     for _ in range(tuning.DETAIL_REACH):
         open_ = (found[ends] >= 0) & (found[others] < 0)
         row, other = found[ends[open_]], others[open_]

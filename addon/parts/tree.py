@@ -41,14 +41,17 @@ class AreaGraph(NamedTuple):
     def variances(self) -> Floats:
         return np.maximum(self.nodes[:, 6:11] / self.nodes[:, :1] - self.looks**2, 0)
 
+    def _on_both_sides(self, rows: Floats) -> Floats:
+        return _rows_at(rows, self.first) + _rows_at(rows, self.second)
+
     def differences(self) -> Floats:
         """How strongly each border separates its two sides, whatever their size."""
-        one, other, looks = self.first, self.second, self.looks
-        areas = (self.areas[one] + self.areas[other])[:, None]
-        scatter = self.variances * self.nodes[:, :1]
-        gap = look_gaps(looks[one], looks[other], (scatter[one] + scatter[other]) / areas)
+        areas = self._on_both_sides(self.nodes[:, :1])
+        scatter = self._on_both_sides(self.variances * self.nodes[:, :1])
+        looks = self.looks
+        gap = look_gaps(_rows_at(looks, self.first), _rows_at(looks, self.second), scatter / areas)
         # A step stands out against fine grain only: a gradient does not hide a sharp edge.
-        grain = (self.nodes[one, 11:] + self.nodes[other, 11:]) / areas
+        grain = self._on_both_sides(self.nodes[:, 11:]) / areas
         step = lengths(self.borders[:, 3:] / np.sqrt(1 + tuning.GRAIN * grain**2))
         along = (tuning.BORDER_STEP * step + self.borders[:, 1]) / self.borders[:, 0]
         return np.asarray(tuning.MEAN_GAP * gap + along)
@@ -62,14 +65,15 @@ class AreaGraph(NamedTuple):
         tints, one, other = self.looks[:, 1:3], self.first, self.second
         spread = self.nodes[:, 12:14].sum(axis=1)
         noise = (spread[one] + spread[other]) / (self.areas[one] + self.areas[other])
-        hue_gap = lengths(tints[one] - tints[other]) / np.sqrt(1 + tuning.GRAIN * noise**2)
+        hue_gap = lengths(_rows_at(tints, one) - _rows_at(tints, other))
+        hue_gap /= np.sqrt(1 + tuning.GRAIN * noise**2)
         return np.asarray(np.maximum(costs, tuning.OTHER_TINT * hue_gap * discount**0.4))
 
     def joined(self, groups: Ints) -> "AreaGraph":
         count = int(groups.max()) + 1
         one, other = groups[self.first], groups[self.second]
         kept = one != other
-        one, other, borders = one[kept], other[kept], self.borders[kept]
+        one, other, borders = one[kept], other[kept], _rows_at(self.borders, np.flatnonzero(kept))
         borders[:, 3:] *= np.where(one > other, -1.0, 1.0)[:, None]
         keys = np.minimum(one, other) * count + np.maximum(one, other)
         keys, same = np.unique(keys, return_inverse=True)
@@ -88,6 +92,11 @@ class MergeTree:
     def regions(self) -> Ints:
         """Of each patch."""
         return np.asarray(self.levels[self.region_level])
+
+
+def _rows_at(rows: Floats, at: Ints) -> Floats:
+    """`rows[at]`, with each column in one run of memory, where numpy is quickest."""
+    return rows.T.take(at, axis=1).T
 
 
 def look_gaps(looks: Floats, others: Floats, variances: Floats) -> Floats:
@@ -196,4 +205,5 @@ def _sample_graph(model: Model, samples: Samples, first: Ints, second: Ints) -> 
     nodes = np.column_stack(
         [np.ones(len(squares)), samples.looks, squares, np.sqrt(samples.variances)]
     )
-    return AreaGraph(nodes * samples.areas[:, None], first, second, borders)
+    nodes = np.asfortranarray(nodes * samples.areas[:, None])
+    return AreaGraph(nodes, first, second, np.asfortranarray(borders))
