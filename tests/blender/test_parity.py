@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import live_finishes
 import numpy as np
 import previews
 import pytest
@@ -11,7 +12,8 @@ from colorway.addon.blender.data.links import plug
 from colorway.addon.blender.edit import editing
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.pixels import MemoryPicture, convert
-from colorway.addon.stack.recolor import recolor
+from colorway.addon.stack.program import Options, compile_stack
+from colorway.addon.stack.recolor import FinishSource, recolor
 
 CASES = cases()
 TOLERANCE = {"glsl": 1, "cycles": 1, "eevee": 2}
@@ -82,3 +84,26 @@ def test_back_end_equals_numpy(addon, back_end, name):
 @pytest.mark.parametrize("name", CASES)
 def test_case_changes_the_probe(name):
     assert scenes.gap(recolor(probe_pixels(), [CASES[name]]), probe_pixels()) > 8
+
+
+@cache
+def finished(engine):
+    """For each way of giving a material its finish: what is rendered, and what numpy gives."""
+    scenes.reset()
+    cases, owns = zip(*map(live_finishes.made, live_finishes.SETUPS), strict=True)
+    materials = [case.material for case in cases]
+    live_finishes.add_finish(materials, (0.85, 0.25, 1.0), (0.1, 1.0), strength=0.9)
+    expected = []
+    for material, own in zip(materials, owns, strict=True):
+        source = FinishSource(np.dstack([own, own[..., 0]]).astype(np.float32))
+        expected.append(source.run(compile_stack(Stack(material).read(), Options(finish=True))))
+    results = live_finishes.rendered_finishes(materials, engine)
+    return dict(zip(live_finishes.SETUPS, zip(results, expected, owns, strict=True), strict=True))
+
+
+@pytest.mark.parametrize("name", live_finishes.SETUPS)
+@pytest.mark.parametrize("back_end", ["cycles", "eevee"])
+def test_finish_equals_numpy(addon, back_end, name):
+    got, expected, own = finished(back_end)[name]
+    assert np.abs(got - expected[..., :3]).max() <= 1 / 255
+    assert np.abs(got - own).max(axis=(0, 1)).min() > 0.4

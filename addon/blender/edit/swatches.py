@@ -17,7 +17,7 @@ from ...stack.method import Layer
 from ...stack.params import Values
 from ...stack.recolor import Source
 from ...stack.swatch_maps import pick_gap
-from ...stack.swatches import Swatch, Swatches
+from ...stack.swatches import Swatch, Swatches, finish_keys
 from ...stack.uniting import named
 from ..data import rest_mesh
 from ..data.changes import edit
@@ -72,9 +72,10 @@ class SwatchList:
         looks = [k for (layer,) in stacks for k in layer.values["swaps"] if k.id == swatch.id]
         keyed = {name for _, layer in self.uses for name in own_values.keyed_parts(layer)}
         return (
-            any(k.is_changed or k.new_name or (k.is_part and k.new) for k in looks)
+            any(k.is_changed or k.has_finish or k.new_name or (k.is_part and k.new) for k in looks)
             or (swatch.locked or swatch.softness != SOFTNESS)
             or swatch.name not in swatch_notes.found_names(self.layer.tree)
+            or not keyed.isdisjoint(finish_keys(swatch.id))
             or any(k in keyed or self.layer.socket(k).is_linked for k in swatch.sockets())
         )
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +10,20 @@ from bpy.types import Image, NodeSocket
 
 from ...formula.graph import Graph
 from ...formula.ops import Sampling
+from ...stack.channel_kinds import FINISH_CHANNELS
 from ...stack.method import Layer
-from ...stack.program import SOURCE, Options, Program, compile_colorways, prefix
+from ...stack.program import FINISH, OWN_FINISH, SOURCE, Options, Program, compile_colorways, prefix
 from ..data import working_space
 from ..data.images import as_image
-from ..data.links import image_of
+from ..data.links import feed, image_of
 from ..material import ramp_widgets
 from ..material.channels import kind_of
+from ..material.finish_use import FinishUse, holding
 from ..material.layer_nodes import LayerNode, assign
-from ..material.layer_sockets import socket_key
+from ..material.layer_sockets import ORIGINAL, socket_key
 from ..material.sources import Texture
 from ..material.stack import Stack
+from ..material.tracing import is_layer
 from . import exact_images, tables
 from .node_backend import Builder, Wire
 
@@ -34,6 +38,7 @@ class Surroundings(NamedTuple):
     # The layer in each colorway that objects can pick by number, from 1.
     colorways: Sequence[Layer] = ()
     extension: str = "REPEAT"  # How the source goes on past its edges, and so its maps too.
+    finishes: FinishUse = MappingProxyType({})
 
     @classmethod
     def of(cls, stack: Stack, is_first: bool = False) -> "Surroundings":
@@ -53,16 +58,28 @@ def formulas(layer: LayerNode, values: Layer, around: Surroundings = Surrounding
     """What the layer's group should work out. Nothing is changed yet."""
     # Muting is Blender's job, so the group is built as if the layer were on.
     values = values.changed({"enabled": True})
-    options = Options(filtered=around.is_first and around.source is not None, live=True)
-    stacks = [[each] for each in (values, *around.colorways)]
+    linked = [channel for channel in layer.channels[2:] if layer.output(channel).is_linked]
+    options = Options(
+        filtered=around.is_first and around.source is not None,
+        live=True,
+        finish=any(channel in linked for channel in FINISH_CHANNELS),
+        refinished=any(_gets_original(layer, channel) for channel in FINISH_CHANNELS),
+    )
+    stacks = [[holding(each, around.finishes)] for each in (values, *around.colorways)]
     program = compile_colorways(stacks, options)
     graphs = {"color": program.graph}
-    for channel in layer.channels[2:]:
-        if layer.output(channel).is_linked:
+    for channel in linked:
+        if channel.removeprefix(ORIGINAL) not in FINISH_CHANNELS:
             options = Options(glow=kind_of(channel) == "emission", live=True, by_color=True)
             further = compile_colorways(stacks, options)
             graphs[channel], program = further.graph, program.with_data_of(further)
     return Formulas(program, graphs, around)
+
+
+def _gets_original(layer: LayerNode, channel: str) -> bool:
+    """Whether a layer above has already changed that part of the finish."""
+    before = ORIGINAL + channel in layer.threaded and feed(layer.input(channel))
+    return bool(before and is_layer(before.node))
 
 
 def refresh(layer: LayerNode, wanted: Formulas) -> None:
@@ -102,7 +119,7 @@ class _Contents:
         samplings = (how for graph in graphs.values() for how in graph.samplings)
         self.images = {how: self._image(how, program, around) for how in samplings}
         derived = [prefix(0) + name for name, param in layer.method.params.items() if param.derived]
-        self.extensions = dict.fromkeys(derived, around.extension)
+        self.extensions = dict.fromkeys((SOURCE, *derived), around.extension)
         sockets = {prefix(0) + name for name in layer.parameter_names()}
         self.constants: dict[str, Wire] = {
             name: value[:, None] if len(value) > 1 else value
@@ -118,6 +135,13 @@ class _Contents:
         self.waits = not around.is_first and not program.images.keys().isdisjoint(derived)
         self.waits &= "uv" in program.graph.inputs
         self.own_uv = "uv" in program.graph.inputs and not layer.input("uv").is_linked
+        # For the formula's two vectors, the channels that they are made of.
+        own = [ORIGINAL + k if _gets_original(layer, k) else k for k in FINISH_CHANNELS]
+        self.finish_inputs = {
+            name: [key if key in layer.threaded else None for key in keys]
+            for name, keys in ((FINISH, FINISH_CHANNELS), (OWN_FINISH, own))
+            if name in program.graph.inputs
+        }
 
     @staticmethod
     def _image(how: Sampling, program: Program, around: Surroundings) -> Image:
@@ -141,6 +165,7 @@ class _Contents:
             self.extensions,
             self.layer.channels,
             None if matrix is None else matrix.round(4).tolist(),
+            *self.finish_inputs.values(),
             # These two mend a group whose nodes or images the user has deleted.
             len(nodes),
             sum(node.type == "TEX_IMAGE" and image_of(node) is None for node in nodes),
@@ -164,6 +189,9 @@ class _Contents:
             outputs[channel] = builder.from_rec709(made["color"])
             if channel == "color":
                 outputs["alpha"] = made["alpha"]
+            for k, key in enumerate(self.finish_inputs[FINISH] if FINISH in made else ()):
+                if key:
+                    outputs[key] = builder.component(made[FINISH], k)
         builder.finish(list(outputs.values()))
 
     def _input(self, builder: Builder, key: str) -> NodeSocket:
@@ -172,5 +200,8 @@ class _Contents:
     def _wire(self, builder: Builder, name: str) -> Wire:
         if name == "uv" and self.own_uv:
             return builder.node("ShaderNodeUVMap").outputs[0]
+        if keys := self.finish_inputs.get(name):
+            parts = [self._input(builder, key) if key else 0.0 for key in keys]
+            return builder.node("ShaderNodeCombineXYZ", parts).outputs[0]
         socket = self._input(builder, self._key(name))
         return builder.to_rec709(socket) if socket.type == "RGBA" else socket

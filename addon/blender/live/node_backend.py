@@ -129,7 +129,7 @@ class Builder:
             case "call":
                 return self._call(step.detail, args)
             case "component":
-                return self._component(args[0], step.detail)
+                return self.component(args[0], step.detail)
             case "vector" if len(set(step.args)) == 1:
                 return args[0]  # Blender spreads a float by itself.
             case "vector":
@@ -145,10 +145,10 @@ class Builder:
             return self.node("ShaderNodeMath", args, operation=_MATH[op]).outputs[0]
         if op in _VECTOR_MATH:
             return self.node("ShaderNodeVectorMath", args, operation=_VECTOR_MATH[op]).outputs[0]
-        parts = [self._math(op, FLOAT, [self._component(a, k) for a in args]) for k in range(3)]
+        parts = [self._math(op, FLOAT, [self.component(a, k) for a in args]) for k in range(3)]
         return self.node("ShaderNodeCombineXYZ", parts).outputs[0]
 
-    def _component(self, wire: Wire, index: int) -> Wire:
+    def component(self, wire: Wire, index: int) -> Wire:
         if not isinstance(wire, NodeSocket):
             return np.broadcast_to(np.ravel(wire), 3)[index : index + 1]
         if wire.type in ("VALUE", "INT"):
@@ -206,7 +206,7 @@ class Builder:
         height = self._math("divide", FLOAT, [self._math("add", FLOAT, [row, 0.5]), float(rows)])
         state: Wire = np.array([[1e30], [0], [0.5 / columns]], np.float32)
         state = self.repeat(self._searches[table], -(-columns // _BLOCK), point, state, height)
-        column = self._math("multiply", FLOAT, [self._component(state, 1), float(columns)])
+        column = self._math("multiply", FLOAT, [self.component(state, 1), float(columns)])
         return self._math("floor", FLOAT, [column])
 
     def repeat(self, group: NodeTree, times: int, point: Wire, state: Wire, height: Wire) -> Wire:
@@ -221,7 +221,7 @@ class Builder:
         all on its stack at once, overflow it, and render black. And these nodes have the fewest
         unlinked inputs, each of which takes room among EEVEE's uniforms.
         """
-        least, best, u = (self._component(state, k) for k in range(3))
+        least, best, u = (self.component(state, k) for k in range(3))
         place = self.node("ShaderNodeCombineXYZ", [u, height, least]).outputs[0]
         color = self._texture(image, place, interpolation="Closest", extension="EXTEND")
         gap = self.node("ShaderNodeVectorMath", [color, point], operation="DISTANCE").outputs[1]

@@ -12,10 +12,12 @@ from ..data import owned, rest_mesh
 from ..data.changes import quietly
 from ..material import migration, ramp_widgets
 from ..material.colorways import Colorways
+from ..material.finish_use import FinishUse, check_finishes, finish_use
 from ..material.layer_nodes import LayerNode, layer_nodes
 from ..material.owners import Owner, owners, possible_owners, tree_of
+from ..material.reading import Reading
 from ..material.stack import Stack, has_layers
-from . import places, wiring
+from . import own_finishes, places, wiring
 from .capacity import check_formulas
 from .duplicates import separate_copies
 from .layer_groups import Formulas, Surroundings, formulas, refresh
@@ -101,6 +103,7 @@ def _refresh_places(changed: Iterable[Owner]) -> list[Owner]:
                 done.update(node for _, node in uses)
                 if uses and places.refresh(uses):
                     placed += [stack.material for stack, _ in uses]
+                placed += [use[0].material for use in uses if own_finishes.refresh(*use)]
     return placed
 
 
@@ -144,10 +147,13 @@ def _sync_stack(stack: Stack) -> None:
         with _noting(material):
             more = colorways.numbered(layer) if colorways and mode != "off" else []
             variants[layer] = [layer.read(), *more]
+    finishes = {layer: finish_use(material, layer) for layer in variants}
     if len(variants) == len(stack.layers):
         count = max((len(each) - 1 for each in variants.values()), default=0)
-        wiring.keep_wired(stack, list(variants.values()), (mode, count))
-    wanted = {layer: _formulas(stack, layer, each) for layer, each in variants.items()}
+        wiring.keep_wired(stack, list(variants.values()), (mode, count), finishes)
+    with _noting(material):
+        check_finishes(Reading(stack), finishes.values())
+    wanted = {k: _formulas(stack, k, each, finishes[k]) for k, each in variants.items()}
     check_formulas(stack, wanted.values())
     for layer, each in wanted.items():
         with _noting(material):
@@ -157,9 +163,12 @@ def _sync_stack(stack: Stack) -> None:
                 variant.method.check_nodes(variant.values)
 
 
-def _formulas(stack: Stack, layer: LayerNode, variants: list[Layer]) -> Formulas:
+def _formulas(
+    stack: Stack, layer: LayerNode, variants: list[Layer], finishes: FinishUse
+) -> Formulas:
     """For every colorway on show or, if one group cannot hold them all, for the active one."""
     (now, *more), around = variants, Surroundings.of(stack, layer in stack.enabled[:1])
+    around = around._replace(finishes=finishes)
     if layer.node.mute and any(variant.enabled for variant in more):
         problems[stack.material.session_uid] = (
             f"'{layer.label}' is off for all objects; set its Strength to 0 instead"

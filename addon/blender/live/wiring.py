@@ -1,10 +1,11 @@
-"""The links around a stack that follow from its layers: alpha, further colors, UVs, attributes.
+"""The links around a stack that follow from its layers: other channels, UVs, attributes.
 
 Only the color chain is the user's to arrange. All that is here is derived: `unwire` takes it out,
 leaving the material's own links as they were, and `keep_wired` puts it back.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TypeVar
 
 from bpy.types import (
@@ -22,17 +23,21 @@ from ...stack.method import Layer
 from ...stack.needs import reads_alpha
 from ..data.animation import drive, is_animated
 from ..data.links import consumers, feed, new_node, plug, upstream
-from ..material.channels import original_input
+from ..material.channels import Channel, original_input
 from ..material.colorways import OBJECT_PROPERTY
+from ..material.finish_use import FinishUse, finishes_in
 from ..material.layer_nodes import THREADED, LayerNode, layer_nodes
+from ..material.layer_sockets import ORIGINAL
 from ..material.reading import Reading
+from ..material.shaders import is_zero
 from ..material.sources import Texture
 from ..material.stack import Stack
-from ..material.tracing import is_adapter, is_layer
+from ..material.tracing import constant, is_adapter, is_layer
 from . import adapters
 
 N = TypeVar("N", bound=Node)
 Variants = Sequence[Sequence[Layer]]  # Each layer in every colorway on show.
+Finishes = Mapping[LayerNode, FinishUse]
 
 
 def channel_outlets(stack: Stack, channel: str) -> list[NodeSocket]:
@@ -41,12 +46,15 @@ def channel_outlets(stack: Stack, channel: str) -> list[NodeSocket]:
     return [socket for socket in sockets if not is_layer(socket.node)]
 
 
-def keep_wired(stack: Stack, variants: Variants, per_object: tuple[str, int]) -> None:
+def keep_wired(
+    stack: Stack, variants: Variants, per_object: tuple[str, int], finishes: Finishes
+) -> None:
     """Relinks only if something changed."""
-    if stack.material.get("colorway_wiring") != _Wiring(stack, variants, per_object).key():
+    now = partial(_Wiring, stack, variants, per_object, finishes)
+    if stack.material.get("colorway_wiring") != now().key():
         unwire(stack)
-        _Wiring(stack, variants, per_object).wire()
-        stack.material["colorway_wiring"] = _Wiring(stack, variants, per_object).key()
+        now().wire()
+        stack.material["colorway_wiring"] = now().key()
 
 
 def wire_for(stack: Stack, layers: Sequence[Layer]) -> None:
@@ -54,7 +62,8 @@ def wire_for(stack: Stack, layers: Sequence[Layer]) -> None:
     unwire(stack)
     for node, layer in zip(stack.layers, layers, strict=True):
         node.node.mute = not layer.enabled
-    _Wiring(stack, [[layer] for layer in layers], ("off", 0)).wire()
+    finishes = {node: finishes_in([k]) for node, k in zip(stack.layers, layers, strict=True)}
+    _Wiring(stack, [[layer] for layer in layers], ("off", 0), finishes).wire()
 
 
 def _name(socket: NodeSocket | None) -> str:
@@ -62,7 +71,9 @@ def _name(socket: NodeSocket | None) -> str:
 
 
 class _Wiring:
-    def __init__(self, stack: Stack, variants: Variants, per_object: tuple[str, int]) -> None:
+    def __init__(
+        self, stack: Stack, variants: Variants, per_object: tuple[str, int], finishes: Finishes
+    ) -> None:
         self.stack, self.reading, self.per_object = stack, Reading(stack), per_object
         on = [(n, v) for n, v in zip(stack.layers, variants, strict=True) if not n.node.mute]
         self.layers = [node for node, _ in on]
@@ -72,6 +83,24 @@ class _Wiring:
         self.reads_alpha = any(map(reads_alpha, self.values))
         self.closest = bool(on) and self.values[0].method.reads_codes
         self.channels = list(self.reading.channels.values()) if on else []
+        self.finishes = self._finishes(finishes) if any(map(finishes.get, self.layers)) else []
+
+    def _finishes(self, uses: Finishes) -> list[tuple[Channel, list[LayerNode]]]:
+        """Each channel of the finish that can change, and the layers that set it."""
+        found = []
+        for name, channel in self.reading.finishes.items():
+            asked = {n: [k for (_, c), k in uses[n].items() if c == name] for n in self.layers}
+            layers = [layer for layer in self.layers if asked[layer]]
+            # A link would make EEVEE work out a coat that is 0 everywhere.
+            if layers and (any(map(any, asked.values())) or not is_zero(channel.entry)):
+                found.append((channel, layers))
+        return found
+
+    def _finish_key(self, channel: Channel, layers: Sequence[LayerNode]) -> object:
+        entry, outlets = channel.entry, [_name(each) for each in channel.outlets]
+        original = layers[1:] and (_name(feed(entry.socket)), constant(entry))
+        nodes = [layer.node.name for layer in layers]
+        return _name(entry.socket), outlets, is_animated(channel.outlets[0]), nodes, original
 
     def key(self) -> str:
         sources = (self.reading.source(channel.name) for channel in self.channels)
@@ -87,6 +116,7 @@ class _Wiring:
                 bool(self.stack.layers) and is_animated(self.stack.target),
                 uses_alpha and _name(self.reading.alpha_input),
                 (self.feeds, self.changes_alpha, self.reads_alpha, self.closest, self.per_object),
+                *(self._finish_key(*each) for each in self.finishes),
             )
         )
 
@@ -107,6 +137,11 @@ class _Wiring:
             self._wire_alpha()
         for channel in self.channels[1:]:
             self._thread(channel.name, channel.entry.socket, channel.outlets)
+        for channel, layers in self.finishes:
+            if layers[1:]:
+                self._thread(ORIGINAL + channel.name, channel.entry.socket, [], layers=layers)
+            self._thread(channel.name, channel.entry.socket, channel.outlets, layers=layers)
+            layers[0].input(channel.name).hide = False  # The material's own value is now here.
         wired = Reading(stack)
         for name in wired.channels:
             texture, closest = wired.source(name), self.closest and name == "color"
@@ -131,14 +166,16 @@ class _Wiring:
         entry: NodeSocket | None,
         outlets: Sequence[NodeSocket],
         start: NodeSocket | None = None,
+        layers: Sequence[LayerNode] = (),
     ) -> None:
-        """Leads `start`, or else what `entry` gets, through every layer to the outlets."""
-        for layer in self.layers:
+        """Leads `start`, or else what `entry` gets, through these layers or all to the outlets."""
+        layers = layers or self.layers
+        for layer in layers:
             layer.add_channel(channel)
-        first = self.layers[0]
+        first = layers[0]
         first.input(channel).default_value = entry.default_value if entry else 1.0
         start = start or (entry and (feed(entry) or self._keyframed(entry, first)))
-        for layer in self.layers:
+        for layer in layers:
             plug(start, [layer.input(channel)])
             start = layer.output(channel)
             layer.node[THREADED] = " ".join([*layer.threaded, channel])

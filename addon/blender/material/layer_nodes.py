@@ -1,7 +1,7 @@
 """A layer in a node tree: a plain group node, whose own group keeps what its sockets cannot."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -16,6 +16,7 @@ from ...errors import ColorwayError
 from ...files.values import ValueReader, write_values
 from ...methods.registry import METHODS
 from ...stack import params as kinds
+from ...stack.channel_kinds import FINISH_CHANNELS
 from ...stack.method import Layer, Method
 from ...stack.params import Param, Values, socket_values, with_socket_values
 from ...stack.swatches import Swatch, Swatches, as_swatches, finish_keys
@@ -114,7 +115,11 @@ class LayerNode:
 
     def inputs_of(self, output: NodeSocket) -> list[NodeSocket]:
         """Those that an output can depend on."""
-        others = set(self.channels) - {self.channel_of(output).replace("alpha", "color"), "alpha"}
+        own = self.channel_of(output)
+        read = {own, "alpha"}
+        if own in ("alpha", *FINISH_CHANNELS):
+            read |= {"color", layer_sockets.ORIGINAL + own}
+        others = set(self.channels) - read
         pairs = zip(layer_sockets.numbers(self.tree), self.node.inputs, strict=False)
         unused = {*others, *layer_sockets.spares(self.tree)}
         return [socket for key, socket in pairs if key not in unused]
@@ -197,8 +202,16 @@ class LayerNode:
                     if socket_name not in unmade:
                         _set_socket(self.socket(socket_name), part)
 
+    def add_finish_sockets(self, swatches: Iterable[Swatch]) -> None:
+        """Those that are new leave the material's own finish."""
+        param = self.method.params["swaps"]
+        for swatch in (each for each in swatches if not self.has_finish_sockets(each)):
+            wanted = layer_sockets.of_finish(param, swatch)
+            for key in layer_sockets.add_missing(self.tree, wanted, self._free_spares()):
+                _set_socket(self.input(key), wanted[key].default)
+
     def has_finish_sockets(self, swatch: Swatch) -> bool:
-        """A swatch gets them with its first finish, and then keeps them."""
+        """A swatch gets them with its first finish in any colorway, and then keeps them."""
         return self.socket_number(socket_key(finish_keys(swatch.id)[0])) is not None
 
     def _unmade_sockets(self, swatches: Swatches) -> set[str]:
@@ -247,14 +260,16 @@ class LayerNode:
         if present == names:
             return
         layer_sockets.retire(tree, [socket_key(name) for name in present - names])
-        spares = {key: self.input(key) for key in layer_sockets.spares(tree)}
-        free = [key for key, k in spares.items() if not (k.is_linked or is_animated(k))]
         wanted = layer_sockets.of_swatches(param, swatches)
         for swatch in (k for k in swatches if finish_keys(k.id)[0] in names):
             wanted |= layer_sockets.of_finish(param, swatch)
-        layer_sockets.add_missing(tree, wanted, free)
+        layer_sockets.add_missing(tree, wanted, self._free_spares())
         for key in layer_sockets.spares(tree):
             assign(self.input(key), "hide", not self.input(key).is_linked)
+
+    def _free_spares(self) -> list[str]:
+        spares = {key: self.input(key) for key in layer_sockets.spares(self.tree)}
+        return [key for key, k in spares.items() if not (k.is_linked or is_animated(k))]
 
     # Each colorway's values are kept with the layer, so that they follow it when it is copied.
 
@@ -273,7 +288,9 @@ class LayerNode:
             self.method, {k: v for k, v in own.items() if not params[k].derived}, keep
         )
         if "swaps" in values:
-            data["swaps"] = swatch_records.looks_of(self._as_swatches(values["swaps"]))
+            swatches = self._as_swatches(values["swaps"])
+            data["swaps"] = swatch_records.looks_of(swatches)
+            self.add_finish_sockets(swatch for swatch in swatches if swatch.has_finish)
         entry.data = json.dumps(data)
 
     def saved(self, number: int) -> Values:

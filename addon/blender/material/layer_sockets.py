@@ -24,6 +24,7 @@ from ...stack.swatches import MOST_CONTRAST, Swatch, finish_keys
 
 # What every layer has an input and an output for. Further channels are added where needed.
 CHANNELS = ("color", "alpha", "emission", "sheen")
+ORIGINAL = "original_"  # Before a channel that brings a later layer the material's own finish.
 _FURTHER = "Another color to recolor in the same way"
 _FIXED = (*CHANNELS, "uv", "colorway", "strength")
 _KEYS = "colorway_sockets"  # On the group: the key of each input, in their order.
@@ -91,7 +92,7 @@ def add_channel(tree: NodeTree, channel: str) -> None:
 def _new_channel_socket(
     tree: NodeTree, channel: str, side: Literal["INPUT", "OUTPUT"]
 ) -> NodeTreeInterfaceSocket:
-    kind = CHANNEL_KINDS.get(channel)
+    kind = CHANNEL_KINDS.get(channel.removeprefix(ORIGINAL))
     return tree.interface.new_socket(
         channel.replace("_", " ").title(),
         description=kind.tip if kind else _FURTHER,
