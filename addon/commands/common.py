@@ -1,5 +1,6 @@
 """What the commands share."""
 
+import glob
 import os
 import re
 import sys
@@ -81,6 +82,17 @@ def image_format(args: Namespace) -> str | None:
     """Checks --size too."""
     check_size(args.size or 1, args.size or 1, "--size")
     return args.format and known({"jpg": "jpeg"}.get(args.format, args.format), FORMATS, "--format")
+
+
+def matching_files(name: Path) -> list[Path]:
+    """Windows' shells leave `*.png` for the program to expand."""
+    if not {"*", "?"} & set(str(name)) or os.path.lexists(name):
+        return [name]
+    # Brackets are common in names, and no wildcard on Windows.
+    found = sorted(glob.glob(str(name).replace("[", "[[]")))  # noqa: PTH207
+    if not found:
+        raise ColorwayError(f"{name}: no file matches")
+    return [Path(each) for each in found]
 
 
 def output_suffix(out: Path, suffixes: Collection[str]) -> str:
