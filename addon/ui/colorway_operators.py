@@ -9,7 +9,7 @@ from bpy.types import (
 from .. import limits
 from ..blender.data.changes import edit
 from ..blender.data.palettes import read_blender_palette
-from ..blender.edit import assigning, generating
+from ..blender.edit import assigning, generating, varying
 from ..blender.material.colorways import Colorways
 from ..blender.material.stack import has_layers
 from ..files.palettes import READ_SUFFIXES, read_palette
@@ -114,11 +114,11 @@ class GenerateColorways(Dialog):
     def run(self, context: Context) -> None:
         if self.how == "palette":
             palette = read_blender_palette(self.palette)
-            generating.from_palette(_shared_list(context), palette)
+            varying.from_palette(_shared_list(context), palette)
         elif self.how == "hues":
-            generating.around_the_wheel(_shared_list(context), self.count)
+            varying.around_the_wheel(_shared_list(context), self.count)
         else:
-            generating.by_chance(_shared_list(context), self.count, self.seed, self.amount)
+            varying.by_chance(_shared_list(context), self.count, self.seed, self.amount)
 
 
 @registered
@@ -131,7 +131,7 @@ class ColorwaysFromFile(OpenFile):
 
     def run(self, context: Context) -> None:
         palette = read_palette(self.path)
-        generating.from_palette(_shared_list(context), palette)
+        varying.from_palette(_shared_list(context), palette)
 
 
 def _need_wearers(context: Context) -> list[Object]:

@@ -1,7 +1,7 @@
 """Which object shows which colorway."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from bpy.types import Object
 
@@ -26,11 +26,20 @@ def things_among(
     return found
 
 
-def assign_colorways(colorways: Colorways, numbers: dict[Object, int]) -> None:
-    for obj in numbers:
+def check_assignable(colorways: Colorways, objects: Iterable[Object]) -> None:
+    for obj in objects:
         owned.check_editable(obj)
-    for layer in colorways.layers():  # Raises where one material cannot hold them all.
+    for layer in colorways.layers() if colorways.entries else ():
+        # Raises where one material cannot hold them all.
         compile_colorways([[variant] for variant in colorways.variants(layer).values()])
+
+
+def assign_colorways(colorways: Colorways, numbers: dict[Object, int]) -> None:
+    check_assignable(colorways, numbers)
+    _assign(colorways, numbers)
+
+
+def _assign(colorways: Colorways, numbers: dict[Object, int]) -> None:
     if colorways.data.per_object == "random":  # The others keep what chance gave them.
         material = colorways.materials[0]
         others = (obj for obj in colorways.objects() if not obj.library)
@@ -43,9 +52,16 @@ def assign_colorways(colorways: Colorways, numbers: dict[Object, int]) -> None:
 
 
 def scatter(colorways: Colorways, things: Sequence[Sequence[Object]], seed: int) -> None:
-    """Deals the colorways out like cards, so that each is used about as often."""
-    dice, deck = random.Random(seed), [entry.number for entry in colorways.entries]
+    check_assignable(colorways, (obj for thing in things for obj in thing))
+    deal(colorways, things, [entry.number for entry in colorways.entries], seed)
+
+
+def deal(
+    colorways: Colorways, things: Sequence[Sequence[Object]], deck: list[int], seed: int
+) -> None:
+    """Deals out these colorways' numbers like cards, so that each is used about as often."""
+    dice = random.Random(seed)
     numbers = deck * (len(things) // len(deck)) + dice.sample(deck, len(things) % len(deck))
     dice.shuffle(numbers)
     dealt = zip(things, numbers, strict=True)
-    assign_colorways(colorways, {obj: number for thing, number in dealt for obj in thing})
+    _assign(colorways, {obj: number for thing, number in dealt for obj in thing})

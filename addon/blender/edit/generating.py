@@ -1,22 +1,27 @@
-"""Adding colorways: the next one, or many at once."""
+"""Adding colorways: the next one, many at once, or one for each of a crowd."""
 
 from collections.abc import Sequence
-from functools import partial
+from typing import NamedTuple
 
+from bpy.types import Material, Object
+
+from ... import limits
 from ...color.color_names import color_name
-from ...color.colors import Palette
-from ...errors import ColorwayError
+from ...color.colors import to_hexes
+from ...generate.proposing import Brief, Proposal, propose
+from ...generate.subjects import Subject, swatches_of, worth_coloring
 from ...methods import regions
-from ...stack import variations
-from ...stack.method import Layer
 from ...stack.params import Values
 from ...stack.swatches import Swatch
-from ...stack.variations import Change
-from ..data.changes import edit
-from ..material import own_values
-from ..material.colorways import Colorways, check_count
-from ..material.layer_nodes import layer_nodes
-from ..material.stack import materials_of
+from ..data import rest_mesh
+from ..data.changes import edit, quietly
+from ..live.share_images import stamp_of
+from ..material import generated, own_values
+from ..material.colorways import OBJECT_PROPERTY, Colorways, check_count
+from ..material.generated import Origin
+from ..material.layer_nodes import LayerNode
+from ..material.stack import Stack, materials_of
+from . import assigning, coverages
 
 ORIGINAL = "Original"
 
@@ -25,7 +30,8 @@ ORIGINAL = "Original"
 def start_list(colorways: Colorways) -> None:
     """Keeps the present look as a colorway, after the texture's own if swatches have changed it."""
     layers = [own_values.read(node) for node in colorways.layers()]
-    changed = [k.color for layer in layers for k in layer.values.get("swaps", ()) if k.is_changed]
+    swatches = (swatch for layer in layers for swatch in layer.values.get("swaps", ()))
+    changed = [swatch.color for swatch in swatches if swatch.is_changed or swatch.has_finish]
     # Other layers have no values that are sure to give the texture's own colors.
     if not changed or any(layer.method is not regions.METHOD for layer in layers):
         colorways.add(ORIGINAL)
@@ -37,45 +43,146 @@ def start_list(colorways: Colorways) -> None:
 
 def _unchanged(swatch: Swatch) -> Swatch:
     """A part that protects its color goes on doing so."""
-    return swatch.plain if swatch.is_changed else swatch
+    return (
+        swatch if swatch.new and not swatch.is_changed and not swatch.has_finish else swatch.plain
+    )
 
 
-def _main_paint(colorways: Colorways) -> tuple[str, Palette]:
-    # A list may still hold a material that a prepared one has replaced on the model.
+def worn_materials(colorways: Colorways) -> list[Material]:
+    """A list may still hold a material that a prepared one has replaced on the model."""
     worn = set(materials_of(colorways.objects()))
-    materials = [each for each in colorways.materials if each in worn] or colorways.materials
-    layers = (layer for material in materials for layer in layer_nodes(material.node_tree))
-    found = variations.main_paint(map(own_values.read, layers))
-    if found is None:
-        raise ColorwayError("There is no color to vary: all are locked, or the layers have none")
-    return found
+    return [each for each in colorways.materials if each in worn] or colorways.materials
 
 
-def _varied(change: Change, layer: Layer) -> Values:
-    return variations.varied(layer, change)
+class _Shared(NamedTuple):
+    """A layer and those that are edited as one with it."""
+
+    material: Material  # Of the first.
+    layers: list[LayerNode]
 
 
-@edit()
-def _add_all(colorways: Colorways, changes: Sequence[Change]) -> None:
-    """Each is named for what it makes of the main paint."""
-    check_count(max(len(colorways.entries), 1) + len(changes))
-    which, colors = _main_paint(colorways)
-    if not colorways.entries:  # What the sockets hold must not be lost.
-        colorways.add(ORIGINAL)
-    for change in changes:
-        name = color_name(variations.strongest(change(colors, which)))
-        colorways.add(name, partial(_varied, change))
+def _shared_layers(colorways: Colorways) -> list[_Shared]:
+    """Those that get new colors."""
+    found: dict[object, _Shared] = {}
+    for material in worn_materials(colorways):
+        layers = Stack(material).layers
+        for k in worth_coloring([own_values.read(layer) for layer in layers]):
+            found.setdefault(layers[k].data.share or layers[k].tree, _Shared(material, []))
+    for layer in colorways.layers():
+        if shared := found.get(layer.data.share or layer.tree):
+            shared.layers.append(layer)
+    # `layers` goes by the materials' names, as `worn_materials` does, but also has the unworn.
+    for material, layers in found.values():
+        layers.sort(key=lambda layer: layer.node.id_data != material.node_tree)
+    return list(found.values())
 
 
-def from_palette(colorways: Colorways, palette: Palette) -> None:
-    which, _ = _main_paint(colorways)
-    _add_all(colorways, [variations.painted(color, which) for color in dict.fromkeys(palette)])
+def _proposed(
+    colorways: Colorways,
+    objects: Sequence[Object],
+    brief: Brief,
+    leaving: Sequence[str] = (),
+) -> tuple[list[_Shared], list[Proposal]]:
+    """`leaving` are the colorways that the new ones take the place of."""
+    rest_mesh.forget()
+    shared, subjects = _shared_layers(colorways), []
+    for material, (layer, *_) in shared:
+        others = [v for k, v in colorways.own_variants(layer).items() if k not in leaving]
+        measured = coverages.measured(material, layer, objects)
+        subjects.append(Subject(own_values.read(layer), measured, others))
+    taken = {ORIGINAL, *colorways.names}.difference(leaving)
+    return shared, propose(subjects, brief, taken)
 
 
-def around_the_wheel(colorways: Colorways, count: int) -> None:
-    """Evenly spaced, counting the active colorway as one."""
-    _add_all(colorways, [variations.hue_turn(k / (count + 1)) for k in range(1, count + 1)])
+def _by_layer(shared: list[_Shared], proposal: Proposal) -> dict[LayerNode, Values]:
+    pairs = zip(shared, proposal.values, strict=True)
+    return {layer: values for each, values in pairs for layer in each.layers}
 
 
-def by_chance(colorways: Colorways, count: int, seed: int, amount: float) -> None:
-    _add_all(colorways, [variations.by_chance(seed, k, amount) for k in range(count)])
+def generate(colorways: Colorways, objects: Sequence[Object], brief: Brief) -> list[str]:
+    """Returns the new colorways' names. There are fewer than asked if more would look alike."""
+    check_count((len(colorways.entries) or 2) + brief.count)
+    shared, proposals = _proposed(colorways, objects, brief)
+    with edit():
+        return _add(colorways, shared, proposals, brief.crowd)
+
+
+def _add(
+    colorways: Colorways, shared: list[_Shared], proposals: list[Proposal], is_crowd: bool
+) -> list[str]:
+    if not colorways.entries:
+        start_list(colorways)
+    names = colorways.add_all([(each.name, _by_layer(shared, each)) for each in proposals])
+    _note(colorways, shared, names, is_crowd)
+    return names
+
+
+def _note(colorways: Colorways, shared: list[_Shared], names: list[str], is_crowd: bool) -> None:
+    stamps = _stamps(colorways, shared)
+    made = {colorways.number(name): Origin(name, stamps[name], is_crowd) for name in names}
+    generated.note_origins(colorways, made)
+
+
+def _stamps(colorways: Colorways, shared: list[_Shared]) -> dict[str, str]:
+    """By name. Equal while a colorway's colors, contrasts and finishes are."""
+    looks: dict[str, list[object]] = {name: [] for name in colorways.names}
+    for _, (layer, *_) in shared:
+        for name, variant in colorways.own_variants(layer).items():
+            swatches = swatches_of(variant)
+            numbers = [round(v or 0, 3) for k in swatches for v in (k.contrast, *k.finish)]
+            looks[name] += [to_hexes([k.color for k in swatches]), numbers]
+    return {name: stamp_of(each)[:12] for name, each in looks.items()}
+
+
+def shuffle(colorways: Colorways, objects: Sequence[Object], brief: Brief) -> str:
+    """Gives the active colorway other colors, and returns its name. Original gets a copy."""
+    name, index = colorways.active_name, colorways.data.active
+    if not colorways.entries or name == ORIGINAL:
+        (name,) = generate(colorways, objects, brief)
+        colorways.switch(colorways.names.index(name))
+        return name
+    origin = generated.origins(colorways).get(colorways.data.current)
+    brief = brief._replace(crowd=bool(origin and origin.is_of_crowd))
+    shared, (proposal,) = _proposed(colorways, objects, brief, [name])
+    with colorways.editing():
+        for layer, values in _by_layer(shared, proposal).items():
+            colorways.write(layer, values)
+        if origin and origin.name == name:  # A name that the user gave stays.
+            with quietly():
+                colorways.entries[index].name = name = proposal.name
+            _note(colorways, shared, [name], brief.crowd)
+    return name
+
+
+def crowd(colorways: Colorways, things: Sequence[Sequence[Object]], brief: Brief) -> int:
+    """Gives each thing a colorway of its own, and returns how many there are for them.
+
+    They take the place of those that an earlier crowd gave these things, unless edited since.
+    """
+    objects = [obj for thing in things for obj in thing]
+    assigning.check_assignable(colorways, objects)
+    spare = _spare(colorways, objects)
+    room = limits.COLORWAYS - (len(colorways.entries) or 2) + len(spare)
+    check_count(limits.COLORWAYS - room + 1)
+    brief = brief._replace(count=min(len(things), room), crowd=True)
+    shared, proposals = _proposed(colorways, objects, brief, spare)
+    with edit():
+        colorways.remove_all(spare)
+        numbers = [colorways.number(name) for name in _add(colorways, shared, proposals, True)]
+        assigning.deal(colorways, things, numbers, brief.seed)
+    return len(numbers)
+
+
+def _spare(colorways: Colorways, objects: Sequence[Object]) -> list[str]:
+    origins = {k: v for k, v in generated.origins(colorways).items() if v.is_of_crowd}
+    if not origins:
+        return []
+    own = {obj.get(OBJECT_PROPERTY) for obj in objects}
+    own -= {obj.get(OBJECT_PROPERTY) for obj in set(colorways.objects()).difference(objects)}
+    stamps = _stamps(colorways, _shared_layers(colorways))
+    return [
+        entry.name
+        for entry in colorways.entries
+        if entry.number in own
+        and origins.get(entry.number) == Origin(entry.name, stamps[entry.name], True)
+    ]

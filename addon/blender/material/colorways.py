@@ -4,9 +4,10 @@ The list is a record that the materials point to. The layers' sockets hold the a
 each layer keeps its own values for the others.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 import bpy
@@ -158,19 +159,22 @@ class Colorways:
 
     def add(self, name: str, change: Callable[[Layer], Values] = lambda layer: {}) -> int:
         """A copy of the active colorway, changed. Returns its index; the first becomes active."""
-        return self.add_each(name, lambda node, layer: change(layer))
+        self.add_all([(name, {k: change(own_values.read(k)) for k in self.layers()})])
+        return len(self.entries) - 1
 
     @_edits
-    def add_each(self, name: str, change: Callable[[LayerNode, Layer], Values]) -> int:
-        """Like `add`, for a change that depends on which material's layer it is."""
-        check_count(len(self.entries) + 1)
-        changed = {k: (now := own_values.read(k)).changed(change(k, now)) for k in self.layers()}
-        number = self._new_entry(name)
-        for node, layer in changed.items():
-            node.save_as(number, layer.values)
-        if len(self.entries) == 1:
+    def add_all(self, wanted: Sequence[tuple[str, Mapping[LayerNode, Values]]]) -> list[str]:
+        """Like `add`, for many, each with its changes by layer. Returns the names that they got."""
+        check_count(len(self.entries) + len(wanted))
+        layers, was_empty = {k: own_values.read(k) for k in self.layers()}, not self.entries
+        changed = [{k: v.changed(own.get(k, {})) for k, v in layers.items()} for _, own in wanted]
+        for (name, _), variants in zip(wanted, changed, strict=True):
+            number = self._new_entry(name)
+            for node, layer in variants.items():
+                node.save_as(number, layer.values)
+        if was_empty and wanted:
             self.switch(0)
-        return len(self.entries) - 1
+        return self.names[len(self.entries) - len(wanted) :]
 
     def _new_entry(self, name: str) -> int:
         taken = {entry.number for entry in self.entries}
@@ -202,16 +206,22 @@ class Colorways:
         if self.entries:
             self.switch(min(self.data.active, len(self.entries) - 1))
 
-    @_edits
     def remove(self, index: int) -> None:
-        number = self.entries[index].number
-        if number == self.data.current and len(self.entries) > 1:
-            self.switch(index - 1 if index else 1)
-        for layer in self.layers():
+        self.remove_all([self.names[index]])
+
+    @_edits
+    def remove_all(self, names: Collection[str]) -> None:
+        numbers = [self.number(name) for name in names]
+        kept = [k for k, name in enumerate(self.names) if name not in names]
+        if self.data.current in numbers and kept:
+            before = [k for k in kept if k < self.names.index(self.active_name)]
+            self.switch(before[-1] if before else kept[0])
+        for layer, number in product(self.layers(), numbers):
             layer.forget(number)
             forget_looks(layer.tree, number)
-        self._renumber_objects({number: 0})
-        self.entries.remove(index)
+        self._renumber_objects(dict.fromkeys(numbers, 0))
+        for name in names:
+            self.entries.remove(self.names.index(name))
         if not self.entries:
             self.data.current = 0
         self._point_at_current()

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ... import limits
 from ...color.colors import Palette
+from ...color.named import NamedColor
 from ...color.palette_tools import ramp_to_palette
 from ...color.pixels import Pixels
 from ...color.ramp import Ramp
@@ -13,7 +14,7 @@ from ...errors import ColorwayError
 from ..decoding import decode_image, read_indexed
 from ..reading import about, read_small
 from . import binary, ggr, krita, pictures, plain, svg
-from .entries import Entry, check_count, to_palette
+from .entries import Entry, check_count, to_named_colors, to_palette
 
 GRADIENT_SAMPLES = 64
 
@@ -62,6 +63,15 @@ def read_palette(path: Path | str) -> Palette:
         return to_palette(_READERS[suffix](data))
 
 
+def read_named_colors(path: Path) -> tuple[NamedColor, ...]:
+    """`read_palette`, with the names and codes that the file gives."""
+    if (suffix := _suffix(path)) not in _READERS:
+        return tuple(map(NamedColor, read_palette(path)))
+    data = read_small(path)
+    with about(path):
+        return to_named_colors(_READERS[suffix](data))
+
+
 def read_ramps(path: Path) -> tuple[Ramp, ...]:
     """Every gradient in the file, at least one. A palette is one evenly spaced ramp."""
     suffix = _suffix(path)
@@ -83,8 +93,12 @@ def read_ramps(path: Path) -> tuple[Ramp, ...]:
 
 
 def parse_hex_codes(text: str) -> Palette:
+    return tuple(each.color for each in parse_named_codes(text))
+
+
+def parse_named_codes(text: str) -> tuple[NamedColor, ...]:
     with about("Hex codes"):
-        return to_palette(plain.hex_codes(plain.lines(text.encode(errors="replace"))))
+        return to_named_colors(plain.hex_codes(plain.lines(text.encode(errors="replace"))))
 
 
 def encode_palette(palette: Palette, suffix: str, name: str = "") -> bytes:

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BytesIO
 
 from ...color.colors import Palette, to_encoded, to_hexes
@@ -36,13 +37,18 @@ def read_ase(data: bytes) -> Iterator[Entry]:
 
 
 def _ase_entry(block: Cursor) -> Entry:
-    block.part(2 * block.number(">H"))  # The name.
+    name = _name(block, ">H")
     model = block.take(4).decode("latin-1").strip().lower()
     if model not in _ASE_CHANNELS:
         raise ColorwayError(f"a swatch has the unknown color model {model!r}")
     first, *rest = block.unpack(f">{_ASE_CHANNELS[model]}f")
     # Adobe stores lightness from 0 to 1, and some others from 0 to 100.
-    return Entry(model, (first * 100 if model == "lab" and first <= 1.001 else first, *rest))
+    first = first * 100 if model == "lab" and first <= 1.001 else first
+    return Entry(model, (first, *rest), name=name)
+
+
+def _name(file: Cursor, layout: str) -> str:
+    return file.take(2 * file.number(layout)).decode("utf-16-be", "replace")
 
 
 def write_ase(palette: Palette, name: str) -> bytes:
@@ -62,17 +68,24 @@ def write_ase(palette: Palette, name: str) -> bytes:
 
 
 def read_aco(data: bytes) -> Iterator[Entry]:
-    """A second section repeats the first with names, so one is enough."""
+    """A second section repeats the first with names. The colors are good without it."""
     file = Cursor(BytesIO(data))
     version, count = file.unpack(">HH")
     if version == 1 and not count and file.left:
         version, count = file.unpack(">HH")
     if version not in (0, 1, 2):
         raise ColorwayError("not a Photoshop swatch file")
-    for _ in range(count):
-        yield _aco_entry(file.number(">H"), file.take(8))
-        if version == 2:
-            file.part(2 * file.number(">I"))
+    entries = _aco_section(file, version, count)
+    with suppress(ColorwayError):
+        if version == 1 and file.unpack(">HH") == (2, count):
+            pairs = zip(entries, _aco_section(file, 2, count), strict=True)
+            entries = [entry._replace(name=named.name) for entry, named in pairs]
+    yield from entries
+
+
+def _aco_section(file: Cursor, version: int, count: int) -> list[Entry]:
+    entries = (_aco_entry(file.number(">H"), file.take(8)) for _ in range(count))
+    return [k._replace(name=_name(file, ">I")) if version == 2 else k for k in entries]
 
 
 def _aco_entry(space: int, data: bytes) -> Entry:

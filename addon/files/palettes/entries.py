@@ -1,5 +1,6 @@
 """Palette entries in the color models that files use, and the rule that makes colors of them."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 from ... import limits
 from ...color.colors import Palette, as_palette, to_bytes
+from ...color.named import NamedColor
 from ...color.spaces import from_hsv, from_srgb
 from ...errors import ColorwayError
 
@@ -22,6 +24,14 @@ _TO_XYZ = np.array(
         [0.0139239, 0.0970813, 0.7140994],
     ]
 )
+# What programs write where nobody has named a color: its values, its number or a stock word.
+_NO_NAME = re.compile(
+    r"(#|0x)?[0-9a-f]{6}([0-9a-f]{2})?|#[0-9a-f]{3}"
+    r"|(untitled|unnamed|index|colou?r|swatch)[ _-]?\d*"
+    r"|([a-z]=[\d.-]+ ?){3,4}|(rgba?)?\(?\d{1,3}([ ,]+\d{1,3}){2,3}\)?",
+    re.I,
+)
+_LONGEST_NAME = 120
 _LARGEST = 65504  # Of a half float. No color needs more, and powers of more can overflow.
 
 
@@ -29,6 +39,7 @@ class Entry(NamedTuple):
     model: str  # A key of `_MODELS`.
     values: Sequence[float]
     alpha: float = 1.0
+    name: str = ""
 
 
 def byte_entry(values: Sequence[int]) -> Entry:
@@ -62,6 +73,16 @@ _MODELS: dict[str, Callable[[Rows], Rows]] = {
     "lab": _lab,
     "xyz": _xyz,
 }
+
+
+def to_named_colors(entries: Iterable[Entry]) -> tuple[NamedColor, ...]:
+    found = list(islice(entries, limits.PALETTE_FILE_COLORS + 1))
+    return tuple(map(NamedColor, to_palette(found), (_plain_name(k.name) for k in found)))
+
+
+def _plain_name(text: str) -> str:
+    name = " ".join("".join(k if k.isprintable() else " " for k in text[:_LONGEST_NAME]).split())
+    return "" if _NO_NAME.fullmatch(name) else name
 
 
 def to_palette(entries: Iterable[Entry]) -> Palette:

@@ -39,7 +39,10 @@ def read_kpl(data: bytes) -> Iterator[Entry]:
             color = next((child for child in swatch if child.tag in _CHANNELS), None)
             if color is None:
                 raise ColorwayError(f"the swatch {swatch.get('name', '')[:40]!r} has no color")
-            yield _entry(color, primaries)
+            name, code = swatch.get("name", ""), swatch.get("id", "")
+            # Krita fills in the code with a running number.
+            is_code = code not in name and not (code.isdigit() and len(code) < 4)
+            yield _entry(color, primaries)._replace(name=f"{name} {code}" if is_code else name)
 
 
 def _member(data: bytes, name: str) -> bytes:

@@ -21,6 +21,8 @@ _WORD = re.compile(r"#?\w+")
 _COMMENT_LINE = re.compile(r";|//|#(\s|#|$)")
 _COMMENT = re.compile(r"(;|\s//)(?!\s*[0-9a-f]{6})")
 _LINK = re.compile(r"^https?://\S*/")  # Some sites list a palette's codes in its address.
+_LEADING_CODE = re.compile(r"^#[0-9a-f]{6}\s+", re.I)
+_AROUND_NAME = " \t,;:=|/*-–—\"'`"
 _MOST_LINES = 4 * limits.PALETTE_FILE_COLORS
 
 
@@ -61,10 +63,12 @@ def read_text(data: bytes, suffix: str) -> Iterator[Entry]:
 
 
 def _numbers(number: int, line: str, count: int) -> Entry:
-    words = line.split(maxsplit=count)[:count]
+    words = line.split(maxsplit=count)
+    words, name = words[:count], "".join(words[count:])
     if len(words) < count or not all(_BYTE.fullmatch(w) and int(w) < 256 for w in words):
         raise bad_line(number, line, f"a color of {count} numbers from 0 to 255")
-    return byte_entry([int(word) for word in words])
+    name = _LEADING_CODE.sub("", name)
+    return byte_entry([int(word) for word in words])._replace(name=name)
 
 
 def _gimp(rows: Lines) -> Iterator[Entry]:
@@ -90,17 +94,31 @@ def _jasc(rows: Lines) -> Iterator[Entry]:
 
 
 def hex_codes(rows: Lines, alpha_first: bool = False) -> Iterator[Entry]:
-    """On a line whose codes start with #, other words are taken for labels."""
+    """On a line whose codes start with #, other words are labels. A lone code is named by them."""
     for number, line in rows:
-        codes = _without_comment(line.lower(), alpha_first)
-        labeled = re.search(r"#\w", codes)
-        for match in _WORD.finditer(codes):
-            word = match[0]
-            if code := _CODE.fullmatch(word):
-                if not (labeled and word.isalpha() and codes.startswith(":", match.end())):
-                    yield _hex_entry(code, alpha_first)
-            elif word.startswith("#") or not labeled:
-                raise bad_line(number, word, "a hex color such as #ff8800")
+        codes = list(_codes_in(number, _without_comment(line.lower(), alpha_first)))
+        name = _label(line, codes[0][0]) if len(codes) == 1 else ""
+        yield from (_hex_entry(code, alpha_first)._replace(name=name) for code in codes)
+
+
+def _codes_in(number: int, text: str) -> Iterator[re.Match[str]]:
+    labeled = re.search(r"#\w", text)
+    is_single = len(re.findall(r"#\w", text)) == 1
+    for match in _WORD.finditer(text):
+        word = match[0]
+        if code := _CODE.fullmatch(word):
+            is_key = word.isalpha() and text.startswith(":", match.end())
+            # In "Facade 181448 #e4572e", only the last is a color.
+            if not (labeled and (is_key or (is_single and (word.isalpha() or word.isdigit())))):
+                yield code
+        elif word.startswith("#") or not labeled:
+            raise bad_line(number, word, "a hex color such as #ff8800")
+
+
+def _label(line: str, code: str) -> str:
+    """What stands before and after the code, without the marks that part them."""
+    sides = re.split(rf"\(?{code}\b\)?", line, maxsplit=1, flags=re.I)
+    return " ".join(side.strip(_AROUND_NAME) for side in sides)
 
 
 def _without_comment(line: str, paint_net: bool) -> str:
@@ -121,7 +139,7 @@ def _hex_entry(code: re.Match[str], alpha_first: bool = False) -> Entry:
 
 
 def read_json(data: bytes) -> Iterator[Entry]:
-    """Lospec's object with `colors`, or just the list."""
+    """Lospec's object with `colors`, or just the list. A color may be an object with a `name`."""
     try:
         colors = json.loads(data)
     except (ValueError, RecursionError) as error:
@@ -130,10 +148,13 @@ def read_json(data: bytes) -> Iterator[Entry]:
         colors = next((v for key, v in colors.items() if key.lower() == "colors"), None)
     if not isinstance(colors, list):
         raise ColorwayError('not a palette: there is no list of "colors"')
-    for number, color in enumerate(colors, 1):
+    for number, entry in enumerate(colors, 1):
+        given = {k.lower(): v for k, v in entry.items()} if isinstance(entry, dict) else {}
+        color = given.get("hex") or given.get("color") or entry
         if not (code := isinstance(color, str) and _CODE.fullmatch(color.strip().lower())):
             raise ColorwayError(f"color {number} is not a hex code such as ff8800")
-        yield _hex_entry(code)
+        name = " ".join(str(given[key]) for key in ("name", "code") if given.get(key))
+        yield _hex_entry(code)._replace(name=name)
 
 
 def write_gimp(palette: Palette, name: str) -> bytes:

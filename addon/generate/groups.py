@@ -1,0 +1,133 @@
+"""Which swatches get one color together, and from what they may choose."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from ..arrays import Array
+from ..color.named import NamedColor
+from ..stack.finishes import ready_finish
+from ..stack.swatch_choice import AUTO, FREE, OWN, READY_LISTS, SAME
+from .guessing import FIXED, PERSONAL, guesses
+from .ready_lists import ready_list
+from .sources import usable
+from .subjects import NO_PAINT, AllSwatches
+
+_LEAST_OWN = 0.012  # A part with less of the surface does not get a color of its own by chance.
+_MOST_APART = 4  # Parts that leave their paint in one colorway.
+_OTHER_SHADE = 0.13  # In OKLab. A part that is this far from its paint was designed to stand out.
+_BLACK = 0.25
+_LEAST_TRIM = 0.002
+
+
+class Rule(NamedTuple):
+    """What one swatch may become."""
+
+    kind: str  # FIXED, FREE, NEUTRAL, SAME, OWN or a ready list.
+    is_guess: bool = False
+    colors: tuple[NamedColor, ...] = ()  # Of a list.
+    same_as: int = NO_PAINT
+
+
+def rules_of(all: AllSwatches, crowd: bool, daring: bool) -> list[Rule]:
+    """Guessed lists are used only for a crowd. In a range of one model, those swatches stay.
+
+    With `daring`, only skin, hair and what is fixed are still guessed.
+    """
+    guessed = [k for each in all.subjects for k in guesses(each.swatches, each.coverage, crowd)]
+    rules = []
+    for row, (swatch, guess) in enumerate(zip(all.swatches, guessed, strict=True)):
+        choice, paint = swatch.choice, all.paints[row]
+        other = all.row(row, choice.same_as)
+        if swatch.locked:
+            rules.append(Rule(FIXED))
+        elif choice.kind == SAME and other not in (NO_PAINT, row):
+            rules.append(Rule(SAME, same_as=other))
+        elif choice.kind not in (AUTO, SAME):
+            rules.append(_rule(choice.kind, False, choice.colors))
+        elif swatch.is_part and swatch.new is not None and not swatch.is_changed:
+            rules.append(Rule(FIXED))  # It protects the texture's color.
+        elif (ready := ready_finish(swatch)) and ready.color:
+            rules.append(Rule(FIXED))  # Gold in another color is no gold.
+        elif paint != NO_PAINT and swatch.new is None and _leads_its_parts(all, paint):
+            rules.append(Rule(SAME, True, same_as=paint))
+        elif daring and guess not in (FIXED, *PERSONAL):
+            rules.append(Rule(FREE, True))
+        else:
+            rules.append(_rule(FIXED if guess in READY_LISTS and not crowd else guess, True))
+    return rules
+
+
+def _leads_its_parts(all: AllSwatches, paint: int) -> bool:
+    """Whether the user has said what the paint becomes."""
+    return all.swatches[paint].locked or all.swatches[paint].choice.kind not in (AUTO, FREE)
+
+
+def _rule(kind: str, is_guess: bool, own: tuple[NamedColor, ...] = ()) -> Rule:
+    colors = ready_list(kind) if kind in READY_LISTS else usable(own) if kind == OWN else ()
+    return Rule(kind, is_guess, colors)
+
+
+class Grouping(NamedTuple):
+    groups: Array  # Of each swatch.
+    leaders: Array  # Of each group: the swatch whose rule and old color count.
+    areas: Array
+    borders: Array  # For each two groups, how much of the shorter outline they share.
+    apart: int  # How many parts have left their paint by chance.
+
+
+def grouping(all: AllSwatches, rules: list[Rule], chance: float, is_palette: bool, dice: Generator) -> Grouping:
+    """A part goes with its paint, as in the original design, except by this `chance`."""
+    apart = _parts_apart(all, rules, chance, dice)
+    # Such trim would follow its paint as a darker or lighter shade, which is in no palette.
+    trim = _trim(all) if is_palette or dice.random() < 0.7 else set()
+    roots = np.arange(len(rules))
+    firsts: dict[str, int] = {}
+    for row, rule in enumerate(rules):
+        paint, other = all.paints[row], row
+        if rule.kind == SAME:
+            other = rule.same_as
+        elif rule.kind in PERSONAL:
+            other = firsts.setdefault(rule.kind, row)
+        elif _goes_with_paint(all, rules, row) and row not in apart | trim:
+            other = paint
+        roots[roots == roots[row]] = roots[other]
+    groups = np.unique(roots, return_inverse=True)[1]
+    members = (groups == np.arange(groups.max() + 1)[:, None]).astype(float)
+    has_rule = np.array([rule.kind != SAME for rule in rules])
+    leaders = (members * (1 + has_rule + all.areas)).argmax(axis=1)
+    contacts = members @ all.contacts @ members.T * (1 - np.eye(len(members)))
+    outlines = contacts.sum(axis=1) + 1e-9
+    borders = contacts / np.minimum(outlines[:, None], outlines)
+    return Grouping(groups, leaders, members @ all.areas, borders, len(apart - trim))
+
+
+def _goes_with_paint(all: AllSwatches, rules: list[Rule], row: int) -> bool:
+    paint, rule = all.paints[row], rules[row]
+    return bool(paint != NO_PAINT and rule.is_guess and rule.kind == rules[paint].kind != FIXED)
+
+
+def _trim(all: AllSwatches) -> set[int]:
+    gaps = np.linalg.norm(all.old - all.old[all.paints], axis=1)
+    return set(np.flatnonzero((gaps > _OTHER_SHADE) & (all.areas > _LEAST_TRIM)).tolist())
+
+
+def _parts_apart(all: AllSwatches, rules: list[Rule], chance: float, dice: Generator) -> set[int]:
+    odds = np.zeros(len(rules))
+    for row in np.flatnonzero(all.areas >= _LEAST_OWN).tolist():
+        if rules[row].kind in PERSONAL or not _goes_with_paint(all, rules, row):
+            continue
+        paint = all.paints[row]
+        family = np.flatnonzero(all.paints == paint)
+        # What the parts leave of a paint may be only their edges, which must not stand out.
+        if all.areas[paint] < all.areas[row] / 2 and row == family[all.areas[family].argmax()]:
+            continue
+        # A border that runs through one paint may be no real seam.
+        inside = all.contacts[row, [paint, *family]].sum() / (all.contacts[row].sum() + 1e-9)
+        odds[row] = chance * (1 - 0.7 * inside)
+        # Many black parts are windows, gaps and grilles, of which none should be singled out.
+        if all.old[row, 0] < _BLACK and len(family) > _MOST_APART:
+            odds[row] /= 10
+    drawn = np.flatnonzero(dice.random(len(odds)) < odds)
+    return set(dice.permutation(drawn)[:_MOST_APART].tolist())
