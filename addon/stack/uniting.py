@@ -43,6 +43,18 @@ def named(swatches: Iterable[Swatch]) -> Swatches:
     return tuple(found)
 
 
+def in_list_order(swatches: Swatches) -> list[int]:
+    """Positions in `swatches`. Parts that are under no paint come last."""
+    paints = {swatch.id: k for k, swatch in enumerate(swatches) if not swatch.is_part}
+
+    def rank(k: int) -> tuple[int, bool]:
+        swatch = swatches[k]
+        paint = swatch.paint if swatch.is_part else swatch.id
+        return len(swatches) if paint is None else paints.get(paint, len(swatches)), swatch.is_part
+
+    return sorted(range(len(swatches)), key=rank)
+
+
 def free_name(name: str, taken: Container[str]) -> str:
     stem = name.rstrip("0123456789 ") or name
     return next(k for k in chain([name], (f"{stem} {n}" for n in count(2))) if k not in taken)

@@ -13,6 +13,7 @@ from ..blender.preview.swatch_colors import shown_colors
 from ..color.color_names import color_name
 from ..color.colors import to_encoded, to_hex
 from ..stack.swatches import Swatch, Swatches
+from ..stack.uniting import in_list_order
 from . import context as where
 from . import part_tool, swatch_fields
 from .base import Menu, button, passed, registered
@@ -22,18 +23,6 @@ from .preview_settings import preview_settings
 _COLOR, _HEX, _ICON, _PADDING = 34, 70, 20, 14
 _MARGINS = 45  # Of the side panel, with its tabs.
 _FAINT = 0.06  # Between sRGB values.
-
-
-def in_list_order(swatches: Swatches) -> list[int]:
-    """Positions in `swatches`. Parts that are under no paint come last."""
-    paints = {swatch.id: k for k, swatch in enumerate(swatches) if not swatch.is_part}
-
-    def rank(k: int) -> tuple[int, bool]:
-        swatch = swatches[k]
-        paint = swatch.paint if swatch.is_part else swatch.id
-        return len(swatches) if paint is None else paints.get(paint, len(swatches)), swatch.is_part
-
-    return sorted(range(len(swatches)), key=rank)
 
 
 def draw_swatches(layout: UILayout, context: Context, layer: LayerNode, swatches: Swatches) -> None:
