@@ -25,7 +25,8 @@ from ..material.sources import Texture
 from ..material.stack import Stack
 from ..material.tracing import is_layer
 from . import exact_images, tables
-from .node_backend import Builder, Wire
+from .node_backend import Builder
+from .node_reuse import Wire
 
 NO_IMAGE_SIZE = (1024, 1024)  # How fine dithering is on a color that has no texels of its own.
 
@@ -174,9 +175,8 @@ class _Contents:
 
     def build(self) -> None:
         tree = self.layer.tree
-        for node in [node for node in tree.nodes if not ramp_widgets.is_widget(node)]:
-            tree.nodes.remove(node)
-        builder = Builder(tree, self.tables, self.images.__getitem__, self.extensions)
+        old = [node for node in tree.nodes if not ramp_widgets.is_widget(node)]
+        builder = Builder(tree, self.tables, self.images.__getitem__, self.extensions, old)
         wires: dict[str, Wire] = dict(self.constants)
         outputs: dict[str, Wire] = {k: self._input(builder, k) for k in self.layer.channels}
         for channel, graph in self.graphs.items():

@@ -13,9 +13,7 @@ from ...formula.graph import FLOAT, VECTOR, Function, Graph, Step, Value
 from ...formula.ops import Sampling, dot, shared, vector
 from ..data import owned, working_space
 from .node_layout import arrange
-
-# An output socket, or a constant: a float or an array of shape (1,) or (3, 1).
-Wire = NodeSocket | float | Array
+from .node_reuse import OldNodes, Wire
 
 _ARITHMETIC = {op: op.upper() for op in ("add", "subtract", "multiply", "divide", "floor")}
 _VECTOR_MATH = _ARITHMETIC | {
@@ -52,7 +50,9 @@ class Builder:
         tables: Mapping[str, Image] | None = None,
         image: Callable[[Sampling], Image] | None = None,
         extensions: Mapping[str, str] | None = None,
+        old: Sequence[Node] = (),  # Of an earlier build. They are used again, or removed.
     ) -> None:
+        self._old = OldNodes(tree, old)
         self.extensions = extensions or {}  # By the image's name in the formula.
         self.tree, self.tables, self.image = tree, tables or {}, image
         self._nodes: list[Node] = []
@@ -66,20 +66,24 @@ class Builder:
     def node(
         self, kind: str, wires: Mapping[int, Wire] | Sequence[Wire] = (), **settings: object
     ) -> Node:
-        node = self.tree.nodes.new(kind)
-        node.select = False
-        for name, value in settings.items():
-            setattr(node, name, value)
+        wires = wires if isinstance(wires, Mapping) else dict(enumerate(wires))
+        node = self._old.take(kind, wires, settings) or self.tree.nodes.new(kind)
+        for name, value in {"select": False, **settings}.items():
+            if getattr(node, name) != value:
+                setattr(node, name, value)
         self._numbers[node] = len(self._nodes)
         self._nodes.append(node)
-        for index, wire in wires.items() if isinstance(wires, Mapping) else enumerate(wires):
+        for index, wire in wires.items():
             self._plug(wire, node.inputs[index])
         return node
 
     def _plug(self, wire: Wire, socket: NodeSocket) -> None:
         if isinstance(wire, NodeSocket):
-            self.tree.links.new(wire, socket, verify_limits=False)
             self._feeds[self._numbers[wire.node]].add(len(self._nodes) - 1)
+        if self._old.keeps(socket, wire):
+            return
+        if isinstance(wire, NodeSocket):
+            self.tree.links.new(wire, socket, verify_limits=False)
         elif socket.type == "VALUE":
             socket.default_value = float(np.ravel(wire)[0])
         else:
@@ -87,7 +91,8 @@ class Builder:
 
     def finish(self, outputs: Mapping[int, Wire] | Sequence[Wire]) -> None:
         self.node("NodeGroupOutput", outputs)
-        arrange(self._nodes, self._feeds)
+        self._old.remove_rest()
+        arrange(self.tree, self._nodes, self._feeds)
 
     def build(self, graph: Graph, read: Callable[[str], Wire]) -> dict[str, Wire]:
         wires: list[Wire] = []

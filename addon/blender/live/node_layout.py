@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from bpy.types import Node
+from bpy.types import Node, NodeTree
 
 _COLUMN = 220
 _GAP = 24
 
 
-def arrange(nodes: Sequence[Node], feeds: dict[int, set[int]]) -> None:
+def arrange(tree: NodeTree, nodes: Sequence[Node], feeds: dict[int, set[int]]) -> None:
     """`nodes` are in an order that can be run, and `feeds` says which others each one feeds."""
     depth: dict[int, int] = {}
     for k in reversed(range(len(nodes))):
@@ -19,6 +19,7 @@ def arrange(nodes: Sequence[Node], feeds: dict[int, set[int]]) -> None:
     for k, column in depth.items():
         columns[column].append(k)
     middle: dict[int, float] = {}
+    places: dict[Node, tuple[float, float]] = {}
     for column in sorted(columns):
         wanted = {
             k: sum(middle.get(user, 0) for user in feeds[k]) / max(len(feeds[k]), 1)
@@ -28,9 +29,12 @@ def arrange(nodes: Sequence[Node], feeds: dict[int, set[int]]) -> None:
         heights = [_height(nodes[k]) + _GAP for k in order]
         top = sum(wanted.values()) / len(wanted) + sum(heights) / 2
         for k, height in zip(order, heights, strict=True):
-            nodes[k].location = (-column * _COLUMN, top)
+            places[nodes[k]] = (-column * _COLUMN, top)
             middle[k] = top - height / 2
             top -= height
+    # All at once, since Blender updates the tree after each node that moves.
+    flat = [value for node in tree.nodes for value in places.get(node) or node.location[:]]
+    tree.nodes.foreach_set("location", flat)
 
 
 def _height(node: Node) -> float:
