@@ -45,8 +45,11 @@ def resized(pixels: Pixels, width: int, height: int) -> Pixels:
 
 def fitted(pixels: Pixels, size: int | None) -> Pixels:
     """With its longer side that long. None keeps the size."""
+    width, height = fitted_size(pixels, size)
+    return pixels if pixels.shape[:2] == (height, width) else resized(pixels, width, height)
+
+
+def fitted_size(pixels: Pixels, size: int | None) -> tuple[int, int]:
     height, width = pixels.shape[:2]
-    if not size or size == max(width, height):
-        return pixels
-    scale = size / max(width, height)
-    return resized(pixels, max(round(width * scale), 1), max(round(height * scale), 1))
+    scale = size / max(width, height) if size else 1
+    return max(round(width * scale), 1), max(round(height * scale), 1)

@@ -13,7 +13,7 @@ from ..parts.arrays import Flags, Floats, Ints
 from ..stack.laid_images import LaidImages
 from ..stack.method import Layer
 from ..stack.program import Program
-from ..stack.recolor import Source
+from ..stack.recolor import FinishSource, Source
 from .face_layout import FaceLayout
 from .texel_copies import TexelPairs
 
@@ -42,7 +42,8 @@ class ChosenTexels:
             "size": np.broadcast_to(np.array([width, height, 1, 1], np.float32), uv.shape),
         }
         texels = source.pixels.reshape(-1, 4)[None, index]
-        self._source = Source(texels, source.factor, varying, source.fixed)
+        kind = FinishSource if isinstance(source, FinishSource) else Source
+        self._source = kind(texels, source.factor, varying, source.fixed)
         self._is_plain = not source.varying
         self._groups, self._images = groups, LaidImages()
         self._distinct: tuple[dict[str, Picture], Source, Ints] | None = None
@@ -120,3 +121,11 @@ class FaceSource(Source):
 
     def incoming(self, layers: Sequence[Layer]) -> Pixels:
         return self.recolor(layers)
+
+    def unchanged(self) -> Pixels:
+        """The new texture as it is with no layer."""
+        return self.layout.copies.applied(self.pixels)
+
+
+class FaceFinishSource(FaceSource, FinishSource):
+    """The same for roughness, metallic and coat."""

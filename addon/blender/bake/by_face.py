@@ -13,7 +13,7 @@ from bpy.types import (
 from mathutils import Matrix
 
 from ...derive.face_layout import FaceLayout, face_layout
-from ...derive.face_source import FaceSource, look_different
+from ...derive.face_source import FaceFinishSource, FaceSource, look_different
 from ...derive.texel_copies import Size
 from ...parts.arrays import Flags, Floats, Ints
 from ...stack.program import Program, compile_stack
@@ -28,6 +28,7 @@ from ..material.tracing import is_layer
 from .inputs import Input, MovedUvs, fitting_format
 from .numbered_faces import NumberedFaces
 from .rendering import OnSquare
+from .tiles import Tiles
 from .uv_layout import UvLayouts
 
 Programs = Mapping[str, Sequence[Program]]  # For each channel, one for each colorway.
@@ -184,6 +185,14 @@ def _new_uvs(surface: NumberedFaces, layouts: Mapping[int, FaceLayout]) -> Float
     return np.asarray((surface.uv + offsets[surface.faces]) / growth)
 
 
+def _copied(tiles: Tiles, layouts: Mapping[int, FaceLayout]) -> Tiles:
+    def read(tile: int) -> Source:
+        source, layout = tiles[tile], layouts.get(tile)
+        return Source(layout.copies.applied(source.pixels)) if layout else source
+
+    return replace(tiles, read=read)
+
+
 def _on_tiles(
     input: Input,
     lead: Input | None,
@@ -204,13 +213,15 @@ def _on_tiles(
             pixels = np.tile(pixels, (rows, columns, 1))
         pixels = layout.copies.enlarged(pixels)
         varying = {name: layout.copies.enlarged(each) for name, each in source.varying.items()}
-        return FaceSource(
+        return (FaceFinishSource if input.finish else FaceSource)(
             pixels, source.factor, varying, source.fixed, layout=layout, numbers=numbers
         )
 
     kept = Recent[Source](1) if input.tiles.kept is None else input.tiles.kept
     tiles = replace(input.tiles, numbers=tuple(sources), read=read, kept=kept)
     made = replace(input, tiles=tiles, rendering=None, is_flat=False, moved=moved)
+    if input.finish and input.finish.rest:
+        made = replace(made, finish=replace(input.finish, rest=_copied(input.finish.rest, layouts)))
     if input.is_flat:
         made = replace(made, format=fitting_format(input.tiles))
         made = replace(made, like=lead.like, place=lead.place) if lead else made

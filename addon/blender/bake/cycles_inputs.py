@@ -1,7 +1,7 @@
 """Inputs that cannot be read from one image's texels. Cycles bakes them once, for all colorways."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -31,13 +31,15 @@ def render_inputs(
     objects: Sequence[Object],
     stacks: Stacks,
     layouts: UvLayouts,
+    numbers: Mapping[str, End] | None = None,
 ) -> list[tuple[list[Object], dict[str, Input]]]:
     """For each group of objects that can share them.
 
-    Images are baked only when they are asked for, and at the size that is asked for.
+    Images are baked only when they are asked for, and at the size that is asked for. What reaches the
+    inputs in `numbers` is baked too, into the sources' `varying` or `fixed`.
     """
     check_cycles(reading.material)
-    needs = [_ChannelBake(reading, channel, objects, stacks) for channel in channels]
+    needs = [_ChannelBake(reading, channel, objects, stacks, numbers or {}) for channel in channels]
     groups: dict[Hashable, list[Object]] = {}
     for obj in objects:
         if all(need.shows_on(obj) for need in needs):
@@ -62,12 +64,18 @@ class _ChannelBake:
     """What Cycles has to bake for one channel."""
 
     def __init__(
-        self, reading: Reading, channel: str, objects: Sequence[Object], stacks: Stacks
+        self,
+        reading: Reading,
+        channel: str,
+        objects: Sequence[Object],
+        stacks: Stacks,
+        numbers: Mapping[str, End],
     ) -> None:
         self.reading, self.material = reading, reading.material
         self.channel, self.objects, self.layers = channel, objects, all_layers(stacks)
         self.entry = reading.channels[channel].entry
         self.varying = {name: End(socket) for name, socket in reading.varying(objects).items()}
+        self.varying |= numbers
         self.places = place_sockets(reading, stacks)
         self.other_alpha = reading.other_alpha(self.layers) if channel == "color" else None
         self.inputs = [self.entry, *self.varying.values(), *filter(None, [self.other_alpha])]

@@ -79,7 +79,9 @@ def _variants(temporary: Temporary, request: ImageRequest) -> Sequence[Variant]:
         # The image takes the source's place, so the parts of the other meshes must be right too.
         others = (obj for obj in bpy.data.objects if obj.type == "MESH" and obj != wearer)
         wearers += [obj for obj in others if slot_numbers(obj, material)]
-    planned = variants_of(material, wearers, request.every_colorway, InputReader(), always=True)
+    planned = variants_of(
+        material, wearers, request.every_colorway, InputReader(), always=True, with_finish=False
+    )
     own = (each for each in planned if wearer in each.target.objects)
     variants = [each for each in own if request.every_colorway or wearer in each.shown_on]
     input = variants[0].target.inputs[0] if variants else None

@@ -22,6 +22,7 @@ from ..material.placement import Placement, placement_of
 from ..material.reading import Reading
 from ..material.sources import Flat, Texture
 from ..material.tracing import constant
+from .finish_packing import FinishPacking
 from .rendering import OnMesh, Rendering
 from .tiles import Tiles
 from .uv_layout import UvLayout, UvLayouts
@@ -56,6 +57,7 @@ class Input:
     format: str = "png"  # What to write by default.
     rendering: Rendering | None = None
     moved: MovedUvs | None = None
+    finish: FinishPacking | None = None  # For roughness, metallic or coat, in place of a color.
 
     @property
     def placement(self) -> Placement | None:
@@ -91,7 +93,8 @@ class Input:
         if self.rendering is None:
             return self.tiles[tile]
         source = self.rendering.source(tile, size, program, colorway)
-        return replace(source, fixed=fixed) if (fixed := self.tiles.fixed) else source
+        source = replace(source, fixed=self.tiles.fixed) if self.tiles.fixed else source
+        return self.finish.source(source, tile, self.is_flat) if self.finish else source
 
     def incoming(self, above: Sequence[Layer]) -> list[Pixels]:
         """What reaches a layer after these, on each tile."""
@@ -157,7 +160,10 @@ class InputReader:
             return Source(_with_alpha(texture.pixels(tile), opacity), texture.factor)
 
         key = texture.image, texture.is_converted, texture.factor, opacity
-        tiles = Tiles(tuple(images.tiles(texture.image)), read, self.kept)
+        return self.shared(key, Tiles(tuple(images.tiles(texture.image)), read, self.kept))
+
+    def shared(self, key: Hashable, tiles: Tiles) -> Tiles:
+        """The first that came with this key."""
         return self._sources.setdefault(key, tiles)
 
 

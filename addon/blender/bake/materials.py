@@ -163,7 +163,7 @@ def _image(texture: BakedTexture) -> Image:
     if isinstance(first, Path):
         return _load(texture, first.parent)
     if not texture.is_tiled:
-        packed: Image = images.packed_image(texture.name, first, texture.format)
+        packed: Image = images.packed_image(texture.name, first, texture.format, texture.is_data)
         return packed
     with tempfile.TemporaryDirectory() as folder:  # Tiles can be packed only from files.
         for tile, data in texture.files.items():
@@ -181,6 +181,6 @@ def _load(texture: BakedTexture, folder: Path) -> Image:
         image.source = "TILED"
         for tile in sorted(texture.files.keys() - set(images.tiles(image))):
             image.tiles.new(tile)
-    images.tag(image, texture.format)
+    images.tag(image, texture.format, texture.is_data)
     image.filepath_raw = stored_path(Path(image.filepath_raw))
     return image

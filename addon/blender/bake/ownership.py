@@ -128,7 +128,12 @@ class Ownership:
             return False  # A bake that stays on the model would show the new image garbled.
         if not image.use_fake_user and all(variant.shown_on for variant in self._variants):
             return True  # Its wearers get new materials.
-        roles = {Role.of(k, input.channel) for k in self._variants for input in k.target.inputs}
+        roles = {
+            Role.of(k, input.channel)
+            for k in self._variants
+            for input in k.target.inputs
+            if k.needs(input)
+        }
         return {role, *(Role.read(k)._replace(channel=role.channel) for k in users)} <= roles
 
     def _is_other(self, object_name: str) -> bool:

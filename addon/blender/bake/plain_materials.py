@@ -16,6 +16,7 @@ from bpy.types import (
 )
 
 from ...color.colors import Color
+from ...stack.channel_kinds import FINISH_CHANNELS
 from ..data import owned, working_space
 from ..data.animation import curves_in, own_action
 from ..data.changes import quietly
@@ -28,6 +29,7 @@ from ..material.layer_nodes import layer_nodes
 from ..material.placement import Placement
 from ..material.reading import FinishedReading, Reading
 from ..material.stack import SECOND_COLORS, Stack
+from . import finish_wiring
 from .copy_notes import note_copies
 from .inputs import Input
 from .plan import Variant
@@ -35,6 +37,7 @@ from .portable import is_standard, make_portable, put
 from .run import Bake, BakedTexture
 
 N = TypeVar("N", bound=Node)
+BAKED_FINISH = "colorway_finish"  # On a bake: those of its finish's channels that were changed.
 Images = Mapping[BakedTexture, Image]
 
 
@@ -78,14 +81,17 @@ def _replace_stack(stack: Stack, bake: Bake, variant: Variant, made: Images) -> 
     if not is_flattened:
         wiring.wire_for(stack, variant.own_layers)
     reading = Reading(stack)
-    outlets = {k.channel: _outlets(reading, k.channel) for k in target.inputs}
+    colors = [input for input in target.inputs if not input.finish]
+    outlets = {k.channel: _outlets(reading, k.channel) for k in colors}
     changed_alpha, same_alpha = wiring.channel_outlets(stack, "alpha"), _alpha_users(reading, color)
     fed = [*changed_alpha, *same_alpha, *(k for each in outlets.values() for k in each)]
     replaced = {*upstream(fed), *(layer.node for layer in layer_nodes(stack.tree))}
     rebuilds = target.is_finished and not is_standard(reading)
     results: dict[str, NodeSocket | Color] = {}
-    for input in reversed(target.inputs):  # The color comes last, to be the active image.
+    replaced |= _replace_finish(reading, bake, variant, made)
+    for input in reversed(colors):  # The color comes last, to be the active image.
         result = bake.results[variant, input.channel]
+        assert result
         if isinstance(result, BakedTexture):
             node = stack.tree.nodes.active = _image_node(stack, variant, input)
             node.image, results[input.channel] = made[result], node.outputs["Color"]
@@ -114,6 +120,31 @@ def _replace_stack(stack: Stack, bake: Bake, variant: Variant, made: Images) -> 
         each.pop(SECOND_COLORS, None)
 
 
+def _replace_finish(reading: Reading, bake: Bake, variant: Variant, made: Images) -> set[Node]:
+    """Returns the nodes that may now be spare."""
+    inputs = [input for input in variant.target.inputs if input.finish]
+    channels = reading.finishes
+    spare = {node for channel in channels.values() for node in upstream(channel.outlets)}
+    for channel in channels.values():
+        finish_wiring.restore(channel)
+    for input in inputs:
+        packing, result = input.finish, bake.results[variant, input.channel]
+        assert packing
+        if isinstance(result, BakedTexture):
+            node = _image_node(reading.stack, variant, input)
+            node.image = made[result]
+            if packing.rest and packing.image:
+                spare.update(finish_wiring.take_over(node, packing, variant.target.objects))
+            for name, plane in packing.planes.items():
+                put(finish_wiring.plane_output(node, plane), channels[name].outlets)
+        elif result:
+            put(result[0], channels[input.channel].outlets)
+    baked = (k.finish.starts for k in inputs if k.finish and bake.results[variant, k.channel])
+    if names := [name for each in baked for name in each]:
+        reading.material[BAKED_FINISH] = " ".join(names)
+    return spare
+
+
 def _outlets(reading: Reading, channel: str) -> list[NodeSocket]:
     found = reading.channels.get(channel)
     return list(found.outlets) if found else []
@@ -137,6 +168,9 @@ def _output(tree: NodeTree, name: tuple[str, str]) -> NodeSocket:
 def _image_node(stack: Stack, variant: Variant, input: Input) -> ShaderNodeTexImage:
     node, beside = new_node(stack.tree, ShaderNodeTexImage), stack.shader.location_absolute
     node.location_absolute = beside.x - 320, beside.y
+    if input.finish:  # Below the color, and with room for the nodes that take it apart.
+        row = FINISH_CHANNELS.index(next(iter(input.finish.starts))) + 1
+        node.location_absolute = beside.x - 620, beside.y - 280 * row
     if input.place:
         _lay(stack.tree, node, input.place)
     if not input.like:
@@ -147,7 +181,10 @@ def _image_node(stack: Stack, variant: Variant, input: Input) -> ShaderNodeTexIm
     else:
         like = stack.tree.nodes[input.like.name]
         assert isinstance(like, ShaderNodeTexImage)
+        own = node.location[:]
         adapters.sample_like(like, node)
+        if input.finish and like.image != input.finish.image:  # It does not take that one's place.
+            node.label, node.parent, node.location = "", None, own
     first = next((layer for layer in variant.layers if layer.enabled), None)
     if first and first.method.reads_codes and input.channel == "color":
         node.interpolation = "Linear" if first.values.get("smooth") else "Closest"

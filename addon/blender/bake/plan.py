@@ -9,11 +9,13 @@ from bpy.types import ArrayModifier, Material, MirrorModifier, Modifier, Object
 from numpy.typing import DTypeLike
 
 from ...color.colors import Color, as_palette
+from ...color.data_maps import fitted_data
 from ...color.pixels import Pixels
 from ...color.resample import fitted
 from ...errors import ColorwayError
+from ...stack.channel_kinds import FINISH_CHANNELS
 from ...stack.method import Layer
-from ...stack.program import Options, Program, compile_stack
+from ...stack.program import FINISH, Options, Program, changed_finish_channels, compile_stack
 from ...stack.recolor import Source, completed_from
 from ..data import images, owned
 from ..data.cache import Recent
@@ -25,6 +27,8 @@ from ..material.scene_values import value_on
 from ..material.stack import check_images, has_layers, materials_of
 from .by_face import inputs_by_face
 from .cycles_inputs import render_inputs
+from .finish_packing import StretchedPicture
+from .finish_plan import changed_finishes, finish_inputs, finish_program
 from .inputs import Input, InputReader, KeptPicture, Stacks, all_layers
 from .numbered_faces import face_attributes
 from .rendering import OnMesh
@@ -64,12 +68,25 @@ class Variant:
         changed = any(layer.enabled and layer.changes_alpha for layer in self.layers)
         return changed or self.target.reading.is_see_through
 
+    def needs(self, input: Input) -> bool:
+        """False for a map of the finish that this colorway plainly leaves as it is."""
+        if input.finish is None or self.must_bake(input):
+            return True
+        return not input.finish.starts.keys().isdisjoint(changed_finish_channels(self.layers))
+
+    def must_bake(self, input: Input) -> bool:
+        """Whether nodes make this finish, and it is for a file, which cannot hold those."""
+        return bool(
+            input.finish and None in input.finish.starts.values() and self.target.is_finished
+        )
+
     def program(self, input: Input) -> Program:
         color = self.target.inputs[0]
         layers = self.layers if input.channel == "color" else self.own_layers
         done = layers if color.rendering else completed_from(layers, color.incoming)
         is_glow = kind_of(input.channel) == "emission"
-        program = compile_stack(done, Options(glow=is_glow, by_color=input.channel != "color"))
+        options = Options(glow=is_glow, by_color=input.channel != "color")
+        program = finish_program(done) if input.finish else compile_stack(done, options)
         kept = self.target.pictures
         return program._replace(images={k: KeptPicture(v, kept) for k, v in program.images.items()})
 
@@ -81,17 +98,35 @@ class Variant:
         program = self.program(input)
         return fitted(input.source(tile, size, program, self.colorway).run(program, kind), size)
 
+    def finish_map(self, input: Input, tile: int, size: int | None) -> tuple[Pixels, bool]:
+        """One tile, and whether the material's own inputs would not do in its place."""
+        assert input.finish
+        program, kept = self.program(input), self.target.pictures
+        source = input.source(tile, size, program, self.colorway)
+        shape = source.pixels.shape[1], source.pixels.shape[0]
+        fitting = {
+            how.image: KeptPicture(StretchedPicture(program.images[how.image], shape), kept)
+            for how in program.graph.samplings
+            if how.closest
+        }
+        program = program._replace(images={**program.images, **fitting})
+        pixels, is_changed = input.finish.pixels(source, program, tile)
+        return fitted_data(pixels, size), is_changed or self.must_bake(input)
+
     def is_past_white(self, input: Input, size: int | None) -> bool:
         """Whether nodes make a glow so bright that only floats can hold it."""
         glows = (
             kind_of(input.channel) == "emission" or self.target.reading.shader_color.role != "color"
         )
-        if not glows or input.rendering is None:
+        if not glows or input.rendering is None or input.finish:
             return False
         return bool(self.source(input, min(input.tiles), size).pixels[..., :3].max() > 1.005)
 
-    def flat_color(self, input: Input) -> Color:
-        """The result of an input that `is_flat`."""
+    def flat_color(self, input: Input) -> Color | None:
+        """The result of an input that `is_flat`: a gray for a finish, or None if that stays."""
+        if input.finish:
+            pixels, is_changed = self.finish_map(input, images.FIRST_TILE, None)
+            return as_palette(pixels[0].clip(0, 1))[0] if is_changed else None
         return as_palette(self.pixels(input, images.FIRST_TILE, None, np.float32)[0].clip(0))[0]
 
 
@@ -145,6 +180,7 @@ def variants_of(
     every_colorway: bool,
     reader: InputReader,
     always: bool = False,
+    with_finish: bool = True,
 ) -> list[Variant]:
     """`always` is for files: it gives the color that the shader gets, even with no layer on.
 
@@ -160,7 +196,7 @@ def variants_of(
     if not always and not any(layer.enabled for layer in all_layers(wanted(every))):
         return []
     check_images(reading.stack)
-    channels = list(reading.channels)
+    channels = list(reading.channels) + (changed_finishes(reading, every) if with_finish else [])
     if always:
         reading, after = reading.finished()
         every = {name: [*k[: len(reading.layers)], *after] for name, k in every.items()}
@@ -222,20 +258,18 @@ def _targets(
     stacks: Stacks,
     reader: InputReader,
 ) -> list[Target]:
+    finishes = [name for name in channels if name in FINISH_CHANNELS]
+    channels = [name for name in channels if name not in finishes]
     direct = {channel: reader.read(reading, channel, objects, stacks) for channel in channels}
     missing = [channel for channel, input in direct.items() if input is None]
     groups: list[tuple[list[Object], dict[str, Input]]] = [(list(objects), {})]
     if missing:
         groups = render_inputs(reading, missing, objects, stacks, reader.layouts)
-    whole = [
-        Target(
-            reading,
-            tuple(group),
-            tuple(direct[name] or rendered[name] for name in channels),
-            reader.pictures,
-        )
-        for group, rendered in groups
-    ]
+    whole = []
+    for group, rendered in groups:
+        colors = [direct[name] or rendered[name] for name in channels]
+        for some, more in finish_inputs(reading, finishes, colors[0], group, stacks, reader):
+            whole.append(Target(reading, tuple(some), (*colors, *more), reader.pictures))
     return [each for target in whole for each in _by_object_values(target, stacks)]
 
 
@@ -244,8 +278,9 @@ def _by_object_values(target: Target, stacks: Stacks) -> list[Target]:
     sockets = target.reading.linked
     if not sockets:
         return [target]
-    programs = [compile_stack(layers) for layers in stacks.values()]
-    source = Source(np.ones((1, 1, 4), np.float32))
+    options = Options(finish=any(input.finish for input in target.inputs))
+    programs = [compile_stack(layers, options) for layers in stacks.values()]
+    source = Source(texel := np.ones((1, 1, 4), np.float32), varying={FINISH: texel})
     groups: dict[Hashable, tuple[dict[str, tuple[float, ...]], list[Object]]] = {}
     for obj in target.objects:
         fixed = {k: v for k, socket in sockets.items() if (v := value_on(obj, socket)) is not None}

@@ -125,7 +125,8 @@ def _principled(reading: Reading) -> Node:
         inputs["Metallic"].default_value = float(main.shader.type in _METALS)
         _carry(reading.roughness, inputs["Roughness"])
         _carry(reading.metallic, inputs["Metallic"])
-        _carry(main.beside("Specular IOR Level"), inputs["Specular IOR Level"])
+        for name in ("Specular IOR Level", "Coat Weight", "Coat Roughness"):
+            _carry(main.beside(name), inputs[name])
     _carry_normal(main.beside("Normal"), inputs["Normal"])
     return shader
 

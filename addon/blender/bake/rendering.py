@@ -109,9 +109,13 @@ class OnSquare(Rendering):
         tiled = (image for image in self.used if image.source == "TILED")
         return sorted({k for image in tiled for k in images.tiles(image)}) or super()._tiles()
 
+    def size(self, tile: int) -> tuple[int, int]:
+        sizes = [(1, 1), *(_tile_size(image, tile) for image in self.used)]
+        return max(width for width, _ in sizes), max(height for _, height in sizes)
+
     def _render(self, baker: CyclesBaker, tile: int, size: int | None) -> Source:
         sizes = {image: _tile_size(image, tile) for image in self.used}
-        width, height = np.max([(1, 1), *sizes.values()], axis=0).tolist()
+        width, height = self.size(tile)
         fitting = {image for image, each in sizes.items() if each == (width, height)}
         baker.on_square(tile, set(sizes) - fitting, (width, height))
         node, plain = self.refs.alpha, self._plain_image()

@@ -3,13 +3,16 @@
 from collections import Counter
 from collections.abc import Generator, Hashable, Sequence
 from dataclasses import dataclass, field
+from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 from bpy.types import Material
 
 from ...choices import DEFAULT_PATTERN
 from ...color.colors import Color
-from ...color.pixels import check_size
+from ...color.data_maps import data_as
+from ...color.pixels import Pixels, check_size
 from ...files.file_names import distinct_names
 from ...files.images import FORMATS, encode_image
 from ...files.name_patterns import fill_pattern
@@ -42,6 +45,20 @@ class BakedTexture:
     format: str
     name: str = ""
     files: dict[int, bytes | Path] = field(default_factory=dict)  # By tile.
+    # Of a finish: a checksum of each tile, and whether any says something new.
+    digests: dict[int, bytes] = field(default_factory=dict)
+    is_changed: bool = False
+    same_as: "BakedTexture | None" = None  # Another colorway's map, which came out the same.
+
+    @property
+    def is_data(self) -> bool:
+        return self.input.finish is not None
+
+    @property
+    def result(self) -> "BakedTexture | None":
+        """What materials get. Only a finish's texels tell whether it needs a map of its own."""
+        is_done = len(self.digests) == len(self.input.tiles)
+        return None if is_done and not self.is_changed else self.same_as or self
 
     @property
     def is_tiled(self) -> bool:
@@ -62,15 +79,17 @@ class Bake:
         """Bakes with one `shared` and one reader take each other's finished textures."""
         self.variants, self.settings = variants, settings
         self.ownership = Ownership(variants)
-        self.results: dict[tuple[Variant, str], BakedTexture | Color] = {}
+        # None where the material keeps its own finish.
+        self.results: dict[tuple[Variant, str], BakedTexture | Color | None] = {}
         self.textures: list[BakedTexture] = []
         self._alike = {} if shared is None else shared
+        self._finishes: dict[tuple[Tiles, str], list[BakedTexture]] = {}
         self.kept: list[Material] = []  # Edited bakes that `put_on_model` took off the objects.
         for variant in variants:
             for input in variant.target.inputs:
-                self.results[variant, input.channel] = (
-                    variant.flat_color(input) if input.is_flat else self._texture(variant, input)
-                )
+                make = Variant.flat_color if input.is_flat else self._texture
+                result = make(variant, input) if variant.needs(input) else None
+                self.results[variant, input.channel] = result
         self.renamed: list[str] = []  # Tells of the first file that got a number.
         self._name_textures()
         if settings.size:
@@ -88,10 +107,14 @@ class Bake:
             format = "exr"
         alike.append(BakedTexture(variant, input, format))
         self.textures.append(alike[-1])
+        if input.finish:
+            self._finishes.setdefault((input.tiles, input.channel), []).append(alike[-1])
         return alike[-1]
 
     def _format(self, variant: Variant, input: Input) -> str:
         format = self.settings.format or input.format
+        if input.finish:  # These would change the planes that must stay as they are.
+            return input.format if format in ("jpeg", "png_indexed") else format
         return "png" if format == "jpeg" and variant.shows_alpha else format  # JPEG has no alpha.
 
     def _name_textures(self) -> None:
@@ -151,10 +174,15 @@ class Bake:
     def notes(self) -> list[str]:
         """For whoever takes the images without `put_on_model`."""
         new = (obj for texture in self.textures for obj in texture.input.on_new_uvs)
+        sharing = (
+            f"'{variant.colorway}' has the finish of '{k.variant.colorway}', in {k.name}"
+            for (variant, _), k in self.results.items()
+            if isinstance(k, BakedTexture) and k.variant.colorway != variant.colorway
+        )
         return [
             f"The images for '{name}' lie on a new UV map, which only a baked model has"
             for name in dict.fromkeys(obj.name for obj in new)
-        ]
+        ] + list(dict.fromkeys(sharing))
 
     def foreign_files(self) -> list[Path]:
         """Files that are in the way, and that no bake of this .blend wrote as they now are."""
@@ -172,18 +200,27 @@ class Bake:
         if remember:
             self.ownership.settle()
         with Outputs([*protected, *images.files_in_use(), *self._source_files()]) as outputs:
-            for path in self.paths:  # So that a file in the way is reported before the work.
-                outputs.stage(path)
+            # So that a file in the way is reported before the work.
+            staged = {path: outputs.stage(path) for path in self.paths}
             for number, (texture, tile) in enumerate(jobs):
                 yield number / len(jobs)
-                texture.files[tile] = data = self._encoded(texture, tile)
+                data = self._encoded(texture, tile)
                 rendering, later = texture.input.rendering, jobs[number + 1 : number + 2]
                 if rendering and not any(each.input.rendering is rendering for each, _ in later):
                     rendering.release()
-                if self.settings.folder:
+                if data is None:  # Its earlier tiles are not needed after all.
+                    for path in (k for k in texture.files.values() if isinstance(k, Path)):
+                        staged[path].unlink()
+                        del written[path]
+                elif self.settings.folder:
                     texture.files[tile] = path = self.settings.folder / texture.file_name(tile)
                     outputs.write(path, data)
                     written[path] = texture.variant
+                else:
+                    texture.files[tile] = data
+        self.textures = [texture for texture in self.textures if texture.result is texture]
+        for key, result in self.results.items():
+            self.results[key] = result.result if isinstance(result, BakedTexture) else result
         if written and remember:
             note_files(written)
 
@@ -208,7 +245,22 @@ class Bake:
         on_disk = (image for image in used if image and not image.packed_file)
         return [images.file_path(image, tile) for image in on_disk for tile in images.tiles(image)]
 
-    def _encoded(self, texture: BakedTexture, tile: int) -> bytes:
+    def _encoded(self, texture: BakedTexture, tile: int) -> bytes | None:
         kind = FORMATS[texture.format].kind
+        if texture.is_data:
+            pixels = self._finish_map(texture, tile)
+            return None if pixels is None else encode_image(data_as(pixels, kind), texture.format)
         pixels = texture.variant.pixels(texture.input, tile, self.settings.size, kind)
         return encode_image(pixels, texture.format, cutout=False)
+
+    def _finish_map(self, texture: BakedTexture, tile: int) -> Pixels | None:
+        """None once it turns out that the material's own map, or another colorway's, will do."""
+        input = texture.input
+        pixels, is_changed = texture.variant.finish_map(input, tile, self.settings.size)
+        rivals = [k for k in self._finishes[input.tiles, input.channel] if k is not texture]
+        texture.is_changed |= is_changed
+        texture.digests[tile] = sha256(np.ascontiguousarray(pixels)).digest() if rivals else b""
+        if len(texture.digests) == len(input.tiles):
+            done = (k for k in rivals if k.result is k and k.format == texture.format)
+            texture.same_as = next((k for k in done if k.digests == texture.digests), None)
+        return pixels if texture.result is texture else None

@@ -15,6 +15,7 @@ from ...files.file_names import distinct_names
 from ...files.images import FORMATS, encode_image
 from ...files.output import Outputs
 from ...files.recipes import free_id
+from ..bake.uv_layout import is_bake_map
 from ..data import images
 from ..data.links import feed, image_of, plug, upstream
 from ..data.operators import run_operator
@@ -24,7 +25,8 @@ from ..material.reading import Reading
 from ..material.sources import Texture
 from .appearance import wearers
 from .gltf_file import texture_folder
-from .shader_edits import use_principled, uv_name
+from .gray_maps import GrayMaps
+from .shader_edits import has_finish, shader_of, use_principled, uv_name
 
 _SIGNATURES = {b"\x89PNG": ".png", b"\xff\xd8\xff": ".jpg"}
 
@@ -50,7 +52,12 @@ def write(
         if not is_fbx:
             _names_for_obj(temporary, list(wearers(objects)))
             _names_for_obj(temporary, objects)
+        finished = list(filter(has_finish, materials))
+        gray_maps = GrayMaps(temporary, reads_planes=False)
+        for material in finished:
+            gray_maps.put_on(material)
         notes = [note for material in materials for note in _simplify(temporary, material, objects)]
+        notes += ["The coat is left out: FBX and OBJ have none"] * any(map(_has_coat, finished))
         _one_uv_map(temporary, objects)
         folder = temporary.folder() if is_fbx else staged.parent / texture_folder(path).name
         notes += _unpack_images(temporary, materials, folder)
@@ -111,14 +118,23 @@ def has_color_factor(material: Material) -> bool:
     return bool(texture and texture.factor != (1, 1, 1) and texture.image.size[0])
 
 
-def _color_node(material: Material | None) -> Node | None:
-    texture = _color_texture(material)
-    return texture.node if texture else None
+def _has_coat(material: Material) -> bool:
+    shader = shader_of(material)
+    coat = shader.inputs.get("Coat Weight") if shader else None
+    return bool(coat and (coat.is_linked or coat.default_value > 0))
+
+
+def _main_node(material: Material | None) -> Node | None:
+    """The image that says which UV map is written: the color's, or else a finish on new UVs."""
+    if texture := _color_texture(material):
+        return texture.node
+    nodes = _image_nodes([material] if material else [])
+    return next((node for node in nodes if is_bake_map(uv_name(node))), None)
 
 
 def _simplify(temporary: Temporary, material: Material, objects: Sequence[Object]) -> list[str]:
     """Plugs the alpha straight in, and drops the maps that lie on another UV map than the color."""
-    color = _color_node(material)
+    color = _main_node(material)
     if color is None:
         return []
     reading = Reading.of(material)
@@ -146,7 +162,7 @@ def _one_uv_map(temporary: Temporary, objects: Sequence[Object]) -> None:
             array_of(faces, "material_index", "i4"), array_of(faces, "loop_total", "i4")
         )
         for number, slot in enumerate(obj.material_slots):
-            layer = uv_layer(mesh, uv_name(_color_node(slot.material)))
+            layer = uv_layer(mesh, uv_name(_main_node(slot.material)))
             if layer and layer != first:
                 uv[slots == number] = array_of(layer.uv, "vector", "f4", 2)[slots == number]
         temporary.callback(_write_first_map, mesh, before)

@@ -84,10 +84,14 @@ class Document:
     def adopt(self, other: "Document", material: Json, like: Json) -> int:
         """Copies in a material of another document, on the UV sets that `like` uses."""
         material, places = deepcopy(material), dict(textures_in(like))
-        for at, reference in textures_in(material):
+        references = dict(textures_in(material))
+        # A finish may have a map that `like` lacks. It lies as the others that share its UV set do.
+        pairs = ((references[at], places[at]) for at in references if at in places)
+        sets = {own.get("texCoord", 0): its.get("texCoord", 0) for own, its in pairs}
+        for at, reference in references.items():
             reference["index"] = self._adopt_texture(other, reference["index"])
-            number = places.get(at, reference).get("texCoord")
-            reference.pop("texCoord", None)
+            own = reference.pop("texCoord", 0)
+            number = places[at].get("texCoord") if at in places else sets.get(own, own)
             if number:
                 reference["texCoord"] = number
         for key in ("extensionsUsed", "extensionsRequired"):
@@ -179,7 +183,8 @@ class Document:
         references = {k: [each for _, each in textures_in(self.materials[k])] for k in chosen}
         sets = {k: {each.get("texCoord", 0) for each in found} for k, found in references.items()}
         moving = {k: max(found) for k, found in sets.items() if len(found) == 1 and max(found)}
-        users = [(primitive, _materials_on(primitive)) for primitive in self._primitives]
+        textured = {k for k, material in enumerate(self.materials) if any(textures_in(material))}
+        users = [(primitive, _materials_on(primitive) & textured) for primitive in self._primitives]
         # All that a primitive can wear must agree, since they share its UVs.
         while mixed := [worn for _, worn in users if len(set(map(moving.get, worn))) > 1]:
             moving = {k: number for k, number in moving.items() if k not in mixed[0]}

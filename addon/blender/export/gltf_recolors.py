@@ -30,9 +30,9 @@ def structure(material: ExportMaterial, bake: Bake) -> Hashable:
 def _structure_of(bake: Bake, variant: Variant, channel: str) -> Hashable:
     result = bake.results[variant, channel]
     if isinstance(result, BakedTexture):
-        return result if result.is_tiled else result.format
+        return result if result.is_tiled or result.is_data else result.format
     is_base = channel == "color" and variant.target.reading.shader_color.role == "color"
-    return result[3:] if is_base else result
+    return result[3:] if result and is_base else result
 
 
 def recolored(
@@ -46,7 +46,7 @@ def recolored(
         if isinstance(before, BakedTexture) and isinstance(after, BakedTexture):
             files += [] if before is after else [(_file(before), _file(after))]
         elif before != after:
-            assert not isinstance(before, BakedTexture) and not isinstance(after, BakedTexture)
+            assert isinstance(before, tuple) and isinstance(after, tuple)
             pbr = material.setdefault("pbrMetallicRoughness", {})
             *found, alpha = pbr.get("baseColorFactor", (1, 1, 1, 1))
             if not np.allclose(found, _factor(before), atol=1e-6):

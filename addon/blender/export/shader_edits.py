@@ -8,10 +8,17 @@ from bpy.types import (
 )
 
 from ...errors import ColorwayError
+from ...stack.channel_kinds import CHANNEL_KINDS
+from ...stack.program import changed_finish_channels
+from ..bake.plain_materials import BAKED_FINISH
 from ..bake.plan import Variant
 from ..data import owned
 from ..data.links import feed, origin, plug
+from ..data.node_copies import copy_feed
+from ..data.saved import live_of
 from ..data.temporary import Temporary
+from ..material.colorways import stacks_of
+from ..material.layer_nodes import layer_nodes
 from ..material.placement import placement_of
 from ..material.reading import Reading
 
@@ -46,9 +53,12 @@ def take_colors(material: Material, baked: Material, variant: Variant) -> bool:
     ours, theirs, live = map(shader_of, (material, baked, variant.target.material))
     if not ours or not theirs or not live or ours.type != theirs.type:
         return False
+    finish = _finish_inputs(material, variant)
     for socket, source in zip(ours.inputs, theirs.inputs, strict=True):
         node, wanted = _image_node(socket), _image_node(source)
-        if wanted and owned.kind(wanted.image) == owned.BAKED:
+        if source.name in finish:
+            copy_feed(source, socket)
+        elif wanted and owned.kind(wanted.image) == owned.BAKED:
             if node is None or uv_name(node) != uv_name(wanted):
                 return False
             node.image = wanted.image
@@ -58,6 +68,20 @@ def take_colors(material: Material, baked: Material, variant: Variant) -> bool:
             plug(None, [socket])
             socket.default_value = source.default_value
     return True
+
+
+def _finish_inputs(bake: Material, variant: Variant) -> set[str]:
+    """The names of the shader's inputs that the bake or the variant has a finish in."""
+    own = (name for input in variant.target.inputs if input.finish for name in input.finish.starts)
+    return {CHANNEL_KINDS[name].socket for name in (*own, *bake.get(BAKED_FINISH, "").split())}
+
+
+def has_finish(material: Material) -> bool:
+    """Whether a swatch has one, in any colorway of the material or of what it was baked from."""
+    live = live_of(material)
+    layers = layer_nodes(live.node_tree) if live.node_tree else []
+    stacks = stacks_of(live, layers).values() if layers else ()
+    return BAKED_FINISH in material or bool(changed_finish_channels(*stacks))
 
 
 def _was_baked_flat(socket: NodeSocket, live_shader: Node) -> bool:

@@ -11,9 +11,11 @@ from ..bake import materials
 from ..bake.plain_materials import make_materials
 from ..bake.plan import Variant
 from ..bake.run import Bake, BakedTexture, BakeSettings
+from ..data import seals
 from ..data.temporary import Temporary
 from . import own_variants, shader_edits
-from .appearance import Appearance, ExportMaterial
+from .appearance import Appearance, ExportMaterial, is_recolored, wearers
+from .gray_maps import GrayMaps
 from .other_maps import OtherMaps
 
 # The image formats that glTF can hold, and that readers of FBX and OBJ know.
@@ -58,12 +60,14 @@ def make(
     temporary.callback(bpy.data.batch_remove, blocks)
     baked = _baked(blocks, bake, list(dict.fromkeys(v for k in wanted for v in k.variants)))
     made: dict[ExportMaterial, Material] = {}
+    gray_maps = GrayMaps(temporary, reads_planes=True)
     for each in wanted:
         base = baked[each.base] if isinstance(each.base, Variant) else each.base
         blocks.append(material := base.copy())
-        if each.colors and not shader_edits.take_colors(material, baked[each.colors], each.colors):
+        if each.colors and not _takes_colors(material, base, baked[each.colors], each.colors):
             blocks.append(material := baked[each.colors].copy())
         shader_edits.limit_colors(material)
+        gray_maps.put_on(material)
         if other_maps:
             other_maps.follow_color(material)
         made[each] = material
@@ -72,6 +76,14 @@ def make(
     for each, material in made.items():
         material.name = each.name
     return made
+
+
+def _takes_colors(copy: Material, worn: Material, baked: Material, variant: Variant) -> bool:
+    """With no edit to carry over, a new bake is better: its packed map also holds the occlusion."""
+    has_finish = any(input.finish for input in variant.target.inputs)
+    if has_finish and seals.is_untouched(worn):
+        return False
+    return shader_edits.take_colors(copy, baked, variant)
 
 
 def _baked(blocks: list[ID], bake: Bake, variants: Sequence[Variant]) -> dict[Variant, Material]:
@@ -106,6 +118,9 @@ def put_on(
                 temporary.set(entry, "material", made[each])
     own_variants.keep_what_is_worn(temporary, appearance.objects)
     _wear(temporary, appearance.objects, swaps)
+    gray_maps, new = GrayMaps(temporary, reads_planes=True), set(made.values())
+    for material in (k for k in wearers(appearance.objects) if k not in new and is_recolored(k)):
+        gray_maps.put_on(material)  # A bake that goes out as it is.
     return made
 
 
