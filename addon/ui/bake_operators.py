@@ -1,9 +1,7 @@
 """Baking, with progress and a way out."""
 
 import os
-import time
 import zlib
-from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
@@ -18,12 +16,12 @@ from ..errors import ColorwayError
 from ..files.images import FORMATS
 from . import context as where
 from .base import Action, PropertyGroup, Status, counted, registered
+from .in_steps import InSteps
 from .replacing import Replacing, ask_to_replace, check_not_in_the_way
 
 if TYPE_CHECKING:  # Baking is imported when it is first used, so that the add-on enables quickly.
     from ..blender.bake.run import Bake
 
-_TURN = 0.1  # Seconds of work before the window gets a turn.
 FORMAT_ITEMS = [
     ("auto", "PNG or EXR", "Lossless, and as deep as the source", 0),
     *((id, f.label, "", zlib.crc32(id.encode()) & 0xFFFF) for id, f in FORMATS.items()),
@@ -100,13 +98,9 @@ def need_recolored(context: Context) -> list[Object]:
     return objects
 
 
-def _show_status(context: Context, text: str | None) -> None:
-    if context.workspace:
-        context.workspace.status_text_set(text)
-
-
-class Baking(Replacing):
+class Baking(InSteps, Replacing):
     bl_options = {"UNDO"}
+    doing = "Baking"
     needs = staticmethod(need_recolored)
 
     def planned(self, context: Context) -> "Bake":
@@ -130,47 +124,7 @@ class Baking(Replacing):
             return {"CANCELLED"}
         if self._in_the_way:
             return ask_to_replace(self, context, self._in_the_way, "INVOKE_DEFAULT")
-        self._steps: Generator[float, None, None] = self._bake.steps()
-        manager = context.window_manager
-        self._timer = manager.event_timer_add(0.01, window=context.window)
-        manager.progress_begin(0, 1)
-        manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
-
-    def modal(self, context: Context, event: Event) -> Status:
-        # No other event gets through: an edit or an undo would pull the scene from under the bake.
-        if event.type == "ESC":
-            self.cancel(context)
-            self.report({"INFO"}, "Bake canceled; nothing was changed")
-            return {"CANCELLED"}
-        if event.type != "TIMER":
-            return {"RUNNING_MODAL"}
-        result: Status = {"CANCELLED"}
-        try:
-            result = self._work(context)
-            return result
-        finally:
-            if result != {"RUNNING_MODAL"}:
-                self.cancel(context)
-
-    def _work(self, context: Context) -> Status:
-        end = time.monotonic() + _TURN
-        try:
-            for share in self._steps:
-                if time.monotonic() > end:
-                    context.window_manager.progress_update(share)
-                    _show_status(context, f"Baking: {share:.0%}. Esc cancels")
-                    return {"RUNNING_MODAL"}
-        except ColorwayError as error:
-            self.report({"ERROR"}, str(error))
-            return {"CANCELLED"}
-        return self.attempt(context, lambda: self.finish(self._bake))
-
-    def cancel(self, context: Context) -> None:
-        self._steps.close()
-        context.window_manager.event_timer_remove(self._timer)
-        context.window_manager.progress_end()
-        _show_status(context, None)
+        return self.begin(context, self._bake.steps(), lambda: self.finish(self._bake))
 
 
 @registered
