@@ -35,8 +35,8 @@ def render_inputs(
 ) -> list[tuple[list[Object], dict[str, Input]]]:
     """For each group of objects that can share them.
 
-    Images are baked only when they are asked for, and at the size that is asked for. What reaches the
-    inputs in `numbers` is baked too, into the sources' `varying` or `fixed`.
+    Images are baked only when they are asked for, and at the size that is asked for. What reaches
+    the inputs in `numbers` is baked too, into the sources' `varying` or `fixed`.
     """
     check_cycles(reading.material)
     needs = [_ChannelBake(reading, channel, objects, stacks, numbers or {}) for channel in channels]

@@ -207,13 +207,13 @@ def _write_image(image: Image, folder: Path, name: str) -> Path:
     images.check_loaded(image)
     folder.mkdir(exist_ok=True)
     for tile in reversed(images.tiles(image)):
-        data, suffix = _image_file(image, tile)
+        data, suffix = image_file(image, tile)
         file = folder / (f"{name}.{tile}{suffix}" if image.source == "TILED" else name + suffix)
         file.write_bytes(data)
     return file
 
 
-def _image_file(image: Image, tile: int) -> tuple[bytes, str]:
+def image_file(image: Image, tile: int) -> tuple[bytes, str]:
     path = images.file_path(image, tile)
     if not image.is_dirty and image.source != "GENERATED":
         data = images.stored_bytes(image, tile) or path.read_bytes()
