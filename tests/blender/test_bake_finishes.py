@@ -146,7 +146,7 @@ FROM_TEXELS = [
     *(packed, finer, coarser, with_a_factor, separate, deep, tagged_as_color),
     *(smoothness, smoothness_in_a_mask_map, plain),
 ]
-WITH_CYCLES = [color_behind_nodes, behind_a_curve, lying_otherwise]
+WITH_CYCLES = [behind_a_curve, lying_otherwise]
 
 
 def finished(build, looks=LOOKS):

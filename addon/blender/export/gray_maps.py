@@ -15,9 +15,9 @@ from ..data import images
 from ..data.links import feed, new_node, plug
 from ..data.temporary import Temporary
 from ..live.adapters import sample_like
-from ..material.finish_maps import FinishMap, finish_source
+from ..material.finish_maps import ALPHA, FinishMap, finish_source
 from ..material.tracing import End
-from .shader_edits import shader_of
+from .shader_edits import has_finish, shader_of
 
 
 class GrayMaps:
@@ -35,7 +35,9 @@ class GrayMaps:
         for name in FINISH_CHANNELS:
             socket = shader.inputs.get(CHANNEL_KINDS[name].socket)
             found = socket and finish_source(End(socket))
-            if socket and isinstance(found, FinishMap) and (image := self._gray(found, name)):
+            if not socket or not isinstance(found, FinishMap) or self._is_read(found, material):
+                continue
+            if image := self._gray(found, name):
                 node = new_node(socket.id_data, ShaderNodeTexImage)
                 self._temporary.callback(socket.id_data.nodes.remove, node)
                 self._temporary.callback(plug, feed(socket), [socket])
@@ -43,10 +45,15 @@ class GrayMaps:
                 node.image = image
                 plug(node.outputs["Color"], [socket])
 
+    def _is_read(self, found: FinishMap, material: Material) -> bool:
+        is_plain = found.offset == 0 if self._reads_planes else plane_of(found) == GRAY_MAP
+        # Files read such a map as data. Beside colorways whose maps were decoded, that would show.
+        is_color = not found.use.image.colorspace_settings.is_data and found.channel != ALPHA
+        return is_plain and not (is_color and has_finish(material))
+
     def _gray(self, found: FinishMap, name: str) -> Image | None:
         plane, image = plane_of(found), found.use.image
-        is_read = plane.offset == 0 if self._reads_planes else plane == GRAY_MAP
-        if is_read or found.use.groups or image.source == "TILED":
+        if found.use.groups or image.source == "TILED":
             return None
         if (image, plane) not in self._made:
             try:
