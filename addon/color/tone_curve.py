@@ -1,14 +1,14 @@
 """Turns a render's light into display colors, so that a lit surface shows its own color.
 
 The curve has the form of Khronos PBR Neutral. That one takes away a reflection of 4%, which is
-twice what matte paint has in Cycles, and so makes dark colors darker than their swatch.
+more than matte paint has in Cycles, and so makes dark colors darker than their swatch.
 """
 
 import numpy as np
 
 from .pixels import Pixels
 
-_REFLECTION = 0.02  # The white that paint facing the camera reflects on top of its color.
+_REFLECTION = 0.024  # The white that paint facing the camera reflects on top of its color.
 _MOST_TAKEN = 0.7  # Of the darkest colors, so that a black model keeps its shading.
 _KNEE = 0.85  # Brighter colors are compressed, to leave room for highlights.
 _WHITENING = 0.15  # How soon highlights lose their color.

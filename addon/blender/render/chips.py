@@ -13,11 +13,11 @@ from ...files.line_sheet.content import Chip
 from ...methods import regions
 from ...paints.finding import find_paints
 from ...stack import params
-from ...stack.finishes import as_followed, finish_name
+from ...stack.finishes import as_followed, finish_name, ready_finish
 from ...stack.method import Layer
 from ...stack.recolor import Source
 from ...stack.swatches import Swatch
-from ...stack.uniting import named
+from ...stack.uniting import in_list_order, named
 from ..bake.samples import seen_textures
 from ..material.colorways import UNNAMED, Colorways, stacks_of
 from ..material.stack import Stack
@@ -70,14 +70,17 @@ def _swatch_chips(layer: Layer) -> Iterator[Chip]:
     swatches = named(layer.values.get("swaps", ()))
     colors = shown_colors(swatches)
     strength = min(max(layer.values["strength"], 0), 1) * layer.enabled
-    for swatch in swatches:
+    for swatch in (swatches[k] for k in in_list_order(swatches)):
         pick, color = np.array([swatch.pick, colors[swatch.id]])
         (mixed,) = as_palette(pick + (color - pick) * strength)
         look = as_followed(swatch, swatches)
-        # A part that follows its paint keeps its own shade, which the paint's name may not fit.
-        is_named = to_hexes([mixed]) == to_hexes([look.color])
+        name = look.new_name or (
+            ready.label if (ready := ready_finish(look)) and ready.color else ""
+        )
+        if name and to_hexes([mixed]) != to_hexes([look.color]):
+            name = f"Shade of {name}" if strength == 1 else ""
         finish = finish_name(look) if look.has_finish and strength else ""
-        yield Chip(swatch.name, mixed, look.new_name if is_named else "", finish)
+        yield Chip(swatch.name, mixed, name, finish, swatch.paint is not None)
 
 
 def _setting_chips(layer: Layer) -> Iterator[Chip]:

@@ -55,6 +55,7 @@ class RenderJob:
         shown = map(live_of, instances.shown_materials(self._objects))
         self._materials = list(dict.fromkeys([*materials_of(self._objects), *shown]))
         self.notes: list[str] = []
+        self.cards: list[Card] = []  # Those of a line sheet, once it is written.
         self._layered = self._checked(list(filter(has_layers, self._materials)))
         names = (name for each in lists_of(self._layered) for name in each.names)
         self.names = [k for k in dict.fromkeys(names) if k in only or not only] or [UNNAMED]
@@ -121,7 +122,7 @@ class RenderJob:
         return [Card(name, chips[name]) for name in self.names]
 
     def _write_page(self, outputs: Outputs, as_job: bool) -> Steps:
-        cards = self._cards()
+        cards = self.cards = self._cards()
         with TemporaryDirectory(prefix="colorway-") as scratch:
             folder = Path(scratch)
             model = self._model(folder) if self._options.viewer else None

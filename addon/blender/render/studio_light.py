@@ -19,13 +19,13 @@ _ROWS = 128
 # In degrees: how far around from the camera (to its right), how far up, width and height. Then the
 # brightness that it adds to the walls'.
 _SOFTBOXES = (
-    (-48, 18, 44, 84, 2.6),  # The key light.
-    (66, 0, 22, 90, 1.0),  # The fill.
-    (0, 75, 360, 36, 1.1),  # Overhead.
-    (-142, 10, 16, 80, 2.2),  # These two draw the outline of a black model.
-    (138, 10, 16, 80, 2.6),
+    (-46, 24, 26, 64, 6.0),  # The key light.
+    (70, 0, 14, 90, 2.0),  # The fill.
+    (0, 80, 380, 30, 2.0),  # Overhead.
+    (-142, 10, 14, 80, 3.0),  # These two draw the outline of a black model.
+    (138, 10, 14, 80, 3.5),
 )
-_SOFT_EDGE = 9  # Degrees.
+_SOFT_EDGE = 7  # Degrees.
 
 
 def room() -> Array:
@@ -37,8 +37,8 @@ def room() -> Array:
     around = (180 - (np.arange(2 * _ROWS) + 0.5) / _ROWS * 180)[None, :]
     ahead = np.cos(np.radians(around)) * np.cos(np.radians(up))
     # Darker toward the back, which draws the outline of a white model.
-    light = 0.2 + 0.42 * _smooth(ahead + 0.25)
-    light += 0.2 * _smooth((-up - 20) / 25)  # A pale floor.
+    light = 0.14 + 0.42 * _smooth(1.4 * ahead - 0.2)
+    light += 0.26 * _smooth((-up - 25) / 12)  # A pale floor.
     for x, y, width, height, brightness in _SOFTBOXES:
         across = _smooth((width / 2 - abs(around - x)) / _SOFT_EDGE + 0.5)
         light += brightness * across * _smooth((height / 2 - abs(up - y)) / _SOFT_EDGE + 0.5)

@@ -13,6 +13,7 @@ class Chip:
     color: Color
     color_name: str
     finish: str = ""  # Empty where the material's own stays.
+    is_under_paint: bool = False  # Whether it is one of the parts of the paint before it.
 
     @property
     def hex(self) -> str:

@@ -68,8 +68,9 @@ def _card(number: int, card: Card) -> str:
 
 
 def _chip(chip: Chip) -> str:
+    kind = ' class="part"' if chip.is_under_paint else ""
     return (
-        f'<li>{_dot(chip)}<b dir="auto">{escape(chip.part)}</b> '
+        f'<li{kind}>{_dot(chip)}<b dir="auto">{escape(chip.part)}</b> '
         f"<span><bdi>{escape(chip.color_name)}</bdi></span> "
         f"<code>{chip.hex}</code> <em>{escape(chip.finish)}</em></li>\n"
     )
@@ -81,7 +82,8 @@ def _dot(chip: Chip) -> str:
 
 def _button(card: Card) -> str:
     variant = escape(json.dumps(card.name))  # HTML alone would change some characters of a name.
-    dots = "".join(map(_dot, card.chips[:_BUTTON_COLORS]))
+    paints = [chip for chip in card.chips if not chip.is_under_paint]
+    dots = "".join(map(_dot, paints[:_BUTTON_COLORS]))
     return f'<button data-variant="{variant}">{dots}<bdi>{escape(card.name)}</bdi></button>\n'
 
 
@@ -90,7 +92,7 @@ def _viewer(title: str, cards: Sequence[Card], model: bytes) -> str:
 <div class="stage">
 <img alt="">
 <model-viewer alt="{escape(title)}" camera-controls touch-action="pan-y" loading="eager"
- camera-orbit="32deg 74deg auto" tone-mapping="neutral" shadow-intensity="0.6"
+ camera-orbit="32deg 74deg 96%" tone-mapping="neutral" shadow-intensity="0.6"
  interaction-prompt="none" src="{_data_url("model/gltf-binary", model)}"></model-viewer>
 <p>Drag to turn</p>
 </div>

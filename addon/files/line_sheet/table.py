@@ -11,9 +11,10 @@ from .content import Card
 _COLUMNS = ("Colorway", "Part", "Color Name", "Hex", "Finish")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _MONTH_END = r"(uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+_IN_NUMBERS = rf"([et]|[ap]m?|{_MONTH}{_MONTH_END})"  # As in 1E5, 2 PM and 5 May.
 # Formulas, truth values and errors, and whatever could be a number, an amount, a date or a time.
 _NOT_TEXT = re.compile(
-    rf"[-=+@'].*|true|false|#n/a|#.*[!?]|(?=.*\d)([\W\d]|[et]|[ap]m?|{_MONTH}{_MONTH_END})+",
+    rf"[-=+@'].*|true|false|#n/a|#.*[!?]|(?=.*\d)([\W\d]|{_IN_NUMBERS}(?![a-z]))+",
     re.IGNORECASE | re.DOTALL,
 )
 
