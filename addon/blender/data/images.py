@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,7 +19,10 @@ from .cache import Recent
 from .image_versions import version
 
 FIRST_TILE = 1001
+_LARGE = 4096 * 4096  # In texels.
 _gray: Recent[bool] = Recent(1024)
+_shared: list[Recent[Pixels]] = []
+_MOST_SHARED = 16
 _SUFFIX = r"(?i)([._]?<UDIM>)?\.(png|jpe?g|webp|tga|exr|tiff?|bmp|hdr|psd|dds)(\.\d{3})?$"
 
 
@@ -72,9 +75,25 @@ def check_loaded(image: Image) -> None:
     check_size(width, height, f"Image '{image.name}'")
 
 
+@contextmanager
+def reading_once() -> Iterator[None]:
+    """For work that changes no image, nor the pixels that it reads. Its readers share them."""
+    _shared.append(Recent(_MOST_SHARED))
+    try:
+        yield
+    finally:
+        _shared.pop()
+
+
 def read_pixels(image: Image, tile: int = FIRST_TILE) -> Pixels:
     """The image as it is now, unsaved paint strokes included."""
     check_loaded(image)
+    if _shared and image.source == "FILE" and not image.is_dirty:
+        return _shared[0].get((image.session_uid, tile), lambda: _pixels_of(image, tile))
+    return _pixels_of(image, tile)
+
+
+def _pixels_of(image: Image, tile: int) -> Pixels:
     if image.source == "TILED" and len(image.tiles) > 1:
         if image.is_dirty:
             raise ColorwayError(
@@ -82,7 +101,7 @@ def read_pixels(image: Image, tile: int = FIRST_TILE) -> Pixels:
             )
         return _stored_pixels(image, tile)
     if not image.is_float:
-        return _bytes_of(image)
+        return _large_file_pixels(image) if _is_large_file(image) else _bytes_of(image)
     # Blender's own copy of a 16-bit file is premultiplied, and has lost the color under alpha 0.
     if is_srgb(image) and image.source == "FILE" and not image.is_dirty:
         pixels = _stored_pixels(image, tile)
@@ -125,6 +144,24 @@ def stored_bytes(image: Image, tile: int = FIRST_TILE) -> bytes | None:
 def _stored_pixels(image: Image, tile: int) -> Pixels:
     data = stored_bytes(image, tile)
     return decode_image(data, image.name) if data else read_image(file_path(image, tile))
+
+
+def _is_large_file(image: Image) -> bool:
+    """Blender hands over pixels only as floats and all at once: 4 GB for a 16K texture."""
+    is_plain = image.file_format in ("PNG", "JPEG", "TARGA") and image.alpha_mode != "PREMUL"
+    is_saved = image.source == "FILE" and not image.is_dirty
+    return is_plain and is_saved and image.size[0] * image.size[1] > _LARGE
+
+
+def _large_file_pixels(image: Image) -> Pixels:
+    """From the file, as Cycles reads it, unless that is gone or has become another."""
+    with suppress(ColorwayError):
+        pixels = _stored_pixels(image, FIRST_TILE)
+        if pixels.dtype == np.uint8 and pixels.shape[1::-1] == image.size[:]:
+            if image.alpha_mode == "NONE":
+                pixels[..., 3] = 255
+            return pixels
+    return _bytes_of(image)
 
 
 def _floats_of(image: Image) -> Pixels:

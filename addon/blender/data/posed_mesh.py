@@ -28,8 +28,7 @@ class Origins:
     def on_rest(self) -> tuple[Array, Array]:
         """For the middle of each posed triangle: the triangle of the rest mesh, and the point."""
         middles = self.unposed.positions[self.unposed.triangles].mean(axis=1)
-        found = [self.rest.nearest(middle) or (0, middle) for middle in middles]
-        return np.array([k for k, _ in found], int), np.array([point for _, point in found])
+        return self.rest.nearest_to_each(middles)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,15 @@ from mathutils.bvhtree import BVHTree
 
 from ...arrays import Array
 from .cache import Recent
-from .uv_faces import array_of, attribute_values, color_attribute, mesh_of, uv_layer
+from .uv_faces import (
+    array_of,
+    attribute_values,
+    color_attribute,
+    mesh_of,
+    triangle_corners,
+    triangle_faces,
+    uv_layer,
+)
 
 
 class MeshLayers(NamedTuple):
@@ -30,6 +38,7 @@ class Checksums(NamedTuple):
     whole: int  # Also the faces' materials, and the layers that were asked about.
 
 
+_RUN = 2048  # Triangles that follow each other, and so mostly lie together.
 _checksums: dict[int, dict[MeshLayers, Checksums]] = {}  # By the mesh's `session_uid`.
 _rests: "Recent[RestMesh]" = Recent(256)
 
@@ -41,6 +50,7 @@ class RestMesh:
     corners: Array  # (triangles, 3), into the mesh's corners.
     faces: Array  # Each triangle's face.
     face_count: int
+    _trees: dict[int, BVHTree] = field(default_factory=dict, init=False)
 
     @classmethod
     def of(cls, obj: Object) -> "RestMesh":
@@ -52,20 +62,49 @@ class RestMesh:
 
     @classmethod
     def read(cls, mesh: Mesh) -> "RestMesh":
-        corners = array_of(mesh.loop_triangles, "loops", "i4", 3)
-        faces = array_of(mesh.loop_triangle_polygons, "value", "i4")
+        corners, faces = triangle_corners(mesh), triangle_faces(mesh)
         triangles = _values(mesh, ".corner_vert")[corners]
         return cls(positions_of(mesh), triangles, corners, faces, len(mesh.polygons))
 
-    @cached_property
-    def _tree(self) -> BVHTree:
-        lists = self.positions.tolist(), self.triangles.tolist()
+    def _tree(self, some: slice) -> BVHTree:
+        used, triangles = np.unique(self.triangles[some], return_inverse=True)
+        lists = self.positions[used].tolist(), triangles.reshape(-1, 3).tolist()
         return BVHTree.FromPolygons(*lists, all_triangles=True)
 
+    @cached_property
+    def _run_boxes(self) -> tuple[Array, Array]:
+        starts = np.arange(0, self.triangles.size, 3 * _RUN)
+        planes = self.positions.T.take(self.triangles.ravel(), axis=1)
+        return np.minimum.reduceat(planes, starts, 1).T, np.maximum.reduceat(planes, starts, 1).T
+
     def nearest(self, point: Array) -> tuple[int, Array] | None:
-        """The nearest triangle, and the nearest point on it."""
-        found, _, triangle, _ = self._tree.find_nearest(point.tolist())
-        return None if triangle is None else (triangle, np.array(found))
+        """The nearest triangle, and the nearest point on it.
+
+        A scan's whole tree takes a second to build, so each run of triangles has its own.
+        """
+        if not len(self.triangles):
+            return None
+        low, high = self._run_boxes
+        gaps = np.linalg.norm(np.maximum(low - point, point - high).clip(0), axis=1)
+        least, best = np.inf, None
+        for run in np.argsort(gaps, kind="stable").tolist():
+            if gaps[run] >= least:
+                break
+            if run not in self._trees:
+                self._trees[run] = self._tree(slice(run * _RUN, (run + 1) * _RUN))
+            found, _, triangle, gap = self._trees[run].find_nearest(point.tolist())
+            if triangle is not None and gap is not None and gap < least:
+                least, best = gap, (run * _RUN + triangle, np.array(found))
+        return best
+
+    def nearest_to_each(self, points: Array) -> tuple[Array, Array]:
+        """`nearest` for many points. Without faces, each stays where it is."""
+        tree, given = self._tree(slice(None)), points.tolist()
+        found = list(map(tree.find_nearest, given))
+        places = [
+            point if hit[0] is None else hit[0][:] for hit, point in zip(found, given, strict=True)
+        ]
+        return np.array([hit[2] or 0 for hit in found], int), np.array(places)
 
 
 def positions_of(mesh: Mesh) -> Array:

@@ -33,8 +33,10 @@ class Mapping(NamedTuple):
         layer, rows = uv_layer(mesh, self.uv_map), np.array(self.rows)
         if layer is None:
             return None
-        moved: Array = array_of(layer.uv, "vector", "f4", 2) @ rows[:, :2].T + rows[:, 2]
-        return np.nan_to_num(moved)
+        uv = array_of(layer.uv, "vector", "f4", 2).astype(np.float64)
+        if not np.array_equal(rows, np.eye(2, 3)):
+            uv = uv @ rows[:, :2].T + rows[:, 2]
+        return uv if np.isfinite(uv.sum()) else np.nan_to_num(uv)
 
 
 class Faces(NamedTuple):
@@ -53,6 +55,15 @@ def array_of(items: "bpy_prop_collection[T]", name: str, kind: str, width: int =
     values = np.empty(len(items) * width, kind)
     items.foreach_get(name, values)
     return values.reshape(-1, width) if width > 1 else values
+
+
+def triangle_corners(mesh: Mesh) -> Array:
+    """(triangles, 3). Blender copies them at once only into an unsigned array."""
+    return array_of(mesh.loop_triangles, "loops", "u4", 3).view(np.int32)
+
+
+def triangle_faces(mesh: Mesh) -> Array:
+    return array_of(mesh.loop_triangle_polygons, "value", "i4")
 
 
 def attribute_values(attribute: Attribute, name: str, kind: str = "f4", width: int = 1) -> Array:
@@ -108,14 +119,13 @@ def _faces(obj: Object, slots: list[int], values: CornerValues) -> Faces | None:
     try:
         if (corners := values(mesh)) is None:
             return None
-        triangles = mesh.loop_triangles
-        mine = np.isin(array_of(triangles, "material_index", "i4"), slots)
+        triangles, polygons = mesh.loop_triangles, triangle_faces(mesh)
+        mine = np.flatnonzero(np.isin(array_of(triangles, "material_index", "i4"), slots))
         scale = abs(obj.matrix_world.to_3x3().determinant()) ** (2 / 3)
-        polygons = array_of(triangles, "polygon_index", "i4")[mine]
         return Faces(
-            corners[array_of(triangles, "loops", "i4", 3)[mine]],
+            corners.take(triangle_corners(mesh)[mine], axis=0),
             array_of(triangles, "area", "f4")[mine] * scale,
-            array_of(mesh.polygons, "select", "?")[polygons],
+            array_of(mesh.polygons, "select", "?")[polygons[mine]],
         )
     finally:
         obj.to_mesh_clear()

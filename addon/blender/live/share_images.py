@@ -6,6 +6,7 @@ texture and swatches have one between them, and a copy or an undo step can keep 
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -22,15 +23,37 @@ from ...parts import PartMaps
 from ...stack.method import Layer, PlainImage
 from ...stack.recolor import Source
 from ...stack.swatch_maps import sought_colors
+from ...stack.swatches import Swatches
 from ..data import images, owned
 from ..data.cache import Recent
 from ..material.coating import Coating
 
 _STAMP, _ON_SOURCE = "colorway_stamp", "colorway_on_source"
+_PAINTS, _POSITIONS = "colorway_paints", "colorway_positions"
 # The first part with a share of 255: on a page, and in a share map.
 _WHOLE_WORD, _WHOLE_TEXEL = 0xFF01, 0xFF0000
 _LOOKED_AT = 1 << 16
-_texels: Recent[Bytes] = Recent(2)
+
+
+@dataclass
+class _PaintMap:
+    """When a part comes or goes, the paints after it get other numbers but stay where they are."""
+
+    texels: Bytes
+    positions: list[int]  # Of the paints among the swatches.
+    is_on_source: bool
+
+    def numbered(self, positions: list[int]) -> Bytes:
+        if positions != self.positions:
+            new = np.arange(256, dtype=np.uint16)
+            new[self.positions] = positions
+            pairs, table = self.texels.reshape(-1).view(np.uint16)[::2], new[:, None] << 8 | new
+            in_parts(lambda run: np.copyto(pairs[run], table.take(pairs[run])), len(pairs))
+            self.positions = positions
+        return self.texels
+
+
+_paint_maps: Recent[_PaintMap] = Recent(2)
 
 
 def stamp_of(*values: object) -> str:
@@ -46,16 +69,37 @@ def paint_stamp(coating: Coating, layer: Layer, above: Sequence[str]) -> str:
 
 def paint_image(coating: Coating, layer: Layer, above: Sequence[Layer]) -> Image:
     """The map of the layer's paints alone."""
-    stamp = paint_stamp(coating, layer, [each.method.id for each in above])
+    methods = [each.method.id for each in above]
+    stamp = paint_stamp(coating, layer, methods)
     if image := _known(stamp):
         return image
-    source, records = _source(coating), [swatch.plain for swatch in layer.values["swaps"]]
+    swatches: Swatches = layer.values["swaps"]
+    positions = [k for k, swatch in enumerate(swatches) if not swatch.is_part] or [0]
+    alone = layer.without_derived().changed({"swaps": [swatches[k].plain for k in positions]})
+    key = paint_stamp(coating, alone, methods)
+    found = _paint_maps.get(key, partial(_paint_map, coating, alone, above))
+    image = _new("Paints", stamp, found.numbered(positions))
+    image[_ON_SOURCE], image[_PAINTS], image[_POSITIONS] = found.is_on_source, key, positions
+    return image
+
+
+def _paint_map(coating: Coating, layer: Layer, above: Sequence[Layer]) -> _PaintMap:
+    source, count = _source(coating), len(layer.values["swaps"])
     picture = MemoryPicture("Original", source.incoming([]))
     texture = PlainImage(picture, bool(above), partial(source.incoming, above), {})
-    found = layer.method.place(layer.without_derived().changed({"swaps": records}).values, texture)
-    image = _new("Paints", stamp, _texels.get(stamp, found["shares"].pixels))
-    image[_ON_SOURCE] = found.get("original") is not None
-    return image
+    found = layer.method.place(layer.values, texture)
+    return _PaintMap(found["shares"].pixels(), list(range(count)), bool(found.get("original")))
+
+
+def _texels_of(paints: Image) -> Bytes:
+    if _PAINTS not in paints:  # From an earlier version.
+        return images.read_pixels(paints)
+    positions = list(paints[_POSITIONS])
+
+    def read() -> _PaintMap:
+        return _PaintMap(images.read_pixels(paints), positions, bool(paints[_ON_SOURCE]))
+
+    return _paint_maps.get(paints[_PAINTS], read).numbered(positions)
 
 
 def original_image(coating: Coating, paints: Image) -> Image | None:
@@ -71,8 +115,7 @@ def original_image(coating: Coating, paints: Image) -> Image | None:
 def part_image(paints: Image, maps: PartMaps, model_key: str) -> Image:
     """The paints with the parts laid over them."""
     stamp = stamp_of(paints[_STAMP], model_key, maps.key)
-    under = partial(_texels.get, paints[_STAMP], lambda: images.read_pixels(paints))
-    return _known(stamp) or _new("Parts", stamp, _laid(under(), maps.page()))
+    return _known(stamp) or _new("Parts", stamp, _laid(_texels_of(paints), maps.page()))
 
 
 def _laid(under: Bytes, page: Bytes) -> Bytes:
