@@ -74,7 +74,7 @@ def _put_look_on(model: OpenedModel, args: Namespace, recipe: Recipe | None) -> 
         return
     _show_bare_colors(objects)
     local = [obj for obj in objects if not obj.library]
-    materials = _recolorable(materials_of(objects), model.notes)
+    materials = recolorable(materials_of(objects), model.notes)
     for material in recipes.attach(materials, recipe, objects):
         assign(local, material, material)  # A bake would go on showing the earlier look.
 
@@ -134,12 +134,12 @@ def _bare_meshes(objects: list[Object]) -> Iterator[Object]:
 def _give_texture(objects: list[Object], image: Image) -> None:
     for obj in _bare_meshes(objects):
         set_up(obj, image)
-    for material in _recolorable(materials_of(objects), []):
+    for material in recolorable(materials_of(objects), []):
         if isinstance(Stack(material).source, Flat):
             wire_image(material, image)
 
 
-def _recolorable(materials: list[Material], notes: list[str]) -> list[Material]:
+def recolorable(materials: list[Material], notes: list[str]) -> list[Material]:
     found, reasons = [], []
     for material in materials:
         try:
