@@ -17,7 +17,8 @@ from ..color.color_names import color_name
 from ..color.histogram import Textures
 from ..color.spaces import largest, to_srgb
 from ..errors import ColorwayError
-from ..formula.graph import Value, lift
+from ..formula.graph import VECTOR, Value, lift, record, variable
+from ..formula.numpy_backend import Data, run
 from ..formula.ops import (
     Sampler,
     Table,
@@ -32,7 +33,7 @@ from ..formula.ops import (
     spread,
 )
 from ..paints.finding import find_paints
-from ..paints.likeness import Floats
+from ..paints.likeness import Bytes, Floats
 from ..paints.repainting import CONTRAST, PickChange, repainted
 from ..paints.share_table import PickShare, looked_up, share_table
 from ..parts.names import numbered
@@ -43,6 +44,7 @@ from ..stack.refinishing import FinishChange, refinished
 from ..stack.swatch_inputs import SwatchInputs
 from ..stack.swatch_maps import SoughtColor, placed_on_image, sought_colors
 from ..stack.swatches import SAME_COLOR, Swatch, Swatches, same_color
+from ..stack.tints import TINTS_FOLLOW, TintLeaders, leaders_in, tint_like
 from ..stack.typical_finishes import typical_table
 
 # The rows of `olds` and `guides`. One goes by a map's numbers, and the other by the table's.
@@ -64,6 +66,7 @@ class RegionsInputs:
     by_color: Table | None
     typicals: Table | None
     mapped: tuple[bool, ...]
+    leaders: TintLeaders | None
 
 
 class _Choice(NamedTuple):
@@ -83,10 +86,12 @@ def _from_map(shares: Sampler, uv: Value) -> TwoShares:
 
 def _paint_shares(pixel: Pixel, p: RegionsInputs) -> tuple[TwoShares, float]:
     """What the paints alone take of a texel, and the row in which their numbers count."""
+    nothing = PickShare(lift(0.0), lift(0.0))
+    if p.leaders and p.leaders.is_whole and p.leaders.paint is not None:
+        return (PickShare(lift(p.leaders.paint), lift(1.0)), nothing), _BY_POSITION
     if p.by_color:
         return looked_up(p.by_color, pixel.color), _BY_SOUGHT
     shares = p.paint_shares or p.shares
-    nothing = PickShare(lift(0.0), lift(0.0))
     return _from_map(shares, pixel.uv) if shares else (nothing, nothing), _BY_POSITION
 
 
@@ -199,9 +204,24 @@ def _finished(pixel: Pixel, source: Pixel, p: RegionsInputs) -> Pixel:
     return replace(pixel, finish=result)
 
 
+def _tinted(tint: Value, leaders: TintLeaders, p: RegionsInputs) -> Value:
+    def led_by(choice: _Choice) -> Value:
+        return tint_like(tint, *(swatch_values(color, choice.old) for color in choice[:2]))
+
+    result, whole = tint, lift(1.0)
+    if leaders.paint is not None:
+        result = led_by(_paint(PickShare(lift(leaders.paint), whole), _BY_POSITION, p))
+    if leaders.part is not None:
+        choice, acts = _part(PickShare(lift(leaders.part), whole), p)
+        result = select(acts, led_by(choice), result)
+    return result
+
+
 def regions(pixel: Pixel, p: RegionsInputs) -> Pixel:
     if not p.swaps:
         return pixel
+    if pixel.is_tint and p.leaders:
+        return pixel.painted(_tinted(pixel.color, p.leaders, p))
     source = pixel.painted(p.original.color(pixel.uv).color) if p.original else pixel
     pixel, choices = _finished(pixel, source, p), _choices(source, p)
     first, second = (
@@ -241,6 +261,19 @@ def _by_color(sought: tuple[SoughtColor, ...], blended: bool) -> Floats:
     return np.divide(table, 255, dtype=np.float32)
 
 
+def shares_by_color(values: Values, colors: Floats) -> Bytes:
+    """The share map texels that linear colors (n, 4) come to where a layer has no map."""
+    if not (sought := sought_colors(values)):
+        return np.zeros(colors.shape, np.uint8)
+    found = looked_up(Table("table", lift(0.0), lift(0.0)), variable("color", VECTOR))
+    graph = record({str(k): value for k, value in enumerate((*found[0], *found[1]))})
+    data = Data({"color": colors[:, :3].T}, {"table": _by_color(sought, values["blended"])})
+    planes = np.array(np.broadcast_arrays(*run(graph, data).values()))
+    numbers = planes[::2].round().astype(np.intp).clip(0, len(sought) - 1)
+    positions = np.array([-1 if k.position is None else k.position for k in sought])[numbers]
+    return np.vstack([positions.clip(0), planes[1::2] * (positions >= 0) * 255]).T.astype(np.uint8)
+
+
 def prepare(values: Values) -> Values:
     swaps: Swatches = values["swaps"]
     if not swaps:
@@ -256,6 +289,7 @@ def prepare(values: Values) -> Values:
     needs_table = sought and not values["shares"]
     mapped, typicals = typical_table(swaps, values["typical"]) if values["typical"] else ((), None)
     return {
+        "leaders": leaders_in(swaps, values[TINTS_FOLLOW]) if values[TINTS_FOLLOW] else None,
         "mapped": mapped,
         "typicals": typicals,
         "olds": olds,
@@ -314,6 +348,10 @@ def _map(name: str, tip: str) -> Map:
     return Map(name, tip, scope="material", derived=True, shown=_never)
 
 
+def _text(name: str, tip: str) -> Text:
+    return Text(name, tip, scope="material", derived=True, shown=_never)
+
+
 METHOD = Method(
     "regions",
     "Paint Regions",
@@ -343,20 +381,9 @@ METHOD = Method(
             derived=True,
             shown=_never,
         ),
-        Text(
-            "typical",
-            "The material's own finish where each swatch is",
-            scope="material",
-            derived=True,
-            shown=_never,
-        ),
-        Text(
-            "face_attribute",
-            "The face attribute that says which part a face is",
-            scope="material",
-            derived=True,
-            shown=_never,
-        ),
+        _text("face_attribute", "The face attribute that says which part a face is"),
+        _text("typical", "The material's own finish where each swatch is"),
+        _text(TINTS_FOLLOW, "The swatches that the material's sheen and specular tints follow"),
     ),
     regions,
     prepare=prepare,

@@ -39,6 +39,7 @@ class Pixel:
     # Roughness, metallic and coat, if the program is asked for them, and those before any layer.
     finish: Value | None = None
     own_finish: Value | None = None
+    is_tint: bool = False  # The color is a sheen or specular tint: see `tints.py`.
 
     @property
     def position(self) -> Value:
@@ -140,9 +141,10 @@ class Layer:
                 merged[name] = as_swatches(value, self.values[name])
         return replace(self, values=merged)
 
-    def without_derived(self) -> "Layer":
+    def without_derived(self, but: str = "") -> "Layer":
         """As a recipe has it: without the maps of any one texture, so going by color alone."""
-        return self.changed({k: p.default for k, p in self.method.params.items() if p.derived})
+        params = self.method.params.items()
+        return self.changed({k: p.default for k, p in params if p.derived and k != but})
 
     @property
     def pictures(self) -> dict[str, Picture]:

@@ -21,6 +21,7 @@ from .method import Layer, Method, Pixel
 from .params import Choice, Choices, ColorSocket, Map, Number, Swaps, Toggle
 from .swatch_inputs import SwatchesShape, SwatchInputs, bind_swatches
 from .swatches import Swatches
+from .tints import TINTS_FOLLOW
 
 SOURCE = "source"  # The image that `filtered` programs read for themselves.
 COLORWAY = "colorway"  # The input that picks a row of a program of several colorways.
@@ -61,6 +62,7 @@ class Options:
     # For colors that are not the source's, such as emission or sheen, and so not in its maps. Such
     # a program reads tables of its own: see `Program.with_data_of`.
     by_color: bool = False
+    tint: bool = False  # With `by_color`: a tint of one color, which follows the material's paint.
     live: bool = False  # In a program of several colorways, number 0 reads the uniforms.
     finish: bool = False  # Add the input and the output `finish`.
     # Layers in another program came first, and the input `own_finish` has what they started from.
@@ -87,7 +89,8 @@ def compile_stack(layers: Sequence[Layer], options: Options = Options()) -> Prog
 def compile_colorways(stacks: Sequence[Sequence[Layer]], options: Options = Options()) -> Program:
     """One program for several colorways of a stack. What differs between them goes in tables."""
     if options.by_color:
-        stacks = [[layer.without_derived() for layer in layers] for layers in stacks]
+        kept = TINTS_FOLLOW if options.tint else ""
+        stacks = [[layer.without_derived(kept) for layer in layers] for layers in stacks]
     data = _Data()
     shapes = tuple(
         _bind_layer(prefix(position), variants, data, options.finish)
@@ -263,6 +266,7 @@ def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Grap
         variable("alpha", FLOAT),
         variable("uv", VECTOR),
         variable("size", VECTOR),
+        is_tint=options.tint,
     )
     if options.finish:
         finish = variable(FINISH, VECTOR)

@@ -37,7 +37,7 @@ def typical_text(swatches: Swatches, samples: FinishSamples, mapped: Sequence[bo
         return ""
     ids = np.array([*(swatch.id for swatch in swatches), _NONE])
     is_part = np.array([*(swatch.is_part for swatch in swatches), False])
-    whole, paints = (_owners(k, len(swatches)) for k in (samples.shares, samples.paint_shares))
+    whole, paints = (owners(k, len(swatches)) for k in (samples.shares, samples.paint_shares))
     parts, paints = np.where(is_part[whole], ids[whole], _NONE), ids[paints]
     rows = [_row(_NONE, _NONE, samples.finish)]
     for paint in np.unique(paints[paints != _NONE]).tolist():
@@ -54,7 +54,7 @@ def typical_text(swatches: Swatches, samples: FinishSamples, mapped: Sequence[bo
     return json.dumps([list(map(bool, mapped)), rows])
 
 
-def _owners(texels: Bytes, count: int) -> Array:
+def owners(texels: Bytes, count: int) -> Array:
     """The position of the swatch that has most of each texel, or else `count`."""
     first, second = texels[:, 2] > 127, texels[:, 3] > 127
     found = np.where(first, texels[:, 0], np.where(second, texels[:, 1], np.intp(count)))

@@ -18,6 +18,7 @@ from ..blender.edit import derived_materials, editing, eyedropper, limit_masks, 
 from ..blender.live.shared_layers import siblings
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.owners import Owner
+from ..blender.material.reading import Reading
 from ..blender.material.stack import Stack
 from ..errors import ColorwayError
 from ..stack import params as kinds
@@ -155,7 +156,7 @@ class PickColor(Action):
             objects = where.wearers(
                 bpy.context, [each for each, _ in siblings(material, layer)] + [material]
             )
-            swatches.add_swatch(self._stack, layer, objects, color)
+            swatches.add_swatch(self._stack, layer, objects, Reading(stack).velvet_color or color)
         elif isinstance(param, kinds.ColorSocket):
             editing.set_values(material, layer, {self.param: color})
         else:

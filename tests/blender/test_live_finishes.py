@@ -279,3 +279,11 @@ def test_a_saved_file_renders_without_the_addon_and_opens_whole(tmp_path):
     assert shown[::-1, :, 0] == near(expected[..., 0])
     bpy.ops.wm.open_mainfile(filepath=path)
     assert Stack(bpy.data.materials["Paint"]).read()[0].values["swaps"] == before
+
+
+def test_each_paint_has_its_own_typical_value_also_behind_other_nodes():
+    case, _ = made("separate")
+    case.set(case.add("Gamma", case.color, 1.0).outputs[0])
+    add_finish([case.material], (0.8,), (0.1,))
+    result = finish_of(case)
+    assert [result[k][0] for k in (PLAIN_RED, SPOT, PLAIN_GREEN)] == near((0.8, 0.6, 0.1))

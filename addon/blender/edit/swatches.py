@@ -19,7 +19,7 @@ from ...stack.recolor import Source
 from ...stack.swatch_maps import pick_gap
 from ...stack.swatches import Swatch, Swatches, finish_keys
 from ...stack.uniting import named
-from ..data import rest_mesh
+from ..data import images, rest_mesh
 from ..data.changes import edit
 from ..live import places
 from ..live.part_model import PartModel
@@ -147,6 +147,7 @@ def find_colors(materials: Sequence[Material], objects: Sequence[Object]) -> Lay
     return next(filter(None, found.values()))
 
 
+@images.reading_once()
 def first_swatches(
     model: PartModel, positions: Sequence[int], objects: Sequence[Object], count: int | None = None
 ) -> Swatches:

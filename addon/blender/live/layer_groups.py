@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -17,10 +18,11 @@ from ..data import working_space
 from ..data.images import as_image
 from ..data.links import feed, image_of
 from ..material import ramp_widgets
-from ..material.channels import kind_of
+from ..material.channels import options_for
 from ..material.finish_use import FinishUse, holding
 from ..material.layer_nodes import LayerNode, assign
 from ..material.layer_sockets import ORIGINAL, socket_key
+from ..material.reading import Reading
 from ..material.sources import Texture
 from ..material.stack import Stack
 from ..material.tracing import is_layer
@@ -39,14 +41,15 @@ class Surroundings(NamedTuple):
     # The layer in each colorway that objects can pick by number, from 1.
     colorways: Sequence[Layer] = ()
     extension: str = "REPEAT"  # How the source goes on past its edges, and so its maps too.
+    plain_tints: tuple[str, ...] = ()
     finishes: FinishUse = MappingProxyType({})
 
     @classmethod
     def of(cls, stack: Stack, is_first: bool = False) -> "Surroundings":
-        source = stack.source
+        source, tints = stack.source, tuple(Reading(stack).plain_tints)
         if not isinstance(source, Texture):
-            return cls()
-        return cls(source.node.image, is_first, extension=source.node.extension)
+            return cls(plain_tints=tints)
+        return cls(source.node.image, is_first, (), source.node.extension, tints)
 
 
 class Formulas(NamedTuple):
@@ -71,7 +74,7 @@ def formulas(layer: LayerNode, values: Layer, around: Surroundings = Surrounding
     graphs = {"color": program.graph}
     for channel in linked:
         if channel.removeprefix(ORIGINAL) not in FINISH_CHANNELS:
-            options = Options(glow=kind_of(channel) == "emission", live=True, by_color=True)
+            options = replace(options_for(channel, channel in around.plain_tints), live=True)
             further = compile_colorways(stacks, options)
             graphs[channel], program = further.graph, program.with_data_of(further)
     return Formulas(program, graphs, around)

@@ -17,7 +17,7 @@ from ..material.layer_nodes import LayerNode, layer_nodes
 from ..material.owners import Owner, owners, possible_owners, tree_of
 from ..material.reading import Reading
 from ..material.stack import Stack, has_layers
-from . import own_finishes, places, wiring
+from . import material_values, places, wiring
 from .capacity import check_formulas
 from .duplicates import separate_copies
 from .layer_groups import Formulas, Surroundings, formulas, refresh
@@ -103,7 +103,7 @@ def _refresh_places(changed: Iterable[Owner]) -> list[Owner]:
                 done.update(node for _, node in uses)
                 if uses and places.refresh(uses):
                     placed += [stack.material for stack, _ in uses]
-                placed += [use[0].material for use in uses if own_finishes.refresh(*use)]
+                placed += [use[0].material for use in uses if material_values.refresh(*use)]
     return placed
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bpy.types import NodeSocket
 
 from ...stack.channel_kinds import CHANNEL_KINDS, FINISH_CHANNELS
+from ...stack.program import Options
 from ..data import images
 from ..data.links import origin
 from .color_inputs import GRAY, ColorInput, value_key
@@ -31,6 +32,12 @@ class Channel(NamedTuple):
 
 def kind_of(channel: str) -> str:
     return channel.rstrip("0123456789")
+
+
+def options_for(channel: str, is_plain_tint: bool = False) -> Options:
+    """Further colors are not the source's, and so not in its maps."""
+    is_glow = kind_of(channel) == "emission"
+    return Options(glow=is_glow, by_color=channel != "color", tint=is_plain_tint)
 
 
 def further_channels(stack: Stack) -> list[Channel]:

@@ -76,6 +76,12 @@ class Coating:
 
     @property
     def factor(self) -> Factor:
+        """A black velvet counts as the color that its sheen gives it."""
+        velvet = self.reading.velvet_color
+        return velvet[:3] if velvet else self.base_factor
+
+    @property
+    def base_factor(self) -> Factor:
         plain = self.plain
         if isinstance(plain, Flat):
             return plain.color[:3]

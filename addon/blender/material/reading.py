@@ -9,17 +9,18 @@ from functools import cached_property
 
 from bpy.types import Material, NodeSocket, Object
 
+from ...color.colors import Color
 from ...errors import ColorwayError
 from ...stack.channel_kinds import CHANNEL_KINDS
 from ...stack.method import Layer
 from ...stack.needs import reads_alpha, uses_alpha
 from ...stack.params import with_socket_values
-from ...stack.program import prefix
+from ...stack.program import Options, prefix
 from ..data import images
 from ..data.links import consumers, unchanging
 from ..data.saved import material_data
 from ..data.uv_faces import Mapping
-from .channels import Channel, finish_channels, further_channels, original_input
+from .channels import Channel, finish_channels, further_channels, options_for, original_input
 from .dependence import dependence_of
 from .layer_nodes import LayerNode
 from .opacity import Opacity, opacity_of
@@ -27,9 +28,13 @@ from .placement import Placement
 from .scene_values import value_on
 from .shaders import ShaderColor, is_changing
 from .shading import opacity_layer, shading_layers
-from .sources import ColorSource, Nodes, Texture, VertexColors
+from .sources import ColorSource, Flat, Nodes, Texture, VertexColors
 from .stack import Stack
 from .tracing import End, constant, is_adapter, is_layer
+
+DARK = 0.02  # A base color below this shows less than a sheen on it does.
+_GRAYISH = 0.7
+_SHEEN_SHOWN = 0.25  # Of a sheen's tint, in the color that a rounded shape seems to have.
 
 
 class Reading:
@@ -113,6 +118,43 @@ class Reading:
         """How that image and the layers' masks follow from a UV map. None if they do not."""
         texture = self.texture()
         return texture.mapping if texture else Placement().mapping
+
+    # Its tints.
+
+    @cached_property
+    def plain_tints(self) -> dict[str, Color]:
+        """The sheen and specular channels that are one still color, perhaps times a gray map."""
+        roles = (each.color.role for each in self.stack.inputs)
+        if "sheen" not in roles and not self._has_specular_tint():
+            return {}  # Without the work of finding all channels.
+        found = {}
+        tints = (k for k in self.channels.values() if k.kind in ("sheen", "specular"))
+        for name in (k.name for k in tints if not is_changing(k.entry)):
+            source = self.source(name)
+            if isinstance(source, Flat):
+                found[name] = source.color
+            elif isinstance(source, Texture) and source.node.image and images.is_gray(source.image):
+                found[name] = (*source.factor, 1.0)
+        return found
+
+    def _has_specular_tint(self) -> bool:
+        tints = (each for each in self.stack.inputs if each.color.role == "specular")
+        return any(not each.is_flat or each.is_colorful for each in tints)
+
+    @cached_property
+    def velvet_color(self) -> Color | None:
+        """How a flat black looks under a colorful sheen, which is how velvets are often made."""
+        sheen = self.plain_tints.get("sheen")
+        if not sheen or min(sheen[:3]) > _GRAYISH * max(sheen[:3]):
+            return None
+        if not isinstance(source := self.source(), Flat) or max(source.color[:3]) >= DARK:
+            return None
+        r, g, b, _ = (k + tint * _SHEEN_SHOWN for k, tint in zip(source.color, sheen, strict=True))
+        return r, g, b, 1.0
+
+    def options(self, channel: str) -> Options:
+        """How the layers are compiled for a color channel."""
+        return options_for(channel, channel != "color" and channel in self.plain_tints)
 
     # What the layers read.
 

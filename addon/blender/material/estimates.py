@@ -1,4 +1,4 @@
-"""What the nodes before a roughness or metallic input give, worked out well enough for a median.
+"""What the nodes before an input give, worked out well enough to take a median of.
 
 A procedural texture counts as 0.5, about which its values lie. Nothing renders from this.
 """
@@ -57,10 +57,10 @@ class _UnknownNodeError(Exception):
 
 
 def estimate(end: End, texels: Texels) -> Array | None:
-    """From 0 to 1, for each point or once for all. None if a node's result cannot be guessed."""
+    """A row for each point or one for all, from 0 to 1. None if a node cannot be guessed."""
     try:
         with np.errstate(all="ignore"):
-            return np.nan_to_num(_Estimator(texels).value(end)[:, 0]).clip(0, 1)
+            return np.nan_to_num(_Estimator(texels).value(end)).clip(0, 1)
     except _UnknownNodeError:
         return None
 
@@ -125,6 +125,8 @@ def _plain_result(node: Node, output: NodeSocket, inputs: list[Array]) -> Array:
             return np.asarray(inputs[1] + (1 - 2 * inputs[1]) * inputs[0])
         case "CLAMP":
             return np.asarray(np.clip(inputs[0], inputs[1], inputs[2]))
+        case "HUE_SAT":
+            return np.asarray(inputs[4] * inputs[2])
         case "GAMMA":
             return np.asarray(inputs[0] ** inputs[1])
         case "BRIGHTCONTRAST":
