@@ -12,6 +12,8 @@ from .pixels import Pixels, as_words, from_words
 
 _RGB = 0xFFFFFF
 _SORTED_UP_TO = 1 << 16  # Texels. Sorting so few is quicker than clearing a table of all colors.
+_SLOT_BITS = 20  # A hash table of this size stays in the cache.
+_MOST_UNIQUE = 0.95  # If more of a sample's colors occur once, the image has over half a million.
 
 
 class Distinct(NamedTuple):
@@ -44,21 +46,60 @@ def find_distinct(pixels: Pixels) -> Distinct | None:
 
 
 def split_by(rows: Array, count: int, maps: Sequence[Pixels]) -> tuple[Array, Array]:
-    """Splits `count` rows until each has one texel in every 8-bit map.
+    """Splits rows until each has one texel in every 8-bit map.
 
     Gives the place in the image of a texel of each new row, and each texel's new row.
     """
-    rows = rows.astype(np.int32)
-    places = np.zeros(count, np.int32)
-    places[rows] = np.arange(len(rows), dtype=np.int32)
-    for words in map(as_words, maps):
-        # Most colors have the same map texel everywhere, so only the others need sorting.
-        others = np.flatnonzero(words[places][rows] != words)
-        keys = rows[others].astype(np.int64) << 32 | words[others]
-        _, firsts, which = np.unique(keys, return_index=True, return_inverse=True)
-        rows[others] = which + len(places)
-        places = np.append(places, others[firsts])
-    return places, rows
+    return _grouped([rows, *map(as_words, maps)], count)
+
+
+def split_colors(pixels: Pixels, maps: Sequence[Pixels]) -> tuple[Array, Array] | None:
+    """As `split_by` on the distinct colors, without finding those first. None as for them."""
+    words = as_words(pixels)
+    sample = words[:: len(words) // _SORTED_UP_TO | 1]
+    if len(words) > _SORTED_UP_TO and len(np.unique(sample)) > _MOST_UNIQUE * len(sample):
+        return None
+    return _grouped([words, *map(as_words, maps)], len(words) // 32)
+
+
+def _grouped(columns: Sequence[Array], expected: int, attempt: int = 0) -> tuple[Array, Array]:
+    """By a hash table, which is several times quicker than sorting and runs on all cores.
+
+    Each slot keeps one of the texels that fall into it. Those that differ from it go again.
+    """
+    count = len(columns[0])
+    bits = min(max(count.bit_length(), 8), max(_SLOT_BITS, int(expected).bit_length() + 2))
+    factors = np.random.default_rng(attempt).integers(1 << 32, size=len(columns), dtype="u4") | 1
+    holders, rows = np.full(1 << bits, -1, np.int32), np.empty(count, np.int32)
+
+    def claim(part: slice) -> None:
+        mixed = np.zeros(part.stop - part.start, np.uint32)
+        for column, factor in zip(columns, factors, strict=True):
+            np.add(mixed, column[part], out=mixed, casting="unsafe")
+            mixed *= factor
+            mixed ^= mixed >> 15
+        mixed *= factors[0]
+        rows[part] = slots = (mixed >> 32 - bits).astype(np.intp)
+        holders[slots] = np.arange(part.start, part.stop, dtype=np.int32)
+
+    in_parts(claim, count)
+    is_used = holders >= 0
+    places, numbers = holders[is_used], np.cumsum(is_used, dtype=np.int32) - 1
+    held = [column[places] for column in columns]
+
+    def settle(part: slice) -> Array:
+        own = numbers.take(rows[part], out=rows[part], mode="wrap").astype(np.intp)
+        differs = np.zeros(len(own), bool)
+        for column, values in zip(columns, held, strict=True):
+            differs |= values.take(own, mode="wrap") != column[part]
+        return np.flatnonzero(differs) + part.start
+
+    others = np.concatenate([np.empty(0, np.intp), *in_parts(settle, count)])
+    if not len(others):
+        return places, rows
+    more, their_rows = _grouped([column[others] for column in columns], len(others), attempt + 1)
+    rows[others] = their_rows + len(places)
+    return np.append(places, others[more]), rows
 
 
 def _number(keys: Array, possible: int) -> tuple[Array, Array] | None:

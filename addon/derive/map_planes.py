@@ -10,6 +10,7 @@ from ..arrays import Array
 from ..color.data_maps import data_as
 from ..color.pixels import Pixels, opaque_value
 from ..color.spaces import LUMINANCE
+from ..parallel import TILE, in_parts
 
 
 class MapPlane(NamedTuple):
@@ -48,9 +49,21 @@ def _inverted(plane: Array) -> Array:
 
 def stacked(planes: Sequence[Array | float], shape: tuple[int, ...], kind: DTypeLike) -> Pixels:
     """Opaque pixels with these three planes. A number is the same everywhere."""
-    pixels = np.empty((*shape[:2], 4), kind)
-    for k, plane in enumerate((*planes, 1.0)):
-        pixels[..., k] = data_as(np.float32([plane]) if isinstance(plane, float) else plane, kind)
+    texel = np.array([k if isinstance(k, float) else 0 for k in (*planes, 1.0)], np.float32)
+    row = np.tile(data_as(texel, kind), (shape[1], 1))
+    varied = [(k, plane) for k, plane in enumerate(planes) if not isinstance(plane, float)]
+    return _with_planes(np.broadcast_to(row, (shape[0], *row.shape)), varied)
+
+
+def _with_planes(base: Pixels, planes: Sequence[tuple[int | None, Array]]) -> Pixels:
+    pixels: Pixels = np.empty(base.shape, base.dtype)
+
+    def fill(rows: slice) -> None:
+        pixels[rows] = base[rows]
+        for index, values in planes:
+            pixels[rows, :, index] = data_as(values[rows], base.dtype)
+
+    in_parts(fill, len(pixels), max(1, TILE // pixels.shape[1]))
     return pixels
 
 
@@ -63,7 +76,4 @@ def packed(planes: Sequence[tuple[MapPlane, Array]], rest: Pixels | None) -> Pix
     if rest is None:
         ((_, gray),) = stored
         return stacked([gray] * 3, gray.shape, gray.dtype)
-    pixels = rest.copy()
-    for index, values in stored:
-        pixels[..., index] = data_as(values, rest.dtype)
-    return pixels
+    return _with_planes(rest, stored)

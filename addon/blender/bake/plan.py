@@ -130,9 +130,11 @@ class Variant:
         return as_palette(self.pixels(input, images.FIRST_TILE, None, np.float32)[0].clip(0))[0]
 
 
-def plan(objects: Sequence[Object], every_colorway: bool) -> list[Variant]:
+def plan(
+    objects: Sequence[Object], every_colorway: bool, reader: InputReader | None = None
+) -> list[Variant]:
     """For the materials that have an enabled layer. Without `every_colorway`, only what shows."""
-    reader, variants = InputReader(), []
+    reader, variants = reader or InputReader(), []
     for material, users in users_of(objects).items():
         if has_layers(material):
             owned.check_editable(material)
