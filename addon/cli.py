@@ -14,11 +14,15 @@ from typing import NoReturn
 
 from .choices import (
     DEFAULT_PATTERN,
+    DESTINATIONS,
     ENGINES,
+    EXPORT_SUFFIXES,
     GENERATE_SOURCES,
     IMAGE_FORMATS,
     MODEL_SUFFIXES,
     PICKS,
+    SMALL_QUALITY,
+    SMALL_SIZE,
     listed,
 )
 from .errors import ColorwayError
@@ -129,10 +133,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--cycle", choices=("sheet", "animation"), help="write a palette cycle's frames")
     add("--fps", type=_positive, default=8, help="of a palette cycle (8)")
 
-    add, made = command("bake", "Bake onto a model", "a model file, or a folder for the textures")
+    out = "a model file, or a folder for the textures or, with --as, the models"
+    add, made = command("bake", "Bake onto a model, or a pack of them", out)
     _add_model(made)
+    add("more", nargs="*", default=[], type=Path, metavar="MODEL", help="the rest of a pack")
     _add_image_options(add)
-    add("--separate", action="store_true", help="one .glb or .gltf for each colorway")
+    _add_destination(made)
+    add("--separate", action="store_true", help="one glTF or USD file for each colorway")
     add(
         "--apply-modifiers",
         action=argparse.BooleanOptionalAction,
@@ -194,6 +201,22 @@ def _add_render_options(add: _Add) -> None:
     add("--true-colors", action=either, default=True, help="in place of AgX or Filmic")
     add("--title", help="of the line sheet (the model's name)")
     add("--viewer", action="store_true", help="put the model to turn on the line sheet")
+
+
+def _add_destination(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--as",
+        dest="kind",
+        type=lambda text: text.lower().removeprefix("."),
+        choices=[suffix[1:] for suffix in EXPORT_SUFFIXES],
+        help="write each model to a file of its own name, in this format",
+    )
+    add = parser.add_mutually_exclusive_group().add_argument
+    add("--for", dest="destination", type=str.lower, choices=DESTINATIONS, help="where it goes")
+    small = f"the same as --for web: lossy textures, every map within --size ({SMALL_SIZE})"
+    add("--web", dest="destination", action="store_const", const="web", help=small)
+    quality = f"of lossy textures, up to 100 ({SMALL_QUALITY} for web and ar)"
+    parser.add_argument("--quality", type=_positive, metavar="N", help=quality)
 
 
 def _add_image_options(add: _Add) -> None:
