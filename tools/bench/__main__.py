@@ -5,11 +5,12 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import art, commands, editing, methods, tools
+from . import art, commands, editing, finishes, methods, tools
 
 SUITES = {
     "methods": methods.every_method,
     "colorways": methods.further_colorways,
+    "finishes": finishes.finish_bakes,
     "scaling": methods.scaling,
     "tools": tools.every_tool,
     "commands": commands.against_image_tools,
