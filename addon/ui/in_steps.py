@@ -33,7 +33,9 @@ class InSteps(Action):
     def modal(self, context: Context, event: Event) -> Status:
         # No other event gets through: an edit or an undo would pull the scene from under the work.
         self._is_canceled |= event.type == "ESC"
-        if self.is_waiting() or not (self._is_canceled or event.type == "TIMER"):
+        if self.is_waiting():  # That work needs the timer's events, to notice that it is done.
+            return {"PASS_THROUGH"} if event.type == "TIMER" else {"RUNNING_MODAL"}
+        if not (self._is_canceled or event.type == "TIMER"):
             return {"RUNNING_MODAL"}
         result: Status = {"CANCELLED"}
         try:

@@ -32,12 +32,12 @@ def _model_name(context: Context) -> str:
 
 
 class RenderAction(InSteps, Exporting):
-    bl_options = {"REGISTER"}
+    bl_options = {"REGISTER", "MODAL_PRIORITY"}  # To hear of Esc before the render takes it.
     doing = "Rendering"
     needs = staticmethod(need_model)
     shown: ClassVar[tuple[str, ...]] = ("setup", "size", "samples", "true_colors")
     setup: str = field(
-        props.EnumProperty(name="Set Up", description="Cameras and lights", items=_SETUPS)
+        props.EnumProperty(name="Setup", description="Cameras and lights", items=_SETUPS)
     )
     size: int = field(
         props.IntProperty(
@@ -77,6 +77,8 @@ class RenderAction(InSteps, Exporting):
     def paths(self, context: Context) -> list[Path]:
         from ..blender.render.job import RenderJob
 
+        if bpy.app.is_job_running("RENDER"):
+            raise ColorwayError("Wait for the render that is running")
         model, name = need_model(context), _model_name(context)
         self._job: RenderJob = RenderJob(model, name, self.destination(), self.render_options())
         return self._job.paths
@@ -96,7 +98,9 @@ class RenderAction(InSteps, Exporting):
         return self.begin(context, self._job.steps(as_job=True), self._summary)
 
     def is_waiting(self) -> bool:
-        return bpy.app.is_job_running("RENDER")
+        from ..blender.render.stage import is_rendering
+
+        return is_rendering()
 
     def draw(self, context: Context) -> None:
         assert self.layout

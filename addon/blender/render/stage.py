@@ -63,6 +63,7 @@ class Stage:
 
     def _set_layers(self) -> None:
         scene = self._scene
+        scene.render.use_single_layer = False
         scene.timeline_markers.clear()  # They would choose the camera.
         for layer in scene.view_layers:
             _set(layer, use=layer.name == self._layer, material_override=None, samples=0)
@@ -97,13 +98,13 @@ class Stage:
         if "cycles" not in scene.bl_rna.properties:
             raise ColorwayError("Render All needs Cycles; enable it under Add-ons")
         cycles = scene.cycles
+        can_denoise = import_module("_cycles").with_openimagedenoise  # Not in every Linux's build.
         if engine != "CYCLES" or not self._setup.is_lit:
             _set(scene.render, engine="CYCLES")
-            _set(cycles, samples=STUDIO_SAMPLES, use_adaptive_sampling=True, film_exposure=1)
-            _set(cycles, adaptive_threshold=0.02, use_denoising=True, denoiser="OPENIMAGEDENOISE")
+            _set(cycles, samples=STUDIO_SAMPLES * (1 if can_denoise else 4), film_exposure=1)
+            _set(cycles, use_adaptive_sampling=True, adaptive_threshold=0.02, use_denoising=True)
             _set(cycles, denoising_prefilter="FAST", denoising_quality="BALANCED")
-        if not import_module("_cycles").with_openimagedenoise:  # As in some Linux distributions.
-            _set(cycles, use_denoising=False)
+        _set(cycles, use_denoising=cycles.use_denoising and can_denoise)
         _set(cycles, samples=samples or cycles.samples)
 
     def _set_output(self) -> None:
@@ -129,11 +130,11 @@ class Stage:
             self._light.face(camera.matrix_world)
         self._file.unlink(missing_ok=True)
         self._scene.render.filepath = str(self._file)
-        settings = {"scene": self._scene.name, "layer": self._layer, "write_still": True}
+        settings = {"scene": self._scene.name, "write_still": True}
         if as_job:
             self._temporary.set(bpy.context.preferences.view, "render_display_type", "NONE")
             bpy.ops.render.render("INVOKE_DEFAULT", **settings)
-            while bpy.app.is_job_running("RENDER"):
+            while is_rendering():
                 yield
         else:
             run_operator(bpy.ops.render.render, "The render failed", **settings)
@@ -150,6 +151,12 @@ class Stage:
         if self._setup.is_lit:
             pixels[..., :3] *= 2**self._scene.view_settings.exposure
         return convert(pixels if self._is_unlit else true_to_color(pixels), np.uint8)
+
+
+def is_rendering() -> bool:
+    """Unlike `is_job_running`, this also knows of a render that waits for its turn."""
+    windows = bpy.context.window_manager.windows
+    return any(k.bl_idname == "RENDER_OT_render" for each in windows for k in each.modal_operators)
 
 
 def _set(settings: object, **values: object) -> None:
