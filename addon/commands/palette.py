@@ -5,7 +5,7 @@ from argparse import Namespace
 from .. import limits
 from ..color.colors import Palette, to_hexes
 from ..errors import ColorwayError
-from ..files.images import read_image
+from ..files.image_lists import image_files, sample_sheets
 from ..files.output import Outputs
 from ..files.palettes import IMAGE_SUFFIXES, READ_SUFFIXES, encode_palette, read_palette
 from ..paints.finding import main_colors
@@ -17,7 +17,7 @@ def run(args: Namespace) -> None:
     if args.out is None:
         print(*to_hexes(palette), sep="\n")
         return
-    with Outputs([args.file]) as outputs:
+    with Outputs(image_files(args.file)) as outputs:
         outputs.write(args.out, encode_palette(palette, args.out.suffix, args.file.stem))
     print(args.out)
 
@@ -29,4 +29,4 @@ def _extracted(args: Namespace) -> Palette:
         )
     if args.file.suffix.lower() in set(READ_SUFFIXES) - set(IMAGE_SUFFIXES):
         return reduced(read_palette(args.file), args.colors, "merge")
-    return main_colors([read_image(args.file, as_shown=True)], args.colors)
+    return main_colors(sample_sheets(image_files(args.file)), args.colors)

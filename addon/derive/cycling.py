@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..color.flipbook import laid_out
 from ..color.pixels import Pixels, check_size
 from ..errors import ColorwayError
 from ..stack.method import Layer
@@ -17,9 +18,7 @@ def cycle_frames(source: Source, layers: Sequence[Layer]) -> list[Pixels]:
         raise ColorwayError("Cycling needs an Indexed Palette layer; Index Image makes one")
     layer = layers[places[-1]]
     first, last = layer.values["cycle"] or (0, len(layer.values["palette"]) - 1)
-    height, width = source.pixels.shape[:2]
-    columns, rows = _grid(last - first + 1, width)
-    check_size(width * columns, height * rows, "All the frames together")
+    sheet_columns(last - first + 1, *source.pixels.shape[:2])  # Before the work.
     frames = []
     for step in range(last - first + 1):
         shifted = layer.changed({"offset": layer.values["offset"] + step})
@@ -27,13 +26,12 @@ def cycle_frames(source: Source, layers: Sequence[Layer]) -> list[Pixels]:
     return frames
 
 
-def _grid(count: int, width: int) -> tuple[int, int]:
+def sheet_columns(count: int, height: int, width: int) -> int:
     """One row, unless that would be wider than the 8192 texels that every GPU takes."""
     columns = max(1, min(count, 8192 // width))
-    return columns, -(-count // columns)
+    check_size(width * columns, height * -(-count // columns), "All the frames together")
+    return columns
 
 
 def sprite_sheet(frames: Sequence[Pixels]) -> Pixels:
-    columns, rows = _grid(len(frames), frames[0].shape[1])
-    cells = [*frames, *[np.zeros_like(frames[0])] * (columns * rows - len(frames))]
-    return np.vstack([np.hstack(cells[k : k + columns]) for k in range(0, len(cells), columns)])
+    return laid_out(np.stack(frames), sheet_columns(len(frames), *frames[0].shape[:2]))

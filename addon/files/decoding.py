@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BytesIO
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from ..color.colors import Palette, from_bytes
 from ..color.pixels import Pixels, check_size
+from ..derive.indexing import IndexedArt
 from ..errors import ColorwayError
 from . import oiio, png, profiles
 from .reading import cause, opened
@@ -36,9 +38,40 @@ _TIFF_BITS, _ORIENTATION = 258, 274
 _PILLOW_LIMIT = threading.Lock()
 
 
-def read_image(path: Path | str, as_shown: bool = False) -> Pixels:
-    """The stored pixels, as Blender reads a texture, or with `as_shown` what a viewer shows."""
-    return profiles.in_srgb(*read_upright(Path(path))) if as_shown else _read(Path(path), False)[0]
+def read_image(path: Path | str, as_shown: bool = False, frame: int | None = None) -> Pixels:
+    """The stored pixels, as Blender reads a texture, or with `as_shown` what a viewer shows.
+
+    An animation is refused, unless `frame` says which of its frames is wanted.
+    """
+    if is_animated(path := Path(path)):
+        return _one_frame(path, as_shown, frame)
+    if frame:
+        raise ColorwayError(f"{path}: a still image has only frame 0")
+    return profiles.in_srgb(*read_upright(path)) if as_shown else _read(path, False)[0]
+
+
+def _one_frame(path: Path, as_shown: bool, frame: int | None) -> Pixels:
+    from .animation import decode_animation
+
+    if frame is None:
+        raise ColorwayError(
+            f"{path}: this is an animation, and only a still image can be used here"
+        )
+    with opened(path) as stream:
+        animation, _, profile = decode_animation(stream.read(), str(path))
+    if not 0 <= frame < len(animation.frames):
+        raise ColorwayError(f"{path}: its frames are 0 to {len(animation.frames) - 1}")
+    return profiles.in_srgb(animation.frames[frame].copy(), profile if as_shown else None)
+
+
+def is_animated(file: Path | bytes) -> bool:
+    """From the headers. A file that cannot be decoded is left for its reader to report."""
+    with BytesIO(file) if isinstance(file, bytes) else opened(file) as stream:
+        start = stream.read(12)
+        if start.startswith((png.SIGNATURE, b"GIF8", b"RIFF")) or start[4:8] == b"ftyp":
+            with suppress(ColorwayError), header(stream, "") as image:
+                return bool(getattr(image, "is_animated", False))
+    return False
 
 
 def read_upright(path: Path) -> tuple[Pixels, bytes | None]:
@@ -65,15 +98,31 @@ def holds_floats(path: Path) -> bool:
         return bool(_oiio_suffix(stream)) and oiio.holds_floats(path, str(path))
 
 
-def read_indexed(data: bytes, name: str = "PNG") -> tuple[NDArray[np.uint8], Palette] | None:
-    """An indexed PNG's indices and palette, in the file's own order. None for other files."""
-    if not data.startswith(png.SIGNATURE) or data[25:26] != bytes([png.INDEXED]):
+def read_indices(data: bytes, name: str, upright: bool = False) -> IndexedArt | None:
+    """An indexed still's indices and table, in the file's own order. None for other files."""
+    stream = BytesIO(data)
+    if _oiio_suffix(stream):
         return None
-    with _pillow(BytesIO(data), name) as image:
-        chunks = _png_chunks(BytesIO(data))
-        colors = np.frombuffer(chunks[b"PLTE"], np.uint8).reshape(-1, 3)
-        alphas = list(chunks.get(b"tRNS", b"").ljust(len(colors), b"\xff")[: len(colors)])
-        return np.array(image), from_bytes(np.column_stack([colors, alphas]))
+    with header(stream, name) as image:
+        if image.mode != "P" and image.format != "GIF":  # Pillow drops a table of plain grays.
+            return None
+        if upright:
+            _turn_upright(image)
+        indices, clear = np.array(image), image.info.get("transparency", b"")
+        colors = image.getpalette("RGBA") or [k for gray in range(256) for k in (*[gray] * 3, 255)]
+        table = np.array(colors, np.uint8).reshape(-1, 4)
+        alphas = bytes([255] * clear + [0]) if isinstance(clear, int) else clear
+        # Viewers show black for an index past the table's end.
+        missing = max(int(indices.max()) + 1 - len(table), 0)
+        table = np.vstack([table, np.full((missing, 4), (0, 0, 0, 255), np.uint8)])
+        table[: len(alphas), 3] = list(alphas[: len(table)])
+        return IndexedArt(indices, table)
+
+
+def read_indexed(data: bytes, name: str = "PNG") -> tuple[NDArray[np.uint8], Palette] | None:
+    """Like `read_indices`, with the table as a palette."""
+    art = read_indices(data, name)
+    return (art.indices, from_bytes(art.table)) if art else None
 
 
 def _read(path: Path, as_shown: bool) -> tuple[Pixels, bytes | None]:
@@ -113,7 +162,7 @@ def _is_plain_tiff(stream: BinaryIO) -> bool:
     """Pillow always turns a TIFF upright, and holds it to its own size limit while decoding."""
     from PIL import Image
 
-    with suppress(ColorwayError), _pillow(stream, "") as image:
+    with suppress(ColorwayError), header(stream, "") as image:
         tags, pixels = image.getexif(), image.width * image.height
         small = pixels <= (Image.MAX_IMAGE_PIXELS or pixels)
         shallow = np.max(tags.get(_TIFF_BITS, 1)) <= 8
@@ -122,7 +171,7 @@ def _is_plain_tiff(stream: BinaryIO) -> bool:
 
 
 @contextmanager
-def _pillow(stream: BinaryIO, name: str) -> Iterator["ImageFile"]:
+def header(stream: BinaryIO, name: str) -> Iterator["ImageFile"]:
     """The image with only its header read."""
     from PIL import UnidentifiedImageError
 
@@ -152,7 +201,7 @@ def _open_any_size(stream: BinaryIO) -> "ImageFile":
 
 
 def _decode(stream: BinaryIO, name: str, as_shown: bool) -> tuple[Pixels, bytes | None]:
-    with _pillow(stream, name) as image:
+    with header(stream, name) as image:
         profile = image.info.get("icc_profile")
         key = _color_key(stream) if image.format == "PNG" else None
         if key is not None:  # Pillow matches the see-through color rightly at 8 bits only.
@@ -177,7 +226,7 @@ def _turn_upright(image: "Image") -> None:
 
 def _color_key(stream: BinaryIO) -> Pixels | None:
     """The one color, in bytes, that a PNG without an alpha channel calls transparent."""
-    chunks = _png_chunks(stream)
+    chunks = dict(takewhile(lambda chunk: chunk[0] != b"IDAT", png.chunks(stream)))
     depth, color_type = chunks[b"IHDR"][8:10]
     if color_type not in (png.GRAY, png.RGB) or b"tRNS" not in chunks:
         return None
@@ -199,16 +248,3 @@ def _rgba(image: "Image") -> Pixels:
     target.readonly = 0
     target.paste(image)
     return pixels
-
-
-def _png_chunks(stream: BinaryIO) -> dict[bytes, bytes]:
-    """The start of each chunk before the pixels: enough for the header and the palette."""
-    chunks: dict[bytes, bytes] = {}
-    place = len(png.SIGNATURE)
-    while True:
-        stream.seek(place)
-        length, kind = struct.unpack(">I4s", stream.read(8))
-        if kind == b"IDAT":
-            return chunks
-        chunks[kind] = stream.read(min(length, 3 * 256))
-        place += length + 12

@@ -5,8 +5,9 @@ from functools import cached_property
 from pathlib import Path
 
 from ..color.pixels import Pixels
+from .animation import encode_animation
 from .decoding import decode_image, read_image, read_indexed
-from .encoding import FORMATS, Format, encode_animation, encode_image, encode_indexed, format_for
+from .encoding import FORMATS, Format, encode_image, encode_indexed, format_for
 
 __all__ = [
     "FORMATS",

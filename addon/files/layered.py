@@ -26,10 +26,10 @@ def layer_files(folder: Path) -> list[Path]:
     except OSError as error:
         raise ColorwayError(f"{folder}: cannot be read: {cause(error)}") from error
     # macOS leaves a hidden "._name.png" beside each file on other systems' disks.
-    return sorted((path for path in paths if not path.name.startswith(".")), key=_natural)
+    return sorted((path for path in paths if not path.name.startswith(".")), key=natural_order)
 
 
-def _natural(path: Path) -> tuple[list[int | str], str]:
+def natural_order(path: Path) -> tuple[list[int | str], str]:
     parts = re.split(r"(\d+)", path.stem.casefold())
     return [int(part) if k % 2 else part for k, part in enumerate(parts)], path.name
 

@@ -1,10 +1,11 @@
 """Writes PNG files on all cores. Encoding is most of the time that a colorway costs."""
 
 import struct
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from types import ModuleType
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from ..color.pixels import Pixels, is_opaque
 from ..parallel import in_parts
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
+END = b"\0\0\0\0IEND\xaeB`\x82"
 GRAY, RGB, INDEXED, GRAY_ALPHA, RGBA = 0, 2, 3, 4, 6
 
 _NONE, _SUB, _UP = range(3)
@@ -33,18 +35,18 @@ class _Strip(NamedTuple):
     length: int
 
 
-def encode(pixels: Pixels) -> bytes:
-    """uint8 or uint16 pixels, without an alpha channel if they are opaque."""
-    if is_opaque(pixels):
+def encode(pixels: Pixels, alpha: bool = False) -> bytes:
+    """uint8 or uint16 pixels. Opaque ones get no alpha channel, unless `alpha` asks for one."""
+    if not alpha and is_opaque(pixels):
         return _file(pixels[..., :3], RGB)
     return _file(pixels, RGBA)
 
 
 def encode_indexed(indices: NDArray[np.uint8], colors: NDArray[np.uint8]) -> bytes:
     """`colors` are rows of RGBA bytes."""
-    tables = _chunk(b"PLTE", colors[:, :3].tobytes())
+    tables = chunk(b"PLTE", colors[:, :3].tobytes())
     if alphas := colors[:, 3].tobytes().rstrip(b"\xff"):
-        tables += _chunk(b"tRNS", alphas)
+        tables += chunk(b"tRNS", alphas)
     return _file(indices[..., None], INDEXED, tables)
 
 
@@ -56,11 +58,11 @@ def _file(samples: Array, color_type: int, tables: bytes = b"") -> bytes:
     return b"".join(
         [
             SIGNATURE,
-            _chunk(b"IHDR", header),
+            chunk(b"IHDR", header),
             tables,
             *(strip.chunk for strip in strips),
-            _chunk(b"IDAT", _LAST_BLOCK + _joined_checksum(strips)),
-            _chunk(b"IEND", b""),
+            chunk(b"IDAT", _LAST_BLOCK + _joined_checksum(strips)),
+            END,
         ]
     )
 
@@ -74,8 +76,8 @@ def _strip(samples: Array, part: slice) -> _Strip:
     lines = _filtered(rows, kind, step).data
     packer = zlib.compressobj(level, wbits=-15)
     blocks = packer.compress(lines) + packer.flush(zlib.Z_SYNC_FLUSH)
-    chunk = _chunk(b"IDAT", blocks if part.start else _ZLIB_HEADER + blocks)
-    return _Strip(chunk, zlib.adler32(lines), lines.nbytes)
+    data = chunk(b"IDAT", blocks if part.start else _ZLIB_HEADER + blocks)
+    return _Strip(data, zlib.adler32(lines), lines.nbytes)
 
 
 def _rows_with_one_above(samples: Array, part: slice) -> Rows:
@@ -128,10 +130,18 @@ def _joined_checksum(strips: list[_Strip]) -> bytes:
     return struct.pack(">HH", high, low)
 
 
-def _chunk(kind: bytes, body: bytes) -> bytes:
+def chunk(kind: bytes, body: bytes) -> bytes:
     zlib = _zlib()
     checksum = zlib.crc32(body, zlib.crc32(kind))
     return b"".join([struct.pack(">I", len(body)), kind, body, struct.pack(">I", checksum)])
+
+
+def chunks(stream: BinaryIO) -> Iterator[tuple[bytes, bytes]]:
+    """The kind and body of each chunk before the closing one."""
+    stream.seek(len(SIGNATURE))
+    while len(start := stream.read(8)) == 8 and start[4:] != b"IEND":
+        yield start[4:], stream.read(int.from_bytes(start[:4], "big"))
+        stream.read(4)
 
 
 @cache

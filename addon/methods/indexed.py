@@ -1,6 +1,11 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Array
 from ..color.colors import BLACK, WHITE
 from ..color.histogram import Textures
 from ..color.palette_tools import ramp_to_palette, starting_ramp
+from ..color.pixels import Pixels
 from ..color.spaces import from_hsv, stored
 from ..errors import ColorwayError
 from ..formula.graph import Value
@@ -8,6 +13,8 @@ from ..formula.ops import TINY, Table, clamp, maximum, minimum, mix, rounded, se
 from ..stack.lookups import CHANNELS, level, palette_row
 from ..stack.method import Method, Pixel
 from ..stack.params import Choice, ColorList, Number, Span, Toggle, Values
+
+_NUDGE = 1e-4  # Settles exact halves.
 
 
 class IndexedInputs:
@@ -28,11 +35,34 @@ def default_step(colors: int) -> float:
     return 255 / max(colors - 1, 1)
 
 
+def step_of(values: Values) -> float:
+    """How many red values lie between two indices."""
+    own = 1.0 if values["wide"] else default_step(len(values["palette"]))
+    return float(values["step"] or own)
+
+
 def _index(pixel: Pixel, p: IndexedInputs) -> Value:
     code = rounded(stored(pixel.color) * 255)
     number = code.x + 256 * code.y if p.wide else code.x
     step = select(p.step > 0, maximum(p.step, TINY), p.default_step)
-    return rounded(number / step + 1e-4)  # The nudge settles exact halves.
+    return rounded(number / step + _NUDGE)
+
+
+def read_index(texels: Pixels, values: Values) -> NDArray[np.int32]:
+    """The index that each 8-bit texel stands for."""
+    codes = texels[..., 0] + 256 * values["wide"] * texels[..., 1].astype(np.int32)
+    every = np.arange(1 << 16 if values["wide"] else 1 << 8)
+    return np.floor(every / step_of(values) + 0.5 + _NUDGE).astype(np.int32)[codes]
+
+
+def write_index(texels: Pixels, indices: Array, values: Values) -> Pixels:
+    """A copy of 8-bit texels that stands for these indices. Other channels stay."""
+    codes = np.floor(indices * step_of(values) + 0.5).astype(np.int32)
+    result = texels.copy()
+    result[..., 0] = codes & 255 if values["wide"] else codes.clip(0, 255)
+    if values["wide"]:
+        result[..., 1] = (codes >> 8).clip(0, 255)
+    return result
 
 
 def _shifted(index: Value, p: IndexedInputs) -> Value:
