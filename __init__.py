@@ -16,6 +16,8 @@ _PUBLIC = {
     "parse_recipe": "files.recipes",
     "read_image": "files.images",
     "encode_image": "files.images",
+    "Animation": "files.animation",
+    "read_animation": "files.animation",
     "read_palette": "files.palettes",
     "attach": "blender.edit.recipes",
     "read_recipe": "blender.edit.recipes",
