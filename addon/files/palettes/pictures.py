@@ -24,7 +24,7 @@ def image_palette(pixels: Pixels, table: Palette | None) -> Palette:
         line, thickness = strip
         swatches = _swatches(line, thickness)
         return _colors(line[_starts(line)] if swatches is None else swatches)
-    cells = _cells(pixels)
+    cells = cells_of(pixels)
     sheet = _sheet(cells)
     if sheet is not None:
         return _colors(sheet)
@@ -103,7 +103,7 @@ def _swatches(line: Pixels, thickness: int) -> Pixels | None:
     return None if places is None else line[places]
 
 
-def _cells(pixels: Pixels) -> Pixels:
+def cells_of(pixels: Pixels) -> Pixels:
     """The image with any whole-number enlargement undone."""
     height, width = (
         int(np.gcd.reduce(np.r_[_starts(rows), len(rows)]))
