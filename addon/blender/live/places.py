@@ -13,7 +13,7 @@ from bpy.types import Image, Material, Object
 from ...arrays import Array
 from ...errors import ColorwayError
 from ...stack.method import Layer
-from ...stack.swatches import Swatches
+from ...stack.swatches import Swatches, finish_keys
 from ..data.images import BlenderPicture
 from ..data.uv_faces import mesh_of
 from ..material import own_values
@@ -96,14 +96,17 @@ class _Places:
 
     @cached_property
     def acts(self) -> bool:
-        """Whether a part has a color of its own. Until then, nobody can see where parts are."""
+        """Whether a part has a color or finish of its own. Until then, nobody sees where it is."""
         ids = {swatch.id for swatch in self.swatches if swatch.is_part}
         saved = (self.first.saved(entry.number).get("swaps", ()) for entry in self.first.data.saved)
-        if any(k.id in ids and k.new for swatches in (self.swatches, *saved) for k in swatches):
+        looks = (k for swatches in (self.swatches, *saved) for k in swatches if k.id in ids)
+        if any(k.new or k.has_finish for k in looks):
             return True
-        names = {f"swaps_{id}" for id in ids}
+        finished = (k for k in self.swatches if k.is_part and self.first.has_finish_sockets(k))
+        names = {f"swaps_{id}" for id in ids} | {key for k in finished for key in finish_keys(k.id)}
         return any(
-            names & own_values.keyed_parts(layer) or any(layer.socket(k).is_linked for k in names)
+            names & own_values.keyed_parts(layer)
+            or any(k.is_linked for name, k in layer.parameter_sockets() if name in names)
             for _, layer in self.uses
         )
 
