@@ -5,9 +5,9 @@ from argparse import Namespace
 from .. import limits
 from ..choices import MODEL_SUFFIXES
 from ..errors import ColorwayError
+from ..files.image_lists import image_files, sample_sheets
 from ..files.output import Outputs
 from ..files.recipes import save_recipe
-from ..files.recolored import SourceFile
 from ..methods import regions
 from ..stack.recipe import Recipe
 from .common import print_notes, print_paths
@@ -24,9 +24,9 @@ def run(args: Namespace) -> None:
 
 
 def _find_on_image(args: Namespace) -> None:
-    source, _ = SourceFile(args.model).for_layers([])
-    layer = regions.METHOD.layer(regions.find_colors([source.pixels], args.colors), "paint")
-    with Outputs([args.model]) as outputs:
+    files = image_files(args.model)
+    layer = regions.METHOD.layer(regions.find_colors(sample_sheets(files), args.colors), "paint")
+    with Outputs(files) as outputs:
         save_recipe(Recipe((layer,)), args.out, outputs)
 
 
