@@ -41,14 +41,16 @@ then `drawing`, `edges`, `pages` and `maps`. The tuned constants are in `tuning`
 """
 
 from .analysis import Analysis, analyze, face_labels, paint_samples, sample_points
-from .clicks import Clicks, Point, hover, locate, sample_at, written
-from .listing import MOST_SWATCHES, FoundSwatch, found, name_of, typical_color
+from .clicks import REACH, Clicks, Point, hover, locate, off_surface, sample_at, written
+from .describing import name_of
+from .listing import MOST_SWATCHES, FoundSwatch, found, typical_color
 from .maps import FOLLOW_MAP, Labeling, PartMaps, part_maps
-from .model import Model, ModelPiece
+from .model import Model, ModelPiece, VertexGroups
 
 __all__ = [
     "FOLLOW_MAP",
     "MOST_SWATCHES",
+    "REACH",
     "Analysis",
     "Clicks",
     "FoundSwatch",
@@ -57,12 +59,14 @@ __all__ = [
     "ModelPiece",
     "PartMaps",
     "Point",
+    "VertexGroups",
     "analyze",
     "face_labels",
     "found",
     "hover",
     "locate",
     "name_of",
+    "off_surface",
     "paint_samples",
     "part_maps",
     "sample_at",

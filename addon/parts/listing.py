@@ -11,14 +11,13 @@ from . import tuning
 from .analysis import Analysis, sample_points
 from .arrays import Flags, Floats, Ints, lengths, sums
 from .clicks import Clicks, Point, hover
-from .names import numbered, place_word, short_names
+from .describing import name_of
+from .names import numbered
 from .samples import exposure
 
 MOST_SWATCHES = 32
 _USUAL_MOST = 20
 _TINY = 2e-4  # Of the visible surface. A smaller thing is never listed.
-_NAMING_SHARE = 0.6  # A part is named after what it mostly lies on,
-_NAMED_SHARE = 0.5  # and needs a color word too if it has less than this of that.
 _DEPTH_STEPS = 8
 _TRIES = 8
 
@@ -54,7 +53,7 @@ def found(
         worthy = sum(thing is None or sizes[thing] >= tuning.LEAST_PART for _, thing in ranked)
         count = min(int(worthy), max(_USUAL_MOST, len(paints)))
     depths = _depths(analysis, things)
-    swatches = []
+    swatches: list[FoundSwatch] = []
     for paint, thing in ranked[: max(count, 1)]:
         if thing is None:
             color, share = paints[paint], float(held[:, paint].sum())
@@ -63,7 +62,7 @@ def found(
         inside = things == thing
         color = typical_color(analysis, inside)
         clicks = Clicks((_best_point(analysis, inside, depths, seen),))
-        name = name_of(analysis, inside, color, seen)
+        name = name_of(analysis, inside, color, [swatch.name for swatch in swatches], seen)
         swatches.append(FoundSwatch(name, color, paint, clicks, float(sizes[thing])))
     names = numbered([swatch.name for swatch in swatches])
     return [swatch._replace(name=name) for swatch, name in zip(swatches, names, strict=True)]
@@ -133,25 +132,3 @@ def _best_point(analysis: Analysis, inside: Flags, depths: Floats, seen: Floats)
     # A point may be taken for a detail or, where two surfaces coincide, for the other one.
     exact = (point for point in points if (hover(analysis, Clicks([point])) == inside).all())
     return next(exact, points[0])
-
-
-def name_of(analysis: Analysis, inside: Flags, color: Color, seen: Floats | None = None) -> str:
-    """For a part. `seen` weighs the samples, by default by their area."""
-    samples, pieces = analysis.samples, analysis.model.pieces
-    seen = samples.areas if seen is None else seen
-    own = np.bincount(samples.pieces[inside], seen[inside], len(pieces))
-    whole = np.bincount(samples.pieces, seen, len(pieces))
-    options = []
-    for given in ([p.object_name for p in pieces], [p.material_name for p in pieces]):
-        names = np.array(short_names(given))
-        name = names[own.argmax()]
-        same = names == name
-        if name and not same.all() and own[same].sum() > _NAMING_SHARE * own.sum():
-            options.append((own[same].sum() / whole[same].sum(), str(name)))
-    if options:
-        share, name = max(options, key=lambda option: option[0])
-        return name if share > _NAMED_SHARE else f"{color_name(color)} {name}"
-    low, high = samples.positions.min(axis=0), samples.positions.max(axis=0)
-    center = np.average(samples.positions[inside], axis=0, weights=seen[inside])
-    place = (2 * center - low - high) / (high - low + samples.cell)
-    return f"{color_name(color)} {place_word(place, analysis.model.is_image)}"

@@ -2,12 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..color.pixels import Pixels, to_planes
 from ..color.triangles import texels_at
 from .arrays import Floats, Ints
+
+
+class VertexGroups(NamedTuple):
+    """Of a rigged model, these are its bones. Parts take their names from them."""
+
+    names: list[str]
+    numbers: Ints  # The group that has most weight at each vertex, or -1.
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +36,7 @@ class ModelPiece:
     material_name: str = ""
     object_number: int = 0
     material_number: int = 0
+    groups: VertexGroups | None = None
 
     def uv_at(self, faces: Ints, weights: Floats) -> Floats:
         """At points given by their triangles and the weights (n, 3) of its corners."""

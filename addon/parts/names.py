@@ -1,9 +1,7 @@
-"""Names for parts, from what the artist called objects and materials, or from their place."""
+"""The words that say something in what the artist called objects, materials and bones."""
 
 import re
 from collections.abc import Sequence
-
-from .arrays import Floats
 
 _WORD = re.compile(r"[^\W\d_]+")
 _CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
@@ -13,6 +11,7 @@ _EMPTY = """
     cube plane sphere icosphere cylinder cone circle torus grid poly surface shape primitive
     lambert phong blinn standard sg shader texture tex colormap atlas palette diffuse albedo base
     color lod low high lp hp sm sk mi copy instance model scene root scan
+    armature rig bone joint jnt def org mch ik fk bip mixamorig twist roll neutral
     left right front back rear fl fr rl rr bl br
 """
 _EMPTY_WORDS = frozenset(_EMPTY.split())
@@ -32,14 +31,6 @@ def short_names(names: Sequence[str]) -> list[str]:
     firsts = [each[0] for each in distinct]
     common = {first for first in firsts if firsts.count(first) > max(len(distinct) / 2, 1)}
     return [" ".join(each[1:] if each[1:] and each[0] in common else each) for each in words]
-
-
-def place_word(center: Floats, is_image: bool) -> str:
-    """For a place given from -1 to 1 along each axis. A model faces -Y, as in Blender."""
-    sides = [("Left", "Right"), ("Top", "Bottom") if is_image else ("Front", "Back")]
-    sides.append(("Bottom", "Top"))
-    axis = int(abs(center).argmax())
-    return sides[axis][int(center[axis] > 0)] if abs(center[axis]) > 0.25 else "Middle"
 
 
 def numbered(names: Sequence[str]) -> list[str]:

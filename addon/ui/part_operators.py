@@ -16,12 +16,12 @@ from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.stack import Stack
 from ..blender.preview.swatch_colors import shown_colors
 from ..errors import ColorwayError
+from ..parts import REACH, off_surface
 from ..stack.swatches import Swatch, Swatches
 from . import context as where
 from .base import Action, counted, field, hidden, registered
 from .swatch_operators import need_stacked_swatches
 
-_REACH = 0.02  # How far off the surface a point may be, as a share of the model's size.
 _MODES = [
     ("select", "Select", "Select the part's swatch, or make one"),
     ("add", "Add", "Add this place to the part"),
@@ -152,14 +152,14 @@ def _nearest(
     context: Context, objects: Sequence[Object], point: Vector
 ) -> tuple[Stack, eyedropper.Hit]:
     depsgraph, meshes = context.evaluated_depsgraph_get(), [k for k in objects if k.type == "MESH"]
-    reach, best = _REACH * max((max(obj.dimensions) for obj in meshes), default=0), None
+    reach, best = REACH * max((max(obj.dimensions) for obj in meshes), default=0), None
     for obj in meshes:
         local = obj.matrix_world.inverted_safe() @ point
         is_found, found, _, face = obj.closest_point_on_mesh(local, depsgraph=depsgraph)
         if is_found and (gap := (obj.matrix_world @ found - point).length) <= reach:
             reach, best = gap, eyedropper.Hit(obj, face, found)
     if best is None:
-        raise ColorwayError("The point is not on the model's surface")
+        raise off_surface(point[:])
     return _stack_at(context, best), best
 
 

@@ -16,8 +16,9 @@ from ... import parts
 from ...errors import ColorwayError
 from ...methods import regions
 from ...parts import Clicks, Point
+from ...stack.method import Layer
+from ...stack.params import Values
 from ...stack.swatches import Swatch, Swatches
-from ...stack.uniting import free_name
 from ..data import owned, rest_mesh
 from ..data.changes import edit
 from ..data.posed_mesh import PosedMesh
@@ -28,6 +29,7 @@ from ..live.part_model import PartModel
 from ..live.part_points import Spot, under_texel
 from ..live.shared_layers import siblings
 from ..material import swatch_notes
+from ..material.colorways import own_stacks
 from ..material.layer_nodes import LayerNode
 from ..material.stack import Stack, materials_of
 from . import editing, finding, swatches
@@ -100,6 +102,7 @@ def click(
         id = found.id if found else _make_part(listed, Clicks((point,), size=size))
         if found:
             _move_click(listed, found, point)
+            _protect(listed, id)
     else:
         part = _need_part(listed, selected_swatch(listed.layer) if swatch_id is None else swatch_id)
         id = part.id
@@ -175,8 +178,8 @@ def _part_at(model: PartModel, layer: LayerNode, obj: Object, point: Point) -> S
 def _make_part(listed: SwatchList, clicks: Clicks) -> int:
     model, id = listed.model, listed.next_id
     old = finding.part_color(model, clicks, listed.positions)
-    name = parts.name_of(model.analysis, parts.hover(model.analysis, clicks), old)
-    name = free_name(name, {swatch.name for swatch in listed.swatches})
+    taken = [swatch.name for swatch in listed.swatches]
+    name = parts.name_of(model.analysis, parts.hover(model.analysis, clicks), old, taken)
     part = Swatch(id, old, name, clicks, finding.paint_under(listed.values, old), new=old)
     model.members.keep_to(listed.objects, [id])
     listed.store(_making_room(listed, (*listed.swatches, part), part))
@@ -194,6 +197,19 @@ def _move_click(listed: SwatchList, part: Swatch, point: Point) -> None:
     moved = replace(part, clicks=clicks._replace(at=(point,)))
     if np.array_equal(model.labels([part]), model.labels([moved])):
         listed.store([moved if swatch.id == part.id else swatch for swatch in listed.swatches])
+
+
+def _protect(listed: SwatchList, id: int) -> None:
+    """A listed part that has no color of its own anywhere gets the texture's, as a new one does."""
+    stacks = own_stacks(listed.material, [listed.layer]).values()
+    if any(k.new for (layer,) in stacks for k in layer.values["swaps"] if k.id == id):
+        return
+
+    def change(old: Layer) -> Values:
+        swaps: Swatches = old.values["swaps"]
+        return {"swaps": tuple(replace(k, new=k.pick) if k.id == id else k for k in swaps)}
+
+    editing.change_everywhere(listed.material, listed.layer, change)
 
 
 def _need_part(listed: SwatchList, id: int | None) -> Swatch:

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import bpy
@@ -22,6 +22,8 @@ from ..material.layer_nodes import LayerNode
 from ..material.members import Members
 from ..material.reading import Reading
 from ..material.stack import Stack
+
+_MOST_WEIGHED = 60_000  # Blender gives weights only one by one, which is slow for more vertices.
 
 
 class PieceOrigin(NamedTuple):
@@ -48,6 +50,7 @@ class PartModel:
     def __init__(self, stacks: Sequence[Stack], layers: Sequence[LayerNode] = ()) -> None:
         self.coatings = {stack.material: Coating(Reading(stack)) for stack in stacks}
         self._layers = layers
+        self._groups = cache(_groups_of)
 
     @cached_property
     def slots(self) -> dict[Object, list[Material | None]]:
@@ -102,7 +105,8 @@ class PartModel:
     @cached_property
     def analyzed(self) -> Analyzed:
         """Ask for it only after all members have joined."""
-        names: Hashable = tuple(each.name for each in (*self.objects, *self.materials))
+        groups = (group for obj in self.objects for group in obj.vertex_groups)
+        names: Hashable = tuple(each.name for each in (*self.objects, *self.materials, *groups))
         return _analyses.get(self.key, self._analyze, names)
 
     @property
@@ -144,6 +148,7 @@ class PartModel:
                 material.name,
                 k,
                 number,
+                self._groups(obj),
             )
             yield piece, PieceOrigin(k, number, triangles)
 
@@ -188,6 +193,16 @@ class PartModel:
         none = [np.zeros(0, np.int32)]
         triangles = np.concatenate(none + [origins[k].triangles for k in own])
         return RestMesh.of(obj).faces[triangles], np.concatenate(none + [per_piece[k] for k in own])
+
+
+def _groups_of(obj: Object) -> parts.VertexGroups | None:
+    if not obj.vertex_groups or len(RestMesh.of(obj).positions) > _MOST_WEIGHED:
+        return None
+    with undeformed(obj) as mesh:
+        weighed = ([(k.weight, k.group) for k in vertex.groups] for vertex in mesh.vertices)
+        numbers = np.array([max([(0.0, -1), *(k for k in each if k[0])])[1] for each in weighed])
+    names = [group.name for group in obj.vertex_groups]
+    return parts.VertexGroups(names, np.where(numbers < len(names), numbers, -1))
 
 
 def _slots() -> Iterator[tuple[Object, list[Material | None]]]:

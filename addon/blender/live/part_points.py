@@ -17,8 +17,7 @@ from ..data.uv_faces import mesh_of
 from ..material.ties import showing
 from .part_model import PartModel
 
-_REACH = 0.02  # How far off the surface a point may be, where the model's longest side is 1.
-_ON_IT = 1e-4
+_ON_IT = 1e-4  # Where the model's longest side is 1.
 
 Spot = tuple[Object, Array]  # A point of an object's rest mesh.
 
@@ -52,7 +51,7 @@ class _Surface:
 
     def under(self, point: Point) -> Spot:
         """On the model as it shows or, if it is nearer, as it is without its pose."""
-        at, reach = np.array(point), _REACH * self.size
+        at, reach = np.array(point), parts.REACH * self.size
         found = [
             (*hit, obj)
             for obj, posed in self.posed.items()
@@ -62,10 +61,7 @@ class _Surface:
             found += [(*hit, k) for k in self.posed if _has_pose(k) and (hit := _unposed(k, at))]
         best = min(found, key=lambda each: each[0], default=None)
         if best is None or best[0] > reach:
-            raise ColorwayError(
-                f"The point {written(point)} is not on the model's surface; "
-                "is the recipe for another model?"
-            )
+            raise parts.off_surface(point)
         return best[2], best[1]
 
 
