@@ -39,7 +39,9 @@ def read_look(args: Namespace, files_read: list[Path]) -> Recipe | None:
         from ..files.palettes import read_palette
 
         files_read.append(args.palette)
-        palette = tuple(dict.fromkeys(read_palette(args.palette)))
+        palette = read_palette(args.palette)  # Doubles stay if they fit, since they hold indices.
+        if len(palette) > limits.PALETTE_COLORS:
+            palette = tuple(dict.fromkeys(palette))
         if len(palette) > limits.PALETTE_COLORS:
             raise ColorwayError(
                 f"{args.palette}: {len(palette):,} colors are more than a layer's "
