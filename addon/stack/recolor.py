@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..arrays import Array
-from ..color.distinct import Distinct, find_distinct, gather, split_by
+from ..color.distinct import Distinct, find_distinct, gather, split_colors
 from ..color.histogram import Textures
 from ..color.pixels import (
     MemoryPicture,
@@ -50,16 +50,14 @@ class Source:
         return find_distinct(self.pixels)
 
     @cached_property
-    def _splits(self) -> dict[tuple[Picture, ...], tuple[Array, Array]]:
+    def _splits(self) -> dict[tuple[Picture, ...], tuple[Array, Array] | None]:
         return {}
 
-    def split_by(self, maps: Mapping[Picture, Pixels]) -> tuple[Array, Array]:
+    def split_by(self, maps: Mapping[Picture, Pixels]) -> tuple[Array, Array] | None:
         """The distinct combinations of color and map texels. The last maps' are remembered."""
-        assert self.distinct
         if (key := tuple(maps)) not in self._splits:
-            texels, rows = self.distinct
             self._splits.clear()
-            self._splits[key] = split_by(rows, len(texels), list(maps.values()))
+            self._splits[key] = split_colors(self.pixels, list(maps.values()))
         return self._splits[key]
 
     def placed(self, layer: Layer, above: Sequence[Layer]) -> Layer:
@@ -228,11 +226,12 @@ class _Job:
             for name, picture in self.program.images.items()
         }
         texels = self.source.pixels.reshape(-1, 4)
-        distinct = self.source.distinct
+        maps = self._maps() if texels.dtype == np.uint8 else {}
+        pictures = {self.program.images[name]: self.images[name] for name in maps.values()}
+        distinct = None if maps else self.source.distinct
         self.map_texels: dict[int, Pixels] = {}  # By step, and in the order of the distinct colors.
-        if distinct and (maps := self._maps()):
-            pictures = {self.program.images[name]: self.images[name] for name in maps.values()}
-            places, rows = self.source.split_by(pictures)
+        if maps and (split := self.source.split_by(pictures)):
+            places, rows = split
             distinct = Distinct(gather(texels, places), rows)
             for number, name in maps.items():
                 self.map_texels[number] = gather(self.images[name].reshape(-1, 4), places)
