@@ -7,12 +7,16 @@ import bpy
 import colorway
 import numpy as np
 from colorway.addon.blender.data import images
+from colorway.addon.blender.data.temporary import Temporary
 from colorway.addon.blender.edit import editing
 from colorway.addon.blender.edit.material_setup import set_up
+from colorway.addon.blender.render.options import RenderOptions
+from colorway.addon.blender.render.scene_setup import SceneSetup
+from colorway.addon.blender.render.stage import Stage
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.pixels import Pixels
 from colorway.addon.color.resample import fitted
-from colorway.addon.demo.lineup import render_lineup
+from colorway.addon.demo.lineup import lineup
 from colorway.addon.demo.model import add_model
 from colorway.addon.demo.texture import PAINTS, paint
 from colorway.addon.derive import convert, texture_layers
@@ -69,6 +73,14 @@ def rocket(pixels: Pixels) -> bpy.types.Object:
     return model
 
 
+def rendered(model: bpy.types.Object) -> Pixels:
+    with Temporary() as temporary:
+        options = RenderOptions(size=320, samples=12)
+        stage = Stage(temporary, [model], [model.active_material], SceneSetup(), options)
+        list(stage.render(stage.cameras[0]))
+        return stage.picture()
+
+
 def main() -> None:
     colorway.register()
     FOLDER.mkdir(exist_ok=True)
@@ -78,7 +90,7 @@ def main() -> None:
         bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
         before, after = rocket(texture), rocket(texture)
         editing.add_layer([after.active_material], layer)
-        picture = fitted(render_lineup([before, after]), 320)
+        picture = fitted(lineup([rendered(before), rendered(after)]), 320)
         (FOLDER / f"{id}.jpg").write_bytes(encode_image(picture, "jpeg"))
 
 

@@ -6,11 +6,8 @@ from bpy.types import Context, Material, Mesh, Object, ShaderNodeTexImage
 
 from ..blender.data.images import new_image
 from ..blender.data.links import new_node
-from .lineup import render_lineup
 from .shape import PARTS, Field, Piece
 from .texture import paint
-
-__all__ = ["add_model", "render_lineup"]
 
 NAME = "Rocket"
 

@@ -35,12 +35,9 @@ def test_the_model_is_a_valid_mesh_that_wears_the_packed_texture(rocket):
     assert np.array_equal(read_pixels(image), texture.paint())
 
 
-def test_the_lineup_shows_each_object_and_leaves_nothing_behind(rocket, monkeypatch):
-    monkeypatch.setattr(lineup, "HEIGHT", 80)
-    kinds = ("scenes", "objects", "meshes", "lights", "cameras", "worlds")
-    before = [list(getattr(bpy.data, kind)) for kind in kinds]
-    picture = model.render_lineup([rocket, rocket]).astype(int)
-    assert [list(getattr(bpy.data, kind)) for kind in kinds] == before
-    red = picture[..., 0] > picture[..., 1] + 100
-    assert all(half.mean() > 0.02 for half in np.array_split(red, 2, axis=1))
-    assert not (red[[0, -1]].any() or red[:, [0, -1]].any()), "a rocket is cut off"
+def test_the_lineup_shows_each_render_whole():
+    renders = np.zeros((2, 80, 80, 4), np.uint8)
+    renders[0, 10:70, 20:60], renders[1, 10:70, 20:60] = (255, 0, 0, 255), (0, 0, 255, 255)
+    left, right = np.array_split(lineup.lineup(list(renders)), 2, axis=1)
+    assert (left == (255, 0, 0, 255)).all(axis=2).sum() == 60 * 40
+    assert (right == (0, 0, 255, 255)).all(axis=2).sum() == 60 * 40

@@ -368,4 +368,4 @@ def test_real_layered_files_land_in_place(assets, name):
 
 def test_the_demo_has_colorways():
     ops.load_demo()
-    assert len(material().colorway.record.colorway_list.colorways) == 4 and len(picks()) == 5
+    assert len(material().colorway.record.colorway_list.colorways) == 4 and len(picks()) == 7

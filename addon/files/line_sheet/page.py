@@ -24,7 +24,6 @@ def page_html(title: str, cards: Sequence[Card], model: bytes | None = None) -> 
     """`model` is a .glb that has the colorways as variants."""
     count = f"{len(cards)} colorway{'s' * (len(cards) != 1)}"
     table = _data_url("text/csv", table_csv(cards))
-    is_long = any(len(card.chips) > _FEW_CHIPS for card in cards)
     text = f"""<!doctype html>
 <html lang="en">
 <head>
@@ -41,12 +40,19 @@ def page_html(title: str, cards: Sequence[Card], model: bytes | None = None) -> 
 <p>{count} <a download="{escape(title)}.csv" href="{table}">Table as CSV</a></p>
 </header>
 {_viewer(title, cards, model) if model else ""}
-<main{' class="long"' * is_long}>
+<main class="{_layout(cards)}">
 {"".join(_card(number, card) for number, card in enumerate(cards, 1))}</main>
 </body>
 </html>
 """
     return text.encode("utf-8", "replace")
+
+
+def _layout(cards: Sequence[Card]) -> str:
+    """In print, a row has one long card, a pair, or three."""
+    if any(len(card.chips) > _FEW_CHIPS for card in cards):
+        return "long"
+    return "pairs" if len(cards) in (1, 2, 4) else ""
 
 
 def _data_url(kind: str, data: bytes) -> str:
@@ -92,8 +98,10 @@ def _viewer(title: str, cards: Sequence[Card], model: bytes) -> str:
 <div class="stage">
 <img alt="">
 <model-viewer alt="{escape(title)}" camera-controls touch-action="pan-y" loading="eager"
- camera-orbit="32deg 74deg 96%" tone-mapping="neutral" shadow-intensity="0.6"
- interaction-prompt="none" src="{_data_url("model/gltf-binary", model)}"></model-viewer>
+ camera-orbit="32deg 74deg auto" tone-mapping="neutral" shadow-intensity="0.6"
+ interaction-prompt="none" src="{_data_url("model/gltf-binary", model)}">
+<div slot="progress-bar"></div>
+</model-viewer>
 <p>Drag to turn</p>
 </div>
 <nav aria-label="Colorways">
