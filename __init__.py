@@ -21,6 +21,9 @@ _PUBLIC = {
     "read_palette": "files.palettes",
     "attach": "blender.edit.recipes",
     "read_recipe": "blender.edit.recipes",
+    "bake_file": "commands.bake",
+    "export_file": "commands.bake",
+    "export_pack": "commands.bake",
 }
 
 
