@@ -17,6 +17,7 @@ from ..blender.material.stack import Stack
 from ..blender.preview.swatch_colors import shown_colors
 from ..errors import ColorwayError
 from ..parts import REACH, off_surface
+from ..stack.finishes import as_followed
 from ..stack.swatches import Swatch, Swatches
 from . import context as where
 from .base import Action, counted, field, hidden, registered
@@ -41,7 +42,7 @@ def selected_part(layer: LayerNode) -> Swatch | None:
     return next((k for k in layer.read().values["swaps"] if k.id == selected and k.is_part), None)
 
 
-class _OnSwatch(Action):
+class OnSwatch(Action):
     needs = staticmethod(need_stacked_swatches)
     index: int = field(hidden(props.IntProperty, default=-1, min=-1))  # −1 for the selected one.
 
@@ -63,7 +64,7 @@ class _OnSwatch(Action):
 
 
 @registered
-class SelectSwatch(_OnSwatch):
+class SelectSwatch(OnSwatch):
     """Select the swatch, to see its settings. Click its name again to rename it"""
 
     bl_idname, bl_label = "colorway.select_swatch", "Select Swatch"
@@ -75,7 +76,7 @@ class SelectSwatch(_OnSwatch):
 
 
 @registered
-class RenameSwatch(_OnSwatch):
+class RenameSwatch(OnSwatch):
     """Give the swatch another name"""
 
     bl_idname, bl_label = "colorway.rename_swatch", "Rename Swatch"
@@ -87,7 +88,7 @@ class RenameSwatch(_OnSwatch):
 
 
 @registered
-class FollowPaint(_OnSwatch):
+class FollowPaint(OnSwatch):
     """Let the part follow its paint, or keep its color whatever the paint becomes"""
 
     bl_idname, bl_label = "colorway.follow_paint", "Follow Paint"
@@ -110,12 +111,15 @@ class FollowPaint(_OnSwatch):
 def _keep_color(stack: Stack, layer: LayerNode, part: Swatch) -> None:
     swatches: Swatches = own_values.read(layer).values["swaps"]
     color = shown_colors(swatches)[part.id]
-    kept = tuple(replace(k, new=color) if k.id == part.id else k for k in swatches)
+    finish = as_followed(part, swatches).finish
+    kept = tuple(
+        replace(k, new=color).with_finish(finish) if k.id == part.id else k for k in swatches
+    )
     editing.set_values(stack.material, layer, {"swaps": kept})
 
 
 @registered
-class KeyframeSwatch(_OnSwatch):
+class KeyframeSwatch(OnSwatch):
     """Insert a keyframe for the color. A part then no longer follows its paint"""
 
     bl_idname, bl_label = "colorway.keyframe_swatch", "Insert Keyframe"
@@ -128,7 +132,7 @@ class KeyframeSwatch(_OnSwatch):
 
 
 @registered
-class PickPart(_OnSwatch):
+class PickPart(OnSwatch):
     """What a click does with Click Parts, at a point on the model or a UV of its texture"""
 
     bl_idname, bl_label = "colorway.pick_part", "Pick Part"
@@ -172,7 +176,7 @@ def _stack_at(context: Context, hit: eyedropper.Hit) -> Stack:
 
 
 @registered
-class ResizePart(_OnSwatch):
+class ResizePart(OnSwatch):
     """Make the part take more of what is around it, or less"""
 
     bl_idname, bl_label = "colorway.resize_part", "Grow or Shrink Part"
@@ -184,7 +188,7 @@ class ResizePart(_OnSwatch):
 
 
 @registered
-class AddFaces(_OnSwatch):
+class AddFaces(OnSwatch):
     """Add the faces that are selected in Edit Mode to the part"""
 
     bl_idname, bl_label = "colorway.add_faces", "Add Faces"
@@ -196,7 +200,7 @@ class AddFaces(_OnSwatch):
 
 
 @registered
-class RemoveFaces(_OnSwatch):
+class RemoveFaces(OnSwatch):
     """Take the faces that are selected in Edit Mode out of the part"""
 
     bl_idname, bl_label = "colorway.remove_faces", "Remove Faces"
