@@ -1,6 +1,7 @@
-"""`colorway bake`: bakes a model's colorways to textures, or into a model file."""
+"""`colorway bake`: bakes colorways to textures or into model files. Also as plain functions."""
 
 from argparse import Namespace
+from collections.abc import Sequence
 from pathlib import Path
 
 from . import quiet_start  # noqa: F401
@@ -8,51 +9,140 @@ from . import quiet_start  # noqa: F401
 # isort: split
 
 from ..blender.bake.materials import put_on_model
-from ..blender.bake.plan import plan
 from ..blender.bake.run import Bake, BakeSettings
 from ..blender.export.loading import lost_extensions
-from ..blender.export.model_export import ExportSettings, export_model
+from ..blender.export.model_export import ExportSettings, Report, export_model
 from ..blender.export.varied_instances import without_varied
-from ..blender.material.colorways import Colorways
-from ..choices import EXPORT_SUFFIXES
+from ..choices import DEFAULT_PATTERN, EXPORT_SUFFIXES
 from ..errors import ColorwayError
 from ..files.output import Outputs
+from ..stack.recipe import Recipe
 from .blend_files import save_blend
-from .common import image_format, output_suffix, print_notes, print_paths, show_progress
-from .models import OpenedModel, keep_only_shown, opened
+from .common import (
+    image_format,
+    matching_files,
+    output_suffix,
+    print_notes,
+    print_paths,
+    show_progress,
+)
+from .models import Look, OpenedModel, keep_only_shown, open_model
+from .packs import ALL_FLAT, pack_models, pack_textures
+
+File = Path | str
 
 
 def run(args: Namespace) -> None:
-    format = image_format(args)
+    destination = args.destination or "other"
+    options = image_format(args), args.size, destination, args.quality
+    settings = ExportSettings(not args.separate, args.apply_modifiers, *options)
+    models = _paths([args.model, *args.more])
     suffix = output_suffix(args.out, (*EXPORT_SUFFIXES, ".blend"))
-    with opened(args, only_visible=True) as model:
-        if suffix in EXPORT_SUFFIXES:
-            keep_only_shown(model)
-            settings = ExportSettings(not args.separate, args.apply_modifiers, format, args.size)
-            report = export_model(model.objects, args.out, settings, model.inputs)
-            paths = list(report.paths)
-            model.notes += report.notes
-        else:
-            folder = None if suffix == ".blend" else args.out
-            output = BakeSettings(folder, args.pattern, format, args.size, replace_files=True)
-            paths = _bake(model, args.out, output)
-    print_notes(model.notes)
-    print_paths(paths)
+    if args.kind and suffix:
+        raise ColorwayError(f"{args.out}: with --as, give a folder for -o")
+    if suffix and models[1:]:
+        raise ColorwayError(f"{args.out}: for several models, give --as and a folder for -o")
+    if args.kind:
+        report = pack_models(models, Look.read(args), args.out, f".{args.kind}", settings)
+    elif suffix in EXPORT_SUFFIXES:
+        report = _export(models[0], Look.read(args), args.out, settings)
+    else:
+        report = _bake(models, Look.read(args), args.out, settings, args.pattern)
+    print_notes([*report.notes, *([report.summary] if settings.is_small else [])])
+    print_paths(report.paths)
 
 
-def _bake(model: OpenedModel, out: Path, settings: BakeSettings) -> list[Path]:
+def export_file(
+    model: File,
+    out: File,
+    recipe: Recipe | File | None = None,
+    *,
+    colorways: Sequence[str] | None = None,
+    destination: str = "other",
+    format: str | None = None,
+    size: int | None = None,
+    quality: int | None = None,
+    one_file: bool = True,
+    apply_modifiers: bool = True,
+) -> Report:
+    """Opens the model in place of the open file, and writes it with every colorway baked in."""
+    settings = ExportSettings(one_file, apply_modifiers, format, size, destination, quality)
+    return _export(Path(model), Look.of(recipe, colorways), Path(out), settings)
+
+
+def export_pack(
+    models: File | Sequence[File],
+    folder: File,
+    recipe: Recipe | File | None = None,
+    *,
+    kind: str | None = None,
+    colorways: Sequence[str] | None = None,
+    destination: str = "other",
+    format: str | None = None,
+    size: int | None = None,
+    quality: int | None = None,
+    one_file: bool = True,
+    apply_modifiers: bool = True,
+) -> Report:
+    """`export_file` for many models. `kind` is such as "glb"; None is the destination's best."""
+    settings = ExportSettings(one_file, apply_modifiers, format, size, destination, quality)
+    suffix = f".{kind.lower().removeprefix('.')}" if kind else settings.place.suffixes[0]
+    return pack_models(_paths(models), Look.of(recipe, colorways), Path(folder), suffix, settings)
+
+
+def bake_file(
+    model: File | Sequence[File],
+    out: File,
+    recipe: Recipe | File | None = None,
+    *,
+    colorways: Sequence[str] | None = None,
+    format: str | None = None,
+    size: int | None = None,
+    pattern: str = DEFAULT_PATTERN,
+) -> Report:
+    """Opens each model in place of the open file, and writes its textures to a folder or .blend."""
+    settings = ExportSettings(format=format, size=size)
+    return _bake(_paths(model), Look.of(recipe, colorways), Path(out), settings, pattern)
+
+
+def _paths(names: File | Sequence[File]) -> list[Path]:
+    names = [names] if isinstance(names, Path | str) else names
+    found = {path.absolute(): path for name in names for path in matching_files(Path(name))}
+    if not found:
+        raise ColorwayError("No model was given")
+    return list(found.values())
+
+
+def _export(path: Path, look: Look, out: Path, settings: ExportSettings) -> Report:
+    settings.check(out, out.suffix.lower() or ".")
+    with open_model(path, look, out, only_visible=True) as model:
+        keep_only_shown(model)
+        report = export_model(model.objects, out, settings, model.inputs)
+    return Report(report.paths, [*model.notes, *report.notes])
+
+
+def _bake(
+    paths: Sequence[Path], look: Look, out: Path, settings: ExportSettings, pattern: str
+) -> Report:
+    folder = None if output_suffix(out, (".blend",)) else out
+    settings.check(out, "")
+    if paths[1:] or settings.is_small:
+        if folder is None:
+            raise ColorwayError(f"{out}: a .blend takes one model, with lossless textures")
+        return pack_textures(paths, look, folder, settings, pattern)
+    with open_model(paths[0], look, out, only_visible=True) as model:
+        output = BakeSettings(folder, pattern, *settings.for_bake, replace_files=True)
+        return Report(_bake_model(model, out, output), model.notes)
+
+
+def _bake_model(model: OpenedModel, out: Path, settings: BakeSettings) -> list[Path]:
     objects = model.with_instanced
     if settings.folder is None:  # A linked object cannot be given another material.
         objects, notes = without_varied([obj for obj in objects if not obj.library])
         model.notes += notes
-    variants = [
-        variant
-        for variant in plan(objects, every_colorway=True)
-        if Colorways.of(variant.target.material) not in model.other_lists
-    ]
-    bake = Bake(variants, settings)
+    bake = Bake(model.variants(objects), settings)
     if settings.folder and not bake.paths:
-        raise ColorwayError("its colors are flat, so there is no texture; give a model file for -o")
+        raise ColorwayError(f"its {ALL_FLAT}")
     for share in bake.steps(model.inputs):
         show_progress(share)
     show_progress(1)

@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from argparse import Namespace
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from dataclasses import replace
@@ -28,9 +28,7 @@ _terminal: ContextVar[BinaryIO | None] = ContextVar("terminal", default=None)
 
 def read_look(args: Namespace, files_read: list[Path]) -> Recipe | None:
     if args.recipe:
-        recipe = load_recipe(args.recipe, files_read)
-        names = chosen_colorways(args, list(recipe.colorways))
-        return replace(recipe, colorways={name: recipe.colorways[name] for name in names})
+        return with_colorways(load_recipe(args.recipe, files_read), args.colorway)
     if args.swap:
         if len(args.swap) > limits.SWAPS:
             raise ColorwayError(f"{len(args.swap)} swaps are too many; the limit is {limits.SWAPS}")
@@ -73,11 +71,16 @@ def _swap(text: str) -> tuple[Color, Color]:
     return from_hex(old), from_hex(new)
 
 
-def chosen_colorways(args: Namespace, names: list[str]) -> list[str]:
-    for name in args.colorway or ():
+def only_colorways(chosen: Sequence[str] | None, names: list[str]) -> list[str]:
+    for name in chosen or ():
         if name not in names:
             raise unknown(name, names, "colorway")
-    return [name for name in names if name in (args.colorway or names)]
+    return [name for name in names if name in (chosen or names)]
+
+
+def with_colorways(recipe: Recipe, chosen: Sequence[str] | None) -> Recipe:
+    names = only_colorways(chosen, list(recipe.colorways))
+    return replace(recipe, colorways={name: recipe.colorways[name] for name in names})
 
 
 def image_format(args: Namespace) -> str | None:

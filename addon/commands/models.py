@@ -1,14 +1,18 @@
 """What the commands that open a model share."""
 
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
+import bpy
 from bpy.types import Image, Material, Mesh, Object
 
+from ..blender.bake.inputs import InputReader
 from ..blender.bake.ownership import Role
+from ..blender.bake.plan import Variant, plan
 from ..blender.data import images, owned
 from ..blender.data.operators import quiet
 from ..blender.data.saved import live_of
@@ -16,15 +20,18 @@ from ..blender.data.slots import assign
 from ..blender.edit import recipes
 from ..blender.edit.material_setup import has_bare_colors, set_up, wire_image
 from ..blender.export import instances
+from ..blender.export.kept_materials import KeptMaterials
 from ..blender.export.loading import load_model, model_files
 from ..blender.live import handlers
 from ..blender.material.colorways import Colorways, shown_colorway
 from ..blender.material.sources import Flat
 from ..blender.material.stack import Stack, has_layers, materials_of
+from ..color.pixels import Pixels
 from ..errors import ColorwayError
 from ..files.images import read_image
+from ..files.recipes import load_recipe
 from ..stack.recipe import Recipe
-from .common import chosen_colorways, read_look
+from .common import only_colorways, read_look, with_colorways
 
 
 @dataclass
@@ -40,42 +47,92 @@ class OpenedModel:
         """Also the objects that show only as instances of these."""
         return [*self.objects, *instances.instanced(self.objects)]
 
+    def variants(self, objects: list[Object], reader: InputReader | None = None) -> list[Variant]:
+        """What there is to bake, in the colorways that were asked for."""
+        found = plan(objects, True, reader)
+        return [k for k in found if Colorways.of(k.target.material) not in self.other_lists]
 
-@contextmanager
+
+@dataclass(frozen=True)
+class Look:
+    """What to put on a model. With no recipe, it keeps the layers that it has."""
+
+    recipe: Recipe | None = None
+    colorways: Sequence[str] | None = None  # Only these.
+    image: Path | None = None  # A texture for materials that have none.
+    inputs: Sequence[Path] = ()  # The files that the recipe was read from.
+
+    @staticmethod
+    def read(args: Namespace) -> "Look":
+        inputs: list[Path] = []
+        return Look(read_look(args, inputs), args.colorway, args.image, inputs)
+
+    @staticmethod
+    def of(recipe: Recipe | Path | str | None, colorways: Sequence[str] | None = None) -> "Look":
+        inputs: list[Path] = []
+        colorways = [colorways] if isinstance(colorways, str) else colorways
+        if isinstance(recipe, Path | str):
+            recipe = load_recipe(recipe, inputs)
+        return Look(recipe and with_colorways(recipe, colorways), colorways, None, inputs)
+
+    @cached_property
+    def image_pixels(self) -> Pixels:
+        assert self.image
+        return read_image(self.image)
+
+
 def opened(
     args: Namespace, only_visible: bool = False, needs_look: bool = True
+) -> AbstractContextManager[OpenedModel]:
+    return open_model(args.model, Look.read(args) if needs_look else None, args.out, only_visible)
+
+
+@contextmanager
+def open_model(
+    path: Path,
+    look: Look | None,
+    out: Path,
+    only_visible: bool = False,
+    kept: KeptMaterials | None = None,
 ) -> Iterator[OpenedModel]:
     """The model with the look on it. Blender's own printing is kept quiet meanwhile."""
-    inputs: list[Path] = []
-    recipe = read_look(args, inputs) if needs_look else None
+    if not bpy.app.background:
+        raise ColorwayError(
+            f"{path}: opening it would close the open file; in a window, use bpy.ops.colorway"
+        )
     with quiet(), handlers.available():
-        objects = [obj for obj in load_model(args.model) if obj.visible_get() or not only_visible]
-        model = OpenedModel(objects, [*inputs, *model_files(args.model)])
+        loaded = kept.load(path) if kept else load_model(path)
+        objects = [obj for obj in loaded if obj.visible_get() or not only_visible]
+        model = OpenedModel(objects, [*(look.inputs if look else ()), *model_files(path)])
         try:
             if not objects:
                 raise ColorwayError("all of its objects are hidden")
-            if needs_look:
-                _put_look_on(model, args, recipe)
+            if look:
+                _put_look_on(model, look, kept)
             else:
                 _show_bare_colors(model.with_instanced)
             yield model
         except ColorwayError as error:
-            named = str(args.model) in str(error) or str(args.out) in str(error)
-            raise ColorwayError(str(error) if named else f"{args.model}: {error}") from None
+            if str(path) in str(error) or str(out) in str(error):
+                raise
+            raise ColorwayError(f"{path}: {error}") from None
 
 
-def _put_look_on(model: OpenedModel, args: Namespace, recipe: Recipe | None) -> None:
-    objects = model.with_instanced
-    if args.image:
-        model.inputs.append(args.image)
-        _give_texture(objects, images.new_image(args.image.name, read_image(args.image)))
+def _put_look_on(model: OpenedModel, look: Look, kept: KeptMaterials | None) -> None:
+    objects, recipe = model.with_instanced, look.recipe
+    if look.image:
+        model.inputs.append(look.image)
+        _give_texture(objects, images.new_image(look.image.name, look.image_pixels))
     if recipe is None:
-        _choose_colorways(model, args)
+        _choose_colorways(model, look.colorways)
         return
     _show_bare_colors(objects)
     local = [obj for obj in objects if not obj.library]
+    known = kept.exchange(objects, recipe) if kept else []
     materials = recolorable(materials_of(objects), model.notes)
-    for material in recipes.attach(materials, recipe, objects):
+    if done := list(filter(has_layers, known)):
+        materials = [k for k in materials if k not in done and recipe.for_material(k.name).layers]
+    for material in recipes.attach(materials, recipe, objects) if materials else ():
         assign(local, material, material)  # A bake would go on showing the earlier look.
 
 
@@ -84,14 +141,14 @@ def _show_bare_colors(objects: list[Object]) -> None:
         set_up(obj)
 
 
-def _choose_colorways(model: OpenedModel, args: Namespace) -> None:
+def _choose_colorways(model: OpenedModel, chosen: Sequence[str] | None) -> None:
     objects = model.with_instanced
     materials = materials_of(objects)
     if not any(map(has_layers, materials)):
         raise ColorwayError("it has no Colorway layers; give --recipe, --swap or --palette")
     lists = dict.fromkeys(filter(None, map(Colorways.of, materials)))
-    wanted = set(chosen_colorways(args, [name for each in lists for name in each.names]))
-    for each in lists if args.colorway else ():
+    wanted = set(only_colorways(chosen, [name for each in lists for name in each.names]))
+    for each in lists if chosen else ():
         if wanted.isdisjoint(each.names):
             model.other_lists.append(each)
             continue

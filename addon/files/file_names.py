@@ -24,15 +24,15 @@ def safe_name(text: str) -> str:
 def distinct_names(names: Sequence[str]) -> list[str]:
     """Safe file stems, numbered where a file system would take two for the same."""
     stems = [safe_name(name) for name in names]
-    wanted = {_folded(stem) for stem in stems}  # A number never takes another's own name.
+    wanted = {folded(stem) for stem in stems}  # A number never takes another's own name.
     given: set[str] = set()
     result = []
     for stem in stems:
         choice, number = stem, 1
-        while _folded(choice) in given or (number > 1 and _folded(choice) in wanted):
+        while folded(choice) in given or (number > 1 and folded(choice) in wanted):
             number += 1
             choice = f"{stem}_{number}"
-        given.add(_folded(choice))
+        given.add(folded(choice))
         result.append(choice)
     return result
 
@@ -41,6 +41,6 @@ def _cut(name: str) -> str:
     return name.encode()[:NAME_BYTES].decode(errors="ignore").rstrip(" .")
 
 
-def _folded(name: str) -> str:
+def folded(name: str) -> str:
     """Windows compares in upper case, and macOS folded and decomposed."""
     return unicodedata.normalize("NFD", unicodedata.normalize("NFD", name).upper().casefold())

@@ -10,9 +10,14 @@ from pathlib import Path
 from typing import Self
 
 from ..errors import ColorwayError
+from .file_names import folded
 from .reading import cause
 
 _WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.0)  # Seconds between tries.
+
+
+class OutputError(ColorwayError):
+    """The fault lies with the place to write to, and not with an input."""
 
 
 class Outputs:
@@ -24,6 +29,7 @@ class Outputs:
         self._inputs: set[tuple[int, int]] = set()
         self._stages: dict[tuple[int, int], tuple[Path, Path]] = {}
         self._made: list[Path] = []
+        self._claimed: set[Path] = set()
         self._lock = threading.Lock()
         self.protect(inputs)
 
@@ -47,6 +53,13 @@ class Outputs:
             self.paths.append(path)
             return self._stages[key][1] / "new" / path.name
 
+    def claim(self, path: Path) -> None:
+        """Stages a file that no earlier claim may share, on any file system."""
+        if (key := path.with_name(folded(path.name))) in self._claimed:
+            raise OutputError(f"{path}: two different outputs have this name")
+        self._claimed.add(key)
+        self.stage(path)
+
     def write(self, path: Path, data: bytes) -> None:
         staged = self.stage(path)
         with _writing(path):
@@ -55,7 +68,7 @@ class Outputs:
                     stream.write(data)
             except FileExistsError:
                 if staged.read_bytes() != data:
-                    raise ColorwayError(f"{path}: two different outputs have this name") from None
+                    raise OutputError(f"{path}: two different outputs have this name") from None
 
     def __enter__(self) -> Self:
         return self
@@ -66,7 +79,7 @@ class Outputs:
             if error is None:
                 published = self._publish()
             elif isinstance(error, OSError) and self.paths:
-                raise ColorwayError(f"{self._blamed(error)}: {cause(error)}") from error
+                raise OutputError(f"{self._blamed(error)}: {cause(error)}") from error
         finally:
             self.paths = published
             for _, hidden in self._stages.values():
@@ -87,11 +100,11 @@ class Outputs:
         if not path.exists():
             return
         if _identity(path) in self._inputs:
-            raise ColorwayError(f"{path}: this would overwrite an input; choose another name")
+            raise OutputError(f"{path}: this would overwrite an input; choose another name")
         if not path.is_file():
-            raise ColorwayError(f"{path}: cannot be written: it is a folder or a device")
+            raise OutputError(f"{path}: cannot be written: it is a folder or a device")
         if not os.access(path, os.W_OK):
-            raise ColorwayError(f"{path}: cannot be written: the file is read-only")
+            raise OutputError(f"{path}: cannot be written: the file is read-only")
 
     def _make_folder(self, folder: Path) -> None:
         for part in (*reversed(folder.parents), folder):
@@ -159,9 +172,9 @@ def _writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise ColorwayError(f"{path}: cannot be written: {cause(error)}") from error
+        raise OutputError(f"{path}: cannot be written: {cause(error)}") from error
     except UnicodeEncodeError as error:
-        raise ColorwayError(
+        raise OutputError(
             f"{path}: cannot be written: this system's file names are {error.encoding}; "
             "use a UTF-8 locale"
         ) from error

@@ -39,7 +39,9 @@ def _warn(layout: UILayout, context: Context, text: str) -> None:
 
 
 def _draw_entry(menu: Menu, _: Context) -> None:
-    menu.layout.operator("colorway.export_model", text="Colorway: Export Model (.glb/.fbx/.obj)")
+    menu.layout.operator(
+        "colorway.export_model", text="Colorway: Export Model (.glb/.usdz/.fbx/.obj)"
+    )
 
 
 # Blender's own menus and panels, and whether ours goes before or after what they draw.

@@ -190,8 +190,8 @@ def test_vertex_colors_need_no_material():
 def test_a_suffix_that_cannot_be_written_is_refused(capfd):
     quad()
     save()
-    assert main(f"bake model.blend {LOOK} -o out.usdz".split()) == 1
-    assert "cannot write .usdz" in capfd.readouterr().err and not Path("out.usdz").exists()
+    assert main(f"bake model.blend {LOOK} -o out.abc".split()) == 1
+    assert "cannot write .abc" in capfd.readouterr().err and not Path("out.abc").exists()
 
 
 @pytest.mark.parametrize("command", ["attach -o out.blend", "export --engine godot -o out"])

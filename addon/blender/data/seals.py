@@ -21,7 +21,7 @@ from .saved import material_data
 def seal(block: Material | Image) -> None:
     block["colorway_seal"] = _checksum(block)
     if isinstance(block, Image):
-        block["colorway_pixels"] = json.dumps(_tile_checksums(block))
+        block["colorway_pixels"] = json.dumps(tile_checksums(block))
 
 
 def is_untouched(block: ID) -> bool:
@@ -34,7 +34,7 @@ def is_untouched(block: ID) -> bool:
         return all(map(is_untouched, baked_images(block)))
     # A file that was deleted holds nothing to lose.
     sealed = json.loads(block["colorway_pixels"])
-    return not block.is_dirty and _tile_checksums(block).items() <= sealed.items()
+    return not block.is_dirty and tile_checksums(block).items() <= sealed.items()
 
 
 def baked_images(material: Material) -> list[Image]:
@@ -56,7 +56,7 @@ def keep_if_edited(material: Material) -> bool:
     return True
 
 
-def _tile_checksums(image: Image) -> dict[str, int]:
+def tile_checksums(image: Image) -> dict[str, int]:
     found = {}
     for tile in images.tiles(image):
         with suppress(OSError):
@@ -68,7 +68,7 @@ def _tile_checksums(image: Image) -> dict[str, int]:
 def _checksum(block: Material | Image) -> str:
     own = sorted(key for key in block.keys() if not key.startswith("colorway"))  # noqa: SIM118
     custom = [(key, str(block[key])) for key in own if key not in block.bl_rna.properties]
-    parts = _of_image(block) if isinstance(block, Image) else _of_material(block)
+    parts = _of_image(block) if isinstance(block, Image) else material_state(block)
     state = block.name, block.use_fake_user, bool(block.asset_data), custom, *parts
     return f"{zlib.crc32(ascii(state).encode()):x}"
 
@@ -79,7 +79,7 @@ def _of_image(image: Image) -> Iterator[object]:
     yield image.source, image.alpha_mode, image.colorspace_settings.name, images.tiles(image)
 
 
-def _of_material(material: Material) -> Iterator[object]:
+def material_state(material: Material) -> Iterator[object]:
     yield from _animation(material.animation_data)
     yield from settings_of(material, _animated(material.animation_data))
     if material.node_tree:

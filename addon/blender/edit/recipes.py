@@ -201,7 +201,7 @@ def copy_stack(source: Material, targets: Sequence[Material]) -> list[Material]:
     has_limit = any(k.values["limit"] for layers in recipe.stacks().values() for k in layers)
     unfit = [k for k in targets if has_limit and not limits_fit(stack, Stack(k))]
     listed = colorways.materials if colorways else []
-    attach(targets, _without_parts(recipe))
+    attach(targets, without_parts(recipe))
     for material in targets if has_limit else ():
         _fit_limits(material, material not in unfit)
     if colorways and colorways.entries:
@@ -215,8 +215,8 @@ def copy_stack(source: Material, targets: Sequence[Material]) -> list[Material]:
     return unfit
 
 
-def _without_parts(recipe: Recipe) -> Recipe:
-    """They are places on the source's faces, which no other material has."""
+def without_parts(recipe: Recipe) -> Recipe:
+    """They are places on one model's faces, which no other has."""
 
     def paints(values: Values) -> Values:
         swaps = [swatch for swatch in values.get("swaps", ()) if not swatch.is_part]

@@ -17,6 +17,8 @@ from ..bake.plan import Target, Variant, variants_of
 from ..bake.portable import is_portable
 from ..data.saved import live_of
 from ..material.colorways import UNNAMED, Colorways
+from ..material.reading import Reading
+from ..material.sources import VertexColors
 from ..material.stack import has_layers
 from . import own_variants
 
@@ -74,6 +76,13 @@ def needs_bake(material: Material) -> bool:
     return has_layers(material) or not is_portable(material)
 
 
+def has_vertex_colors(material: Material) -> bool:
+    try:
+        return isinstance(Reading.of(material).source(), VertexColors)
+    except ColorwayError:
+        return False
+
+
 class Appearance:
     """Materials that `to_bake` does not pick are left alone, but for a bake's other colorways.
 
@@ -82,11 +91,15 @@ class Appearance:
     """
 
     def __init__(
-        self, objects: Sequence[Object], to_bake: Callable[[Material], bool], for_blender: bool
+        self,
+        objects: Sequence[Object],
+        to_bake: Callable[[Material], bool],
+        for_blender: bool,
+        reader: InputReader | None = None,
     ) -> None:
         self.objects, self._to_bake, self._for_blender = objects, to_bake, for_blender
         self.notes: list[str] = []
-        self._reader, self._wearers = InputReader(), wearers(objects)
+        self._reader, self._wearers = reader or InputReader(), wearers(objects)
         self._planned: dict[Material, list[Variant]] = {}
         self.wearings = [each for material in self._wearers for each in self._wearings(material)]
         # For each mesh's own glTF variants: what goes in place of the materials that they name.

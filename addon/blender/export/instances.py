@@ -122,7 +122,7 @@ def make_real(
     for obj in frozen:
         _freeze(temporary, obj)
     for obj in filter(_has_shape_keys, objects):
-        _turn_off_modifiers(temporary, obj)
+        turn_off_modifiers(temporary, obj)
     return made
 
 
@@ -199,10 +199,10 @@ def replace_mesh(temporary: Temporary, obj: Object, mesh: Mesh) -> None:
             temporary.set(slot, "material", None)
             temporary.set(slot, "link", "DATA")
     temporary.set(obj, "data", mesh)
-    _turn_off_modifiers(temporary, obj)
+    turn_off_modifiers(temporary, obj)
 
 
-def _turn_off_modifiers(temporary: Temporary, obj: Object) -> None:
+def turn_off_modifiers(temporary: Temporary, obj: Object) -> None:
     for modifier in (modifier for modifier in obj.modifiers if modifier.type != "ARMATURE"):
         temporary.set(modifier, "show_viewport", False)
         temporary.set(modifier, "show_render", False)

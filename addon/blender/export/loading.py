@@ -43,8 +43,11 @@ _NEVER_LOST = {
 _EXTENSIONS = "colorway_gltf_extensions"  # On the scene: the others that its model came with.
 
 
-def load_model(path: Path) -> list[Object]:
-    """Returns the scene's objects. Of a model's own glTF variants, they wear the default."""
+def load_model(path: Path, keep_materials: bool = False) -> list[Object]:
+    """Returns the scene's objects. Of a model's own glTF variants, they wear the default.
+
+    With `keep_materials`, those of the open file stay in it, unless the model is a .blend.
+    """
     suffix = path.suffix.lower()
     if suffix not in MODEL_SUFFIXES:
         raise ColorwayError(
@@ -54,7 +57,9 @@ def load_model(path: Path) -> list[Object]:
         if not stream.read(1):
             raise ColorwayError(f"{path}: cannot be read: the file is empty")
     failure = f"{path}: cannot be read as a {suffix} model"
-    if suffix != ".blend":
+    if suffix != ".blend" and keep_materials:
+        _empty_scene()
+    elif suffix != ".blend":
         run_operator(bpy.ops.wm.read_homefile, failure, use_empty=True, use_factory_startup=True)
     group, name, options = _OPENERS[suffix]
     document = _gltf_document(path) if suffix in GLTF_SUFFIXES else {}
@@ -74,6 +79,17 @@ def load_model(path: Path) -> list[Object]:
     if not objects or (suffix == ".obj" and not any(mesh.polygons for mesh in bpy.data.meshes)):
         raise ColorwayError(f"{path}: there is no model in this file")
     return objects
+
+
+def _empty_scene() -> None:
+    """A new one, since importers also leave frame rates and lists of variants on the scene."""
+    data = bpy.data
+    kinds = data.scenes, data.objects, data.collections, data.meshes, data.actions, data.armatures
+    others = data.cameras, data.lights, data.curves, data.pointclouds, data.worlds
+    old = [block for blocks in (*kinds, *others) for block in blocks]
+    scene = bpy.context.window_manager.windows[0].scene = data.scenes.new("Next")
+    data.batch_remove(old)
+    scene.name = "Scene"
 
 
 def _gltf_document(path: Path) -> gltf_file.Json:

@@ -1,16 +1,17 @@
-"""Export Model: the objects with their colorways baked, as .glb, .gltf, .fbx or .obj."""
+"""Export Model: the objects with their colorways baked, as glTF, USD, FBX or OBJ."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import bpy
 from bpy.types import Collection, Material, Object
 
-from ...choices import EXPORT_SUFFIXES, GLTF_SUFFIXES
+from ...choices import GLTF_SUFFIXES, USD_SUFFIXES
 from ...errors import ColorwayError
 from ...files.file_names import distinct_names
-from ...files.images import FORMATS
 from ...files.output import Outputs
+from ...files.shrinking import TextureLimits
 from ..bake.run import Bake
 from ..data import images
 from ..data.saved import live_of
@@ -19,25 +20,36 @@ from ..live import sync
 from ..material.colorways import Colorways
 from ..material.stack import has_layers, materials_of
 from . import fbx_obj, gltf, instances, loading, own_variants, selection, swapping
-from .appearance import Appearance, is_recolored, needs_bake
+from .appearance import Appearance, has_vertex_colors, is_recolored, needs_bake
 from .gltf_file import texture_folder
+from .gltf_textures import shrink_images
+from .image_nodes import shrink_nodes
 from .other_maps import OtherMaps
+from .settings import ExportSettings
+from .shared_work import SharedWork
 
-_COMPANIONS = {".gltf": ".bin", ".obj": ".mtl"}  # These also get a folder of textures.
+__all__ = ["ExportSettings", "Report", "export_model", "export_paths"]
 
-
-@dataclass(frozen=True)
-class ExportSettings:
-    one_file: bool = True  # All colorways as variants, where the format has them.
-    apply_modifiers: bool = True
-    format: str | None = None  # Of the baked textures: a key of FORMATS. None is PNG.
-    size: int | None = None  # Of their longer side. None keeps the source's.
+# The formats that have a folder of textures, and any other file that lies beside theirs.
+_COMPANIONS = {".gltf": [".bin"], ".obj": [".mtl"], ".usdc": []}
 
 
 @dataclass(frozen=True)
 class Report:
     paths: list[Path]  # Every file that was written, the models first.
     notes: list[str]
+
+    @property
+    def size(self) -> int:
+        """Of all files, in bytes."""
+        return sum(path.stat().st_size for path in self.paths)
+
+    @property
+    def summary(self) -> str:
+        count, size = len(self.paths), self.size
+        what = self.paths[0].name if count == 1 else f"{count} files"
+        amount = f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{-(-size // 1000)} kB"
+        return f"Wrote {what}, {amount}{' in all' if count > 1 else ''}"
 
 
 @dataclass(frozen=True)
@@ -52,10 +64,20 @@ class ModelFile:
     bake: Bake
     other_maps: OtherMaps
     settings: ExportSettings
+    work: SharedWork
 
     @property
     def objects(self) -> Sequence[Object]:
         return self.appearance.objects
+
+    @property
+    def limits(self) -> TextureLimits:
+        return self.settings.limits(self.path.suffix.lower())
+
+    @property
+    def has_limits(self) -> bool:
+        """Whether even the model's own textures may have to change."""
+        return self.settings.is_small or "webp" not in self.limits.formats
 
 
 def export_paths(
@@ -63,9 +85,9 @@ def export_paths(
 ) -> list[Path]:
     """The model files and their companions, and what their texture folders already hold."""
     paths = list(_files(_colorways(selection.shown(objects), settings), path, settings))
-    if suffix := _COMPANIONS.get(path.suffix.lower()):
+    if (suffixes := _COMPANIONS.get(path.suffix.lower())) is not None:
         textures = [k for each in paths for k in sorted(texture_folder(each).glob("*"))]
-        paths += [each.with_suffix(suffix) for each in paths] + textures
+        paths += [each.with_suffix(suffix) for each in paths for suffix in suffixes] + textures
     return paths
 
 
@@ -76,35 +98,56 @@ def export_model(
     protected: Sequence[Path] = (),
 ) -> Report:
     """Writes all files or none, and leaves the scene as it was."""
-    chosen, objects = objects, selection.shown(objects)
+    settings.check(path, path.suffix.lower() or ".")
+    check_layered(objects, settings)
+    with Outputs([*protected, *images.files_in_use()]) as outputs, SharedWork() as work:
+        notes = write_model(objects, path, settings, outputs, work)
+    return Report(outputs.paths, notes)
+
+
+def write_model(
+    chosen: Sequence[Object],
+    path: Path,
+    settings: ExportSettings,
+    outputs: Outputs,
+    work: SharedWork,
+    origin: Object | None = None,
+) -> list[str]:
+    """Returns notes. With `origin`, the model is moved so that this object stands at 0, 0, 0."""
+    objects, suffix = selection.shown(chosen), path.suffix.lower()
     names = _colorways(objects, settings)
     files = _files(names, path, settings)
-    _check(chosen, objects, path, settings)
     sync.sync(_layered(objects, settings))
-    with Outputs([*protected, *images.files_in_use()]) as outputs, Temporary() as temporary:
-        for each in files:  # So that a file in the way is reported before the work.
-            outputs.stage(each)
+    with Temporary() as temporary:
+        for each in files:  # So that a file in the way, or another model's, is reported early.
+            outputs.claim(each)
         temporary.enter_context(object_mode())
         own_variants.make_readable(temporary)
-        sync.sync(own_variants.all_materials(objects))
+        if in_variants := own_variants.all_materials(objects):
+            sync.sync(in_variants)
         objects = selection.with_relatives(temporary, objects)
         selection.keep_pose(temporary, objects)
         collection = temporary.collection(objects)
-        notes = _hidden_notes(chosen, objects)
+        notes = selection.hidden_notes(k for k in set(chosen) - set(objects) if k.material_slots)
         notes += instances.modifier_notes(objects, settings.apply_modifiers)
         for obj in instances.make_real(temporary, objects, settings.apply_modifiers):
             collection.objects.link(obj)
         objects = list(collection.objects)
         objects += instances.instanced(objects)
-        appearance = Appearance(objects, lambda k: _to_bake(k, path, settings), for_blender=False)
-        bake = swapping.scratch_bake(temporary, appearance, settings.format, settings.size)
-        write = _write_gltf if _is_gltf(path) else _write_fbx_or_obj
-        maps = OtherMaps(temporary, objects)
+        appearance = Appearance(
+            objects, lambda k: _to_bake(k, suffix, settings), False, work.reader()
+        )
+        bake = swapping.scratch_bake(
+            temporary, appearance, *settings.for_bake, work.baked(), work.new_folder()
+        )
+        if origin:  # Only now, since a color may depend on where an object stands.
+            selection.move_to_origin(temporary, list(collection.objects), origin)
+        write = _write_gltf if suffix in GLTF_SUFFIXES else _write_other
+        ready = collection, appearance, bake, OtherMaps(temporary, objects), settings, work
+        variants = names if settings.has_variants(suffix) else []
         for each, colorway in files.items():
-            variants = names if settings.one_file else []
-            job = ModelFile(each, colorway, variants, collection, appearance, bake, maps, settings)
-            notes += write(job, outputs)
-    return Report(outputs.paths, list(dict.fromkeys([*notes, *appearance.notes])))
+            notes += write(ModelFile(each, colorway, variants, *ready), outputs)
+    return list(dict.fromkeys([*notes, *appearance.notes]))
 
 
 def _write_gltf(file: ModelFile, outputs: Outputs) -> list[str]:
@@ -115,28 +158,45 @@ def _write_gltf(file: ModelFile, outputs: Outputs) -> list[str]:
     )
     with Temporary() as scratch:
         document = writer.document(scratch.folder(), file.colorway, file.variants)
+        if file.has_limits:
+            shrink_images(document, file.limits, file.work)
         document.save(file.path, outputs)
     return document.notes + loading.lost_extensions(document.json.get("extensionsUsed", ()))
 
 
-def _write_fbx_or_obj(file: ModelFile, outputs: Outputs) -> list[str]:
+def _write_other(file: ModelFile, outputs: Outputs) -> list[str]:
     notes = loading.lost_extensions()
     if any(map(own_variants.entries, file.objects)):
         notes.append("The variants that the model came with are left out: only glTF holds them")
+    write = _write_usd if file.path.suffix.lower() in USD_SUFFIXES else _write_fbx_or_obj
+    return notes + write(file, outputs)
+
+
+def _write_usd(file: ModelFile, outputs: Outputs) -> list[str]:
+    if not bpy.app.build_options.usd:
+        raise ColorwayError(f"{file.path}: this build of Blender cannot write USD")
+    bpy.utils.expose_bundled_modules()
+    from . import usd_variants
+
+    return usd_variants.write(file, outputs)
+
+
+def _write_fbx_or_obj(file: ModelFile, outputs: Outputs) -> list[str]:
     with Temporary() as temporary:
-        swapping.put_on(temporary, file.appearance, file.bake, file.colorway, file.other_maps)
+        made = swapping.put_on(
+            temporary, file.appearance, file.bake, file.colorway, file.other_maps
+        )
+        if file.has_limits:
+            shrink_nodes(temporary, made.values(), file.limits, file.work)
         apply = file.settings.apply_modifiers
-        return notes + fbx_obj.write(file.collection, file.objects, apply, file.path, outputs)
+        return fbx_obj.write(file.collection, file.objects, apply, file.path, outputs)
 
 
-def _is_gltf(path: Path) -> bool:
-    return path.suffix.lower() in GLTF_SUFFIXES
-
-
-def _to_bake(material: Material, path: Path, settings: ExportSettings) -> bool:
-    is_converted = is_recolored(material) and bool(settings.format or settings.size)
-    loses_factor = not _is_gltf(path) and fbx_obj.has_color_factor(material)
-    return needs_bake(material) or is_converted or loses_factor
+def _to_bake(material: Material, suffix: str, settings: ExportSettings) -> bool:
+    is_converted = is_recolored(material) and any(settings.for_bake)
+    loses_factor = suffix not in GLTF_SUFFIXES and fbx_obj.has_color_factor(material)
+    loses_colors = suffix in USD_SUFFIXES and has_vertex_colors(material)
+    return needs_bake(material) or is_converted or loses_factor or loses_colors
 
 
 def _layered(objects: Sequence[Object], settings: ExportSettings) -> list[Material]:
@@ -152,32 +212,17 @@ def _colorways(objects: Sequence[Object], settings: ExportSettings) -> list[str]
 
 def _files(names: Sequence[str], path: Path, settings: ExportSettings) -> dict[Path, str | None]:
     """Each model file and its colorway. None is what the objects show."""
-    if path.suffix.lower() not in EXPORT_SUFFIXES:
-        raise ColorwayError(f"{path}: the name must end in one of {', '.join(EXPORT_SUFFIXES)}")
-    if len(names) < 2 or (settings.one_file and _is_gltf(path)):
+    if len(names) < 2 or settings.has_variants(path.suffix.lower()):
         return {path: None}
     stems = zip(distinct_names(names), names, strict=True)
     return {path.with_name(f"{path.stem}_{stem}{path.suffix}"): name for stem, name in stems}
 
 
-def _check(
-    chosen: Sequence[Object], objects: Sequence[Object], path: Path, settings: ExportSettings
-) -> None:
+def check_layered(chosen: Sequence[Object], settings: ExportSettings) -> None:
     if not chosen:
         raise ColorwayError("Nothing to export: select the objects first")
-    if not _layered(objects, settings) and _layered(chosen, settings):
+    if _layered(selection.shown(chosen), settings):
+        return
+    if _layered(chosen, settings):
         raise ColorwayError("Nothing to export: the objects that have layers are hidden")
-    if not _layered(objects, settings):
-        raise ColorwayError("Nothing to export: no material of these objects has a layer")
-    format = settings.format
-    if format and _is_gltf(path) and format not in swapping.PORTABLE_FORMATS:
-        raise ColorwayError(
-            f"{path}: glTF cannot hold {FORMATS[format].label} textures; use PNG, JPEG or WebP"
-        )
-
-
-def _hidden_notes(chosen: Sequence[Object], written: Sequence[Object]) -> list[str]:
-    left_out = set(chosen) - set(written)
-    names = sorted(f"'{obj.name}'" for obj in left_out if obj.material_slots)
-    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
-    return [f"Hidden, and so left out: {', '.join(names[:3])}{more}"] if names else []
+    raise ColorwayError("Nothing to export: no material of these objects has a layer")

@@ -1,6 +1,6 @@
 """Which objects Export Model writes: those that show, and what holds and moves them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import bpy
 from bpy.types import ArmatureModifier, Mesh, Object
@@ -20,6 +20,12 @@ def shown(objects: Sequence[Object]) -> list[Object]:
     rendered = _rendered(bpy.context.scene.collection)
     visible = (obj for obj in dict.fromkeys(objects) if obj.visible_get() and obj not in shapes)
     return [obj for obj in visible if obj in rendered or obj.select_get()]
+
+
+def hidden_notes(left_out: Iterable[Object]) -> list[str]:
+    names = sorted(f"'{obj.name}'" for obj in left_out)
+    more = f" and {len(names) - 3} more" if len(names) > 3 else ""
+    return [f"Hidden, and so left out: {', '.join(names[:3])}{more}"] if names else []
 
 
 def _rendered(collection: bpy.types.Collection) -> set[Object]:
@@ -56,3 +62,12 @@ def keep_pose(temporary: Temporary, objects: Sequence[Object]) -> None:
         temporary.callback(setattr, shape, "value", shape.value)
     temporary.callback(setattr, in_layer, "active", in_layer.active)
     temporary.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
+
+
+def move_to_origin(temporary: Temporary, objects: Sequence[Object], origin: Object) -> None:
+    """By their delta locations, which their keyframes leave alone."""
+    offset = origin.matrix_world.translation.copy()
+    for obj in (obj for obj in objects if obj.parent is None and offset.length):
+        temporary.callback(setattr, obj, "delta_location", obj.delta_location[:])
+        obj.delta_location -= offset
+    bpy.context.view_layer.update()

@@ -87,18 +87,18 @@ def _replace(stage: Usd.Stage, graph: Depsgraph, live: dict[str, Material]) -> l
     return notes + appearance.notes
 
 
-def _object_key(name: str) -> str:
+def name_key(name: str) -> str:
     """USD replaces some characters of a name, and which depends on the export's options."""
     return re.sub(r"[^A-Za-z0-9]", "", name)
 
 
-def _mesh_of(prim: Usd.Prim) -> Usd.Prim:
+def mesh_of(prim: Usd.Prim) -> Usd.Prim:
     return prim.GetParent() if prim.IsA(UsdGeom.Subset) else prim
 
 
 def _object_names(prim: Usd.Prim) -> list[str]:
     """The likelier first. A mesh is below its object, unless the export has merged the two."""
-    mesh = _mesh_of(prim)
+    mesh = mesh_of(prim)
     owners = [mesh] if UsdGeom.Xformable(mesh).GetOrderedXformOps() else [mesh.GetParent(), mesh]
     exact = (each.GetAttribute("userProperties:blender:object_name") for each in (mesh, *owners))
     return [each.Get() for each in exact if each] or [each.GetName() for each in owners]
@@ -109,16 +109,14 @@ def _bindings(
 ) -> Iterator[Binding]:
     by_name = {
         (material, key(obj.name)): obj
-        for key in (_object_key, str)
+        for key in (name_key, str)
         for material in live.values()
         for obj in users.get(material, ())
     }
     for prim in stage.TraverseAll():
         path = UsdShade.MaterialBindingAPI(prim).GetDirectBinding().GetMaterialPath()
         if material := live.get(str(path)):
-            keys = (
-                (material, k) for name in _object_names(prim) for k in (name, _object_key(name))
-            )
+            keys = ((material, k) for name in _object_names(prim) for k in (name, name_key(name)))
             obj = next((by_name[key] for key in keys if key in by_name), None)
             yield Binding(prim, path, material, obj)
 
@@ -127,12 +125,12 @@ def _export_again(
     temporary: Temporary, objects: list[Object], graph: Depsgraph, bindings: list[Binding]
 ) -> tuple[Usd.Stage, dict[Material, str]]:
     """Hooks are not told the export's options, so those that matter are read off the stage."""
-    meshes = [UsdGeom.Mesh(_mesh_of(each.prim)) for each in bindings]
+    meshes = [UsdGeom.Mesh(mesh_of(each.prim)) for each in bindings]
     meshes = [mesh for mesh in meshes if mesh]
     time = Usd.TimeCode.EarliestTime()
     materials = [UsdShade.Material(k.prim.GetStage().GetPrimAtPath(k.path)) for k in bindings]
     subdivided = any(mesh.GetSubdivisionSchemeAttr().Get() != "none" for mesh in meshes)
-    maps = [k for mesh in meshes for k in _uv_maps(mesh.GetPrim())]
+    maps = [k for mesh in meshes for k in uv_maps(mesh.GetPrim())]
     file = temporary.folder() / "baked.usdc"
     _second.append({})
     try:
@@ -155,7 +153,7 @@ def _export_again(
     return Usd.Stage.Open(str(file)), paths
 
 
-def _uv_maps(mesh: Usd.Prim) -> list[UsdGeom.Primvar]:
+def uv_maps(mesh: Usd.Prim) -> list[UsdGeom.Primvar]:
     primvars = UsdGeom.PrimvarsAPI(mesh).GetPrimvars()
     return [each for each in primvars if each.GetTypeName() == Sdf.ValueTypeNames.TexCoord2fArray]
 
@@ -205,7 +203,7 @@ def _copy_new_maps(second: Usd.Stage, bindings: list[Binding]) -> list[str]:
     sources = {_object_names(prim)[0]: prim for prim in meshes}
     time, notes = Usd.TimeCode.EarliestTime(), []
     for binding in bindings:
-        mesh = _mesh_of(binding.prim)
+        mesh = mesh_of(binding.prim)
         if not binding.obj or not (source := sources.get(binding.obj.name)):
             continue
         layers = getattr(binding.obj.data, "uv_layers", ())
@@ -215,7 +213,7 @@ def _copy_new_maps(second: Usd.Stage, bindings: list[Binding]) -> list[str]:
         if next(corners) != next(corners):
             notes.append(f"The new UV map of '{binding.obj.name}' does not fit; press Bake first")
             continue
-        for each in _uv_maps(source):
+        for each in uv_maps(source):
             api, name = UsdGeom.PrimvarsAPI(mesh), each.GetPrimvarName()
             copy = api.CreatePrimvar(name, each.GetTypeName(), each.GetInterpolation())
             copy.GetAttr().Clear()

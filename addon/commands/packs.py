@@ -1,0 +1,126 @@
+"""`colorway bake` for many model files, of which one is open at a time."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+
+from ..blender.bake.run import Bake, BakedTexture, BakeSettings
+from ..blender.data import images
+from ..blender.edit.recipes import without_parts
+from ..blender.export.kept_materials import KeptMaterials
+from ..blender.export.model_export import ExportSettings, Report, check_layered, write_model
+from ..blender.export.packs import Pack
+from ..blender.export.shared_work import SharedWork
+from ..blender.live import handlers
+from ..errors import ColorwayError
+from ..files.file_names import folded, safe_name
+from ..files.output import Outputs
+from ..files.recipes import free_id
+from ..files.shrinking import TextureUse
+from .common import show_progress
+from .models import Look, OpenedModel, keep_only_shown, open_model
+
+ALL_FLAT = "colors are flat, so there is no texture; give a model file for -o"
+_Write = Callable[[Path, OpenedModel, Outputs, SharedWork], list[str]]
+
+
+def pack_models(
+    paths: Sequence[Path], look: Look, folder: Path, suffix: str, settings: ExportSettings
+) -> Report:
+    def write(path: Path, model: OpenedModel, outputs: Outputs, work: SharedWork) -> list[str]:
+        keep_only_shown(model)
+        check_layered(model.objects, settings)
+        return write_model(model.objects, folder / f"{path.stem}{suffix}", settings, outputs, work)
+
+    settings.check(folder, suffix)
+    _check_names(paths)
+    return _each(paths, look, folder, write)
+
+
+def _check_names(paths: Sequence[Path]) -> None:
+    by_name: dict[str, list[str]] = {}
+    for path in paths:
+        by_name.setdefault(folded(path.stem), []).append(str(path))
+    if clashes := [" and ".join(each) for each in by_name.values() if each[1:]]:
+        raise ColorwayError(
+            f"These would be written to one file; rename them or bake them apart: "
+            f"{'; '.join(clashes)}"
+        )
+
+
+def pack_textures(
+    paths: Sequence[Path], look: Look, folder: Path, settings: ExportSettings, pattern: str
+) -> Report:
+    """A texture that several models share is written once."""
+    written: dict[str, list[bytes]] = {}  # The digests of each one's tiles, by its name.
+
+    def write(path: Path, model: OpenedModel, outputs: Outputs, work: SharedWork) -> list[str]:
+        # Also the files of a .blend's own bakes.
+        on_disk = (k for k in bpy.data.images if k.filepath_raw and not k.packed_file)
+        outputs.protect(images.file_path(k, tile) for k in on_disk for tile in images.tiles(k))
+        scratch = BakeSettings(work.new_folder(), pattern, *settings.for_bake)
+        bake = Bake(model.variants(model.with_instanced, work.reader()), scratch, work.baked())
+        notes = bake.run(remember=False).notes
+        for texture in bake.textures:
+            files = _files(texture, settings, work)
+            digests = [hashlib.sha256(file.read_bytes()).digest() for file in files.values()]
+            name = texture.name
+            if written.get(folded(name), digests) != digests:
+                name = f"{safe_name(path.stem)}_{name}"
+                name += free_id(folded(name), set(written)).removeprefix(folded(name))
+                notes.append(f"Wrote {name}, since another model has another {texture.name}")
+            if folded(name) not in written:
+                written[folded(name)] = digests
+                for tile, file in files.items():
+                    place = (folder / texture.file_name(tile, name)).with_suffix(file.suffix)
+                    outputs.write(place, file.read_bytes())
+        return notes
+
+    report = _each(paths, look, folder, write)
+    if not report.paths:
+        raise ColorwayError(f"All {ALL_FLAT}, or --as")
+    return report
+
+
+def _files(texture: BakedTexture, settings: ExportSettings, work: SharedWork) -> dict[int, Path]:
+    files = {tile: file for tile, file in texture.files.items() if isinstance(file, Path)}
+    if not settings.is_small:
+        return files
+    like = texture.input.like
+    use = TextureUse(
+        is_color=not texture.is_data,
+        has_alpha=texture.variant.shows_alpha,
+        is_pixelated=like is not None and like.interpolation == "Closest",
+    )
+    limits = settings.limits("")
+    return {k: work.shrunk(v.read_bytes(), texture.name, use, limits) for k, v in files.items()}
+
+
+def _each(paths: Sequence[Path], look: Look, folder: Path, write: _Write) -> Report:
+    pack, look = Pack(), _for_any_model(look) if paths[1:] else look
+    with Outputs(paths) as outputs, SharedWork() as work, handlers.available():
+        kept = KeptMaterials(work)
+        for number, path in enumerate(paths):
+            show_progress(number / len(paths))
+            with (
+                pack.model(str(path)) as notes,
+                open_model(path, look, folder, True, kept) as model,
+            ):
+                outputs.protect(model.inputs)
+                notes += [*model.notes, *write(path, model, outputs, work)]
+        pack.check()
+    show_progress(1)
+    return Report(outputs.paths, pack.notes)
+
+
+def _for_any_model(look: Look) -> Look:
+    """`colorway find` lists parts of one model. While none has a look of its own, they can go."""
+    if look.recipe is None:
+        return look
+    layers = (layer for each in look.recipe.stacks().values() for layer in each)
+    parts = (k for layer in layers for k in layer.values.get("swaps", ()) if k.is_part)
+    is_idle = not any(part.new or part.has_finish for part in parts)
+    return replace(look, recipe=without_parts(look.recipe)) if is_idle else look
