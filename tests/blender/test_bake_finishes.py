@@ -1,5 +1,6 @@
 """Roughness, metallic and coat through Bake and the exports, against values worked out by hand."""
 
+import json
 from dataclasses import replace
 
 import bpy
@@ -14,13 +15,14 @@ from colorway.addon.blender.data.links import feed, plug, upstream
 from colorway.addon.blender.edit import parts, recipes
 from colorway.addon.blender.material.colorways import Colorways
 from colorway.addon.blender.material.stack import Stack
+from colorway.addon.cli import main
 from colorway.addon.errors import ColorwayError
-from colorway.addon.files.images import read_image
+from colorway.addon.files.images import encode_image, read_image
 from colorway.addon.methods.registry import METHODS
 from colorway.addon.stack.recipe import Recipe
 from colorway.addon.stack.swatches import Swatch
 from exports import exported, linked_copy, plain_export
-from materials import BLUE, GREEN, RED, SIDE, Case, linear
+from materials import BLUE, GREEN, RED, SIDE, Case, add, halves, linear
 from mathutils import Vector
 from models import Gltf, show_variant, state, validate
 
@@ -131,6 +133,22 @@ def color_behind_nodes(c):
     c.set(c.add("Gamma", c.color, 1).outputs[0])
 
 
+def vertex_colors(c):
+    packed(c)
+    c.set(c.vertex_colors())
+
+
+def nodes_after_the_layer(c):
+    packed(c)
+    c.after_layers = lambda layer: c.set(c.add("Gamma", layer.output("color"), 1.5).outputs[0])
+
+
+def in_the_colors_alpha(c):
+    c.texture.image = scenes.user_image(np.dstack([halves()[..., :3], 255 - roughness()]))
+    c.texture.image.alpha_mode = "CHANNEL_PACKED"
+    c.set(c.add("Invert", 1, c.texture.outputs["Alpha"]).outputs[0], "Roughness")
+
+
 def behind_a_curve(c):
     node = data_map(c, gray((np.sqrt(roughness() / 255) * 255 + 0.5).astype(np.uint8)), "rough.png")
     c.set(c.add("Math", node.outputs[0], 2, operation="POWER").outputs[0], "Roughness")
@@ -144,9 +162,15 @@ def lying_otherwise(c):
 
 FROM_TEXELS = [
     *(packed, finer, coarser, with_a_factor, separate, deep, tagged_as_color),
-    *(smoothness, smoothness_in_a_mask_map, plain),
+    *(smoothness, smoothness_in_a_mask_map, in_the_colors_alpha, plain),
 ]
-WITH_CYCLES = [behind_a_curve, lying_otherwise]
+WITH_CYCLES = [
+    color_behind_nodes,
+    vertex_colors,
+    nodes_after_the_layer,
+    behind_a_curve,
+    lying_otherwise,
+]
 
 
 def finished(build, looks=LOOKS):
@@ -160,6 +184,8 @@ def finished(build, looks=LOOKS):
     layer = METHODS["regions"].layer({"swaps": next(iter(swaps.values()))}, "paint")
     changes = {name: {"paint": {"swaps": each}} for name, each in swaps.items()}
     recipes.attach([case.material], Recipe((layer,), changes))
+    case.after_layers(Stack(case.material).layers[0])
+    bpy.context.view_layer.update()
     return case
 
 
@@ -351,6 +377,99 @@ def test_parts_on_shared_texels_differ_in_finish_alone(build, tmp_path, passes):
     scenes.reset()
     bpy.ops.import_scene.fbx(filepath=str(tmp_path / "model.fbx"))
     assert seen()[:2] == about(wanted[:2])
+
+
+def test_a_mask_limits_the_baked_finish(passes):
+    case = finished(packed)
+    mask = scenes.user_image(gray(np.where(roughness(32) == 51, 0, 255).astype("u1")), "mask")
+    layer = Stack(case.material).layers[0]
+    Colorways.of(case.material).write(layer, {"limit": images.BlenderPicture(mask)})
+    ops.bake()
+    assert seen() == about([(0.8, 0.2, 0.6), (0, 1, 1), (0.6, 0, 0)]) and not passes
+
+
+def test_a_shader_inside_a_group_is_baked_and_exported(tmp_path):
+    def build(c):
+        def shader(tree, given):
+            node = add(tree, "BsdfPrincipled", given["Color"], 1, given["Alpha"])
+            tree.interface.items_tree["Alpha"].name = "Rough"
+            return node.outputs[0]
+
+        rough = data_map(c, gray(roughness()), "rough.png").outputs[0]
+        c.tree.nodes.remove(c.shader)
+        c.group({"Color": c.color, "Alpha": rough}, shader)
+
+    case = finished(build)
+    exported([case.obj], tmp_path / "model.glb")
+    ops.bake()
+    (group,) = (node for node in case.obj.active_material.node_tree.nodes if node.type == "GROUP")
+    assert images.read_pixels(map_at(None, group.inputs[1]))[10, [3, 12], 0].tolist() == [204, 153]
+    import_glb(tmp_path / "model.glb")
+    assert seen() == about([CHANGED[0], *OWN[1:]])
+
+
+def test_each_udim_tile_gets_its_finish(tmp_path):
+    def tiled(name, *tiles):
+        for number, pixels in enumerate(tiles, 1001):
+            (tmp_path / f"{name}.{number}.png").write_bytes(encode_image(pixels))
+        image = bpy.data.images.load(str(tmp_path / f"{name}.1001.png"))
+        image.source = "TILED"
+        return image
+
+    def build(c):
+        c.texture.image = tiled("color", halves(GREEN, GREEN), halves())
+        node = data_map(c, gray(roughness()), "unused")
+        node.image = tiled("rough", gray(np.full((SIDE, SIDE), 153, "u1")), gray(roughness()))
+        node.image.colorspace_settings.is_data = True
+        c.set(node.outputs[0], "Roughness")
+        scenes.new_quad(c.material, at=(1, 0), uv_offset=(1, 0))
+
+    finished(build)
+    live = seen(2)
+    to_folder(tmp_path / "out")
+    ops.bake_all()
+    assert [k for k in names_in(tmp_path / "out") if "rough" in k] == [
+        "rough_Matte.1001",
+        "rough_Matte.1002",
+    ]
+    ops.bake()
+    assert seen(2) == about(live) and live[1:] == about(CHANGED[1:])
+
+
+def test_the_bottle_goes_out_matte_white_and_with_a_gold_cap(assets, tmp_path):
+    source = assets / "parts/water_bottle/model.glb"
+    body, cap = {"at": [[0.0, -0.3, 0.9]]}, {"at": [[0.01, 0.0, 1.6]]}
+    white, gold = (
+        {"to": "#f2f2f2", "roughness": 0.75, "metallic": 0},
+        {"roughness": 0.2, "metallic": 1},
+    )
+    looks = {"White": [body | white, cap], "Gold": [body, cap | gold | {"to": "#ffe39d"}]}
+    recipe = {
+        "layers": [{"id": "paint", "method": "regions", "swaps": [body, cap]}],
+        "colorways": {name: {"paint": {"swaps": swaps}} for name, swaps in looks.items()},
+    }
+    (tmp_path / "look.json").write_text(json.dumps(recipe))
+    out = tmp_path / "bottle.gltf"
+    assert main(["bake", str(source), "--recipe", str(tmp_path / "look.json"), "-o", str(out)]) == 0
+    import_glb(source)
+    color, own = (
+        images.read_pixels(k).astype(int) for k in sorted(bpy.data.images, key=lambda k: k.name)
+    )
+    own = own.repeat(2, 0).repeat(2, 1)
+    white, gold = (
+        read_image(tmp_path / f"bottle_textures/BottleMat_rough_metal_{k}.png") for k in looks
+    )
+    is_brass = (abs(color[..., :3] - (189, 186, 109)).max(axis=2) < 8) & (own[..., 2] > 250)
+    is_red = abs(color[..., :3] - (78, 24, 24)).max(axis=2) < 12
+    assert np.median(white[is_brass], axis=0)[1:3] == pytest.approx([191, 0], abs=3)
+    assert np.array_equal(gold[is_brass], own[is_brass])
+    assert (white[is_red] == own[is_red]).all(axis=1).mean() > 0.99
+    # The cap and the logo have one paint. Only the cap turns to metal.
+    is_cap = gold[is_red][:, 2] > 200
+    assert 0.3 < is_cap.mean() < 0.95
+    assert (gold[is_red] == own[is_red]).all(axis=1)[~is_cap].mean() > 0.9
+    assert all(np.array_equal(each[..., 0], own[..., 0]) for each in (white, gold))
+    validate(out)
 
 
 def test_each_object_is_baked_in_its_own_colorway():

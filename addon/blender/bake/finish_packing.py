@@ -31,6 +31,7 @@ class FinishPacking:
     # The new map is a copy of that one, with only these channels changed. Otherwise it is gray.
     rest: Tiles | None = None
     reads_color: bool = False  # Paints go by color alone, for want of a share map.
+    has_nodes: bool = False  # No model file can hold the material's own as it is.
     placement: Placement | None = None  # How the material's own map lies.
 
     @property

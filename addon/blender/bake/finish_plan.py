@@ -17,7 +17,7 @@ from ..material.tracing import End
 from .cycles_inputs import render_inputs
 from .finish_packing import FinishPacking, map_pixels, no_coarser, plane_of
 from .inputs import Input, InputReader, Stacks, all_layers, fitting_format
-from .rendering import OnMesh, OnSquare
+from .rendering import OnMesh
 from .tiles import Tiles
 
 
@@ -75,11 +75,20 @@ def finish_inputs(
             direct.append(_from_map(color, some, is_packed, reads_color, reader))
     if not ends:
         return [(objects, direct)]
-    packings = [FinishPacking({name: None}, reads_color=reads_color) for name in ends]
+    packings = [
+        FinishPacking({name: None}, reads_color=reads_color, has_nodes=_has_nodes(reading, end))
+        for name, end in ends.items()
+    ]
     return [
         (group, [*direct, *(_like(made["color"], k, reader) for k in packings)])
         for group, made in render_inputs(reading, ["color"], objects, stacks, reader.layouts, ends)
     ]
+
+
+def _has_nodes(reading: Reading, end: End) -> bool:
+    found = None if isinstance(reading, FinishedReading) else finish_source(end)
+    mapping = isinstance(found, FinishMap) and found.use.placement and found.use.placement.mapping
+    return not mapping
 
 
 def _lies_as_color(found: FinishMap, color: Input, objects: Sequence[Object]) -> bool:
@@ -88,9 +97,11 @@ def _lies_as_color(found: FinishMap, color: Input, objects: Sequence[Object]) ->
     if color.is_flat:
         return color.rendering is None and placement is not None
     own = color.placement
-    if not own or not placement or isinstance(color.rendering, OnMesh):
+    if not own or not placement or color.on_new_uvs:
         return False
-    is_alike = (node.projection, node.extension) == ("FLAT", color.extension)
+    # A color that is baked on the mesh's own UVs has no face past the texture's edge.
+    extends_alike = node.extension == color.extension or isinstance(color.rendering, OnMesh)
+    is_alike = node.projection == "FLAT" and extends_alike
     return (
         is_alike
         and placement.on(objects) == own.on(objects)
@@ -137,7 +148,7 @@ def _from_map(
 
 
 def _size(color: Input, tile: int) -> tuple[int, int]:
-    if isinstance(color.rendering, OnSquare):
+    if color.rendering:
         return color.rendering.size(tile)
     height, width = (1, 1) if color.is_flat else color.tiles[tile].pixels.shape[:2]
     return width, height

@@ -76,16 +76,13 @@ class Variant:
 
     def must_bake(self, input: Input) -> bool:
         """Whether nodes make this finish, and it is for a file, which cannot hold those."""
-        return bool(
-            input.finish and None in input.finish.starts.values() and self.target.is_finished
-        )
+        return bool(input.finish and input.finish.has_nodes and self.target.is_finished)
 
     def program(self, input: Input) -> Program:
         color = self.target.inputs[0]
         layers = self.layers if input.channel == "color" else self.own_layers
         done = layers if color.rendering else completed_from(layers, color.incoming)
-        is_glow = kind_of(input.channel) == "emission"
-        options = Options(glow=is_glow, by_color=input.channel != "color")
+        options = self.target.reading.options(input.channel)
         program = finish_program(done) if input.finish else compile_stack(done, options)
         kept = self.target.pictures
         return program._replace(images={k: KeptPicture(v, kept) for k, v in program.images.items()})

@@ -72,6 +72,10 @@ class Rendering:
     def release(self) -> None:
         self._kept.clear()
 
+    def size(self, tile: int) -> tuple[int, int]:
+        """Of the pixels, unless another is asked for."""
+        raise NotImplementedError
+
     def _tiles(self) -> list[int]:
         return [images.FIRST_TILE]
 
@@ -170,6 +174,9 @@ class OnMesh(Rendering):
     def release(self) -> None:
         super().release()
         self._places, self._masks = {}, LaidImages()
+
+    def size(self, tile: int) -> tuple[int, int]:
+        return self._size(None)
 
     def _size(self, wanted: int | None) -> tuple[int, int]:
         layers = Stack(self.material).read()

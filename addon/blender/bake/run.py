@@ -99,7 +99,8 @@ class Bake:
         format = self._format(variant, input)
         # What Cycles renders depends on the whole material.
         material = variant.target.material if input.rendering else None
-        key = input.tiles, input.channel, material, format, variant.colorway
+        options = variant.target.reading.options(input.channel)
+        key = input.tiles, input.channel, options, material, format, variant.colorway
         alike = self._alike.setdefault(key, [])
         if found := next((k for k in alike if k.variant.layers == variant.layers), None):
             return found

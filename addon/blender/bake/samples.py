@@ -64,9 +64,15 @@ def _joined(textures: Sequence[Pixels]) -> Pixels:
 
 
 def seen_textures(
-    stacks: Sequence[Stack], objects: Sequence[Object], positions: Sequence[int] = ()
+    stacks: Sequence[Stack],
+    objects: Sequence[Object],
+    positions: Sequence[int] = (),
+    as_paints: bool = False,
 ) -> list[Pixels]:
-    """The colors that reach a place in each stack (its end by default) and show on the objects."""
+    """The colors that reach a place in each stack (its end by default) and show on the objects.
+
+    `as_paints` gives a black velvet the color of its sheen, as Paint Regions takes it.
+    """
     total = sum(_area(objects, stack.material) for stack in stacks) or 1.0
     seen = []
     for stack, position in zip_longest(stacks, positions):
@@ -82,6 +88,9 @@ def seen_textures(
 
         reading = Reading(stack)
         main = colors_at(reading, "color", position, objects, points)
+        if as_paints and not position and (velvet := reading.velvet_color):
+            seen += [np.full(each.shape, velvet, np.float32) for each in main]
+            continue
         seen += main + [
             _only_lit(each) if channel.startswith("emission") else each
             for channel in _shown_channels(reading, main)
