@@ -13,6 +13,7 @@ from colorway.addon.blender.bake.run import Bake, BakeSettings
 from colorway.addon.blender.data import images
 from colorway.addon.blender.data.links import feed, plug, upstream
 from colorway.addon.blender.edit import parts, recipes
+from colorway.addon.blender.export.model_export import ExportSettings
 from colorway.addon.blender.material.colorways import Colorways
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.cli import main
@@ -236,7 +237,9 @@ def test_every_output_has_the_finish(build, tmp_path, passes):
     own, changed = (PLAIN_OWN, PLAIN_CHANGED) if build is plain else (OWN, CHANGED)
     case = finished(build)
     assert seen() == about(changed), "live"
-    exported([case.obj], tmp_path / "model.glb")
+    size = 64 if build in (vertex_colors, lying_otherwise) else None  # These are baked on the mesh.
+    bpy.context.scene.colorway_bake.size = size or 0
+    exported([case.obj], tmp_path / "model.glb", ExportSettings(size=size))
     assert ops.bake() == {"FINISHED"} and seen() == about(changed), "baked"
     baked = case.obj.active_material
     assert not Stack(baked).layers and all(
@@ -413,7 +416,7 @@ def test_each_udim_tile_gets_its_finish(tmp_path):
         for number, pixels in enumerate(tiles, 1001):
             (tmp_path / f"{name}.{number}.png").write_bytes(encode_image(pixels))
         image = bpy.data.images.load(str(tmp_path / f"{name}.1001.png"))
-        image.source = "TILED"
+        image.source, image.name = "TILED", name
         return image
 
     def build(c):

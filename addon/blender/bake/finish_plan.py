@@ -133,7 +133,7 @@ def _from_map(
     texels = Tiles(tuple(images.tiles(use.image)), read, reader.kept)
     starts: dict[str, MapPlane] = {name: plane_of(found) for name, found in maps.items()}
     rest = texels if is_packed else None
-    packing = FinishPacking(starts, use.image, texels, rest, reads_color, use.placement)
+    packing = FinishPacking(starts, use.image, texels, rest, reads_color, placement=use.placement)
     made = _like(color, packing, reader, is_crisp)
     stem = images.stem(use.image)
     is_its_own = is_packed or all(k.is_luminance for k in maps.values())

@@ -1,0 +1,49 @@
+"""A bake or an export of many materials holds few sources at once, and runs the exporter once."""
+
+import weakref
+
+import pytest
+import scenes
+from colorway.addon.blender.bake.plan import plan
+from colorway.addon.blender.bake.run import Bake
+from colorway.addon.blender.data import images
+from colorway.addon.blender.export import gltf
+from exports import BYTES, WHITE, exported
+from models import Gltf, tints, validate
+
+pytestmark = pytest.mark.usefixtures("blender")
+
+
+def test_sources_are_read_once_when_they_are_needed_and_let_go(monkeypatch):
+    objects = [scenes.textured_quad(WHITE)[0] for _ in range(8)]
+    tints(objects)
+    read, alive, read_pixels = [], [], images.read_pixels
+
+    def noting(*args):
+        alive.append(sum(each() is not None for each in read))
+        read.append(weakref.ref(pixels := read_pixels(*args)))
+        return pixels
+
+    monkeypatch.setattr(images, "read_pixels", noting)
+    bake = Bake(plan(objects, every_colorway=True))
+    assert not read
+    bake.run()
+    assert len(read) == 8 and max(alive) <= 4
+
+
+def test_variants_that_differ_only_in_color_need_no_run_of_the_exporter(monkeypatch, tmp_path):
+    flat = scenes.new_material(name="Flat")
+    scenes.principled(flat).inputs["Base Color"].default_value = 1, 1, 1, 1
+    objects = [scenes.new_quad(flat, "Flat"), *(scenes.textured_quad(WHITE)[0] for _ in range(3))]
+    tints(objects)
+    runs, run_operator = [], gltf.run_operator
+    monkeypatch.setattr(gltf, "run_operator", lambda *a, **k: runs.append(run_operator(*a, **k)))
+    document = Gltf(exported(objects, tmp_path / "model.glb").paths[0])
+    assert len(runs) == 1
+    for name, color in BYTES.items():
+        assert document.colors("Quad", name) == [color] * 3
+        material = document.material(document.primitives("Flat")[0], name)
+        assert material["name"] == f"Flat {name}"
+        factor = material["pbrMetallicRoughness"]["baseColorFactor"]
+        assert factor == pytest.approx([*(k / 255 for k in color), 1], abs=1e-4)
+    validate(document.path)
