@@ -21,6 +21,7 @@ _MODULES = (
     "prepare_operators",
     "colorway_operators",
     "bake_operators",
+    "export_dialog",
     "export_operators",
     "render_operators",
     "file_export",
