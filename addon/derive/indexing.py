@@ -30,7 +30,7 @@ class IndexedArt(NamedTuple):
         words, keys = as_words(pixels), np.empty(0, np.uint32)
         for start in range(0, len(words), TILE):
             _check_room(len(keys := np.union1d(keys, words[start : start + TILE])))
-        return cls(_places(keys, words).reshape(pixels.shape[:-1]), from_words(keys))
+        return cls(first_places(keys, words).reshape(pixels.shape[:-1]), from_words(keys))
 
     @property
     def pixels(self) -> Pixels:
@@ -51,7 +51,7 @@ def _check_room(count: int) -> None:
         )
 
 
-def _places(keys: NDArray[np.uint32], words: NDArray[np.uint32]) -> Indices:
+def first_places(keys: NDArray[np.uint32], words: NDArray[np.uint32]) -> Indices:
     """Of each word, the first key that equals it."""
     order = np.argsort(keys, kind="stable").astype(np.uint8)
     parts = (words[start : start + TILE] for start in range(0, len(words), TILE))
@@ -158,5 +158,5 @@ def _with_rest(indices: Indices, table: Pixels, words: NDArray[np.uint32]) -> In
     entries, indices = np.append(as_words(table), new[spare:]), indices.copy()
     keys = np.append(keys, new[spare:])
     entries[unused] = keys[unused] = new[:spare]
-    indices.ravel()[wrong] = _places(keys, words[wrong])
+    indices.ravel()[wrong] = first_places(keys, words[wrong])
     return IndexedArt(indices, from_words(entries))

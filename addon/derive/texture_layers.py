@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from .. import limits
-from ..color.colors import WHITE
-from ..color.pixels import MemoryPicture, Pixels
+from ..color.colors import WHITE, Palette, to_bytes
+from ..color.pixels import MemoryPicture, Pixels, as_words, convert
+from ..errors import ColorwayError
 from ..methods.indexed import default_step
 from ..methods.registry import METHODS
 from ..paints.finding import main_colors
@@ -12,6 +15,7 @@ from ..stack.lookups import CHANNELS
 from ..stack.method import Layer
 from ..stack.recolor import recolor
 from . import textures
+from .indexing import Indices, first_places
 
 
 def index_images(
@@ -27,16 +31,44 @@ def index_images(
         images = [recolor(image, [snap], "u1") for image in images]
         found = textures.index_colors(images, [None] * len(images))
     assert found
-    # Given outright, so that adding a swatch later does not shift every index.
-    step = default_step(len(found.palette))
     cycle = (0, found.visible - 1) if 0 < found.visible < len(found.palette) else None
-    layer = METHODS["indexed"].layer({"palette": found.palette, "step": step, "cycle": cycle})
-    pairs = zip(found.indices, images, strict=True)
-    return (
-        [textures.index_texture(indices, step, image) for indices, image in pairs],
-        layer,
-        reduced,
-    )
+    made, layer = _index_textures(images, found.indices, found.palette)
+    return made, layer.changed({"cycle": cycle}), reduced
+
+
+def index_to_palette(images: Sequence[Pixels], palette: Palette) -> tuple[list[Pixels], Layer, int]:
+    """Like `index_images`, in this palette's order. Also counts the colors that it lacks.
+
+    Those take its nearest. Transparent texels take its transparent entry, if it has one.
+    """
+    if len(palette) > limits.PALETTE_COLORS:
+        raise ColorwayError(
+            f"The palette has {len(palette):,} colors; indices reach {limits.PALETTE_COLORS}"
+        )
+    # The texture keeps the art's alpha, which must not count twice.
+    palette = tuple((r, g, b, float(a > 0)) for r, g, b, a in palette)
+    keys, solid = as_words(to_bytes(palette)), tuple(color for color in palette if color[3])
+    if not solid:
+        raise ColorwayError("All of the palette's colors are transparent")
+    snap, clear = METHODS["palettize"].layer({"palette": solid}), np.flatnonzero(keys >> 24 == 0)
+    indices, missing = [], set[int]()
+    for image in images:
+        own, snapped = as_words(convert(image, np.uint8)), as_words(recolor(image, [snap], "u1"))
+        found, shows = first_places(keys, snapped | np.uint32(255 << 24)), own >> 24 > 0
+        missing.update(np.unique(own[shows & (own != snapped)] & 0xFFFFFF).tolist())
+        if len(clear):
+            found[~shows] = clear[0]
+        indices.append(found.reshape(image.shape[:2]))
+    return *_index_textures(images, indices, palette), len(missing)
+
+
+def _index_textures(
+    images: Sequence[Pixels], indices: Sequence[Indices], palette: Palette
+) -> tuple[list[Pixels], Layer]:
+    # Given outright, so that adding a swatch later does not shift every index.
+    step = default_step(len(palette))
+    made = [textures.index_texture(k, step, i) for k, i in zip(indices, images, strict=True)]
+    return made, METHODS["indexed"].layer({"palette": palette, "step": step})
 
 
 def split_by_mask(texture: Pixels, mask: Pixels) -> tuple[Pixels, Layer]:

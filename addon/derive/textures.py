@@ -61,7 +61,11 @@ def index_colors(
         for each, kept in zip(words, stored, strict=True)
     ]
     shaped = [each.reshape(image.shape[:2]) for each, image in zip(indices, images, strict=True)]
-    return Indexed(shaped, from_bytes(from_words(keys)), visible)
+    table = from_words(keys).copy()
+    # The textures keep the art's alpha. An entry that no texel has would lose its own.
+    spare = np.setdiff1d(np.arange(len(own)), np.concatenate([np.unique(k) for k in shaped]))
+    table[spare] = to_bytes(own)[spare]
+    return Indexed(shaped, from_bytes(table), visible)
 
 
 def _extended(keys: NDArray[np.uint32], words: list[NDArray[np.uint32]]) -> NDArray[np.uint32]:

@@ -22,6 +22,12 @@ _INDEXED_COLORS = 256
 _WEBP_SIDE = 16383
 # `exact` keeps the color under alpha 0. More effort than this takes long and saves little.
 _WEBP = {"lossless": True, "exact": True, "quality": 25, "method": 1}
+_XMP = (
+    '<x:xmpmeta xmlns:x="adobe:ns:meta/">'
+    '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">'
+    '<rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Label="{}"/>'
+    "</rdf:RDF></x:xmpmeta>"
+)
 
 
 class Format(NamedTuple):
@@ -93,6 +99,18 @@ def encode_image(pixels: Pixels, format: str = "png", cutout: bool = True) -> by
     """JPEG has no alpha, so a `cutout` is laid on white. Pass False where alpha hides nothing."""
     pixels = convert(pixels, FORMATS[format].kind)
     return FORMATS[format].encode(_on_white(pixels) if cutout and format == "jpeg" else pixels)
+
+
+def encode_with_note(pixels: Pixels, format: str, note: str) -> bytes:
+    """A PNG, WebP or Targa file of 8-bit pixels, with a line of plain text in it."""
+    if format == "png":
+        text = png.chunk(b"tEXt", b"Comment\0" + note.encode())
+        return png.encode(pixels).removesuffix(png.END) + text + png.END
+    if format not in ("webp", "tga"):
+        raise ColorwayError("A lookup texture is saved as .png, .webp or .tga")
+    description = _XMP.format(note).encode()
+    image = _image(pixels, not is_opaque(pixels))
+    return _saved(image, format.upper(), id_section=note.encode(), xmp=description, **_WEBP)
 
 
 def _on_white(pixels: Pixels) -> Pixels:

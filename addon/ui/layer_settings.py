@@ -97,12 +97,27 @@ def _draw_palette(layout: UILayout, layer: LayerNode, param: Param) -> None:
     button(row, "resize_palette", "", "REMOVE", param=param.name, by=-1)
     _tools_menu(row, "COLORWAY_MT_palette", param)
     across = _SWATCHES_IN_A_ROW * (1 if len(swatches) <= 64 else 2)
-    grid = layout.grid_flow(row_major=True, columns=across, even_columns=True, align=True)
+    is_indexed = layer.method.id == "indexed"
+    grid = layout.column(align=True)
     grid.scale_y = 1 if len(swatches) <= 64 else 0.6
-    for swatch in swatches:
-        cell = grid.column(align=True)
-        cell.ui_units_x = 0.5
-        cell.prop(swatch, "color", text="")
+    for start in range(0, len(swatches), across):
+        row = grid.row(align=True)
+        if is_indexed:
+            number = row.row()
+            number.ui_units_x, number.alignment, number.active = 1.4, "RIGHT", False
+            number.label(text=str(start))
+        cells = row.grid_flow(row_major=True, columns=across, even_columns=True, align=True)
+        for index in range(start, start + across):
+            cell = cells.column(align=True)
+            cell.ui_units_x = 0.5
+            if index < len(swatches):
+                cell.prop(swatches[index], "color", text="")
+            else:
+                cell.label(text="")
+    if is_indexed and param.name == "palette":
+        row = layout.row(align=True)
+        button(row, "gather_palette_entries")
+        button(row, "move_palette_entry", "Move")
 
 
 @registered
@@ -195,3 +210,4 @@ class COLORWAY_MT_ramp(Menu):
             button(layout, name, param=param)
         if is_list:
             button(layout, "make_lookup", "Make Compact Texture", param=param, compact=True)
+            button(layout, "save_lookup", "Save Compact Texture", param=param, compact=True)

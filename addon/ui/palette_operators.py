@@ -14,12 +14,14 @@ from ..blender.bake import samples
 from ..blender.data import images
 from ..blender.data.palettes import new_blender_palette, read_blender_palette
 from ..blender.edit import editing
+from ..blender.edit.index_order import index_image_of
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.owners import Owner
 from ..color.colors import WHITE, Palette
 from ..color.histogram import Textures
 from ..color.palette_tools import ORDERS, sort_order, sorted_palette
 from ..color.ramp import Ramp
+from ..derive.reordering import keeping_run
 from ..errors import ColorwayError
 from ..files.output import Outputs
 from ..files.palettes import (
@@ -35,6 +37,7 @@ from ..paints.reducing import WAYS, reduced
 from ..stack import params as kinds
 from . import context as where
 from .base import Action, Dialog, OpenFile, SaveFile, counted, field, hidden, only, registered
+from .index_operators import reorder, shown_palette
 
 REDUCE = props.EnumProperty(
     name="If Too Many",
@@ -118,14 +121,27 @@ class ResizePalette(OnParam):
 
 @registered
 class SortPalette(OnParam):
-    """Put the swatches in order"""
+    """Put the swatches in order. An index texture follows, so that the picture stays"""
 
     bl_idname, bl_label = "colorway.sort_palette", "Sort"
     by: str = field(props.EnumProperty(name="By", items=[(k, k.title(), "") for k in ORDERS]))
+    colors_only: bool = field(
+        props.BoolProperty(
+            name="Colors Only",
+            description="Leave an Indexed Palette's indices, so that the picture changes",
+            options={"SKIP_SAVE"},
+        )
+    )
 
     def run(self, context: Context) -> None:
         owner, layer, param = self.target(context)
         values = layer.read().values
+        is_indexed = layer.method.id == "indexed" and param.name == "palette"
+        if is_indexed and not self.colors_only and index_image_of(owner, layer):
+            reorder(
+                context, keeping_run(sort_order(shown_palette(layer), self.by), values["cycle"])
+            )
+            return
         order = sort_order(values[param.name], self.by)
         # Sorting the colors to look for takes their partners along, so that the look stays.
         names = [p.name for p in layer.method.own_params if isinstance(p, kinds.ColorList)]

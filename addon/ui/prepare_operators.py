@@ -18,8 +18,9 @@ from ..blender.material.stack import Stack
 from ..color.pixels import Pixels
 from ..derive import texture_layers
 from ..errors import ColorwayError
+from ..files.palettes import READ_SUFFIXES, read_palette
 from . import context as where
-from .base import Action, Dialog, OpenFile, field, only, registered
+from .base import Action, Dialog, OpenFile, counted, field, only, registered
 from .swatch_operators import need_stacked_swatches
 
 
@@ -72,6 +73,21 @@ class IndexImage(Prepare):
             materials, self.objects(context), self.most
         )
         return f"{message}. {self.done(context, made[0])}"
+
+
+@registered
+class IndexToPalette(Prepare, OpenFile):
+    """Make an index texture for a palette file, in that palette's order"""
+
+    bl_idname, bl_label = "colorway.index_to_palette", "Index to Palette"
+    fields = only(READ_SUFFIXES)
+
+    def run(self, context: Context) -> str:
+        made, missing = derived_materials.index_to_palette(
+            where.chosen_materials(context), self.objects(context), read_palette(self.path)
+        )
+        note = f"The palette lacks {counted(missing, 'color')}, now its nearest. " * bool(missing)
+        return note + self.done(context, made[0])
 
 
 @registered

@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from ..blender.bake.image_files import ImageRequest
 
 _CYCLES = [
-    ("none", "Still", "One image"),
-    ("sheet", "Sprite Sheet", "The frames of the palette cycle side by side"),
-    ("animation", "Animation", "The palette cycle as a .gif, .png or .webp that plays"),
+    ("none", "As the Source", "One image, or all frames of an animation"),
+    ("sheet", "Sprite Sheet", "The frames of the palette cycle or animation side by side"),
+    ("animation", "Palette Cycle", "The palette cycle as a .gif, .png or .webp that plays"),
 ]
 
 
@@ -43,8 +43,12 @@ class SaveImage(Exporting, SaveFile):
     every_colorway: bool = field(
         props.BoolProperty(name="All Colorways", description="A file for each, with its name added")
     )
-    cycle: str = field(props.EnumProperty(name="Cycle", items=_CYCLES, options={"SKIP_SAVE"}))
-    fps: int = field(props.IntProperty(name="Frame Rate", default=8, min=1, max=50))
+    cycle: str = field(props.EnumProperty(name="Frames", items=_CYCLES, options={"SKIP_SAVE"}))
+    fps: int = field(
+        props.IntProperty(
+            name="Frame Rate", description="Of a palette cycle", default=8, min=1, max=50
+        )
+    )
 
     def file_stem(self, context: Context) -> str:
         stack = _need_texture(context)

@@ -6,6 +6,7 @@ from bpy import props
 from bpy.types import Context, Image, Material, Object, SpaceImageEditor
 
 from ..blender.data import images
+from ..blender.data.image_forms import flipbook_of
 from ..blender.edit import derived_materials, editing, recipes, swatches
 from ..blender.edit.material_setup import set_up, showing_bare_colors
 from ..blender.live.capacity import check_room
@@ -288,8 +289,16 @@ class RecolorImage(Action):
             raise ColorwayError("Open an image first")
         return image
 
-    def run(self, context: Context) -> None:
-        derived_materials.sprite_material(self.needs(context))
+    def run(self, context: Context) -> str | None:
+        image, space = self.needs(context), context.space_data
+        shown = Stack(derived_materials.sprite_material(image)).image
+        if shown is None or not isinstance(space, SpaceImageEditor):
+            return None
+        space.image, flipbook = shown, flipbook_of(shown)
+        count = len(flipbook.durations) if flipbook else 0
+        return (
+            f"Its {count} frames are on one sheet; Save Image plays them again" if count else None
+        )
 
 
 @registered
