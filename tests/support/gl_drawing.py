@@ -33,17 +33,21 @@ PARTS = {
 }
 
 
-def draw_glsl_exports(exports, size, colorway=0, given=None):
+def draw_glsl_exports(exports, size, colorway=0, given=None, finish=False):
     """Each export's files, drawn on a quad with UV from 0 to 1. `size` is (width, height).
 
     The pictures are sRGB bytes with straight alpha, top row first. What is discarded is all zeros.
-    `given` is a vertex color that carries the numbers instead.
+    `given` is a vertex color that carries the numbers instead. With `finish`, the pictures hold
+    roughness, metallic and coat.
     """
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         shot = {"size": size, "given": [given or (colorway, 0, 0, 0)]}
         pick = "vertex_color" if given else "number"
-        jobs = {k: glsl_program(files, folder, pick) | shot for k, files in enumerate(exports)}
+        jobs = {
+            k: glsl_program(files, folder, pick, finish=finish) | shot
+            for k, files in enumerate(exports)
+        }
         return [pictures[0] for pictures in draw(jobs, folder).values()]
 
 

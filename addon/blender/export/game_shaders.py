@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import bpy
-from bpy.types import Material, Mesh
+from bpy.types import Material, Mesh, Object
 
 from ...engines import EngineExport, Laying, export_engine
 from ...errors import ColorwayError
 from ...files.file_names import distinct_names
 from ...stack.method import Layer
 from ...stack.needs import uses_alpha
+from ...stack.program import changed_finish_channels
 from ..bake.samples import whole_source
 from ..data import images
 from ..data.slots import slot_numbers
@@ -20,6 +21,7 @@ from ..material.colorways import stacks_of
 from ..material.reading import Reading
 from ..material.sources import Flat, Texture
 from ..material.stack import Stack, check_images, has_layers
+from .game_finishes import own_finish
 from .sprite_layouts import sprite_layouts
 
 
@@ -47,6 +49,8 @@ def _export(
     source, texture = reading.source(), reading.texture()
     if not isinstance(source, Flat | Texture) or (texture and len(images.tiles(texture.image)) > 1):
         raise _refusal(reading, "must come from one image or be flat")
+    wearers = [obj for obj in bpy.data.objects if slot_numbers(obj, reading.material)]
+    has_finish = changed_finish_channels(*stacks.values())
     return export_engine(
         engine,
         name,
@@ -56,7 +60,8 @@ def _export(
         pixelated=pixelated or bool(texture and texture.node.interpolation == "Closest"),
         opaque=not reading.is_see_through,
         destination=destination,
-        laying=_laying(reading),
+        laying=_laying(reading, wearers),
+        finish=own_finish(reading, wearers) if has_finish else (),
         sprites=sprite_layouts(reading.stack, list(stacks)),
     )
 
@@ -76,12 +81,11 @@ def _whole_stacks(reading: Reading) -> dict[str, list[Layer]]:
     return {name: [*first, *k, *(reading.shading or ()), *last] for name, k in stacks.items()}
 
 
-def _laying(reading: Reading) -> Laying:
+def _laying(reading: Reading, wearers: Sequence[Object]) -> Laying:
     mapping, texture = reading.mapping, reading.texture()
     if mapping is None:
         raise _refusal(reading, "must be laid on by a UV map")
-    wearers = (obj.data for obj in bpy.data.objects if slot_numbers(obj, reading.material))
-    meshes = (mesh for mesh in wearers if isinstance(mesh, Mesh) and texture)
+    meshes = (obj.data for obj in wearers if isinstance(obj.data, Mesh) and texture)
     numbers = {
         mesh.uv_layers.find(k.name) for mesh in meshes if (k := uv_layer(mesh, mapping.uv_map))
     }
