@@ -65,6 +65,7 @@ class Document:
     def __init__(self, path: Path) -> None:
         self.json = read(path)
         self.notes: list[str] = []
+        self._digests: dict[Path, bytes] = {}
         self.buffers, self.images = (
             [path.parent / unquote(each.pop("uri")) for each in self.json.get(key, ())]
             for key in ("buffers", "images")
@@ -108,17 +109,24 @@ class Document:
 
         False, with nothing changed, unless it holds each of them as it is, and no two are equal.
         """
-        found = [self._by_content.get(_digest(old)) for old, _ in files]
-        new = dict(zip(found, (file for _, file in files), strict=True))
-        textures = self.json.get("textures", ())
-        shown = [(k, textures[k["index"]].get("source", -1)) for _, k in textures_in(material)]
-        if len(new) < len(files) or not new.keys() <= {image for _, image in shown}:
+        new = {self._digest(old): file for old, file in files}
+        shown = [
+            (reference, texture, self._digest(self.images[texture["source"]]))
+            for _, reference in textures_in(material)
+            if "source" in (texture := self.json["textures"][reference["index"]])
+        ]
+        if len(new) < len(files) or not new.keys() <= {digest for *_, digest in shown}:
             return False
-        for reference, image in ((k, image) for k, image in shown if image in new):
-            entry = self.json["images"][image] | {"name": new[image].stem}
-            texture = textures[reference["index"]] | {"source": self._image(new[image], entry)}
-            reference["index"] = self._index("textures", texture)
+        for reference, texture, digest in (each for each in shown if each[2] in new):
+            entry = self.json["images"][texture["source"]] | {"name": new[digest].stem}
+            made = texture | {"source": self._image(new[digest], entry)}
+            reference["index"] = self._index("textures", made)
         return True
+
+    def _digest(self, file: Path) -> bytes:
+        if file not in self._digests:
+            self._digests[file] = hashlib.sha256(file.read_bytes()).digest()
+        return self._digests[file]
 
     def _adopt_texture(self, other: "Document", number: int) -> int:
         texture = deepcopy(other.json["textures"][number])
@@ -132,11 +140,11 @@ class Document:
 
     @cached_property
     def _by_content(self) -> dict[bytes, int]:
-        return {_digest(file): index for index, file in enumerate(self.images)}
+        return {self._digest(file): index for index, file in enumerate(self.images)}
 
     def _image(self, file: Path, entry: Json) -> int:
         """Adds an image, unless one with the same content is there."""
-        index = self._by_content.setdefault(_digest(file), len(self.images))
+        index = self._by_content.setdefault(self._digest(file), len(self.images))
         if index == len(self.images):
             self.images.append(file)
             self.json.setdefault("images", []).append(dict(entry))
@@ -252,10 +260,6 @@ class Document:
 def _materials_on(primitive: Json) -> set[int]:
     mappings = primitive.get("extensions", {}).get(VARIANTS, {}).get("mappings", ())
     return {each["material"] for each in (primitive, *mappings) if "material" in each}
-
-
-def _digest(file: Path) -> bytes:
-    return hashlib.sha256(file.read_bytes()).digest()
 
 
 def _padded(length: int) -> int:
