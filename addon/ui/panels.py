@@ -276,7 +276,13 @@ class PreparePanel:
 
     def draw(self, context: Context) -> None:
         column = self.layout.column(align=True)
-        for name in ("index_image", "to_grayscale", "split_by_mask", "pack_channels"):
+        for name in (
+            "index_image",
+            "index_to_palette",
+            "to_grayscale",
+            "split_by_mask",
+            "pack_channels",
+        ):
             button(column, name)
         column = self.layout.column(align=True)
         button(column, "convert_regions", "Paints to Hue Zones", form="zones")
