@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import art, commands, editing, finishes, methods, tools
+from . import animations, art, commands, editing, finishes, methods, tools
 
 SUITES = {
     "methods": methods.every_method,
@@ -15,6 +15,7 @@ SUITES = {
     "tools": tools.every_tool,
     "commands": commands.against_image_tools,
     "sprites": commands.many_sprites,
+    "animations": animations.long_animations,
     "models": commands.model_commands,
     "editing": editing.edits_and_idle,
     "enabling": editing.enabling,
