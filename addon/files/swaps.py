@@ -25,10 +25,13 @@ _KEYS = (
     "softness",
     "locked",
     "choice",
+    "faces",
+    "not_faces",
 )
 _LOOK_KEYS = ("to", "to_name", "contrast", *FINISH_CHANNELS, "finish_amounts")
 _MOST_ID = 1 << 30
 _MOST_POINTS = 1 << 16
+_MOST_FACES = 1 << 24
 _MOST_STEPS = 1000
 _FARTHEST = 1e12
 _NO_ID = -1
@@ -84,6 +87,8 @@ def _read(entry: Entry, layer: list[Swatch], strict: bool) -> Swatch:
     known = next((swatch.plain for swatch in layer if _stands_for(given, swatch)), given)
     if known.old is None and known.clicks is None:
         raise ColorwayError("it needs 'from', the color in the texture, or 'at'")
+    if known.clicks is None and (entry.get("faces") or entry.get("not_faces")):
+        raise ColorwayError("'faces' and 'not_faces' change a part, so it needs 'at'")
     finish = (value(key, _factor, None) for key in FINISH_CHANNELS)
     return replace(
         known.with_finish(finish, value("finish_amounts", _amounts, WHOLE_FINISH)),
@@ -93,6 +98,8 @@ def _read(entry: Entry, layer: list[Swatch], strict: bool) -> Swatch:
         softness=value("softness", _factor, known.softness),
         locked=value("locked", _toggle, known.locked),
         choice=value("choice", read_choice, known.choice),
+        faces=value("faces", _face_points, known.faces),
+        not_faces=value("not_faces", _face_points, known.not_faces),
         new=value("to", read_color, None),
         contrast=value("contrast", contrast, known.contrast),
         new_name=value("to_name", _text, ""),
@@ -115,14 +122,21 @@ def _check_clicks(clicks: Clicks, strict: bool) -> None:
         raise ColorwayError("its points must be all [x, y] on an image or all [x, y, z] on a model")
 
 
-def _points(data: object) -> tuple[Point, ...]:
-    points = items(data, "points", 0, _MOST_POINTS)
+def _points(data: object, most: int = _MOST_POINTS) -> tuple[Point, ...]:
+    points = items(data, "points", 0, most)
     if points and isinstance(points[0], int | float):
         points = [points]
     return tuple(
         tuple(read_number(k, -_FARTHEST, _FARTHEST) for k in items(point, "coordinates", 2, 3))
         for point in points
     )
+
+
+def _face_points(data: object) -> tuple[Point, ...]:
+    points = _points(data, _MOST_FACES)
+    if any(len(point) != 3 for point in points):
+        raise ColorwayError("faces are given by points [x, y, z] on a model")
+    return points
 
 
 def _factor(data: object) -> float:
@@ -186,6 +200,8 @@ def _all_keys(swatch: Swatch) -> Entry:
         "paint": swatch.paint,
         "at": [list(point) for point in clicks.at] if swatch.clicks else None,
         "not": [list(point) for point in clicks.not_at],
+        "faces": [list(point) for point in swatch.faces],
+        "not_faces": [list(point) for point in swatch.not_faces],
         "size": int(clicks.size),
         "alike": bool(clicks.alike),
     }

@@ -7,7 +7,7 @@ from functools import lru_cache
 from ..color.colors import BLACK, Color
 from ..paints.likeness import SOFTNESS
 from ..paints.repainting import CONTRAST
-from ..parts.clicks import Clicks
+from ..parts.clicks import Clicks, Point
 from .channel_kinds import CHANNEL_KINDS, FINISH_CHANNELS
 from .swatch_choice import SwatchChoice
 
@@ -44,6 +44,10 @@ class Swatch:
     coat: float | None = None
     # How much each of those counts. Keyframes on these fade a finish in.
     finish_amounts: tuple[float, ...] = WHOLE_FINISH
+    # Only in a recipe: a point on each triangle that was added to a part, or removed from it. In
+    # Blender the mesh keeps them.
+    faces: tuple[Point, ...] = ()
+    not_faces: tuple[Point, ...] = ()
 
     def __post_init__(self) -> None:
         # Lists would keep it from being hashed.
