@@ -138,9 +138,9 @@ class Graph:
             found.append(own.union(*(found[arg] for arg in step.args)))
         return {name: found[number] for name, number in self.outputs.items()}
 
-    def only(self, output: str) -> Graph:
+    def only(self, *outputs: str) -> Graph:
         """Without the other outputs, and the steps that only they need."""
-        return _only(self, output)
+        return _only(self, outputs)
 
     @cached_property
     def tables(self) -> set[str]:
@@ -176,11 +176,11 @@ class Function:
 
 
 @lru_cache(maxsize=64)
-def _only(graph: Graph, output: str) -> Graph:
+def _only(graph: Graph, outputs: tuple[str, ...]) -> Graph:
     values: list[Value] = []
     for op, args, width, detail in graph.steps:
         values.append(Value(op, tuple(values[arg] for arg in args), width, detail))
-    return record({output: values[graph.outputs[output]]})
+    return record({name: values[graph.outputs[name]] for name in outputs})
 
 
 def record(outputs: Mapping[str, Value]) -> Graph:

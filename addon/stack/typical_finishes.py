@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Array
 from ..paints.likeness import Bytes
-from .swatches import Swatches
+from .swatches import NO_FINISH, Finish, Swatch, Swatches
 
 _NONE = -1  # For an id: in no part, or of any paint.
 _LEAST_OF_PART = 0.05  # A paint with less of a part than this only touches its edge.
@@ -67,6 +67,17 @@ def _row(part: int, paint: int, finish: Array) -> list[float]:
     if high[1] - low[1] > 0.5:
         middle[1], leeway = (high[1] + low[1]) / 2, (high[1] - low[1]) / 2
     return [part, paint, *(round(float(value), 5) for value in (*middle, leeway))]
+
+
+def typical_of(swatch: Swatch, text: str) -> Finish:
+    """None in a channel that is not mapped."""
+    if not text:
+        return NO_FINISH
+    mapped, table = typical_table((swatch,), text)
+    values = table[1, 0] if swatch.is_part else table[0, 1]
+    return tuple(
+        float(k) if is_known else None for k, is_known in zip(values, mapped, strict=False)
+    )
 
 
 def typical_table(swatches: Swatches, text: str) -> tuple[tuple[bool, ...], NDArray[np.float32]]:

@@ -6,8 +6,7 @@ vec3 wrapped_light(vec3 facing, vec4 direction, vec4 strength) {
     return strength.rgb * clamp(share, 0.0, 1.0);
 }
 
-vec3 lighting() {
-    vec3 facing = view_normal / max(length(view_normal), 1e-30) * (gl_FrontFacing ? 1.0 : -1.0);
+vec3 lighting(vec3 facing) {
     return values.ambient.rgb
         + wrapped_light(facing, values.direction_0, values.light_0)
         + wrapped_light(facing, values.direction_1, values.light_1)
@@ -45,9 +44,16 @@ vec3 texel_near(vec2 uv, vec2 across, vec2 up, int number) {
     return vec3((place + 0.5) / size, weights.x * weights.y);
 }
 
+struct Recolored {
+    vec4 color;
+    vec3 finish;
+};
+
 // A share map fits its own texel's color, and no blend of several. So texels are then recolored
 // first and blended afterwards, as those of a bake are.
-vec4 recolored(vec4 before, vec2 uv, vec2 across, vec2 up, bool is_clipped) {
+Recolored recolored(vec4 before, vec2 uv, vec2 across, vec2 up, bool is_clipped) {
+    Recolored made;
+    made.finish = vec3(0.0);
     vec4 tint = vec4(values.factor.rgb * vertex_color, 1.0);
     bool by_texel = values.mapped.x > 0.5 && values.closest.x < 0.5 && !is_clipped;
     vec4 total = vec4(0.0);
@@ -63,12 +69,17 @@ vec4 recolored(vec4 before, vec2 uv, vec2 across, vec2 up, bool is_clipped) {
         }
         vec4 after = recolor(start.rgb, start.a, vec3(spot.xy, 0.0), numbers);
         total += after * spot.z;
+#ifdef WITH_GLOSS
+        vec3 own = own_finish_at(spot.xy, across, up);
+        made.finish += refinish(start.rgb, start.a, vec3(spot.xy, 0.0), numbers, own) * spot.z;
+#endif
         least = min(least, after);
         most = max(most, after);
         change += distance(after, start);
     }
     // From afar, mipmaps are calmer than four texels. But they must bring in no neighbor's old color.
-    return by_texel && change < 1e-5 ? clamp(before * tint, least, most) : total;
+    made.color = by_texel && change < 1e-5 ? clamp(before * tint, least, most) : total;
+    return made;
 }
 
 vec3 checkerboard() {
@@ -96,8 +107,8 @@ void main() {
         uv = clamp(uv, 0.5 / values.size.xy, 1.0 - 0.5 / values.size.xy);
     }
     vec4 before = outside && values.clipped.x > 0.5 ? vec4(0.0) : source_at(uv, across, up);
-    vec4 after = recolored(before, uv, across, up, outside && values.clipped.x > 0.5);
-    float alpha = clamp(after.a, 0.0, 1.0);
+    Recolored after = recolored(before, uv, across, up, outside && values.clipped.x > 0.5);
+    float alpha = clamp(after.color.a, 0.0, 1.0);
     if (alpha < values.cutoff.x) {
         discard;
     }
@@ -113,7 +124,14 @@ void main() {
         result = vec4(checkerboard() * (1.0 - alpha), 0.0);
         return;
     }
-    vec3 color = clamp(after.rgb, vec3(0.0), vec3(values.brightest.x)) * lighting();
+    vec3 facing = view_normal / max(length(view_normal), 1e-30) * (gl_FrontFacing ? 1.0 : -1.0);
+    vec3 paint = clamp(after.color.rgb, vec3(0.0), vec3(values.brightest.x));
+    vec3 color = paint * lighting(facing);
+#ifdef WITH_GLOSS
+    if (values.glossy.x > 0.5) {
+        color = WITH_GLOSS(paint, after.finish, lighting(facing), facing, normalize(to_eye));
+    }
+#endif
     color = vec3(dot(values.to_red.xyz, color), dot(values.to_green.xyz, color),
                  dot(values.to_blue.xyz, color));
     // An opacity that is given replaces the stack's alpha.

@@ -1,5 +1,7 @@
 void main() {
-    gl_Position = projection * (model_view * vec4(position, 1.0));
+    vec4 seen = model_view * vec4(position, 1.0);
+    gl_Position = projection * seen;
+    to_eye = projection[2].w == 0.0 ? vec3(0.0, 0.0, 1.0) : -seen.xyz;
     // Cross products keep normals right under uneven scale, with no matrix inverse.
     vec3 x = model_view[0].xyz;
     vec3 y = model_view[1].xyz;

@@ -1,17 +1,23 @@
 """Every method gives the same texels on every back end. A new method joins by being registered."""
 
+from dataclasses import replace
 from functools import cache
 
+import gpu
 import live_finishes
 import numpy as np
 import previews
 import pytest
 import scenes
 from cases import SIDE, cases, disagreement, probe_pixels
+from colorway.addon.blender.data.cache import Recent
 from colorway.addon.blender.data.links import plug
 from colorway.addon.blender.edit import editing
 from colorway.addon.blender.material.stack import Stack
+from colorway.addon.blender.preview import image_view, shaders
+from colorway.addon.blender.preview.state import state
 from colorway.addon.color.pixels import MemoryPicture, convert
+from colorway.addon.formula.ops import shared
 from colorway.addon.stack.program import Options, compile_stack
 from colorway.addon.stack.recolor import FinishSource, recolor
 
@@ -86,6 +92,19 @@ def test_case_changes_the_probe(name):
     assert scenes.gap(recolor(probe_pixels(), [CASES[name]]), probe_pixels()) > 8
 
 
+def drawn_finish(material):
+    """What the Solid preview shades with, in place of the shading."""
+    show = shared(lambda color, finish, lit, normal, eye: finish).traced(*[3] * 5)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(shaders, "WITH_GLOSS", replace(show, name="shown"))
+        patch.setattr(state, "shaders", Recent(1))
+        patch.setattr(previews, "convert", lambda floats, kind: floats)
+        patch.setattr(image_view, "TEXELS", {**image_view.TEXELS, "glossy": (1,)})
+        drawn = previews.drawn_texels(material, (live_finishes.SIDE,) * 2)
+        gpu.shader.unbind()  # Before it is freed.
+    return drawn[..., :3]
+
+
 @cache
 def finished(engine):
     """For each way of giving a material its finish: what is rendered, and what numpy gives."""
@@ -96,14 +115,20 @@ def finished(engine):
     expected = []
     for material, own in zip(materials, owns, strict=True):
         source = FinishSource(np.dstack([own, own[..., 0]]).astype(np.float32))
-        expected.append(source.run(compile_stack(Stack(material).read(), Options(finish=True))))
-    results = live_finishes.rendered_finishes(materials, engine)
+        program = compile_stack(Stack(material).read(), Options(finish=True))
+        expected.append(source.run(program)[..., :3])
+    if engine == "glsl":
+        results = list(map(drawn_finish, materials))
+    else:
+        results = live_finishes.rendered_finishes(materials, engine)
     return dict(zip(live_finishes.SETUPS, zip(results, expected, owns, strict=True), strict=True))
 
 
 @pytest.mark.parametrize("name", live_finishes.SETUPS)
-@pytest.mark.parametrize("back_end", ["cycles", "eevee"])
+@pytest.mark.parametrize("back_end", TOLERANCE)
 def test_finish_equals_numpy(addon, back_end, name):
     got, expected, own = finished(back_end)[name]
-    assert np.abs(got - expected[..., :3]).max() <= 1 / 255
+    if (back_end, name) == ("glsl", "remapped"):  # The preview leaves that map out.
+        got, expected, own = (each[..., 1:] for each in (got, expected, own))
+    assert np.abs(got - expected).max() <= 1 / 255
     assert np.abs(got - own).max(axis=(0, 1)).min() > 0.4

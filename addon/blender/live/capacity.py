@@ -10,7 +10,7 @@ from ...errors import ColorwayError
 from ...formula.graph import FLOAT, Graph
 from ...stack.method import Layer
 from ...stack.params import ColorSocket, Number, Values
-from ...stack.program import Program, compile_stack
+from ...stack.program import Options, Program, compile_stack
 from ..data.links import group_of, within
 from ..material.layer_nodes import LayerNode
 from ..material.owners import Owner
@@ -53,9 +53,10 @@ def check_values(stack: Stack, layers: Sequence[Layer]) -> None:
     """Whether the material would render with just these layers."""
     for layer in layers:
         layer.method.check_nodes(layer.values)
-    programs = [compile_stack([layer.changed({"enabled": True})]) for layer in layers]
-    runs = len(Reading(stack).channels)
-    _check(stack, [(program, [program.graph] * runs) for program in programs])
+    options = Options(finish=True)
+    programs = [compile_stack([layer.changed({"enabled": True})], options) for layer in layers]
+    further = len(Reading(stack).channels) - 1
+    _check(stack, [(k, [k.graph, *[k.graph.only("color", "alpha")] * further]) for k in programs])
 
 
 def check_formulas(stack: Stack, formulas: Iterable[Formulas]) -> None:

@@ -16,7 +16,7 @@ from ...stack.channel_kinds import FINISH_CHANNELS
 from ...stack.typical_finishes import FinishSamples, typical_text
 from ..data.image_checksums import image_checksum
 from ..material.dependence import ImageUse, dependence_of
-from ..material.estimates import estimate
+from ..material.estimates import estimate, is_readable
 from ..material.finish_maps import finish_source
 from ..material.finish_use import finish_use
 from ..material.layer_nodes import LayerNode
@@ -24,7 +24,7 @@ from ..material.reading import DARK
 from ..material.stack import Stack
 from ..material.tracing import End
 from .share_images import stamp_of
-from .surface_samples import POINTS, SurfaceSamples, is_readable
+from .surface_samples import POINTS, SurfaceSamples
 
 _PROBES = np.linspace(0.02, 0.98, 24).reshape(6, 4)  # Texels that tell node setups apart.
 _Wanted = tuple[str, Callable[[], str]]  # A stamp of what a value follows from, and how to make it.
@@ -34,7 +34,8 @@ _NOTHING: _Wanted = "", str
 def refresh(stack: Stack, layer: LayerNode) -> bool:
     """After the layer's maps have been made. Returns whether anything was out of date."""
     samples, is_changed = SurfaceSamples(stack, layer), False
-    wanted = {"typical": _typical(samples), tints.TINTS_FOLLOW: _leaders(samples)}
+    finish = _typical(samples) if finish_use(stack.material, layer) else _NOTHING
+    wanted = {"typical": finish, tints.TINTS_FOLLOW: _leaders(samples)}
     for name, (stamp, make) in wanted.items():
         key = f"colorway_{name}"
         if stamp != layer.tree.get(key, "") or bool(stamp) != bool(getattr(layer.settings, name)):
@@ -43,9 +44,12 @@ def refresh(stack: Stack, layer: LayerNode) -> bool:
     return is_changed
 
 
+def typical(stack: Stack, layer: LayerNode) -> str:
+    """The layer's `typical`, also before it has a finish."""
+    return str(layer.settings.typical) or _typical(SurfaceSamples(stack, layer))[1]()
+
+
 def _typical(samples: SurfaceSamples) -> _Wanted:
-    if not finish_use(samples.material, samples.layer):
-        return _NOTHING
     entries = {name: channel.entry for name, channel in samples.reading.finishes.items()}
     probed = {name: estimate(end, _probe) for name, end in entries.items() if _varies(end)}
     probes = {name: found.round(4).tolist() for name, found in probed.items() if found is not None}

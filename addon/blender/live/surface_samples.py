@@ -15,8 +15,8 @@ from ..data import images
 from ..data.cache import Recent
 from ..data.image_checksums import image_checksum
 from ..data.uv_faces import Mapping, at_corners, faces_with_values
-from ..material.dependence import ImageUse, dependence_of
-from ..material.estimates import estimate
+from ..material.dependence import ImageUse
+from ..material.estimates import estimate, is_readable
 from ..material.layer_nodes import LayerNode
 from ..material.stack import Stack
 from ..material.tracing import End
@@ -26,12 +26,6 @@ from .share_images import stamp_of
 POINTS = 1 << 15
 _SQUARE = np.array([[[0, 0], [1, 0], [1, 1]], [[0, 0], [1, 1], [0, 1]]], np.float32)
 _texels: Recent[Array] = Recent(8)
-
-
-def is_readable(end: End) -> bool:
-    """Whether all images before an input are stills that can be loaded."""
-    used = (use.image for use in dependence_of([end]).images)
-    return all(k.source in ("FILE", "GENERATED", "TILED") and all(k.size) for k in used)
 
 
 class SurfaceSamples:

@@ -20,7 +20,7 @@ from bpy.types import (
 
 from ...arrays import Array
 from ...color.spaces import LUMINANCE
-from .dependence import ImageUse, image_at
+from .dependence import ImageUse, dependence_of, image_at
 from .tracing import End, constant, resolve
 
 Texels = Callable[[ImageUse], Array]  # An image's linear RGBA at each point, of the shape (n, 4).
@@ -54,6 +54,12 @@ _BLENDS: dict[str, Callable[[Array, Array], Array]] = {
 
 class _UnknownNodeError(Exception):
     pass
+
+
+def is_readable(end: End) -> bool:
+    """Whether all images before an input are stills that can be loaded."""
+    used = (use.image for use in dependence_of([end]).images)
+    return all(k.source in ("FILE", "GENERATED", "TILED") and all(k.size) for k in used)
 
 
 def estimate(end: End, texels: Texels) -> Array | None:

@@ -122,6 +122,7 @@ def _lighting(studio: StudioLight | None, true_color: bool) -> Uniforms:
 
     return {
         "ambient": light(ambient),
+        "glossy": (true_color,),
         **{f"direction_{k}": (*lamp.direction, lamp.smooth) for k, lamp in lamps},
         **{f"light_{k}": light(lamp.diffuse_color) for k, lamp in lamps},
     }

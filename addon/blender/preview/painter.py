@@ -11,10 +11,12 @@ from mathutils import Matrix
 
 from ...arrays import Array
 from ...color.pixels import Pixels
+from ...stack.channel_kinds import FINISH_CHANNELS
 from ...stack.program import SOURCE
 from ..data import images, working_space
 from ..live.layer_groups import NO_IMAGE_SIZE
 from . import shaders, textures
+from .own_finish import ShownInput
 from .shaders import Uniforms
 from .surfaces import Start
 from .views import View
@@ -65,12 +67,18 @@ def paint(view: View, shapes: Sequence[Shape], projection: Matrix, settings: Uni
         name: textures.of_image(images.as_image(picture))
         for name, picture in view.program.images.items()
     }
+    own: Uniforms = {}
+    for name, shown in zip(FINISH_CHANNELS, view.start.finish, strict=False):
+        texture = bound[f"{name}_map"] = (
+            textures.of_image(shown.image) if shown.image else textures.white()
+        )
+        own = {**own, **_of_finish(name, shown, texture)}
     image = view.start.image
     for tile in images.tiles(image) if image else [images.FIRST_TILE]:
         bound[SOURCE] = textures.of_start(view.start, tile)
         forms = {f"{name}_form": (texture.form,) for name, texture in bound.items()}
         values = made.values(
-            {**_own(view), **forms, **_of_tile(view.start, tile, bound), **settings}
+            {**_own(view), **own, **forms, **_of_tile(view.start, tile, bound), **settings}
         )
         made.shader.bind()
         made.shader.uniform_block("values", values)
@@ -109,6 +117,16 @@ def _own(view: View) -> Uniforms:
             "clipped": (start.extension == "CLIP",),
         }
     return view.uniforms
+
+
+def _of_finish(name: str, shown: ShownInput, texture: textures.GpuTexture) -> Uniforms:
+    is_encoded = shown.image and images.is_srgb(shown.image) and texture.form == textures.STORED
+    return {
+        f"{name}_weights": shown.weights,
+        f"{name}_numbers": (shown.offset, bool(is_encoded)),
+        f"{name}_x": shown.mapping[0],
+        f"{name}_y": shown.mapping[1],
+    }
 
 
 def _of_tile(start: Start, tile: int, bound: dict[str, textures.GpuTexture]) -> Uniforms:

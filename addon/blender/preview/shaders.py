@@ -9,12 +9,14 @@ import numpy as np
 from gpu.types import GPUShader, GPUShaderCreateInfo, GPUUniformBuf
 
 from ...arrays import Array
+from ...color.gloss import WITH_GLOSS
 from ...color.spaces import from_srgb, to_srgb
 from ...errors import ColorwayError
 from ...formula.graph import FLOAT, VECTOR, Graph
 from ...formula.ops import Sampling
 from ...formula.shader_text import Dialect, Printer, function_name
-from ...stack.program import SOURCE
+from ...stack.channel_kinds import FINISH_CHANNELS
+from ...stack.program import FINISH, SOURCE
 from .state import state
 from .surfaces import ByFace
 
@@ -23,7 +25,9 @@ TABLE_WIDTH = 1024
 _STAGES = Path(__file__).parents[3] / "shaders" / "preview"
 _DIALECT = Dialect(fetch="table_at(values.{table}_place, float({column}), {row})")
 _CONVERSIONS = {"TO_SRGB": to_srgb.traced(VECTOR), "FROM_SRGB": from_srgb.traced(VECTOR)}
-_ARGUMENTS = ("color", "alpha", "uv")
+_ARGUMENTS = ("color", "alpha", "uv", FINISH)
+FINISH_MAPS = tuple(f"{name}_map" for name in FINISH_CHANNELS)
+_FINISH_FIELDS = [f"{k}_{end}" for k in FINISH_CHANNELS for end in ("weights", "numbers", "x", "y")]
 
 # What the stages read besides the stack's own values, with what leaves a texel as it is.
 UNIFORMS: dict[str, tuple[float, ...]] = {
@@ -51,6 +55,7 @@ UNIFORMS: dict[str, tuple[float, ...]] = {
     "to_green": (0, 1, 0),
     "to_blue": (0, 0, 1),
     "ambient": (1, 1, 1),
+    "glossy": (0,),  # Show the finish, if the stack has one.
     **{f"{name}_{k}": (0, 0, 0) for name in ("direction", "light") for k in range(4)},
 }
 Uniforms = Mapping[str, Sequence[float] | Array]
@@ -76,6 +81,7 @@ def stack_shader(graph: Graph, by_face: ByFace = ()) -> StackShader:
     def make() -> StackShader | None:
         fields = field_names(graph)
         samplers = [SOURCE, *sampled(graph), *["tables"] * bool(_tables(graph))]
+        samplers += FINISH_MAPS if FINISH in graph.outputs else ()
         defaults = np.array([(*UNIFORMS.get(name, ()), 0, 0, 0, 0)[:4] for name in fields], "f4")
         shader = _create(_surface_info(fields, samplers, fragment_text(graph, by_face)))
         numbers = {name: k for k, name in enumerate(fields)}
@@ -142,7 +148,8 @@ def _tables(graph: Graph) -> list[str]:
 def field_names(graph: Graph) -> list[str]:
     uniforms = (name for name in graph.inputs if name not in (*_ARGUMENTS, *UNIFORMS))
     places = (f"{name}_place" for name in _tables(graph))
-    return [*UNIFORMS, *uniforms, *places, *(f"{name}_form" for name in sampled(graph))]
+    finish = _FINISH_FIELDS if FINISH in graph.outputs else ()
+    return [*UNIFORMS, *uniforms, *places, *finish, *(f"{name}_form" for name in sampled(graph))]
 
 
 def fragment_text(graph: Graph, by_face: ByFace = ()) -> str:
@@ -154,16 +161,27 @@ def fragment_text(graph: Graph, by_face: ByFace = ()) -> str:
         return f"values.{name}.{'x' if graph.inputs[name] == FLOAT else 'xyz'}"
 
     printer = Printer(read, _sample, _DIALECT)
-    body = printer.statements(graph, {"color": "color = {};", "alpha": "alpha = {};"})
+    body = printer.statements(
+        graph.only("color", "alpha"), {"color": "color = {};", "alpha": "alpha = {};"}
+    )
+    functions, finish = dict(_CONVERSIONS), []
+    if FINISH in graph.outputs:
+        functions["WITH_GLOSS"] = WITH_GLOSS
+        finish = [
+            stage("finish.glsl"),
+            "vec3 refinish(vec3 color, float alpha, vec3 uv, vec4 by_face, vec3 finish) {",
+            printer.statements(graph.only(FINISH), {FINISH: "return {};"}) + "\n}",
+        ]
     # The searches among the helpers need the tables, and texels need the conversions.
     parts = [
         f"#define TABLE_WIDTH {TABLE_WIDTH}",
-        *(f"#define {name} {function_name(each)}" for name, each in _CONVERSIONS.items()),
+        *(f"#define {name} {function_name(each)}" for name, each in functions.items()),
         stage("tables.glsl") if _tables(graph) else "",
-        printer.helpers(graph, *_CONVERSIONS.values()),
+        printer.helpers(graph, *functions.values()),
         stage("texels.glsl"),
         "vec4 recolor(vec3 color, float alpha, vec3 uv, vec4 by_face) {",
         f"{body}\n    return vec4(color, alpha);\n}}",
+        *finish,
         stage("surface.frag"),
     ]
     return "\n".join(parts)
@@ -186,6 +204,7 @@ def _surface_info(fields: list[str], samplers: list[str], fragment: str) -> GPUS
     info.vertex_in(4, "VEC4", "mesh_numbers")
     passed = gpu.types.GPUStageInterfaceInfo("colorway_surface")
     passed.smooth("VEC3", "view_normal")
+    passed.smooth("VEC3", "to_eye")
     passed.smooth("VEC2", "texture_uv")
     passed.smooth("VEC3", "vertex_color")
     passed.smooth("VEC4", "numbers")

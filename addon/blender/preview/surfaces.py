@@ -24,6 +24,7 @@ from ..material.sources import Flat, Texture, VertexColors
 from ..material.stack import has_layers
 from ..material.tracing import End, constant
 from . import rendered
+from .own_finish import ShownInput, shown_finish
 from .state import state
 
 if TYPE_CHECKING:
@@ -61,6 +62,7 @@ class Start:
     is_converted: bool = False  # See `Texture`.
     picture: MemoryPicture | None = None  # In place of an image: what Cycles made of the nodes.
     is_opacity: bool = False  # That picture's alpha is the material's.
+    finish: tuple[ShownInput, ...] = ()  # Empty where the preview shows no gloss.
     note: str = ""  # Where this is only roughly what a render shows.
 
 
@@ -135,6 +137,8 @@ def _surface(reading: Reading, every_colorway: bool, renders: bool = True) -> Su
         start,
         closest=start.closest or (bool(layers) and layers[0].method.reads_codes),
         layout=start.layout._replace(by_face=attributes),
+        factor=_velvet(reading, layers) or start.factor,
+        finish=shown_finish(reading, start.layout.uv_map, start.mapping),
         note=start.note or ("" if _is_whole(reading, by_face) else _ROUGH),
     )
     cutoff, opacity = _holes(reading, start, any(layer.changes_alpha for layer in layers))
@@ -147,6 +151,14 @@ def _surface(reading: Reading, every_colorway: bool, renders: bool = True) -> Su
         (*(reading.shading or ()), *opacity),
         reading.linked,
         by_face,
+    )
+
+
+def _velvet(reading: Reading, layers: Sequence[Layer]) -> tuple[float, ...] | None:
+    """The preview has no sheen, so a black velvet is shown in the color of its swatch."""
+    leaders = layers[0].prepared().get("leaders") if layers else None
+    return (
+        reading.velvet_color[:3] if leaders and leaders.is_whole and reading.velvet_color else None
     )
 
 
@@ -225,6 +237,7 @@ def images_in_use() -> set[int]:
     stacks = (each for surface in surfaces for each in (surface.after, *surface.colorways.values()))
     masks = (picture for each in stacks for layer in each for picture in layer.pictures.values())
     found = [*(each.start.image for each in surfaces), *map(images.as_image, masks)]
+    found += [own.image for each in surfaces for own in each.start.finish]
     return {image.session_uid for image in found if image}
 
 

@@ -62,10 +62,10 @@ def of_pixels(pixels: Pixels) -> GpuTexture:
 def of_start(start: surfaces.Start, tile: int) -> GpuTexture:
     if picture := start.picture:
         return state.pictures.rendered_uploads.get(picture, lambda: of_pixels(picture.pixels()))
-    return of_image(start.image, tile, start.is_converted) if start.image else _white()
+    return of_image(start.image, tile, start.is_converted) if start.image else white()
 
 
-def _white() -> GpuTexture:
+def white() -> GpuTexture:
     return state.pictures.white.get("white", lambda: of_pixels(np.ones((1, 1, 4), np.float32)))
 
 

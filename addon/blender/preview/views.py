@@ -60,18 +60,23 @@ def _view(surface: Surface, layers: Sequence[Layer], showing: Showing) -> View:
     marks = enumerate(surface.marks[: len(layers)])
     place = next((k for k, mark in marks if mark[0] == tree or (share and mark[1] == share)), None)
     is_guide = place is not None and showing.guide and showing.highlight < 0
+    finish = surface.start.finish
     if place is not None and (showing.guide or showing.highlight >= 0):
+        finish = ()
         last = layers[place].changed({"enabled": True, "strength": 1.0})
         layers = [*layers[:place], last if is_guide else highlighted(last, showing.highlight)]
     if not is_guide:
         layers = [*layers, *surface.after]
     if showing.vision and not is_guide:
         layers = [*layers, vision_layer(showing.vision)]
-    options = Options(filtered=surface.start.image is not None, guide=is_guide)
+    if not all(each.is_exact for each in finish):  # Then there is no detail to keep.
+        layers = [k.changed({"typical": ""}) if "typical" in k.values else k for k in layers]
+    options = Options(filtered=surface.start.image is not None, guide=is_guide, finish=bool(finish))
     changes_alpha = any(layer.enabled and layer.changes_alpha for layer in layers)
     program = compile_stack(layers, options)
     is_mapped = any(layer.enabled and layer.values.get("shares") for layer in layers)
-    return View(surface.start, surface.by_face, surface.cutoff, program, changes_alpha, is_mapped)
+    start = replace(surface.start, finish=finish)
+    return View(start, surface.by_face, surface.cutoff, program, changes_alpha, is_mapped)
 
 
 def highlighted(layer: Layer, swap: int) -> Layer:
