@@ -77,7 +77,7 @@ def share_map(
     solid = palette_colors(image)
     if solid is None:
         grid = CellGrid.of(image, used)
-        shares = upsampled(image, grid, _cell_shares(grid, chosen), partial(_details, chosen))
+        shares = upsampled(image, grid, cell_shares(grid, chosen), partial(_details, chosen))
     else:
         shares = _all_by_color(image, chosen)
     _claim_exact(image, shares, chosen, everywhere=solid is not None)
@@ -113,7 +113,8 @@ def _is_blurred(words: NDArray[np.uint32]) -> bool:
     return bool(slopes.sum() > 0.5 * np.count_nonzero(squared(steps)))
 
 
-def _cell_shares(grid: CellGrid, picks: Picks) -> Bytes:
+def cell_shares(grid: CellGrid, picks: Picks) -> Bytes:
+    """The share map of the cells."""
     count = len(picks.stored)
     own = picks.distances(grid.places)
     pooled = grid.pooled(np.concatenate([np.minimum(own, tuning.POOL_CAP), grid.colors]))

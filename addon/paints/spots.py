@@ -1,4 +1,7 @@
-"""Clicks on a plain image: which texels they take, and how those go over a share map."""
+"""Clicks on a plain image: which texels they take, and how those go over a share map.
+
+A click takes the paint of the clicked color, as far as that reaches without crossing an edge.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,15 +13,17 @@ from ..color.pixels import Pixels, as_words
 from ..errors import ColorwayError
 from ..parallel import in_parts
 from . import tuning
-from .cells import CellGrid, color_planes, stored_bytes
-from .likeness import SOFTNESS, Bytes, Floats, Picks, packed, shade_place, squared
-from .share_map import ShareMap, faded_in_gradients
+from .cells import CellGrid, CellSteps, color_planes, stored_bytes
+from .likeness import MOST_PICKS, SOFTNESS, Bytes, Floats, Mask, Picks, packed, shade_place, squared
+from .share_map import ShareMap, cell_shares
 from .soft_edges import soften_edges
 from .upsampling import upsampled
 
 Click = tuple[float, ...]  # x and y, in texels from the top left.
 _ROUNDS = 4  # How often a path may turn back on itself.
 _DIRT = 1.3
+_WALL = 1000.0  # The cost of a step out of the paint.
+_STRIDE = 0.002  # The cost of any step, so that a flat color is divided halfway between two clicks.
 
 
 class Spot(NamedTuple):
@@ -29,37 +34,43 @@ class Spot(NamedTuple):
 def spot_shares(
     pixels: Pixels, at: Sequence[Click], not_at: Sequence[Click] = (), softness: float = SOFTNESS
 ) -> Spot:
-    """The shades of the clicked colors that the clicks reach without crossing a strong edge."""
+    """The part that the clicks `at` lie in, and those in `not_at` do not."""
     if not at:
         raise ColorwayError("A part needs at least one point in 'at'")
     image = stored_bytes(pixels)
-    clicks = [_texel(image, click) for click in (*at, *not_at)]
-    colors = from_bytes([image[click][:3] for click in clicks])
-    picks = [Picks.of([color], [softness]) for color in colors]
-    grid = CellGrid.of(image)
-    distances = _distances(grid, picks, clicks)
-    inside = distances[: len(at)].min(axis=0)
-    if not_at:
-        outside = distances[len(at) :].min(axis=0)
-        inside = np.maximum(inside, 2 * inside / (inside + outside + np.float32(1e-6)))
-    total = faded_in_gradients(grid, inside, tuning.SPOT_FADE)
+    grid, picks = CellGrid.of(image), _picks(image, at, softness)
+    total = spot_cells(image, grid, at, not_at, softness)
     nobody = np.zeros(total.shape, np.intp)
 
     def details(texels: Bytes, around: Bytes) -> Bytes:
-        places = shade_place(color_planes(texels))
-        nearest = np.min([pick.distances(places)[0] for pick in picks[: len(at)]], axis=0)
+        nearest = picks.distances(shade_place(color_planes(texels))).min(axis=0)
         return np.asarray(around * (nearest < _DIRT)[:, None])
 
     shares = upsampled(image, grid, packed(nobody, nobody, total, total * 0), details)
     for _ in range(2):  # A click stops at the start of a soft edge, too far from its other side.
-        soften_edges(image, shares, picks[0])
+        soften_edges(image, shares, picks)
     found = shares[..., 2] + shares[..., 3]
-    for number, click in enumerate(clicks):
-        found[click] = 255 * (number < len(at))
-    return Spot(colors[0], found)
+    for number, click in enumerate((*at, *not_at)):
+        found[texel_at(image, click)] = 255 * (number < len(at))
+    return Spot(from_bytes(picks.stored[0])[0], found)
 
 
-def _texel(image: Bytes, click: Click) -> tuple[int, int]:
+def spot_cells(
+    image: Bytes, grid: CellGrid, at: Sequence[Click], not_at: Sequence[Click], softness: float
+) -> Floats:
+    """The quick half of `spot_shares`: the part's share of each cell, from 0 to 1."""
+    picks = _picks(image, at, softness)
+    ins, outs = (_cells(image, grid, clicks) for clicks in (at, not_at))
+    total = cell_shares(grid, picks)[..., 2:].sum(axis=-1, dtype=np.float32) / 255
+    total[ins] = 1
+    inside = _place(grid, picks, total > 0, ins)
+    if (outs & inside & ~ins).any():
+        inside = _nearer(grid, inside, ins, outs & inside)
+    return np.asarray(total * inside)
+
+
+def texel_at(image: Pixels, click: Click) -> tuple[int, int]:
+    """The row and the column."""
     height, width = image.shape[:2]
     x, y = click
     if not (0 <= x < width and 0 <= y < height):
@@ -67,34 +78,66 @@ def _texel(image: Bytes, click: Click) -> tuple[int, int]:
     return int(y), int(x)
 
 
-def _distances(grid: CellGrid, picks: list[Picks], clicks: list[tuple[int, int]]) -> Floats:
-    """From each click to each cell. A click takes the cells that are nearer than 1."""
-    near, wide = (
-        np.concatenate([pick.distances(grid.places, wide) for pick in picks])
-        for wide in (False, True)
-    )
-    own = near + (wide - near) * tuning.SPOT_WIDE
-    starts = np.full(own.shape, 9, np.float32)
-    rows, columns = zip(
-        *(_cell(grid, *each) for each in zip(picks, clicks, strict=True)), strict=True
-    )
-    clicked = range(len(clicks)), rows, columns
-    starts[clicked] = 0
-    paths = grid.path_costs(starts, tuning.SPOT_SPREAD, tuning.SPOT_FLOOR, _ROUNDS)
-    pooled = grid.pooled(np.minimum(own, tuning.POOL_CAP))
-    colors = pooled * (1 - tuning.OWN) + own * tuning.OWN
-    colors = np.maximum(colors - colors[clicked][:, None, None], 0)
-    return np.asarray(paths / picks[0].reach + colors * tuning.SPOT_COLOR + np.float32(1e-3))
+def _picks(image: Bytes, clicks: Sequence[Click], softness: float) -> Picks:
+    colors = list(dict.fromkeys(from_bytes([image[texel_at(image, k)][:3] for k in clicks])))
+    return Picks.of(colors[:MOST_PICKS], [softness] * len(colors[:MOST_PICKS]))
 
 
-def _cell(grid: CellGrid, pick: Picks, click: tuple[int, int]) -> tuple[int, int]:
-    """The clicked cell or, if that one straddles an edge, the neighbor with the clicked color."""
-    row, column = (each // grid.side for each in click)
-    rows, columns = grid.noise.shape
+def _cells(image: Bytes, grid: CellGrid, clicks: Sequence[Click]) -> Mask:
+    """The clicked cells. For one that straddles an edge, the neighbor with the clicked color."""
+    marked = np.zeros(grid.noise.shape, bool)
     steps = (0, -1, 1) if grid.side > 1 else (0,)
-    near = [(row + y, column + x) for y in steps for x in steps]
-    near = [(y, x) for y, x in near if 0 <= y < rows and 0 <= x < columns]
-    return min(near, key=lambda k: float(squared(grid.colors[:, k[0], k[1]] - pick.colors[:, 0])))
+    for click in clicks:
+        row, column = texel = texel_at(image, click)
+        near = [(row // grid.side + y, column // grid.side + x) for y in steps for x in steps]
+        ys, xs = np.clip(near, 0, np.subtract(marked.shape, 1)).T
+        best = squared(grid.colors[:, ys, xs] - color_planes(image[texel][None])).argmin()
+        marked[ys[best], xs[best]] = True
+    return marked
+
+
+def _place(grid: CellGrid, picks: Picks, paint: Mask, clicked: Mask) -> Mask:
+    """The cells of the paint that go with the clicked ones.
+
+    Folds and grain stop a path as an outline does, but only an outline has calm cells behind it.
+    So what the paths do not reach goes to whichever is nearer: what they reach, or such cells.
+    """
+    saturation = float(np.hypot(*picks.places[1:]).mean())
+    strong = tuning.SPOT_EDGE * (1 + tuning.SPOT_EDGE_GAIN * saturation) * picks.reach[0]
+    # Squared, so that one outline counts for more than many faint lines.
+    down, right = (
+        np.maximum(np.square(steps.edges / strong) - tuning.SPOT_CALM, 0)
+        for steps in (grid.down, grid.right)
+    )
+    reached = _path_costs(grid, paint, [clicked], down, right)[0] < 1
+    calm = paint & ~reached & _all_around(down == 0) & _all_around(right == 0).T
+    return _nearer(grid, paint, reached, calm)
+
+
+def _all_around(is_calm: Mask) -> Mask:
+    """Given the steps from each row to the next, the cells that have only calm ones near them."""
+    rows, columns = len(is_calm) + 1, is_calm.shape[1]
+    reach = tuning.SPOT_ROOM
+    padded = np.pad(is_calm, reach, constant_values=True)
+    tall = np.all([padded[k : k + rows] for k in range(2 * reach)], axis=0)
+    return np.asarray(np.all([tall[:, k : k + columns] for k in range(2 * reach + 1)], axis=0))
+
+
+def _nearer(grid: CellGrid, within: Mask, some: Mask, others: Mask) -> Mask:
+    """The cells that a path inside `within` joins to `some` across less than to `others`."""
+    down, right = (steps.edges + np.float32(_STRIDE) for steps in (grid.down, grid.right))
+    near, far = _path_costs(grid, within, [some, others], down, right)
+    return np.asarray((near <= far) & (near < _WALL))
+
+
+def _path_costs(
+    grid: CellGrid, within: Mask, starts: list[Mask], down: Floats, right: Floats
+) -> Floats:
+    def walled(costs: Floats, mask: Mask) -> CellSteps:
+        return CellSteps(costs, np.where(mask[1:] & mask[:-1], costs, np.float32(_WALL)))
+
+    inner = grid._replace(down=walled(down, within), right=walled(right, within.T))
+    return inner.path_costs(~np.stack(starts) * np.float32(_WALL), 1, 0, _ROUNDS)
 
 
 def laid_over(under: ShareMap, number: int, shares: Bytes) -> ShareMap:

@@ -71,8 +71,7 @@ KEPT_DULLING = 0.55  # How much of dirt's and highlights' dullness carries over.
 KEPT_CAST = 0.14  # How much of a shade's shift of hue suits another color. 0.12 to 0.8
 
 # ---- spots ----
-SPOT_FLOOR = 0.003  # As STEP_FLOOR. 0.002 to 0.06
-SPOT_SPREAD = 0.04  # The sum of edges that stops a click. 0.01 to 0.6
-SPOT_COLOR = 0.93  # What the distance from the clicked color counts for. 0.2 to 2
-SPOT_WIDE = 0.7  # How much of that is the distance with the wide ranges. 0.1 to 1
-SPOT_FADE = 0.25  # As FADE. 0.1 to 0.6
+SPOT_EDGE = 0.02  # An edge that stops a click on a gray. 0.01 to 0.06
+SPOT_EDGE_GAIN = 10.0  # How that grows with the clicked color's saturation. 3 to 20
+SPOT_CALM = 0.1  # The square of an edge, in units of that, which is none at all. 0.02 to 0.4
+SPOT_ROOM = 4  # An area with no edge this many cells around is a part of its own.

@@ -8,7 +8,7 @@ from colorway.addon.paints.repainting import repaint_pixels
 from colorway.addon.paints.share_map import share_map
 from colorway.addon.paints.spots import laid_over, spot_shares
 from made_art import BLUE, GREEN, RED, WHITE, YELLOW, blend, image, rgb, stripes
-from share_cases import all_cases
+from share_cases import X, Y, all_cases, grain
 
 TWO_REDS = stripes(RED, WHITE, RED, GREEN)
 
@@ -58,3 +58,18 @@ def test_one_texel_can_be_clicked():
 def test_a_point_off_the_image_is_refused(at):
     with pytest.raises(ColorwayError, match="point"):
         spot_shares(TWO_REDS, at)
+
+
+def test_a_click_takes_all_of_a_rough_area_and_not_its_twin():
+    light = 1 + 0.35 * np.sin(X / 3 + np.sin(Y / 7) * 2) * np.sin(Y / 11) + grain(0.06)[..., 0]
+    cloth = abs(X - 70) > 4
+    colors = np.where(cloth[..., None], rgb("#2c6a30") * light[..., None], rgb("#b08050"))
+    shares = spot_shares(image(colors), [(10, 10)]).shares
+    assert (shares[:, :63] > 230).mean() > 0.99 and not shares[:, 68:].any()
+
+
+def test_a_click_stops_at_an_outline_between_two_areas_of_one_gray():
+    away = np.maximum(abs(X - 48), abs(Y - 48))
+    levels = np.where(away == 24, 150, 170 + X / 2)
+    shares = spot_shares(image(levels[..., None] + np.zeros(3)), [(48, 48)]).shares
+    assert (shares[away < 23] == 255).all() and not shares[away > 25].any()
