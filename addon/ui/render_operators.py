@@ -12,8 +12,8 @@ from ..blender.data.hierarchy import root_of
 from ..blender.render.options import LARGEST, SMALLEST, STUDIO_SAMPLES, STUDIO_SIZE, RenderOptions
 from ..choices import SHEET_SUFFIXES, listed
 from ..errors import ColorwayError
-from .bake_operators import need_recolored as need_model
 from .base import SaveFile, Status, counted, field, hidden, only, registered
+from .export_dialog import need_model
 from .in_steps import InSteps
 from .replacing import Exporting
 
@@ -32,7 +32,7 @@ def _model_name(context: Context) -> str:
 
 
 class RenderAction(InSteps, Exporting):
-    bl_options = {"REGISTER", "MODAL_PRIORITY"}  # To hear of Esc before the render takes it.
+    bl_options = {"MODAL_PRIORITY"}  # To hear of Esc before the render takes it.
     doing = "Rendering"
     needs = staticmethod(need_model)
     shown: ClassVar[tuple[str, ...]] = ("setup", "size", "samples", "true_colors")

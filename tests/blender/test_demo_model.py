@@ -3,8 +3,12 @@
 import bpy
 import numpy as np
 import pytest
+from colorway.addon.blender.bake.plan import plan
+from colorway.addon.blender.bake.run import Bake
 from colorway.addon.blender.data.images import read_pixels
-from colorway.addon.demo import lineup, model, texture
+from colorway.addon.demo import lineup, model, scene, shape, texture
+from colorway.addon.files.images import decode_image
+from colorway.addon.stack.finishes import finish_name
 
 
 @pytest.fixture
@@ -33,6 +37,24 @@ def test_the_model_is_a_valid_mesh_that_wears_the_packed_texture(rocket):
     image = shader.inputs["Base Color"].links[0].from_node.image
     assert image.packed_file
     assert np.array_equal(read_pixels(image), texture.paint())
+
+
+def test_the_demo_has_parts_that_differ_from_their_paint_and_finishes(blender):
+    demo = scene.add_demo(bpy.context)
+    (variant,) = (k for k in plan([demo], every_colorway=True) if k.colorway == "Lagoon")
+    (layer,) = variant.layers
+    swatches = {swatch.name: swatch for swatch in layer.values["swaps"]}
+    assert swatches["Nose"].is_part and finish_name(swatches["Nozzle"]) == "Copper"
+    (data,) = Bake([variant]).run().textures[0].files.values()
+    pixels = decode_image(data, "Lagoon")
+
+    def strongest(piece, u, v):
+        x, y = piece.to_texture(u, v)
+        return pixels[int((1 - y) * len(pixels)), int(x * len(pixels)), :3].argmax()
+
+    nose, fin = strongest(shape.HULL, 0.2, 0.9), strongest(shape.FIN, 0.3, 0.8)
+    nozzle, belt = strongest(shape.NOZZLE, 0.2, 0.3), strongest(shape.HULL, 0.2, 0.25)
+    assert (nose, fin, nozzle, belt) == (0, 1, 0, 2)  # Coral, teal, copper and navy.
 
 
 def test_the_lineup_shows_each_render_whole():

@@ -197,5 +197,5 @@ def test_pip_installs_from_a_git_url_and_the_demo_runs_elsewhere(tmp_path):
 
     printed = run(Path(paths["scripts"], "colorway"), "demo", "-o", "made", cwd=tmp_path)
     made = [path for path in (tmp_path / "made").rglob("*") if path.is_file()]
-    assert {".blend", ".glb", ".png"} <= {path.suffix for path in made}
+    assert {".blend", ".glb", ".png", ".html"} <= {path.suffix for path in made}
     assert all(path.name in printed for path in made if path.suffix in (".blend", ".glb"))

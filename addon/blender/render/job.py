@@ -32,6 +32,7 @@ from .stage import Stage
 
 Steps = Generator[float, None, None]
 _STUDIO_VIEW = "Studio"
+_VIEWER_TEXTURES = 1024  # Their longest side, so that a line sheet can still be sent by mail.
 
 
 class RenderJob:
@@ -59,7 +60,7 @@ class RenderJob:
         self._layered = self._checked(list(filter(has_layers, self._materials)))
         names = (name for each in lists_of(self._layered) for name in each.names)
         self.names = [k for k in dict.fromkeys(names) if k in only or not only] or [UNNAMED]
-        self._setup = SceneSetup.around(self._objects, options.studio)
+        self._setup = SceneSetup.around(options.studio)
         self._views = [camera.name for camera in self._setup.cameras] or [_STUDIO_VIEW]
         self._files = self._file_names(name)
         self.paths = [out] if is_file else [out / each for each in self._files.values()]
@@ -135,5 +136,6 @@ class RenderJob:
 
     def _model(self, folder: Path) -> bytes:
         path = folder / "model.glb"
-        self.notes += export_model(self._objects, path, ExportSettings()).notes
+        settings = ExportSettings(destination="web", size=_VIEWER_TEXTURES)
+        self.notes += export_model(self._objects, path, settings).notes
         return path.read_bytes()

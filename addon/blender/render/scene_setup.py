@@ -1,13 +1,13 @@
 """The cameras and lights that the user's scene has for a render."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import bpy
-from bpy.types import Light, Object, PointLight, World
+from bpy.types import Light, Mesh, Object, PointLight, World
 from mathutils import Vector
 
 from ..data.links import upstream, within
+from ..material.stack import has_layers, materials_of
 
 # Where a new file has its camera and its lamp. They come along in many exported models, too.
 _NEW_FILE = {"CAMERA": Vector((7.3589, -6.9258, 4.9583)), "LIGHT": Vector((4.0762, 1.0055, 5.9039))}
@@ -18,23 +18,20 @@ _DIM = 0.1  # A plain world that is darker lights nothing. A new file's is 0.05.
 @dataclass(frozen=True)
 class SceneSetup:
     cameras: list[Object] = field(default_factory=list)  # The active one first.
-    lights: list[Object] = field(default_factory=list)  # Also what glows, or instances lamps.
+    lights: list[Object] = field(default_factory=list)  # Also softboxes, and what instances lamps.
     is_lit: bool = False  # By those, or by the world.
 
     @classmethod
-    def around(cls, model: Sequence[Object], studio: bool | None) -> "SceneSetup":
+    def around(cls, studio: bool | None) -> "SceneSetup":
         """Empty where the studio takes over."""
         if studio:
             return cls()
         context = bpy.context
+        instances = context.evaluated_depsgraph_get().object_instances
         shown = sorted(filter(_is_rendered, context.view_layer.objects), key=lambda obj: obj.name)
         cameras = (k for k in (context.scene.camera, *shown) if k and k.type == "CAMERA")
-        instances = context.evaluated_depsgraph_get().object_instances
         rigs = {k.parent.original for k in instances if k.parent and k.object.type == "LIGHT"}
-        own = set(model)
-        lights = [
-            k for k in shown if k.type == "LIGHT" or k in rigs or (k not in own and _glows(k))
-        ]
+        lights = [k for k in shown if k.type == "LIGHT" or k in rigs or _is_softbox(k)]
         has_sky = _lights_scene(context.scene.world)
         found = cls(list(dict.fromkeys(cameras)), lights, bool(lights) or has_sky)
         is_untouched = not has_sky and all(map(_is_as_new, (*found.cameras, *lights)))
@@ -54,10 +51,13 @@ def _is_as_new(obj: Object) -> bool:
     return place is not None and (obj.matrix_world.translation - place).length < 1e-3
 
 
-def _glows(obj: Object) -> bool:
-    """As a softbox does that is made of a plane."""
-    trees = (slot.material.node_tree for slot in obj.material_slots if slot.material)
-    return any(node.type == "EMISSION" for tree in trees if tree for node in tree.nodes)
+def _is_softbox(obj: Object) -> bool:
+    """A plane or a box that glows, as against a model's own lamps and unlit parts."""
+    if not isinstance(obj.data, Mesh) or len(obj.data.polygons) > 6:
+        return False
+    trees = (k.node_tree for k in materials_of([obj]) if k.node_tree and not has_layers(k))
+    emissions = (node for tree in trees for node in tree.nodes if node.type == "EMISSION")
+    return any(node.inputs["Strength"].default_value > 1 for node in emissions)
 
 
 def _lights_scene(world: World | None) -> bool:

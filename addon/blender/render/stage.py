@@ -39,7 +39,8 @@ class Stage:
         self._folder, self._layer = temporary.folder(), bpy.context.view_layer.name
         if not any(image.type == "RENDER_RESULT" for image in bpy.data.images):
             temporary.callback(_remove_render_result)
-        self.cameras = setup.cameras or [framing_camera(temporary, objects)]
+        model = [obj for obj in objects if obj not in setup.lights or obj.instance_collection]
+        self.cameras = setup.cameras or [framing_camera(temporary, model)]
         self._scene = temporary.block(bpy.context.scene.copy())
         self._light = None if setup.is_lit else StudioLight(temporary)
         self._is_unlit = all(map(_is_unlit, materials))
