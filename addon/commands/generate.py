@@ -8,19 +8,25 @@ from .. import limits
 from ..choices import GENERATE_SOURCES, MODEL_SUFFIXES, listed
 from ..color.colors import from_bytes, to_bytes
 from ..errors import ColorwayError
+from ..files.images import read_image
 from ..files.output import Outputs
+from ..files.palettes import IMAGE_SUFFIXES
 from ..files.recipes import save_recipe
 from ..files.recolored import SourceFile
 from ..generate import coverage
+from ..generate.key_rows import keyed_looks
 from ..generate.proposing import Brief, propose, shortfall
 from ..generate.sources import ColorSource, palette_source, read_colors
 from ..generate.subjects import Subject, worth_coloring
 from ..methods import regions
+from ..methods.registry import METHODS
 from ..stack.params import Values
 from ..stack.recipe import Recipe
 from ..stack.recolor import completed
 from ..stack.uniting import named, united
 from .common import look_for_image, print_notes, print_paths, read_look
+
+_KEYED_SHARE = 0.5
 
 
 def run(args: Namespace) -> None:
@@ -54,6 +60,8 @@ def _source(text: str, inputs: list[Path]) -> ColorSource:
 
 def _for_image(args: Namespace, brief: Brief, inputs: list[Path]) -> tuple[Recipe, int, list[str]]:
     file, recipe = SourceFile(args.model), read_look(args, inputs)
+    if recipe is None and (keyed := _from_key_rows(file, Path(args.source), args.count)):
+        return keyed, len(keyed.colorways), []
     if recipe is None:
         found = regions.find_colors([file.for_layers([])[0].pixels])
         recipe = Recipe((regions.METHOD.layer(found, "paint"),))
@@ -80,13 +88,27 @@ def _for_image(args: Namespace, brief: Brief, inputs: list[Path]) -> tuple[Recip
     return replace(recipe, colorways=colorways), len(proposals), []
 
 
+def _from_key_rows(file: SourceFile, path: Path, count: int) -> Recipe | None:
+    """The looks of a palette image whose key row has most of the image's colors."""
+    if path.suffix.lower() not in IMAGE_SUFFIXES:
+        return None
+    try:
+        found = keyed_looks(read_image(path), [file.for_layers([])[0].pixels])
+    except ColorwayError:  # It is a plain palette or a photo.
+        return None
+    if found.shares.sum() < _KEYED_SHARE:
+        return None
+    layer = METHODS["palette_swap"].layer({"from": found.keys, "to": found.keys}, "palette")
+    rows = zip(found.names(set()), found.looks[:count], strict=False)
+    return Recipe((layer,), {name: {layer.id: {"to": look}} for name, look in rows})
+
+
 def _for_model(args: Namespace, brief: Brief, inputs: list[Path]) -> tuple[Recipe, int, list[str]]:
     # Only a model needs Blender.
     from ..blender.edit import generating, recipes
     from ..blender.material.colorways import Colorways
     from ..blender.material.stack import has_layers, materials_of
-    from .models import _recolorable as recolorable
-    from .models import opened
+    from .models import opened, recolorable
 
     has_look = bool(args.recipe or args.swap or args.palette or args.colorway or args.image)
     with opened(args, needs_look=has_look) as model:

@@ -88,8 +88,10 @@ def batch(
 
 
 def _take_near(where: Array, row: int, schemes: Schemes, options: Array, colors: Array) -> None:
-    """Black tires get the palette's black, if it has one."""
-    gaps = np.linalg.norm(lab_of(schemes.colors) - lab_of(colors[:, row, None]), axis=2)
+    """Black tires get the palette's black if it has one, and white teeth its white."""
+    old = lab_of(colors[:, row, None])
+    gaps = np.linalg.norm((lab_of(schemes.colors) - old) * (1, 3, 3), axis=2)
+    where = where & (abs(old[:, 0, 0] - 0.6) > 0.25)
     taken = np.flatnonzero(where & (gaps.min(axis=1) < _NEAR))
     options[taken, row] = gaps.argmin(axis=1)[taken]
     colors[taken, row] = schemes.colors[taken, options[taken, row]]

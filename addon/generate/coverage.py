@@ -1,6 +1,7 @@
 """How a layer's swatches lie on the surface: how large each is, where, and beside which others."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +11,13 @@ from ..color.colors import to_bytes
 from ..color.histogram import thinned
 from ..color.oklch import lab_of
 from ..color.pixels import Pixels, convert, to_planes
+from ..color.quantize import best_in_groups
 from ..color.triangles import texels_at
 from ..paints.cells import color_planes
 from ..paints.likeness import Bytes, Picks, by_color
 from ..parts import Analysis
 from ..parts.names import telling_words
-from ..parts.samples import exposure
+from ..parts.samples import Samples, exposure
 from ..stack.params import Values
 from ..stack.swatch_maps import sought_colors
 from ..stack.swatches import Swatches
@@ -35,7 +37,7 @@ class Probes(NamedTuple):
     paints: Array
     shares: Array  # Of that paint, from 0 to 255.
     parts: Array
-    weights: Array  # (n, 2): by area, and by how much shows from outside.
+    weights: Array  # (n, 3): by area, by how much shows from above, and in pictures from all sides.
 
 
 class Coverage(NamedTuple):
@@ -81,7 +83,7 @@ def of_model(
         if piece.material_number in paint_maps:
             texels = texels_at(paint_maps[piece.material_number], uv[own])
             paints[own], shares[own] = texels[:, 0], texels[:, 2]
-    weights = np.column_stack([samples.areas, exposure(samples)])
+    weights = np.column_stack([samples.areas, exposure(samples), _pictured(samples)])
     points = _Points(colors, paints, shares, labels.astype(int) - 1, weights, analysis.links)
     found, heights = _measured(points, len(values["swaps"])), samples.positions[:, 2]
     heights = (heights - heights.min() + samples.cell) / (np.ptp(heights) + samples.cell)
@@ -97,6 +99,17 @@ def of_model(
     words = [[word for word in each if word not in common] for each in found.words]
     size = float(analysis.faces.areas.sum() * analysis.faces.scale**2)
     return found._replace(size=size, words=words)
+
+
+def _pictured(samples: Samples) -> Array:
+    """How many pixels each sample has in coarse pictures from all around, also from below."""
+    counts = np.zeros(len(samples.areas))
+    views = np.array([each for each in product((-1, 0, 1), repeat=3) if each.count(0) in (0, 2)])
+    for view in views / np.linalg.norm(views, axis=1, keepdims=True):
+        across = np.linalg.svd(view[None])[2][1:]
+        x, y = np.floor(across @ samples.positions.T / (2 * samples.cell)).astype(np.int64)
+        counts[best_in_groups(samples.positions @ view, (x << 32) + y + (1 << 31))] += 1
+    return counts
 
 
 def _words(
@@ -129,7 +142,7 @@ def of_image(pixels: Pixels, values: Values) -> Coverage:
     first = np.concatenate([grid[:-1].ravel(), grid[:, :-1].ravel()])
     second = np.concatenate([grid[1:].ravel(), grid[:, 1:].ravel()])
     shown = np.minimum(alpha[first], alpha[second]) > 0
-    weights, links = np.column_stack([alpha, alpha]), (first[shown], second[shown])
+    weights, links = np.column_stack([alpha] * 3), (first[shown], second[shown])
     return _measured(_Points(colors, paints, shares, parts, weights, links), len(is_part))
 
 
@@ -137,7 +150,7 @@ def assumed(swatches: Swatches) -> Coverage:
     """With no surface to measure: each is smaller than the one before, and all touch."""
     count = len(swatches)
     numbers, is_part = np.arange(count), np.array([swatch.is_part for swatch in swatches])
-    weights = np.column_stack([1 / (numbers + 1)] * 2)
+    weights = np.column_stack([1 / (numbers + 1)] * 3)
     colors, parts = to_bytes([k.pick for k in swatches]), np.where(is_part, numbers, NOBODY)
     shares, (first, second) = np.where(is_part, 0, 255), np.triu_indices(count, 1)
     return _measured(_Points(colors, numbers, shares, parts, weights, (first, second)), count)
@@ -165,7 +178,9 @@ def _measured(points: _Points, count: int) -> Coverage:
     counts = np.bincount(owners, minlength=count + 1).clip(1)
     means = np.column_stack([np.bincount(owners, each, count + 1) / counts for each in lab.T])
     grains = np.bincount(owners, np.linalg.norm(lab - means[owners], axis=1), count + 1) / counts
-    return Coverage(1.0, areas, contacts, grains[1:], np.ones(count), np.zeros(count), words, probes)
+    return Coverage(
+        1.0, areas, contacts, grains[1:], np.ones(count), np.zeros(count), words, probes
+    )
 
 
 def _probes(points: _Points) -> Probes:
@@ -175,5 +190,10 @@ def _probes(points: _Points) -> Probes:
     places = np.searchsorted(np.cumsum(density[order]), (np.arange(PROBES) + 0.5) / PROBES)
     chosen, counts = np.unique(order[places], return_counts=True)
     weights = points.weights[chosen] * (counts / density[chosen] / PROBES)[:, None]
+    owners = points.owners
+    for missed in np.setdiff1d(owners[(owners >= 0) & (density > 0)], owners[chosen]):
+        inside = order[(owners[order] == missed) & (density[order] > 0)]
+        chosen = np.append(chosen, inside[len(inside) // 2])
+        weights = np.vstack([weights, points.weights[inside].sum(axis=0)])
     colors, paints, shares, parts = (each[chosen] for each in points[:4])
     return Probes(colors, paints, shares, parts, weights)

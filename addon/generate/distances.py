@@ -12,6 +12,7 @@ from .coverage import PROBES, Probes
 from .subjects import AllSwatches
 
 _FEWEST_PROBES = 8
+_LARGE = 0.2  # Of the surface.
 
 
 class SwatchColors(NamedTuple):
@@ -29,6 +30,15 @@ class Probing:
             for subject, start, share in zip(all.subjects, all.starts, all.shares, strict=False)
         ]
         self.probes = Probes(*map(np.concatenate, zip(*found, strict=True)))
+        self.owners = np.where(self.probes.parts >= 0, self.probes.parts, self.probes.paints)
+        # At a glance, small parts count for less than their area.
+        glance = self.probes.weights[:, -1] * np.minimum(all.areas[self.owners] / _LARGE, 1) ** 0.5
+        self.weights = np.column_stack([self.probes.weights, glance / (glance.sum() + 1e-12)])
+
+    def share_of(self, chosen: Array) -> float:
+        """How much of the surface the swatches have for which `chosen` is true."""
+        is_taken = (self.probes.parts >= 0) | (self.probes.shares > 127)
+        return float(((chosen[self.owners] & is_taken) @ self.weights).min())
 
     def recolored(self, given: SwatchColors) -> Array:
         """OKLab (colorways, probes, 3), by the formula that recolors the texture."""
@@ -48,10 +58,10 @@ class Probing:
         return lab_of(made).astype(np.float32)
 
     def distances(self, lab: Array, other: Array) -> Array:
-        """From each colorway to one: over the surface or over what shows, whichever is less."""
+        """From each colorway to one: by the way of weighing the surface that gives least."""
         gaps = lab - other
         lengths = np.sqrt(np.einsum("cpk,cpk->cp", gaps, gaps))
-        return np.asarray((lengths @ self.probes.weights).min(axis=1))
+        return np.asarray((lengths @ self.weights).min(axis=1))
 
 
 def _thinned(probes: Probes, start: int, share: float) -> Probes:

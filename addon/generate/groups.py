@@ -30,11 +30,8 @@ class Rule(NamedTuple):
     same_as: int = NO_PAINT
 
 
-def rules_of(all: AllSwatches, crowd: bool, daring: bool) -> list[Rule]:
-    """Guessed lists are used only for a crowd. In a range of one model, those swatches stay.
-
-    With `daring`, only skin, hair and what is fixed are still guessed.
-    """
+def rules_of(all: AllSwatches, crowd: bool) -> list[Rule]:
+    """What the user has chosen for each swatch, or else a guess."""
     guessed = [k for each in all.subjects for k in guesses(each.swatches, each.coverage, crowd)]
     rules = []
     for row, (swatch, guess) in enumerate(zip(all.swatches, guessed, strict=True)):
@@ -52,11 +49,23 @@ def rules_of(all: AllSwatches, crowd: bool, daring: bool) -> list[Rule]:
             rules.append(Rule(FIXED))  # Gold in another color is no gold.
         elif paint != NO_PAINT and swatch.new is None and _leads_its_parts(all, paint):
             rules.append(Rule(SAME, True, same_as=paint))
-        elif daring and guess not in (FIXED, *PERSONAL):
-            rules.append(Rule(FREE, True))
         else:
-            rules.append(_rule(FIXED if guess in READY_LISTS and not crowd else guess, True))
+            rules.append(_rule(guess, True))
     return rules
+
+
+def rules_in_use(rules: list[Rule], crowd: bool, daring: bool) -> list[Rule]:
+    """Guessed lists are used only for a crowd. In a range of one model, those swatches stay.
+
+    With `daring`, guesses about soles and materials are dropped, to get more colorways.
+    """
+
+    def in_use(rule: Rule) -> Rule:
+        if daring and rule.kind not in (FIXED, SAME, *PERSONAL):
+            return Rule(FREE, True)
+        return rule._replace(kind=FIXED, colors=()) if rule.colors and not crowd else rule
+
+    return [in_use(rule) if rule.is_guess else rule for rule in rules]
 
 
 def _leads_its_parts(all: AllSwatches, paint: int) -> bool:
@@ -77,7 +86,9 @@ class Grouping(NamedTuple):
     apart: int  # How many parts have left their paint by chance.
 
 
-def grouping(all: AllSwatches, rules: list[Rule], chance: float, is_palette: bool, dice: Generator) -> Grouping:
+def grouping(
+    all: AllSwatches, rules: list[Rule], chance: float, is_palette: bool, dice: Generator
+) -> Grouping:
     """A part goes with its paint, as in the original design, except by this `chance`."""
     apart = _parts_apart(all, rules, chance, dice)
     # Such trim would follow its paint as a darker or lighter shade, which is in no palette.

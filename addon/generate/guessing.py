@@ -29,6 +29,7 @@ _FEET = {"foot", "feet", "leg"}
 _GRAY = 0.035  # Chroma.
 _LOW = 0.33  # Of the model's height.
 _SHOES = 0.16
+_WOOD_GRAIN = 0.045
 _TINY = 0.004  # Of the visible surface.
 _EYES = 0.025
 _LEAST_FREE = 0.3  # Guesses leave this much of the swatches' surface to the new colors.
@@ -40,6 +41,7 @@ class _Traits(NamedTuple):
     chroma: float
     hue: float
     area: float
+    grain: float
     top: float
     is_metal: bool
 
@@ -82,7 +84,15 @@ def _traits(swatches: Swatches, coverage: Coverage) -> list[_Traits]:
         {word.lower().removesuffix("s") for word in (*telling_words(swatch.name), *more)}
         for swatch, more in zip(swatches, coverage.words, strict=True)
     )
-    numbers = lab[:, 0], chroma_of(lab), hue_of(lab), coverage.areas, coverage.tops, is_metal
+    numbers = (
+        lab[:, 0],
+        chroma_of(lab),
+        hue_of(lab),
+        coverage.areas,
+        coverage.grains,
+        coverage.tops,
+        is_metal,
+    )
     return list(map(_Traits, words, *(each.tolist() for each in numbers)))
 
 
@@ -106,6 +116,8 @@ def _by_looks(traits: _Traits, is_character: bool) -> str:
         return "metal"
     if is_character and (traits.is_brown or (traits.top < _SHOES and traits.chroma < 0.06)):
         return "leather"
+    if traits.is_brown and traits.grain > _WOOD_GRAIN:
+        return "wood"
     if not is_character and (traits.top < _LOW or traits.words & _FEET):
         return "wood" if traits.is_warm else NEUTRAL if traits.is_gray else FREE
     return NEUTRAL if traits.area < _TINY and traits.is_gray else FREE
@@ -145,7 +157,9 @@ def _leave_room(swatches: Swatches, coverage: Coverage, found: list[str]) -> Non
     areas = coverage.areas * [not swatch.locked for swatch in swatches]
     is_auto = [swatch.choice.kind == AUTO for swatch in swatches]
     guessed = [k for k, kind in enumerate(found) if kind != FREE and is_auto[k]]
-    guessed.sort(key=lambda k: (found[k] not in (*PERSONAL, FIXED), found[k] == "leather", areas[k]))
+    guessed.sort(
+        key=lambda k: (found[k] not in (*PERSONAL, FIXED), found[k] == "leather", areas[k])
+    )
     while guessed and np.sum(areas[guessed]) > (1 - _LEAST_FREE) * areas.sum():
         if found[guessed[-1]] in PERSONAL and np.sum(areas[guessed]) < 0.9 * areas.sum():
             break

@@ -30,7 +30,9 @@ def by_area(swatches: Swatches, areas: Array) -> list[ShownColor]:
     for swatch, area in zip(swatches, areas.tolist(), strict=True):
         id = swatch.paint if swatch.new is None and swatch.paint is not None else swatch.id
         totals[id] = totals.get(id, 0.0) + area
-    return [ShownColor(v, NamedColor(shown[k], known[k].new_name), known[k]) for k, v in totals.items()]
+    return [
+        ShownColor(v, NamedColor(shown[k], known[k].new_name), known[k]) for k, v in totals.items()
+    ]
 
 
 def main_colors(shown: Iterable[ShownColor]) -> list[NamedColor]:

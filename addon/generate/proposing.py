@@ -14,7 +14,7 @@ from ..stack.swatch_choice import SAME
 from ..stack.swatches import Swatches, same_color, with_looks
 from .candidates import Batch, batch
 from .distances import Probing, SwatchColors
-from .groups import Rule, rules_of
+from .groups import Rule, rules_in_use, rules_of
 from .guessing import FIXED
 from .naming import by_area, colorway_name, main_colors
 from .schemes import Schemes, draw_schemes
@@ -22,7 +22,7 @@ from .sources import ColorSource
 from .subjects import AllSwatches, Subject, swatches_of
 
 # Mean distances in OKLab. The least is 0.04 with a margin, since it is only predicted.
-_LEAST_APART = 0.048
+_LEAST_APART = 0.052
 _FAR_ENOUGH = 0.16
 _WORTH_OF_DISTANCE = 7.0  # In the costs of `spreading`.
 _COST_OF_REPEAT = 0.45
@@ -59,13 +59,15 @@ def propose(
 
     No name is among those `taken`.
     """
-    all = AllSwatches(subjects) if subjects else None
-    if not all or not _free_share(all, rules_of(all, brief.crowd, True)) >= 0:
-        raise ColorwayError("There is no color to vary: all are locked, or the layers have none")
-    dice, picking = np.random.default_rng(brief.seed % 2**64), _Picking(all, brief)
+    if not subjects:
+        raise ColorwayError("There is no color to vary: the layers have none")
+    all = AllSwatches(subjects)
+    rules = rules_of(all, brief.crowd)
+    free = _free(rules_in_use(rules, brief.crowd, daring=True))
+    dice, picking = np.random.default_rng(brief.seed % 2**64), _Picking(all, brief, free)
     for each in _ROUNDS:
         if len(picking.picked) < brief.count:
-            picking.pick_from(_batches(all, brief, each, dice))
+            picking.pick_from(_batches(all, rules, brief, each, dice))
     if not picking.picked:
         raise ColorwayError(
             "These colors give no colorway that differs clearly from the present ones"
@@ -88,17 +90,24 @@ def shortfall(made: int, wanted: int) -> str:
     )
 
 
-def _free_share(all: AllSwatches, rules: list[Rule]) -> float:
-    """How much of the surface can change. Below 0 if no swatch can."""
+def _free(rules: list[Rule]) -> Array:
+    """Whether each swatch can change."""
     is_free = np.array([rule.kind not in (FIXED, SAME) for rule in rules])
     is_free |= [rule.kind == SAME and is_free[rule.same_as] for rule in rules]
-    return float(all.areas[is_free].sum()) if is_free.any() else -1.0
+    if not is_free.any():
+        raise ColorwayError("There is no color to vary: all swatches are locked or fixed")
+    return is_free
 
 
-def _batches(all: AllSwatches, brief: Brief, how: _Round, dice: Generator) -> list[Batch]:
+def _batches(
+    all: AllSwatches, rules: list[Rule], brief: Brief, how: _Round, dice: Generator
+) -> list[Batch]:
     size = min(max(2 * brief.count, _FEWEST), _MOST)
     schemes = draw_schemes(brief.source, size * _BATCHES, brief.count, dice, brief.crowd)
-    rules, chances = rules_of(all, brief.crowd, how.daring), np.linspace(0, how.chance, _BATCHES)
+    rules, chances = (
+        rules_in_use(rules, brief.crowd, how.daring),
+        np.linspace(0, how.chance, _BATCHES),
+    )
     if brief.crowd:  # Nobody's hat has to match their cape.
         chances += 0.4
     parts = (Schemes(*(k[n * size : (n + 1) * size] for k in schemes)) for n in range(_BATCHES))
@@ -107,12 +116,12 @@ def _batches(all: AllSwatches, brief: Brief, how: _Round, dice: Generator) -> li
 
 
 class _Picking:
-    def __init__(self, all: AllSwatches, brief: Brief) -> None:
+    def __init__(self, all: AllSwatches, brief: Brief, free: Array) -> None:
         self.count, self.probing = brief.count, Probing(all)
         self.picked: list[tuple[Batch, int]] = []
         self.surfaces = list(self.probing.recolored(_present(all)))
         # With all but a logo locked, colorways can differ only by the logo.
-        self.scale = min(max(2 * _free_share(all, rules_of(all, brief.crowd, True)), 0.002), 1)
+        self.scale = min(max(2 * self.probing.share_of(free), 1e-5), 1)
         self.repeat = _COST_OF_REPEAT * (10 if brief.source.kind == "hues" else 1)
 
     def pick_from(self, batches: list[Batch]) -> None:

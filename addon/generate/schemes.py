@@ -136,7 +136,9 @@ def _harmonies(
         lch[is_neutral, role] = _grays((0.24, 0.94), (0.002, 0.032), grays, dice)[is_neutral]
     if muted:
         _make_homespun(lch, dice)
-        leads = np.where(lch[:, DOMINANT, 2] == hue, leads, 9 + (lch[:, DOMINANT, 0] * 10).astype(int))
+        leads = np.where(
+            lch[:, DOMINANT, 2] == hue, leads, 9 + (lch[:, DOMINANT, 0] * 10).astype(int)
+        )
     return from_oklch(lch), np.where(is_neutral & (kind != "neutral"), -1, leads)
 
 
@@ -145,7 +147,9 @@ def _make_homespun(lch: Array, dice: Generator) -> None:
     count = len(lch)
     undyed = dice.random(count) < _UNDYED
     lch[undyed, SECONDARY] = lch[undyed, DOMINANT]
-    lch[undyed, DOMINANT] = _grays((0.28, 0.9), (0.01, 0.085), dice.uniform(45, 85, count), dice)[undyed]
+    lch[undyed, DOMINANT] = _grays((0.28, 0.9), (0.01, 0.085), dice.uniform(45, 85, count), dice)[
+        undyed
+    ]
     lch[:, ACCENT, 0] -= 0.1
     lch[..., 1] *= _DYED
 

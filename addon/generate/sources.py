@@ -38,22 +38,21 @@ def palette_source(colors: Iterable[NamedColor]) -> ColorSource:
     return ColorSource(PALETTE, usable(colors))
 
 
-def usable(colors: Iterable[NamedColor]) -> tuple[NamedColor, ...]:
-    """Each color once, opaque and as a hex code gives it. Clear ones are only a file's filling."""
+def usable(colors: Iterable[NamedColor], once: bool = True) -> tuple[NamedColor, ...]:
+    """Opaque, and as hex codes give them. Clear ones are only a file's filling."""
     shown = [each for each in colors if each.color[3] > 0]
     if not shown:
         raise ColorwayError("The palette has no color that is not transparent")
-    found: dict[object, NamedColor] = {}
-    for color, each in zip(from_bytes(to_bytes([k.color[:3] for k in shown])), shown, strict=True):
-        if color not in found or not found[color].name:
-            found[color] = NamedColor(color, each.name)
-    return tuple(found.values())
+    rounded = from_bytes(to_bytes([each.color[:3] for each in shown]))
+    named = tuple(map(NamedColor, rounded, (each.name for each in shown)))
+    names = {each.color: each.name for each in reversed(named) if each.name}
+    return tuple(NamedColor(k, names.get(k, "")) for k in dict.fromkeys(rounded)) if once else named
 
 
 def read_colors(path: Path) -> tuple[NamedColor, ...]:
     """Those of a palette file or a palette image, or the main ones of a photo."""
     if path.suffix.lower() not in IMAGE_SUFFIXES:
-        return usable(read_named_colors(path))
+        return usable(read_named_colors(path), once=False)
     pixels, profile = read_upright(path)
     small = in_srgb(np.ascontiguousarray(thinned(pixels, _PHOTO_POINTS)), profile)
     if _is_palette(pixels, small):

@@ -91,7 +91,9 @@ class _Offers:
         is_free = np.array([rule.kind == FREE for rule in self.rules])
         self.ranked = np.argsort(-grouping.areas, kind="stable")
         self.ranked = self.ranked[is_free[self.ranked]].tolist()
-        self.busy = np.clip((all.grains[grouping.leaders] / (self.old[:, 0] + 0.1) - 0.07) * 12, 0, 2)
+        self.busy = np.clip(
+            (all.grains[grouping.leaders] / (self.old[:, 0] + 0.1) - 0.07) * 12, 0, 2
+        )
         self.accented = self._accented()
 
     def _accented(self) -> Array:
@@ -149,7 +151,9 @@ class _Offers:
         # What was gray may take color, but the smaller it is, the less it should shout.
         loudness = 0.8 if area > 4 * _LEAST_ACCENT else 4
         costs += np.maximum(chroma - chroma_of(old) - 0.03, 0) * loudness * ~is_accent[:, None]
-        costs[:, ACCENT] += np.where(is_accent, 0.3 * self.busy[group] - 0.55, 0.1 + 2 * max(area - _MOST_ACCENT / 2, 0))
+        costs[:, ACCENT] += np.where(
+            is_accent, 0.3 * self.busy[group] - 0.55, 0.1 + 2 * max(area - _MOST_ACCENT / 2, 0)
+        )
         costs[:, SECONDARY] -= 0.22 if rank == 1 else 0.1 if area > 0.03 else 0
         return np.asarray(costs)
 
@@ -192,6 +196,7 @@ class _Pairs:
         # Strong, unlike hues of one lightness flicker where they meet.
         clash = np.minimum(chroma_of(own), chroma_of(others)) * chroma_of(own - others) * 25
         clash *= np.maximum(1 - abs(step) / 0.3, 0.15)
+        lacking += 4 * np.maximum(lacking - 0.3, 0)  # From here on, a logo is hard to read.
         return np.asarray((2 * lacking + 0.08 * is_reversed + clash) @ weights[near])
 
 

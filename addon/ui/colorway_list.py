@@ -2,14 +2,14 @@
 
 from bpy.types import Context, UILayout
 
+from ..blender.data.hierarchy import root_of
 from ..blender.data.saved import ColorwayEntry, ListData
 from ..blender.material.colorways import Colorways
+from ..blender.material.stack import materials_of
 from ..blender.preview import thumbnails
 from . import context as where
 from .base import Menu, UIList, button, in_all_editors, registered
 from .panels import has, is_editing
-
-_ROW_HEIGHT = 1.5  # In the list of colorways, so that its thumbnails can be made out.
 
 
 @in_all_editors
@@ -27,19 +27,18 @@ class ColorwaysPanel:
         if not colorways or not colorways.entries:
             row = layout.row(align=True)
             button(row, "add_colorway", "Add", "ADD")
-            button(row, "generate_colorways")
+            _draw_generate(row)
+            _draw_crowd(layout, context)
             return
         row = layout.row()
-        tall = row.column()
-        tall.scale_y = _ROW_HEIGHT
-        tall.template_list(
+        row.template_list(
             "COLORWAY_UL_colorways",
             "",
             colorways.data,
             "colorways",
             colorways.data,
             "active",
-            rows=4,
+            rows=6,
         )
         side = row.column(align=True)
         button(side, "add_colorway", "", "ADD")
@@ -49,7 +48,32 @@ class ColorwaysPanel:
         side.separator()
         button(side, "move_colorway", "", "TRIA_UP", steps=-1)
         button(side, "move_colorway", "", "TRIA_DOWN", steps=1)
-        button(layout, "generate_colorways")
+        row = layout.row(align=True)
+        _draw_generate(row)
+        row.separator()
+        button(row, "shuffle")
+        _draw_crowd(layout, context)
+
+
+def _draw_generate(row: UILayout) -> None:
+    button(row, "generate")
+    button(row, "generate_from_file", "", "FILE_FOLDER")
+
+
+def _draw_crowd(layout: UILayout, context: Context) -> None:
+    if is_crowd(context):
+        button(layout, "crowd", icon="COMMUNITY")
+
+
+def is_crowd(context: Context) -> bool:
+    """Whether several selected things have the current material."""
+    material, roots = where.current_material(context), set()
+    for obj in where.chosen_objects(context) if where.editor(context) != "IMAGE_EDITOR" else ():
+        if material in materials_of([obj]):
+            roots.add(root_of(obj))
+            if len(roots) > 1:
+                return True
+    return False
 
 
 @registered
@@ -65,10 +89,10 @@ class COLORWAY_UL_colorways(UIList):
         name: str,
     ) -> None:
         stack = where.current_stack(context)
-        cell = layout.row()
-        cell.scale_x = _ROW_HEIGHT
-        cell.template_icon(icon_value=thumbnails.colorway_icon(stack, entry.name) if stack else 0)
-        layout.prop(entry, "name", text="", emboss=False)
+        row = layout.row(align=True)
+        for picture in thumbnails.row_icons(stack, entry.name) if stack else ():
+            row.label(icon_value=picture)
+        row.prop(entry, "name", text="", emboss=False)
 
 
 @registered
@@ -80,7 +104,7 @@ class COLORWAY_MT_colorways(Menu):
     def draw(self, context: Context) -> None:
         self.layout.operator_context = "INVOKE_DEFAULT"
         button(self.layout, "add_colorway", "Duplicate", "DUPLICATE", duplicate=True)
-        button(self.layout, "colorways_from_file")
+        button(self.layout, "load_key_rows")
         button(self.layout, "contact_sheet")
 
 
@@ -98,3 +122,4 @@ class ObjectsPanel:
         row = self.layout.row(align=True)
         button(row, "assign_colorway")
         button(row, "scatter_colorways")
+        button(row, "crowd")

@@ -17,17 +17,17 @@ from . import context as where
 from .base import Action, Dialog, OpenFile, counted, field, hidden, only, registered
 from .palette_operators import blender_palette_field
 
-_SEED = props.IntProperty(name="Seed", description="Another number gives other results", min=0)
+SEED = props.IntProperty(name="Seed", description="Another number gives other results", min=0)
 
 
-_WHOLE = props.BoolProperty(
+WHOLE = props.BoolProperty(
     name="Whole Hierarchies",
     description="A character, or a parent with its children, gets one colorway",
     default=True,
 )
 
 
-def _shared_list(context: Context) -> Colorways:
+def shared_list(context: Context) -> Colorways:
     where.need_layers(context)
     return Colorways.shared_by(list(filter(has_layers, where.chosen_materials(context))))
 
@@ -44,7 +44,7 @@ class AddColorway(Action):
 
     @edit()
     def run(self, context: Context) -> None:
-        colorways = _shared_list(context)
+        colorways = shared_list(context)
         # A script that gives a name asks for one colorway of that name. A redo is no such script.
         self.keep_look |= not self.properties.is_property_set("name")
         if self.keep_look and not colorways.entries:
@@ -83,9 +83,9 @@ class MoveColorway(Action):
 
 @registered
 class GenerateColorways(Dialog):
-    """Make many colorways from the active one. Locked swatches stay"""
+    """Turn or vary the active colorway's colors by a plain rule. Locked swatches stay"""
 
-    bl_idname, bl_label = "colorway.generate_colorways", "Generate"
+    bl_idname, bl_label = "colorway.generate_colorways", "Vary Colors"
     needs = staticmethod(where.need_layers)
     how: str = field(
         props.EnumProperty(
@@ -101,7 +101,7 @@ class GenerateColorways(Dialog):
     amount: float = field(
         props.FloatProperty(name="Amount", default=1, min=0, max=1, subtype="FACTOR")
     )
-    seed: int = field(_SEED)
+    seed: int = field(SEED)
     palette: str = field(blender_palette_field())
 
     def draw(self, context: Context) -> None:
@@ -114,24 +114,24 @@ class GenerateColorways(Dialog):
     def run(self, context: Context) -> None:
         if self.how == "palette":
             palette = read_blender_palette(self.palette)
-            varying.from_palette(_shared_list(context), palette)
+            varying.from_palette(shared_list(context), palette)
         elif self.how == "hues":
-            varying.around_the_wheel(_shared_list(context), self.count)
+            varying.around_the_wheel(shared_list(context), self.count)
         else:
-            varying.by_chance(_shared_list(context), self.count, self.seed, self.amount)
+            varying.by_chance(shared_list(context), self.count, self.seed, self.amount)
 
 
 @registered
 class ColorwaysFromFile(OpenFile):
     """Make a colorway for each color of a palette file, with the main paint in that color"""
 
-    bl_idname, bl_label = "colorway.colorways_from_file", "Generate from Palette File"
+    bl_idname, bl_label = "colorway.colorways_from_file", "One for Each Palette Color"
     needs = staticmethod(where.need_layers)
     fields = only(READ_SUFFIXES)
 
     def run(self, context: Context) -> None:
         palette = read_palette(self.path)
-        varying.from_palette(_shared_list(context), palette)
+        varying.from_palette(shared_list(context), palette)
 
 
 def _need_wearers(context: Context) -> list[Object]:
@@ -145,7 +145,7 @@ class AssignColorway(Action):
 
     bl_idname, bl_label = "colorway.assign_colorway", "Assign"
     needs = staticmethod(_need_wearers)
-    whole: bool = field(_WHOLE)
+    whole: bool = field(WHOLE)
 
     def run(self, context: Context) -> str:
         colorways = where.need_colorways(context)
@@ -161,8 +161,8 @@ class ScatterColorways(Action):
 
     bl_idname, bl_label = "colorway.scatter_colorways", "Scatter"
     needs = staticmethod(_need_wearers)
-    seed: int = field(_SEED)
-    whole: bool = field(_WHOLE)
+    seed: int = field(SEED)
+    whole: bool = field(WHOLE)
 
     def run(self, context: Context) -> None:
         colorways = where.need_colorways(context)

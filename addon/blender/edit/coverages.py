@@ -31,7 +31,8 @@ def measured(material: Material, layer: LayerNode, objects: Sequence[Object]) ->
     model, values = places.model_of(uses), layer.read().values
     if not model.objects:  # With no parts, the layer has no members. These join only this copy.
         worn = [obj for obj in objects if obj in model.slots] or list(model.slots)
-        model.members.join({checksums(obj).shape: obj for obj in reversed(worn)}.values())
+        kinds = {(checksums(obj).shape, *model.slots[obj]): obj for obj in reversed(worn)}
+        model.members.join(kinds.values())  # One of a crowd will do.
     swatches: Swatches = values["swaps"]
     records = [(k.id, k.clicks, k.softness) for k in swatches]
     # Where the objects stand does not count, and so neither does `model.key`.

@@ -276,7 +276,7 @@ def write_active(owner: ID, layer: LayerNode, values: Values) -> None:
         layer.write(values)
 
 
-def own_stacks(material: Material, layers: Sequence[LayerNode]) -> dict[str, list[Layer]]:
+def own_stacks(material: ID, layers: Sequence[LayerNode]) -> dict[str, list[Layer]]:
     """The layers' values in each of the material's colorways, whatever keyframes make of them."""
     colorways = Colorways.of(material)
     if not colorways or not colorways.entries:

@@ -22,6 +22,7 @@ from ...stack.recolor import Source
 from ..material.colorways import Colorways
 from ..material.stack import Stack
 from . import small
+from .chips import CHIPS, chips_of
 from .state import state
 
 P = ParamSpec("P")
@@ -59,6 +60,27 @@ def colorway_icon(stack: Stack, name: str) -> int:
     if not colorways or name not in colorways.names:
         return 0
     return look_icon(stack, [colorways.variant(layer, name) for layer in stack.layers])
+
+
+def row_icons(stack: Stack, name: str) -> list[int]:
+    """For a colorway in the list: its main colors, two in an icon, or else its texture."""
+    try:
+        chips = chips_of(stack, name)
+    except ColorwayError:
+        chips = ()
+    if not chips:
+        return [colorway_icon(stack, name)]
+    return [_chips_icon(chips[k : k + 2]) for k in range(0, CHIPS, 2)]
+
+
+def _chips_icon(colors: tuple[Color, ...]) -> int:
+    def picture() -> Pixels:
+        pixels = np.zeros((16, 16, 4), np.uint8)
+        for k, color in enumerate(colors):
+            pixels[:, 8 * k : 8 * k + 8] = to_bytes([color[:3]])
+        return pixels
+
+    return _icon(("chips", colors), picture)
 
 
 def ramp_icon(ramp: Ramp) -> int:

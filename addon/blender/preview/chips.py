@@ -1,0 +1,33 @@
+"""The main colors of a colorway, for its row in the list."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ...color.colors import Color
+from ...generate.naming import by_area, main_colors
+from ...stack.swatches import Swatches
+from ..edit import coverages
+from ..material.colorways import Colorways
+from ..material.stack import Stack
+
+CHIPS = 4
+
+
+def chips_of(stack: Stack, name: str) -> tuple[Color, ...]:
+    """The largest first. Empty unless the stack is swatches alone, which say what it shows."""
+    colorways = Colorways.of(stack.material)
+    if not colorways or name not in colorways.names:
+        return ()
+    shown = [(k, v) for k in stack.layers if (v := colorways.variant(k, name)).enabled]
+    if len(shown) != 1 or not (swatches := shown[0][1].values.get("swaps")):
+        return ()
+    found = coverages.remembered(shown[0][0])
+    return _chips(swatches, tuple(found.areas.tolist()) if found else None)
+
+
+@lru_cache(maxsize=256)
+def _chips(swatches: Swatches, areas: tuple[float, ...] | None) -> tuple[Color, ...]:
+    # Until they are measured: Find Colors lists the most important first.
+    sizes = np.array(areas) if areas else 1 / np.arange(1, len(swatches) + 1)
+    return tuple(each.color for each in main_colors(by_area(swatches, sizes))[:CHIPS])
