@@ -8,10 +8,8 @@ from ... import limits
 from ...color.colors import Palette
 from ...color.named import NamedColor
 from ...color.palette_tools import ramp_to_palette
-from ...color.pixels import Pixels
 from ...color.ramp import Ramp
 from ...errors import ColorwayError
-from ..decoding import decode_image, read_indexed
 from ..reading import about, read_small
 from . import binary, ggr, krita, pictures, plain, svg
 from .entries import Entry, check_count, to_named_colors, to_palette
@@ -55,9 +53,7 @@ def read_palette(path: Path | str) -> Palette:
         # An SVG stores a list of colors. A GIMP gradient stores curves.
         return ramp.colors if suffix == ".svg" else ramp_to_palette(ramp, GRADIENT_SAMPLES)
     if suffix in IMAGE_SUFFIXES:
-        image = _image(path)
-        with about(path):
-            return pictures.image_palette(*image)
+        return pictures.read_image_palette(path)
     data = read_small(path)
     with about(path):
         return to_palette(_READERS[suffix](data))
@@ -72,17 +68,18 @@ def read_named_colors(path: Path) -> tuple[NamedColor, ...]:
         return to_named_colors(_READERS[suffix](data))
 
 
-def read_ramps(path: Path) -> tuple[Ramp, ...]:
-    """Every gradient in the file, at least one. A palette is one evenly spaced ramp."""
+def read_ramps(path: Path, is_set: bool = False) -> tuple[Ramp, ...]:
+    """Every gradient in the file, at least one. A palette is one evenly spaced ramp.
+
+    `is_set` says that several are expected, so that even a narrow image has one in each row.
+    """
     suffix = _suffix(path)
     if suffix in _GRADIENT_READERS:
         data = read_small(path)
         with about(path):
             ramps = _GRADIENT_READERS[suffix](data)
     elif suffix in IMAGE_SUFFIXES:
-        image = _image(path)
-        with about(path):
-            ramps = pictures.image_ramps(*image)
+        ramps = pictures.read_image_ramps(path, is_set)
     else:
         ramps = (Ramp.even(read_palette(path)),)
     numbers = [f" {k + 1}" if len(ramps) > 1 else "" for k in range(len(ramps))]
@@ -122,12 +119,6 @@ def _read_pal(data: bytes) -> Iterator[Entry]:
     if b"\0" in data:
         raise ColorwayError("neither a JASC palette in UTF-8 nor a RIFF palette")
     return plain.read_text(data, ".pal")
-
-
-def _image(path: Path) -> tuple[Pixels, Palette | None]:
-    data = read_small(path)
-    indexed = read_indexed(data, str(path))
-    return decode_image(data, str(path)), indexed[1] if indexed else None
 
 
 def _within_limit(ramp: Ramp) -> Ramp:
