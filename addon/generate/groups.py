@@ -78,7 +78,7 @@ def _rule(kind: str, is_guess: bool, own: tuple[NamedColor, ...] = ()) -> Rule:
     return Rule(kind, is_guess, colors)
 
 
-class Grouping(NamedTuple):
+class SwatchGroups(NamedTuple):
     groups: Array  # Of each swatch.
     leaders: Array  # Of each group: the swatch whose rule and old color count.
     areas: Array
@@ -88,7 +88,7 @@ class Grouping(NamedTuple):
 
 def grouping(
     all: AllSwatches, rules: list[Rule], chance: float, is_palette: bool, dice: Generator
-) -> Grouping:
+) -> SwatchGroups:
     """A part goes with its paint, as in the original design, except by this `chance`."""
     apart = _parts_apart(all, rules, chance, dice)
     # Such trim would follow its paint as a darker or lighter shade, which is in no palette.
@@ -111,7 +111,7 @@ def grouping(
     contacts = members @ all.contacts @ members.T * (1 - np.eye(len(members)))
     outlines = contacts.sum(axis=1) + 1e-9
     borders = contacts / np.minimum(outlines[:, None], outlines)
-    return Grouping(groups, leaders, members @ all.areas, borders, len(apart - trim))
+    return SwatchGroups(groups, leaders, members @ all.areas, borders, len(apart - trim))
 
 
 def _goes_with_paint(all: AllSwatches, rules: list[Rule], row: int) -> bool:

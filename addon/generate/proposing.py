@@ -17,7 +17,7 @@ from .distances import Probing, SwatchColors
 from .groups import Rule, rules_in_use, rules_of
 from .guessing import FIXED
 from .naming import by_area, colorway_name, main_colors
-from .schemes import Schemes, draw_schemes
+from .schemes import SHORT_PALETTE, Schemes, draw_schemes
 from .sources import ColorSource
 from .subjects import AllSwatches, Subject, swatches_of
 
@@ -122,7 +122,9 @@ class _Picking:
         self.surfaces = list(self.probing.recolored(_present(all)))
         # With all but a logo locked, colorways can differ only by the logo.
         self.scale = min(max(2 * self.probing.share_of(free), 1e-5), 1)
-        self.repeat = _COST_OF_REPEAT * (10 if brief.source.kind == "hues" else 1)
+        # Each hue, and each color of a short palette, is to be the main one before any is again.
+        in_turn = brief.source.kind == "hues" or 0 < len(brief.source.colors) <= SHORT_PALETTE
+        self.repeat = _COST_OF_REPEAT * (5 if in_turn else 1)
 
     def pick_from(self, batches: list[Batch]) -> None:
         given = SwatchColors(*map(np.concatenate, zip(*(k.given for k in batches), strict=True)))

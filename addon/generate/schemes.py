@@ -44,7 +44,7 @@ _HUES = np.array(
         (360, 0.15, 0.55, 0.8),
     ]
 )
-_SHORT_PALETTE = 12  # Someone chose these colors to go together. A longer one is a color book.
+SHORT_PALETTE = 12  # Someone chose these colors to go together. A longer one is a color book.
 _DYED = 0.72  # A crowd's clothes have this much of the chroma.
 _UNDYED = 0.6
 _AT_ONCE = 1 << 22  # Distances, when colors are looked up in a color book.
@@ -64,7 +64,7 @@ def draw_schemes(
         colors, leads = _harmonies(source.kind, count, wanted, dice, muted)
         return Schemes(colors, np.full(colors.shape[:2], -1), leads)
     palette = np.array([each.color[:3] for each in source.colors])
-    if len(palette) <= _SHORT_PALETTE:
+    if len(palette) <= SHORT_PALETTE:
         entries = _dealt(lab_of(palette), count, dice)
     else:
         colors, _ = _harmonies("random", count, wanted, dice, muted)

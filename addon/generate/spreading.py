@@ -12,7 +12,7 @@ from numpy.random import Generator
 from ..arrays import Array
 from ..color.oklch import chroma_of, hue_of, lab_of
 from ..stack.swatch_choice import FREE, NEUTRAL
-from .groups import Grouping, Rule
+from .groups import Rule, SwatchGroups
 from .guessing import PERSONAL
 from .schemes import ACCENT, DOMINANT, ROLES, SECONDARY, Schemes
 from .subjects import AllSwatches
@@ -21,7 +21,7 @@ KEEP = len(ROLES)  # The option after the scheme's colors: to stay as it is.
 _NEVER = 1e3
 _SWEEPS = 3
 _TINT = 0.3  # In squares, beside lightness. A logo is read by its lightness far more than its hue.
-_ENOUGH_CONTRAST = 0.24
+_LEAST_CONTRAST, _ENOUGH_CONTRAST = 0.15, 0.24
 _ALIKE = 0.05
 _MOST_ACCENT = 0.16  # Of the surface.
 _LEAST_ACCENT = 0.003
@@ -47,7 +47,7 @@ class _Options(NamedTuple):
 def spread(
     all: AllSwatches,
     rules: list[Rule],
-    grouping: Grouping,
+    grouping: SwatchGroups,
     schemes: Schemes,
     noise: float,
     dice: Generator,
@@ -80,7 +80,7 @@ class _Offers:
         self,
         all: AllSwatches,
         rules: list[Rule],
-        grouping: Grouping,
+        grouping: SwatchGroups,
         schemes: Schemes,
         dice: Generator,
     ) -> None:
@@ -144,7 +144,7 @@ class _Offers:
         is_short = 0 <= self.schemes.entries.max() < 2
         costs[:, KEEP] = 0 if is_short else _NEVER
         if rank == 0:
-            costs[:, DOMINANT + 1 :] += 0.6 if is_short else 3
+            costs[:, DOMINANT + 1 :] += 0.6 if is_short else _NEVER / 2
             return np.asarray(costs)
         costs += abs(lightness - old[0]) * (0.35 + area**0.5)
         is_accent = self.accented == group
@@ -170,13 +170,11 @@ class _Offers:
 class _Pairs:
     """What groups that touch cost together."""
 
-    def __init__(self, all: AllSwatches, rules: list[Rule], grouping: Grouping) -> None:
+    def __init__(self, all: AllSwatches, rules: list[Rule], grouping: SwatchGroups) -> None:
         self.old = old = all.old[grouping.leaders]
         contrasts = _contrast(old[:, None], old)
         # A part that has left its paint had no contrast to it, but is there to have some.
-        self.wanted = np.where(
-            contrasts < _ALIKE, 0.12, np.minimum(0.8 * contrasts, _ENOUGH_CONTRAST)
-        )
+        self.wanted = np.clip(0.8 * contrasts, _LEAST_CONTRAST, _ENOUGH_CONTRAST)
         sizes = np.minimum(grouping.areas[:, None], grouping.areas)
         weights = (grouping.borders + 0.08) * np.minimum(0.3 + 6 * sizes**0.5, 1.3) * (sizes > 0)
         # A white shoe may have a white sole: its shape tells it apart.
