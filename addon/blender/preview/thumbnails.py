@@ -12,6 +12,7 @@ import numpy as np
 from bpy.types import ImagePreview
 
 from ...color.colors import Color, to_bytes
+from ...color.gloss import ball
 from ...color.palette_tools import turned
 from ...color.pixels import MemoryPicture, Pixels
 from ...color.ramp import Ramp
@@ -95,6 +96,10 @@ def color_icon(color: Color) -> int:
         return np.pad(np.tile(to_bytes([color]), (14, 14, 1)), _FRAME, constant_values=_FRAME_GRAY)
 
     return _icon(color, lambda: picture() | np.array([0, 0, 0, 255], np.uint8))
+
+
+def finish_icon(color: Color, finish: tuple[float, ...] | None) -> int:
+    return _icon((color, finish), lambda: ball(color, finish, small.SIDE))
 
 
 def method_picture(stack: Stack, method: Method) -> Pixels:
