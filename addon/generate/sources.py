@@ -17,7 +17,6 @@ from ..color.spaces import from_oklab
 from ..errors import ColorwayError
 from ..files.decoding import read_upright
 from ..files.palettes import IMAGE_SUFFIXES, read_named_colors
-from ..files.palettes.pictures import image_palette
 from ..files.profiles import in_srgb
 
 PALETTE = "palette"
@@ -51,13 +50,12 @@ def usable(colors: Iterable[NamedColor], once: bool = True) -> tuple[NamedColor,
 
 def read_colors(path: Path) -> tuple[NamedColor, ...]:
     """Those of a palette file or a palette image, or the main ones of a photo."""
-    if path.suffix.lower() not in IMAGE_SUFFIXES:
-        return usable(read_named_colors(path), once=False)
-    pixels, profile = read_upright(path)
-    small = in_srgb(np.ascontiguousarray(thinned(pixels, _PHOTO_POINTS)), profile)
-    if _is_palette(pixels, small):
-        return usable(map(NamedColor, image_palette(in_srgb(pixels, profile), None)))
-    return usable(photo_colors(small))
+    if path.suffix.lower() in IMAGE_SUFFIXES:
+        pixels, profile = read_upright(path)
+        small = np.ascontiguousarray(thinned(pixels, _PHOTO_POINTS))
+        if not _is_palette(pixels, small):
+            return usable(photo_colors(in_srgb(small, profile)))
+    return usable(read_named_colors(path), once=False)
 
 
 def _is_palette(pixels: Pixels, small: Pixels) -> bool:
