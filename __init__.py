@@ -24,6 +24,7 @@ _PUBLIC = {
     "bake_file": "commands.bake",
     "export_file": "commands.bake",
     "export_pack": "commands.bake",
+    "render_file": "commands.render",
 }
 
 

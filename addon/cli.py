@@ -196,7 +196,7 @@ def _add_model(parser: argparse.ArgumentParser, kinds: str = listed(MODEL_SUFFIX
 def _add_render_options(add: _Add) -> None:
     either = argparse.BooleanOptionalAction
     add("--size", type=_positive, metavar="N", help="of the longer side (the scene's, or 1024)")
-    add("--samples", type=_positive, metavar="N", help="for each pixel (the scene's, or 64)")
+    add("--samples", type=_positive, metavar="N", help="for each pixel (the scene's, or 32)")
     add("--studio", action=either, help="in place of the scene's cameras and lights")
     add("--true-colors", action=either, default=True, help="in place of AgX or Filmic")
     add("--title", help="of the line sheet (the model's name)")
