@@ -59,14 +59,16 @@ def spot_cells(
     image: Bytes, grid: CellGrid, at: Sequence[Click], not_at: Sequence[Click], softness: float
 ) -> Floats:
     """The quick half of `spot_shares`: the part's share of each cell, from 0 to 1."""
-    picks = _picks(image, at, softness)
     ins, outs = (_cells(image, grid, clicks) for clicks in (at, not_at))
-    total = cell_shares(grid, picks)[..., 2:].sum(axis=-1, dtype=np.float32) / 255
-    total[ins] = 1
-    inside = _place(grid, picks, total > 0, ins)
-    if (outs & inside & ~ins).any():
-        inside = _nearer(grid, inside, ins, outs & inside)
-    return np.asarray(total * inside)
+    shares = np.zeros(ins.shape, np.float32)
+    for click in at:
+        pick, clicked = _picks(image, [click], softness), _cells(image, grid, [click])
+        paint = cell_shares(grid, pick)[..., 2] / np.float32(255)
+        paint[clicked] = 1
+        np.maximum(shares, paint * _place(grid, pick, paint > 0, clicked), out=shares)
+    if (outs := outs & (shares > 0) & ~ins).any():
+        shares *= _nearer(grid, shares > 0, ins, outs)
+    return shares
 
 
 def texel_at(image: Pixels, click: Click) -> tuple[int, int]:
@@ -96,14 +98,14 @@ def _cells(image: Bytes, grid: CellGrid, clicks: Sequence[Click]) -> Mask:
     return marked
 
 
-def _place(grid: CellGrid, picks: Picks, paint: Mask, clicked: Mask) -> Mask:
+def _place(grid: CellGrid, pick: Picks, paint: Mask, clicked: Mask) -> Mask:
     """The cells of the paint that go with the clicked ones.
 
     Folds and grain stop a path as an outline does, but only an outline has calm cells behind it.
     So what the paths do not reach goes to whichever is nearer: what they reach, or such cells.
     """
-    saturation = float(np.hypot(*picks.places[1:]).mean())
-    strong = tuning.SPOT_EDGE * (1 + tuning.SPOT_EDGE_GAIN * saturation) * picks.reach[0]
+    saturation = float(np.linalg.norm(pick.places[1:]))
+    strong = tuning.SPOT_EDGE * (1 + tuning.SPOT_EDGE_GAIN * saturation) * pick.reach[0]
     # Squared, so that one outline counts for more than many faint lines.
     down, right = (
         np.maximum(np.square(steps.edges / strong) - tuning.SPOT_CALM, 0)
