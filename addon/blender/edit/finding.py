@@ -53,7 +53,7 @@ def shown_colors(
     """What a Paint Regions layer at these positions has to choose its paints from."""
     for stack in stacks:
         check_images(stack)
-    return seen_textures(stacks, objects, list(map(looks_from, stacks, positions)))
+    return seen_textures(stacks, objects, list(map(looks_from, stacks, positions)), as_paints=True)
 
 
 def is_among(color: Color, colors: Palette) -> bool:
