@@ -75,3 +75,6 @@ SPOT_EDGE = 0.02  # An edge that stops a click on a gray. 0.01 to 0.06
 SPOT_EDGE_GAIN = 10.0  # How that grows with the clicked color's saturation. 3 to 20
 SPOT_CALM = 0.1  # The square of an edge, in units of that, which is none at all. 0.02 to 0.4
 SPOT_ROOM = 4  # An area with no edge this many cells around is a part of its own.
+TOUCH_MOST = 0.16  # In OKLab. A click that changes a color more is a part. 0.08 to 0.2
+TOUCH_SLOPE = 3.0  # Or more than this times its distance from the pick: noise grows so. 1 to 4
+TOUCH_LIGHTNESS = 0.2  # As MIX_LIGHTNESS. 0.08 to 1
