@@ -15,6 +15,7 @@ from ..blender.material.layer_nodes import LayerNode
 from ..blender.preview.swatch_colors import shown_colors
 from ..color.colors import Color, from_hex, to_hex
 from ..errors import ColorwayError
+from ..stack.finishes import as_followed
 from ..stack.swatches import Swatch, Swatches, same_color
 
 COLOR, HEX = "colorway_color", "colorway_hex"
@@ -39,12 +40,21 @@ def _change(socket: NodeSocketColor, color: Color) -> None:
     if same_color(color, _shown(socket)) or socket.node is None:
         return
     _followed.pop(socket.as_pointer(), None)
-    socket.default_value = working_space.scene_color(color)
-    sockets = dict(LayerNode(socket.node).parameter_sockets())
+    layer = LayerNode(socket.node)
+    sockets, swatches = dict(layer.parameter_sockets()), layer.read().values.get("swaps", ())
     key = next(name for name, each in sockets.items() if each == socket)
+    socket.default_value = working_space.scene_color(color)
     # Even if this is the texture's color, a part now has it for its own.
     if own := sockets.get(f"{key}_own"):
         own.default_value = 1
+        _keep_finish(layer, next(k for k in swatches if key in k.sockets()), swatches)
+
+
+def _keep_finish(layer: LayerNode, part: Swatch, before: Swatches) -> None:
+    """A part that stops following its paint goes on with the finish that it had from it."""
+    if (finish := as_followed(part, before).finish) != part.finish:
+        now: Swatches = layer.read().values["swaps"]
+        layer.write({"swaps": [k.with_finish(finish) if k.id == part.id else k for k in now]})
 
 
 def _set_color(socket: NodeSocketColor, color: Sequence[float]) -> None:

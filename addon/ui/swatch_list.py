@@ -15,7 +15,7 @@ from ..color.colors import to_encoded, to_hex
 from ..stack.swatches import Swatch, Swatches
 from ..stack.uniting import in_list_order
 from . import context as where
-from . import part_tool, swatch_fields
+from . import part_tool, swatch_fields, swatch_finish
 from .base import Menu, button, passed, registered
 from .preview_settings import preview_settings
 
@@ -63,11 +63,14 @@ class _Row:
         self.paint = next((k for k in self.swatches if k.id == self.swatch.paint), None)
         self.socket = swatch_fields.socket_of(self.layer, self.swatch, self.swatches)
         self.color = shown_colors(self.swatches)[self.swatch.id]
+        self.finish_icon = (
+            0 if self.is_selected else swatch_finish.row_icon(self.swatch, self.swatches)
+        )
 
     def draw(self, layout: UILayout) -> None:
         # Splits keep the columns in line, where a row would share its width by the texts' lengths.
         width, rest = _width(self.context), _COLOR + _HEX + _ICON
-        icons = bool(self.paint) + self._is_faint()
+        icons = bool(self.paint) + bool(self.finish_icon or self._is_faint())
         spare = width - _PADDING - _ICON * icons - self._text_width(self._name())
         if spare < rest:  # A long name gets a line of its own.
             self._draw_name(layout.row(align=True), spare)
@@ -108,8 +111,8 @@ class _Row:
             text = self._name() + " " * int(spare / self._text_width(" " * 10) * 10)
             name = row.operator("colorway.select_swatch", text=text, emboss=False, translate=False)
             name.index = self.index
-        if self._is_faint():
-            row.label(icon_value=thumbnails.color_icon(self.color))
+        if self.finish_icon or self._is_faint():
+            row.label(icon_value=self.finish_icon or thumbnails.color_icon(self.color))
 
     def _is_faint(self) -> bool:
         """Whether the color field is lost on the panel, whose color its outline has too."""
@@ -125,7 +128,8 @@ class _Row:
             layout.label(icon="NODE")
             return
         # The socket itself wherever it shows the right color, since only it takes keyframes.
-        can_follow = self.paint and self.paint.is_changed and not is_animated(self.socket)
+        is_led = self.paint and (self.paint.is_changed or self.paint.has_finish)
+        can_follow = is_led and not is_animated(self.socket)
         layout.prop(self.socket, swatch_fields.COLOR if can_follow else "default_value", text="")
 
     def _draw_settings(self, layout: UILayout) -> None:
@@ -139,6 +143,7 @@ class _Row:
         ).index = index
         row.context_pointer_set("colorway_swatch", self.entry)
         row.menu("COLORWAY_MT_swatch", text="", icon="DOWNARROW_HLT")
+        swatch_finish.draw_finish(layout, swatch, self.swatches)
         column = layout.column(align=True)
         contrast = self.layer.socket(f"swaps_{swatch.id}_contrast")
         row = column.row(align=True)
@@ -177,6 +182,7 @@ class COLORWAY_MT_swatch(Menu):
         index = list(layer.settings.swaps).index(passed(context, "swatch"))
         button(self.layout, "reset_swatch", icon="LOOP_BACK", index=index)
         button(self.layout, "keyframe_swatch", icon="KEY_HLT", index=index)
+        button(self.layout, "keyframe_finish", icon="KEY_HLT", index=index)
         button(self.layout, "remove_swatch", icon="X", index=index)
         self.layout.separator()
         for other, swatch in enumerate(swatches):
