@@ -12,10 +12,10 @@ from bpy.types import NodeSocket, NodeSocketColor
 
 from ..blender.data import working_space
 from ..blender.material.layer_nodes import LayerNode
-from ..blender.preview.swatch_colors import shown_colors
 from ..color.colors import Color, from_hex, to_hex
 from ..errors import ColorwayError
 from ..stack.finishes import as_followed
+from ..stack.shown_colors import shown_colors
 from ..stack.swatches import Swatch, Swatches, same_color
 
 COLOR, HEX = "colorway_color", "colorway_hex"

@@ -6,10 +6,10 @@ from bpy.types import Context, OperatorProperties, UILayout
 from ..blender.edit import finishing, parts
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.preview import thumbnails
-from ..blender.preview.swatch_colors import shown_colors
 from ..color.colors import Color
 from ..stack.channel_kinds import CHANNEL_KINDS, FINISH_CHANNELS
 from ..stack.finishes import READY_FINISHES, as_followed, ready_finish
+from ..stack.shown_colors import shown_colors
 from ..stack.swatches import NO_FINISH, Finish, Swatch, Swatches, finish_keys
 from . import context as where
 from .base import Panel, button, field, registered

@@ -9,13 +9,13 @@ from ..blender.data.animation import is_animated
 from ..blender.edit import parts
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.preview import thumbnails
-from ..blender.preview.swatch_colors import shown_colors
 from ..color.color_names import color_name
 from ..color.colors import to_encoded, to_hex
+from ..stack.shown_colors import shown_colors
 from ..stack.swatches import Swatch, Swatches
 from ..stack.uniting import in_list_order
 from . import context as where
-from . import part_tool, swatch_fields, swatch_finish
+from . import library_fields, part_tool, swatch_fields, swatch_finish
 from .base import Menu, button, passed, registered
 from .preview_settings import preview_settings
 
@@ -47,6 +47,7 @@ def draw_swatches(layout: UILayout, context: Context, layer: LayerNode, swatches
     button(tools, "change_color_count", "Fewer", by=-1)
     button(tools, "change_color_count", "More", by=1)
     button(tools, "pick_color", "", "EYEDROPPER")
+    button(tools, "paste_swatches", "", "PASTEDOWN")
     button(tools, "reset_swatch", "", "LOOP_BACK")
 
 
@@ -89,6 +90,7 @@ class _Row:
             code.prop(self.socket, swatch_fields.HEX, text="")
         lock = "LOCKED" if self.swatch.locked else "UNLOCKED"
         code.prop(self.entry, "locked", text="", icon=lock)
+        library_fields.draw_color_name(layout, self.swatch)
         if self.is_selected:
             self._draw_settings(layout.box().column())
             layout.separator(factor=0.5)
@@ -143,6 +145,7 @@ class _Row:
         ).index = index
         row.context_pointer_set("colorway_swatch", self.entry)
         row.menu("COLORWAY_MT_swatch", text="", icon="DOWNARROW_HLT")
+        library_fields.draw_library_buttons(layout, index)
         swatch_finish.draw_finish(layout, swatch, self.swatches)
         column = layout.column(align=True)
         contrast = self.layer.socket(f"swaps_{swatch.id}_contrast")

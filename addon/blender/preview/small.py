@@ -14,6 +14,7 @@ from ...errors import ColorwayError
 from ...methods import regions
 from ...stack.method import Layer
 from ...stack.recolor import Source
+from ...stack.shown_colors import shown_colors
 from ...stack.swatches import Swatches
 from ..bake.samples import STAND_IN, whole_source
 from ..data import image_versions, images
@@ -23,7 +24,6 @@ from ..material.sources import Flat, Texture, VertexColors
 from ..material.stack import Stack
 from . import surfaces
 from .state import state
-from .swatch_colors import shown_colors
 
 SIDE = 128
 _STRIP = 6  # A picture is this many times as high as the strip of parts under it.
