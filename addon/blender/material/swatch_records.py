@@ -100,6 +100,7 @@ def looks_of(swatches: Iterable[Swatch]) -> dict[str, Look]:
     return {str(swatch.id): _look(swatch) for swatch in swatches}
 
 
+@lru_cache(maxsize=4096)  # Materials that share a layer all save the same.
 def _look(k: Swatch) -> Look:
     finish = (k.finish, k.finish_amounts) if k.has_finish else ()
     return k.new and write_colors((k.new,))[0], float(f"{k.contrast:.7g}"), k.new_name, *finish
