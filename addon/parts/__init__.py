@@ -46,14 +46,17 @@ from .describing import name_of
 from .listing import MOST_SWATCHES, FoundSwatch, found, typical_color
 from .maps import FOLLOW_MAP, Labeling, PartMaps, part_maps
 from .model import Model, ModelPiece, VertexGroups
+from .on_images import USUAL_PARTS, ImageParts
 
 __all__ = [
     "FOLLOW_MAP",
     "MOST_SWATCHES",
     "REACH",
+    "USUAL_PARTS",
     "Analysis",
     "Clicks",
     "FoundSwatch",
+    "ImageParts",
     "Labeling",
     "Model",
     "ModelPiece",

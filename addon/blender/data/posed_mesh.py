@@ -61,9 +61,14 @@ class PosedMesh:
 
     def is_near(self, point: Array, reach: float) -> bool:
         """Whether its bounding box is, which is quick to tell."""
-        low = self.positions.min(axis=0, initial=np.inf) - reach
-        high = self.positions.max(axis=0, initial=-np.inf) + reach
-        return bool(((low <= point) & (point <= high)).all())
+        low, high = self._box
+        return bool(((low - reach <= point) & (point <= high + reach)).all())
+
+    @cached_property
+    def _box(self) -> tuple[Array, Array]:
+        return self.positions.min(axis=0, initial=np.inf), self.positions.max(
+            axis=0, initial=-np.inf
+        )
 
     def nearest(self, point: Array) -> tuple[float, Array] | None:
         """How far a point in the world is from the surface, and where that is on the rest mesh."""

@@ -9,6 +9,9 @@ from bpy.types import Mesh, Object
 from ... import parts
 from ...color.colors import Color, Palette, as_palette, to_bytes, to_encoded
 from ...color.pixels import Pixels, convert
+from ...color.spaces import stored
+from ...derive.image_swatches import further_on_image
+from ...errors import ColorwayError
 from ...paints.cells import color_planes
 from ...paints.likeness import Picks, by_color
 from ...stack.method import Layer
@@ -17,6 +20,7 @@ from ...stack.swatch_maps import SoughtColor, sought_colors
 from ...stack.swatches import Swatch, Swatches, with_looks
 from ...stack.uniting import free_name, united
 from ..bake.samples import colors_at, seen_textures
+from ..live.part_colors import with_old_color
 from ..live.part_model import PartModel
 from ..live.part_points import points_of, tie_points
 from ..material.coating import Coating
@@ -86,6 +90,10 @@ def ranked(
     Each comes with its share of the surface. The new parts' clicks are tied to the model.
     """
     paints = [swatch for swatch in swatches if not swatch.is_part]
+    if paints and model.image:
+        yield from ((paint, 1.0) for paint in paints[:count])
+        yield from further_on_image(model.image, swatches, first_id, count)
+        return
     if not paints or not model.has_faces:
         yield from ((paint, 1.0) for paint in paints[:count])
         return
@@ -114,6 +122,8 @@ def numbered(swatches: Sequence[Swatch], first_id: int = 0) -> Swatches:
 
 def part_color(model: PartModel, clicks: parts.Clicks, positions: Sequence[int] = ()) -> Color:
     """The old color of a part. `positions` has its layer's in each of the model's stacks."""
+    if model.image:
+        return model.image.color_at(clicks.at[0])
     obj, local = model.members.spots(clicks.at[0])[0]
     _, coating = model.piece_at(model.members.placed(obj, local))
     stack, stacks = coating.reading.stack, list(model.coatings)
@@ -129,11 +139,15 @@ def part_color(model: PartModel, clicks: parts.Clicks, positions: Sequence[int] 
 
 
 def placed_on_model(
-    variants: Sequence[Layer], stacks: Sequence[Stack], objects: Sequence[Object] | None = None
+    variants: Sequence[Layer],
+    stacks: Sequence[Stack],
+    objects: Sequence[Object] | None = None,
+    are_first: bool = False,
 ) -> tuple[list[Layer], Members | None]:
     """A recipe's layer in each colorway, with one list of swatches and all that its parts left out.
 
-    Its points are on the objects, or by default on any mesh with the materials.
+    Its points are on the objects, or by default on any mesh with the materials. `are_first` says
+    that no layer will be above it.
     """
     if "swaps" not in variants[0].method.params:
         return list(variants), None
@@ -141,18 +155,38 @@ def placed_on_model(
     records, members = lists[0], None
     if points := points_of(records):
         model = PartModel(stacks)
-        members = model.members
-        members.join(model.slots if objects is None else objects)
-        tie_points(model, points)
+        if not model.image:
+            members = model.members
+            members.join(model.slots if objects is None else objects)
+            tie_points(model, points)
+        elif outside := next((point for point in points if not model.image.holds(point)), None):
+            raise ColorwayError(
+                f"The point {parts.written(outside)} is not on the image, and no mesh wears it"
+            )
         values = variants[0].changed({"swaps": records}).values
-        records = tuple(_completed(model, values, swatch) for swatch in records)
+        records = tuple(_completed(model, values, swatch, are_first) for swatch in records)
+        olds = {swatch.id: swatch.pick for swatch in records}
+        lists = [tuple(with_old_color(k, olds[k.id]) for k in each) for each in lists]
     pairs = zip(variants, lists, strict=True)
     return [layer.changed({"swaps": with_looks(records, own)}) for layer, own in pairs], members
 
 
-def _completed(model: PartModel, values: Values, swatch: Swatch) -> Swatch:
+def _has_color(model: PartModel, clicks: parts.Clicks, color: Color) -> bool:
+    """Whether some of the part has about this color, as far as the texture tells."""
+    if model.image or not all(coating.has_colors for coating in model.coatings.values()):
+        return True
+    taken = parts.hover(model.analysis, model.members.in_model(clicks))
+    gaps = stored.on(model.analysis.samples.colors[taken]) - to_encoded([color])[:, :3]
+    return bool(np.linalg.norm(gaps, axis=1).min() < _SAME_PAINT)
+
+
+def _completed(model: PartModel, values: Values, swatch: Swatch, is_first: bool) -> Swatch:
     if not swatch.clicks:
         return swatch
+    if swatch.old and is_first and not _has_color(model, swatch.clicks, swatch.old):
+        # The recipe was made on another texture. The part must still land on its new color.
+        color = part_color(model, swatch.clicks)
+        return replace(swatch, old=color, paint=paint_under(values, color))
     old = swatch.old or part_color(model, swatch.clicks)
     return replace(
         swatch, old=old, paint=paint_under(values, old) if swatch.paint is None else swatch.paint

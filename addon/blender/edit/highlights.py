@@ -24,6 +24,7 @@ class Highlight(NamedTuple):
 
 
 _NOTHING = tuple(np.zeros((0, *shape), np.float32) for shape in ((3, 3), (3,), (3, 2), (2,)))
+NOWHERE = Highlight(_NOTHING[0], _NOTHING[1], _NOTHING[2], _NOTHING[3], None)
 
 
 def highlight_of(

@@ -32,9 +32,10 @@ from ..material import swatch_notes
 from ..material.colorways import own_stacks
 from ..material.layer_nodes import LayerNode
 from ..material.stack import Stack, materials_of
-from . import editing, finding, swatches
+from . import editing, finding, image_parts, swatches
 from .eyedropper import Hit, Place
 from .highlights import Highlight, highlight_of
+from .part_refusals import nothing_left, nothing_shows, taken_by
 from .swatches import SwatchList
 
 __all__ = ["Highlight", "Mode", "PartClick"]
@@ -48,6 +49,11 @@ def hovered(stack: Stack, objects: Sequence[Object], place: Place, size: int = 0
     """What a plain click would select or make. `size` is in steps of the wheel, for a new part."""
     objects, layer = _with_clicked(objects, place), _layer_of(stack)
     model = SwatchList(stack, layer).model if layer else PartModel(_stacks_of(stack, objects))
+    if (image := model.image) and not isinstance(place, Hit):
+        pixel = image_parts.pixel_at(image, place)
+        if layer and (part := image_parts.part_at(image, layer.swatches, pixel)):
+            return _highlight(model, stack, layer, part.id)
+        return image_parts.highlight(image, image.cells(Clicks((pixel,))), None)
     point = model.members.placed(*(spot := _spot(model, stack, objects, place)))
     if layer and (part := _part_at(model, layer, spot[0], point)):
         return _highlight(model, stack, layer, part.id)
@@ -64,6 +70,10 @@ def highlight(stack: Stack, swatch_id: int) -> Highlight:
 
 def _highlight(model: PartModel, stack: Stack, layer: LayerNode, id: int) -> Highlight:
     records = layer.swatches
+    if image := model.image:
+        part = next(swatch for swatch in records if swatch.id == id)
+        cells = image.cells(part.clicks or Clicks(()), part.softness)
+        return image_parts.highlight(image, cells, id)
     taken = model.labels(records) == [swatch.id for swatch in records].index(id) + 1
     barred = [obj for obj in model.objects if id in model.members.barred_from(obj)]
     chosen = {}
@@ -91,26 +101,52 @@ def click(
     rest_mesh.forget()
     if not _layer_of(stack) and mode == "select":
         stacks = _stacks_of(stack, objects)
-        _spot(PartModel(stacks), stack, objects, place)  # A refusal must leave no layer behind.
+        hovered(stack, objects, place)  # A refusal must leave no layer behind.
         swatches.find_colors([each.material for each in stacks], objects)
         stack = Stack(stack.material)
     listed = _list_of(stack, objects)
-    obj, local = _spot(listed.model, stack, objects, place)
-    point = listed.model.members.tie(obj, local)
-    if mode == "select":
-        found = _part_at(listed.model, listed.layer, obj, point)
-        id = found.id if found else _make_part(listed, Clicks((point,), size=size))
-        if found:
-            _move_click(listed, found, point)
-            _protect(listed, id)
+    chosen = selected_swatch(listed.layer) if swatch_id is None else swatch_id
+    part = None if mode == "select" else _need_part(listed, chosen)
+    if (image := listed.model.image) and not isinstance(place, Hit):
+        id = _click_image(listed, image, image_parts.pixel_at(image, place), part, mode == "add")
     else:
-        part = _need_part(listed, selected_swatch(listed.layer) if swatch_id is None else swatch_id)
-        id = part.id
-        if mode == "add":
-            listed.model.members.allow(obj, id)
-        _reshape(listed, part, _with_click(listed.model, part, point, mode == "add"))
+        spot = _spot(listed.model, stack, objects, place)
+        id = _click_model(listed, spot, part, mode == "add", size)
+    if not part:
+        _protect(listed, id)
     select_swatch(stack, id)
     return id
+
+
+def _click_model(listed: SwatchList, spot: Spot, part: Swatch | None, adds: bool, size: int) -> int:
+    """Changes `part`, or else selects one."""
+    model = listed.model
+    point = model.members.tie(*spot)
+    if part:
+        if adds:
+            model.members.allow(spot[0], part.id)
+        _reshape(listed, part, _with_click(model, part, point, adds))
+    elif part := _part_at(model, listed.layer, spot[0], point):
+        _move_click(listed, part, point)
+    return part.id if part else _make_part(listed, Clicks((point,), size=size))
+
+
+def _click_image(
+    listed: SwatchList, image: parts.ImageParts, point: Point, part: Swatch | None, adds: bool
+) -> int:
+    if part:
+        changed = image_parts.with_click(image, part, point, adds)
+        if adds:
+            listed.store(image_parts.making_room(image, listed, changed, point))
+        else:
+            _store_changed(listed, changed)
+    elif not (part := image_parts.part_at(image, listed.swatches, point)):
+        listed.store((*listed.swatches, part := image_parts.new_part(image, listed, point)))
+    return part.id
+
+
+def _store_changed(listed: SwatchList, part: Swatch) -> None:
+    listed.store([part if swatch.id == part.id else swatch for swatch in listed.swatches])
 
 
 def _with_clicked(objects: Sequence[Object], place: Place) -> list[Object]:
@@ -149,7 +185,7 @@ def _spot(model: PartModel, stack: Stack, objects: Sequence[Object], place: Plac
         in_world = transformed(np.array(place.obj.matrix_world), np.array(place.point))
         spot: Spot | None = place.obj, PosedMesh.of(place.obj).on_face(place.face, in_world)
     elif not model.has_faces:
-        raise ColorwayError("Parts need a model, and no object wears this image")
+        raise ColorwayError("No object wears this image, and its pixels are not its colors")
     else:
         textures = ((k, coating.texture) for k, coating in model.coatings.items())
         alike = [k for k, texture in textures if texture and texture.image == stack.image]
@@ -159,7 +195,7 @@ def _spot(model: PartModel, stack: Stack, objects: Sequence[Object], place: Plac
     try:
         parts.sample_at(model.analysis, model.members.placed(*spot))
     except ColorwayError:
-        raise ColorwayError("Nothing shows there to be recolored") from None
+        raise nothing_shows() from None
     return spot
 
 
@@ -196,7 +232,7 @@ def _move_click(listed: SwatchList, part: Swatch, point: Point) -> None:
         return
     moved = replace(part, clicks=clicks._replace(at=(point,)))
     if np.array_equal(model.labels([part]), model.labels([moved])):
-        listed.store([moved if swatch.id == part.id else swatch for swatch in listed.swatches])
+        _store_changed(listed, moved)
 
 
 def _protect(listed: SwatchList, id: int) -> None:
@@ -230,7 +266,7 @@ def _with_click(model: PartModel, part: Swatch, point: Point, is_inside: bool) -
     if not is_inside:  # One more of several things is taken away whole, and a lone one divided.
         at = tuple(k for k in at if not _is_same_area(model, k, sample)) or at
     if not is_inside and not at:
-        raise ColorwayError(f"Nothing would be left of '{part.name}'; remove its swatch instead")
+        raise nothing_left(part)
     if is_inside:
         return clicks._replace(at=(*at, point), not_at=not_at)
     return clicks._replace(at=at, not_at=(*not_at, point))
@@ -275,7 +311,7 @@ def _making_room(listed: SwatchList, records: Swatches, part: Swatch) -> Swatche
             own = model.labels([replace(part, clicks=Clicks((last,)))]) > 0
             at = tuple(k for k in rival.clicks.at if not own[model.samples_at([k])].any())
             if not at:
-                raise ColorwayError(f"That is '{rival.name}'; merge or remove its swatch first")
+                raise taken_by(rival)
             clicks = rival.clicks._replace(at=at, not_at=(*rival.clicks.not_at, last))
             kept[label - 1] = replace(rival, clicks=clicks)
     return tuple(kept)
@@ -287,6 +323,9 @@ def resize(stack: Stack, objects: Sequence[Object], swatch_id: int, steps: int) 
     listed = _list_of(editing.editable_stack(stack.material), objects)
     part = _need_part(listed, swatch_id)
     assert part.clicks
+    if listed.model.image:
+        _store_changed(listed, image_parts.resized(part, steps))
+        return
     clicks = part.clicks._replace(size=part.clicks.size + steps)
     before, after = (listed.model.labels([k]) for k in (part, replace(part, clicks=clicks)))
     if not np.array_equal(before, after):

@@ -30,13 +30,17 @@ def repainted_parts(model: PartModel, swatches: Swatches) -> dict[int, Color]:
     return found
 
 
+def with_old_color(swatch: Swatch, old: Color) -> Swatch:
+    """A part that protected its color goes on doing so."""
+    protects = swatch.old and swatch.new and same_color(swatch.new, swatch.old)
+    return replace(swatch, old=old, new=old if protects else swatch.new)
+
+
 def set_old_colors(uses: Iterable[tuple[Stack, LayerNode]], colors: Mapping[int, Color]) -> None:
-    """A part that protected its color goes on doing so, in every colorway."""
+    """In every colorway."""
 
     def changed(swatch: Swatch) -> Swatch:
-        old = colors.get(swatch.id, swatch.pick)
-        protects = swatch.new is not None and same_color(swatch.new, swatch.pick)
-        return replace(swatch, old=old, new=old if protects else swatch.new)
+        return with_old_color(swatch, colors.get(swatch.id, swatch.pick))
 
     for stack, layer in uses:
         for number in [entry.number for entry in layer.data.saved]:

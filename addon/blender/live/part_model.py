@@ -42,6 +42,7 @@ class Analyzed:
 
 
 _analyses: Recent[Analyzed] = Recent(2)
+_images: Recent[parts.ImageParts] = Recent(2)
 
 
 class PartModel:
@@ -56,6 +57,20 @@ class PartModel:
     def slots(self) -> dict[Object, list[Material | None]]:
         """For each mesh object with one of the materials, what its slots hold."""
         return {obj: held for obj, held in _slots() if any(k in self.coatings for k in held)}
+
+    @cached_property
+    def image(self) -> parts.ImageParts | None:
+        """If no mesh wears the material, parts lie on its texture."""
+        if self.slots or len(self.coatings) != 1:
+            return None
+        (coating,) = self.coatings.values()
+        methods = [layer.method for layer in coating.reading.stack.layers]
+        is_plain = coating.factor == (1, 1, 1) and not any(
+            k.reads_codes or k.reads_stored for k in methods
+        )
+        if not (coating.has_share_map and is_plain and (texture := coating.texture)):
+            return None
+        return _images.get(coating.color_key, lambda: parts.ImageParts(texture.pixels()))
 
     @cached_property
     def members(self) -> Members:
@@ -213,3 +228,4 @@ def _slots() -> Iterator[tuple[Object, list[Material | None]]]:
 
 def forget() -> None:
     _analyses.clear()
+    _images.clear()

@@ -1,7 +1,8 @@
 """Between a part's clicks and the points that recipes and the pointer give."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 from bpy.types import Material, Object
@@ -29,9 +30,9 @@ def points_of(swatches: Iterable[Swatch]) -> list[Point]:
 
 def tie_points(model: PartModel, points: Sequence[Point]) -> None:
     """Ties a recipe's points to the members. Raises ColorwayError for one that is on none."""
-    if not model.has_faces:
+    if points and not model.has_faces:
         raise ColorwayError("Parts lie on a model, and no mesh has these materials")
-    surface = _Surface(model)
+    surface = Surface(model.objects)
     for point in points:
         obj, local = surface.under(point) if len(point) == 3 else _under_pixel(model, point)
         try:
@@ -43,22 +44,30 @@ def tie_points(model: PartModel, points: Sequence[Point]) -> None:
         model.members.tie(obj, local, point)
 
 
-class _Surface:
-    def __init__(self, model: PartModel) -> None:
-        self.posed = {k: PosedMesh.of(k) for k in model.objects if RestMesh.of(k).face_count}
+class Surface:
+    """Finds points in the world on some objects."""
+
+    def __init__(self, objects: Iterable[Object]) -> None:
+        self.posed = {k: PosedMesh.of(k) for k in objects if RestMesh.of(k).face_count}
         filled = [each.positions for each in self.posed.values() if len(each.positions)]
         self.size = float(np.ptp(np.concatenate(filled), axis=0).max()) if filled else 0.0
 
-    def under(self, point: Point) -> Spot:
+    def under(self, point: Point, prefers_rest: bool = False) -> Spot:
         """On the model as it shows or, if it is nearer, as it is without its pose."""
         at, reach = np.array(point), parts.REACH * self.size
-        found = [
-            (*hit, obj)
-            for obj, posed in self.posed.items()
-            if posed.is_near(at, reach) and (hit := posed.nearest(at))
-        ]
+
+        def as_shown() -> list[tuple[float, Array, Object]]:
+            near = (pair for pair in self.posed.items() if pair[1].is_near(at, reach))
+            return [(*hit, obj) for obj, posed in near if (hit := posed.nearest(at))]
+
+        def at_rest() -> list[tuple[float, Array, Object]]:
+            objects = (obj for obj in self.posed if prefers_rest or _has_pose(obj))
+            return [(*hit, obj) for obj in objects if (hit := _unposed(obj, at))]
+
+        first, second = (at_rest, as_shown) if prefers_rest else (as_shown, at_rest)
+        found = first()
         if min((gap for gap, *_ in found), default=np.inf) > _ON_IT * self.size:
-            found += [(*hit, k) for k in self.posed if _has_pose(k) and (hit := _unposed(k, at))]
+            found += second()
         best = min(found, key=lambda each: each[0], default=None)
         if best is None or best[0] > reach:
             raise parts.off_surface(point)
@@ -105,16 +114,27 @@ def under_texel(model: PartModel, materials: Sequence[Material], uv: Point) -> S
     return None
 
 
-def in_world(model: PartModel, swatches: Swatches) -> Swatches:
-    """With their clicks where the model is now. A part whose faces are all gone is left out."""
-    posed: dict[Object, PosedMesh] = {}
+def rounded(point: Array) -> Point:
+    return tuple(float(f"{value:.7g}") for value in point)
+
+
+def in_world(
+    model: PartModel, swatches: Swatches, wearers: Mapping[Object, Sequence[Object]] | None = None
+) -> Swatches:
+    """With their clicks where the model is now. A part whose faces are all gone is left out.
+
+    `wearers` has each member, and the objects of its shape to give the points on.
+    """
+    if image := model.image:
+        kept = (replace(k, clicks=k.clicks and image.usable(k.clicks)) for k in swatches)
+        return tuple(k for k in kept if not k.clicks or k.clicks.at)
+    posed = cache(PosedMesh.of)
 
     def moved(points: Sequence[Point]) -> Iterable[Point]:
         for obj, local in (spot for point in points for spot in model.members.spots(point)):
-            if obj not in posed:
-                posed[obj] = PosedMesh.of(obj)
-            if (found := posed[obj].in_world(local)) is not None:
-                yield tuple(float(f"{value:.7g}") for value in found)
+            for wearer in wearers[obj] if wearers else [obj]:
+                if (found := posed(wearer).in_world(local)) is not None:
+                    yield rounded(found)
 
     def placed(swatch: Swatch) -> Swatch:
         if not (clicks := swatch.clicks):

@@ -5,6 +5,7 @@ That is the swatches' records, the textures and the meshes, but no new color.
 
 import json
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -95,26 +96,34 @@ class _Places:
         return bool(self.swatches) and coating.has_share_map and not has_own_uv
 
     @cached_property
-    def acts(self) -> bool:
-        """Whether a part has a color or finish of its own. Until then, nobody sees where it is."""
-        ids = {swatch.id for swatch in self.swatches if swatch.is_part}
+    def acting(self) -> set[int]:
+        """The ids of the parts with a color or finish of their own. The others do not show."""
         saved = (self.first.saved(entry.number).get("swaps", ()) for entry in self.first.data.saved)
-        looks = (k for swatches in (self.swatches, *saved) for k in swatches if k.id in ids)
-        if any(k.new or k.has_finish for k in looks):
-            return True
-        finished = (k for k in self.swatches if k.is_part and self.first.has_finish_sockets(k))
-        names = {f"swaps_{id}" for id in ids} | {key for k in finished for key in finish_keys(k.id)}
-        return any(
-            names & own_values.keyed_parts(layer)
-            or any(k.is_linked for name, k in layer.parameter_sockets() if name in names)
-            for _, layer in self.uses
-        )
+        looks = (k for swatches in (self.swatches, *saved) for k in swatches)
+        found = {k.id for k in looks if k.new or k.has_finish}
+        driven = set[str]()
+        for _, layer in self.uses:
+            driven |= own_values.keyed_parts(layer)
+            driven |= {name for name, socket in layer.parameter_sockets() if socket.is_linked}
+        return {
+            k.id
+            for k in self.swatches
+            if k.is_part and (k.id in found or driven & {f"swaps_{k.id}", *finish_keys(k.id)})
+        }
+
+    @property
+    def acts(self) -> bool:
+        return bool(self.acting)
 
     def stamp(self) -> str:
         # Sorted, since any of the layers may be the first.
         materials = sorted(self._material_stamp(*use) for use in self.uses)
         if not self.has_parts:
             return stamp_of(materials)
+        if self.model.image:
+            return stamp_of(
+                materials, [(k.clicks, k.softness, k.id in self.acting) for k in self.swatches]
+            )
         model, members, worn = self.model, self.model.members, self.model.materials
         names = attribute_name(self.first), chosen_name(self.first)
         clicks = [k.clicks and (k.id, members.in_model(k.clicks)) for k in self.swatches]
@@ -167,13 +176,16 @@ class _Places:
             layer.tree[_COLORS] = json.dumps(now)
 
     def _faces(self) -> PartFaces | None:
-        if not self.has_parts:
+        if not self.has_parts or self.model.image:
             return None
         members = self.model.members
         if untied := [point for point in points_of(self.swatches) if point not in members.ties]:
             # A script has written them, as points in the world.
             members.join(() if members.present else self.model.slots)
-            tie_points(self.model, untied)
+            tie_points(self.model, [point for point in untied if len(point) == 3])
+            for pixel in (point for point in untied if len(point) == 2):
+                with suppress(ColorwayError):  # It was clicked before the image was on a model.
+                    tie_points(self.model, [pixel])
         members.save(layer for _, layer in self.uses)
         if not self.model.has_faces:
             return None
@@ -198,9 +210,14 @@ class _Places:
         coating = self.model.coatings[stack.material]
         above = [each.read() for each in stack.layers[: stack.layers.index(layer)]]
         paints = share_images.paint_image(coating, self.layer, above)
-        maps = faces.maps.get(stack.material) if faces else None
+        if faces and stack.material in faces.maps:
+            shares = share_images.part_image(paints, faces.maps[stack.material], self.model.key)
+        elif self.has_parts and self.model.image:
+            shares = share_images.spot_image(paints, self.model.image, self.swatches, self.acting)
+        else:
+            shares = paints
         return {
-            "shares": share_images.part_image(paints, maps, self.model.key) if maps else paints,
+            "shares": shares,
             "paint_shares": paints if self.has_parts else None,
             "original": share_images.original_image(coating, paints),
         }

@@ -5,7 +5,8 @@ texture and swatches have one between them, and a copy or an undo step can keep 
 """
 
 import hashlib
-from collections.abc import Sequence
+import zlib
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -17,12 +18,12 @@ from ...color.colors import to_hexes
 from ...color.pixels import MemoryPicture, Pixels, as_words
 from ...paints.likeness import Bytes
 from ...paints.share_map import ShareMap
-from ...paints.spots import laid_over
+from ...paints.spots import laid_over, spot_shares
 from ...parallel import in_parts
-from ...parts import PartMaps
+from ...parts import Clicks, ImageParts, PartMaps
 from ...stack.method import Layer, PlainImage
 from ...stack.recolor import Source
-from ...stack.swatch_maps import sought_colors
+from ...stack.swatch_maps import sought_colors, with_parts
 from ...stack.swatches import Swatches
 from ..data import images, owned
 from ..data.cache import Recent
@@ -54,6 +55,7 @@ class _PaintMap:
 
 
 _paint_maps: Recent[_PaintMap] = Recent(2)
+_spots: Recent[bytes] = Recent(64)  # Compressed, since a click changes only one of many.
 
 
 def stamp_of(*values: object) -> str:
@@ -116,6 +118,32 @@ def part_image(paints: Image, maps: PartMaps, model_key: str) -> Image:
     """The paints with the parts laid over them."""
     stamp = stamp_of(paints[_STAMP], model_key, maps.key)
     return _known(stamp) or _new("Parts", stamp, _laid(_texels_of(paints), maps.page()))
+
+
+def spot_image(
+    paints: Image, image: ImageParts, swatches: Swatches, acting: Collection[int]
+) -> Image:
+    """The same for an image that no object wears, just as `colorway apply` has it.
+
+    That is slow, so parts whose ids are not `acting` are laid roughly, to be highlighted.
+    """
+    placed = [(n, image.usable(k.clicks), k) for n, k in enumerate(swatches) if k.clicks]
+    spots = [(n, clicks, k.softness, k.id in acting) for n, clicks, k in placed if clicks.at]
+
+    def shares(clicks: Clicks, softness: float, acts: bool) -> Bytes:
+        def packed() -> bytes:
+            found = spot_shares(image.pixels, clicks.at, clicks.not_at, softness).shares
+            return zlib.compress(np.ascontiguousarray(found).data, 1)
+
+        if not acts:
+            return image.rough_shares(clicks, softness)
+        data = zlib.decompress(_spots.get((clicks, softness), packed, image))
+        return np.frombuffer(data, np.uint8).reshape(image.pixels.shape[:2])
+
+    if known := _known(stamp := stamp_of(paints[_STAMP], spots)):
+        return known
+    laid = ((n, shares(clicks, softness, acts)) for n, clicks, softness, acts in spots)
+    return _new("Parts", stamp, with_parts(ShareMap(_texels_of(paints)), laid).texels)
 
 
 def _laid(under: Bytes, page: Bytes) -> Bytes:

@@ -1,0 +1,77 @@
+"""Clicking parts of an image that no object wears. Its clicks are [x, y] in pixels."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...parts import Clicks, ImageParts, Point
+from ...parts.arrays import Flags
+from ...stack.swatches import Swatch, Swatches
+from . import finding
+from .highlights import NOWHERE, Highlight
+from .part_refusals import nothing_left, nothing_shows, taken_by
+from .swatches import SwatchList
+
+_SOFTNESS_STEP = 0.1
+
+
+def pixel_at(image: ImageParts, uv: tuple[float, float]) -> Point:
+    height, width = image.pixels.shape[:2]
+    point = float(np.floor(uv[0] * width)), float(np.floor((1 - uv[1]) * height))
+    if not image.shows(point):
+        raise nothing_shows()
+    return point
+
+
+def part_at(image: ImageParts, swatches: Swatches, point: Point) -> Swatch | None:
+    """Later parts lie on top."""
+    cell = image.cell_at(point)
+    parts = (k for k in reversed(swatches) if k.clicks and image.cells(k.clicks, k.softness)[cell])
+    return next(parts, None)
+
+
+def highlight(image: ImageParts, cells: Flags, swatch_id: int | None) -> Highlight:
+    (height, width), (rows, columns) = image.pixels.shape[:2], np.nonzero(cells)
+    x, y = (np.array([columns, rows]) + 0.5) * image.grid.side
+    dots = np.column_stack([x / width, 1 - y / height]).astype(np.float32)
+    return NOWHERE._replace(uv_points=dots, swatch_id=swatch_id)
+
+
+def new_part(image: ImageParts, listed: SwatchList, point: Point) -> Swatch:
+    clicks, old = Clicks((point,)), image.color_at(point)
+    name = image.name_of(clicks, [swatch.name for swatch in listed.swatches])
+    paint = finding.paint_under(listed.values, old)
+    return Swatch(listed.next_id, old, name, clicks, paint, new=old)
+
+
+def with_click(image: ImageParts, part: Swatch, point: Point, is_inside: bool) -> Swatch:
+    """A click takes back the opposite ones that lie in what it would take by itself."""
+    assert part.clicks
+    clicks, own = image.usable(part.clicks), image.cells(Clicks((point,)), part.softness)
+    same, opposite = (clicks.at, clicks.not_at) if is_inside else (clicks.not_at, clicks.at)
+    apart = tuple(k for k in opposite if not own[image.cell_at(k)])
+    if not (is_inside or apart):  # A lone area is divided.
+        apart = tuple(k for k in opposite if image.cell_at(k) != image.cell_at(point))
+    at, not_at = ((*same, point), apart) if is_inside else (apart, (*same, point))
+    if not at:
+        raise nothing_left(part)
+    return replace(part, clicks=clicks._replace(at=at, not_at=not_at))
+
+
+def making_room(image: ImageParts, listed: SwatchList, part: Swatch, point: Point) -> Swatches:
+    """With `part` changed. The others give up their clicks in what it has gained at the point."""
+    gained, found = image.cells(Clicks((point,)), part.softness), []
+    for other in listed.swatches:
+        clicks = other.clicks and image.usable(other.clicks)
+        if other.id == part.id or not clicks or not clicks.at:
+            found.append(part if other.id == part.id else other)
+        elif at := tuple(k for k in clicks.at if not gained[image.cell_at(k)]):
+            found.append(replace(other, clicks=clicks._replace(at=at)))
+        elif listed.is_edited(other):
+            raise taken_by(other)
+    return tuple(found)
+
+
+def resized(part: Swatch, steps: int) -> Swatch:
+    """On an image, a part grows by taking a wider range of shades."""
+    return replace(part, softness=round(min(max(part.softness + steps * _SOFTNESS_STEP, 0), 1), 6))

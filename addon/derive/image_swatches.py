@@ -1,0 +1,43 @@
+"""Find Colors for an image that is on no model: its paints, and after them its parts."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from ..color.pixels import Pixels
+from ..methods import regions
+from ..parts import MOST_SWATCHES, USUAL_PARTS, ImageParts
+from ..stack.params import Values
+from ..stack.swatches import Swatch, Swatches
+from ..stack.uniting import free_name
+
+
+def find_on_image(pixels: Pixels, count: int | None = None) -> Values:
+    """The values of a Paint Regions layer in which nothing is changed yet."""
+    image, values = ImageParts(pixels), regions.find_colors([pixels])
+
+    def with_parts(paints: Swatches) -> Swatches:
+        return (*paints, *(part for part, _ in further_on_image(image, paints, len(paints), count)))
+
+    found = with_parts(values["swaps"])
+    if count and len(found) != count:
+        paints = len(values["swaps"]) + count - len(found)
+        found = with_parts(regions.find_colors([pixels], paints)["swaps"])
+    return {**values, "swaps": found}
+
+
+def further_on_image(
+    image: ImageParts, swatches: Swatches, first_id: int, count: int | None = None
+) -> Iterator[tuple[Swatch, float]]:
+    """The parts that the swatches lack, each with its share of the image.
+
+    With the paints they are `count` at most.
+    """
+    paints, names = [k for k in swatches if not k.is_part], {swatch.name for swatch in swatches}
+    room = min(USUAL_PARTS, MOST_SWATCHES - len(paints)) if count is None else count - len(paints)
+    known = [image.cells(k.clicks, k.softness) for k in swatches if k.clicks]
+    found = image.found(tuple(paint.pick for paint in paints), count and MOST_SWATCHES)
+    for id, each in enumerate(islice(found, max(room, 0)), first_id):
+        assert each.clicks
+        if not any(cells[image.cell_at(each.clicks.at[0])] for cells in known):
+            names.add(name := free_name(each.name, names))
+            yield Swatch(id, each.color, name, each.clicks, paints[each.paint].id), each.share
