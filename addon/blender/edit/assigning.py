@@ -8,6 +8,7 @@ from bpy.types import Object
 from ...errors import ColorwayError
 from ...stack.program import compile_colorways
 from ..data import owned
+from ..data.changes import quietly
 from ..data.hierarchy import root_of
 from ..material.colorways import OBJECT_PROPERTY, Colorways, shown_colorway
 
@@ -44,7 +45,7 @@ def _assign(colorways: Colorways, numbers: dict[Object, int]) -> None:
         material = colorways.materials[0]
         others = (obj for obj in colorways.objects() if not obj.library)
         numbers = {k: colorways.number(shown_colorway(material, k)) for k in others} | numbers
-    with colorways.editing():
+    with colorways.editing(), quietly():
         colorways.data.per_object = "assigned"
     for obj, number in numbers.items():
         obj[OBJECT_PROPERTY] = number
