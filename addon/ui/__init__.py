@@ -20,6 +20,8 @@ _MODULES = (
     "ramp_operators",
     "prepare_operators",
     "colorway_operators",
+    "generate_operators",
+    "library_operators",
     "bake_operators",
     "export_dialog",
     "export_operators",
@@ -31,10 +33,19 @@ _MODULES = (
     "gallery",
     "panels",
     "colorway_list",
+    "library_panel",
+    "choices_panel",
     "preview",
 )
 # These have more to register. Hatching is drawn over the preview, and so comes after it.
-_WITH_HOOKS = ("file_export", "preview", "part_tool", "swatch_fields")
+_WITH_HOOKS = (
+    "file_export",
+    "preview",
+    "part_tool",
+    "swatch_fields",
+    "library_panel",
+    "choices_panel",
+)
 _SETTINGS, _ADD_MENU = "colorway_bake", "NODE_MT_shader_node_add_all"
 _commands: list[object] = []
 
