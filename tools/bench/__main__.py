@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import animations, art, commands, editing, finishes, methods, tools
+from . import animations, art, commands, editing, generating, finishes, methods, tools
 
 SUITES = {
     "methods": methods.every_method,
@@ -17,6 +17,8 @@ SUITES = {
     "sprites": commands.many_sprites,
     "animations": animations.long_animations,
     "models": commands.model_commands,
+    "generating": generating.twenty_colorways,
+    "crowds": generating.many_materials,
     "editing": editing.edits_and_idle,
     "enabling": editing.enabling,
 }
