@@ -5,7 +5,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import animations, art, commands, editing, generating, finishes, methods, tools
+from . import animations, art, commands, editing, finishes, generating, methods, tools
 
 SUITES = {
     "methods": methods.every_method,
