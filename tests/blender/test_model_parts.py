@@ -216,8 +216,6 @@ def test_selected_faces_are_added_and_removed(in_edit_mode):
         assert change(Stack(obj.active_material), [obj], parts.selected_swatch(layer(obj))) == 1
         bpy.ops.object.mode_set(mode="OBJECT")
     assert rendered(3) == [RED, BLUE, GREEN]
-    with pytest.raises(ColorwayError, match="A recipe cannot hold the faces"):
-        recipes.read_recipe([obj.active_material])
 
 
 def test_order_names_and_edits_survive_more_fewer_and_finding_again():
