@@ -177,6 +177,12 @@ def forget(meshes: Collection[Mesh] | None = None) -> None:
         _checksums.pop(number, None)
 
 
+def release() -> None:
+    """For when the file has been closed."""
+    forget()
+    _rests.clear()
+
+
 def _values(mesh: Mesh, name: str) -> Array:
     attribute = mesh.attributes.get(name)
     return attribute_values(attribute, "value", "i4") if attribute else np.zeros(0, np.int32)

@@ -14,6 +14,7 @@ from ... import parts
 from ...arrays import Array
 from ...errors import ColorwayError
 from ...stack.swatches import Swatch
+from ..data import rest_mesh
 from ..data.cache import Recent
 from ..data.rest_mesh import MeshLayers, RestMesh, checksums, face_values, transformed, undeformed
 from ..data.saved import live_of
@@ -229,3 +230,4 @@ def _slots() -> Iterator[tuple[Object, list[Material | None]]]:
 def forget() -> None:
     _analyses.clear()
     _images.clear()
+    rest_mesh.release()
