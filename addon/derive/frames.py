@@ -16,6 +16,7 @@ from ..color.colors import from_bytes
 from ..color.distinct import find_distinct
 from ..color.packing import packed
 from ..color.pixels import MemoryPicture, Picture, Pixels, as_words, convert, from_words
+from ..stack.idle_parts import without_idle_parts
 from ..stack.method import Layer
 from ..stack.needs import reads_place
 from ..stack.recolor import ImageSource
@@ -131,6 +132,7 @@ class FrameSource(ImageSource):
     def recolor(self, layers: Sequence[Layer], kind: DTypeLike | None = None) -> Pixels:
         if self.count == 1:
             return super().recolor(layers, kind)
+        layers = list(map(without_idle_parts, layers))
         frames = self.pixels.reshape(self.count, -1, *self.pixels.shape[1:])
         step = 1 if goes_by_place(layers) else max(_SHEET_TEXELS * 4 // frames[0].size, 1)
         result = np.empty(frames.shape, kind or frames.dtype)
