@@ -22,17 +22,22 @@ def index_images(
     images: Sequence[Pixels],
     stored: Sequence[textures.StoredIndices | None] = (),
     most: int = limits.PALETTE_COLORS,
+    step: float = 0,
 ) -> tuple[list[Pixels], Layer, bool]:
-    """Index textures that share one palette, its layer, and whether colors had to be reduced."""
-    found = textures.index_colors(images, stored or [None] * len(images))
+    """Index textures that share one palette, its layer, and whether colors had to be reduced.
+
+    `step` is as in that layer. A large one leaves room for few colors.
+    """
+    most = min(most, room := int(255 / (step or 1)) + 1)
+    found = textures.index_colors(images, stored or [None] * len(images), room)
     reduced = found is None or found.visible > most
     if reduced:
         snap = METHODS["palettize"].layer({"palette": main_colors(images, most)})
         images = [recolor(image, [snap], "u1") for image in images]
-        found = textures.index_colors(images, [None] * len(images))
+        found = textures.index_colors(images, [None] * len(images), room)
     assert found
     cycle = (0, found.visible - 1) if 0 < found.visible < len(found.palette) else None
-    made, layer = _index_textures(images, found.indices, found.palette)
+    made, layer = _index_textures(images, found.indices, found.palette, step)
     return made, layer.changed({"cycle": cycle}), reduced
 
 
@@ -63,10 +68,10 @@ def index_to_palette(images: Sequence[Pixels], palette: Palette) -> tuple[list[P
 
 
 def _index_textures(
-    images: Sequence[Pixels], indices: Sequence[Indices], palette: Palette
+    images: Sequence[Pixels], indices: Sequence[Indices], palette: Palette, step: float = 0
 ) -> tuple[list[Pixels], Layer]:
     # Given outright, so that adding a swatch later does not shift every index.
-    step = default_step(len(palette))
+    step = float(step) or default_step(len(palette))
     made = [textures.index_texture(k, step, i) for k, i in zip(indices, images, strict=True)]
     return made, METHODS["indexed"].layer({"palette": palette, "step": step})
 
@@ -77,9 +82,9 @@ def split_by_mask(texture: Pixels, mask: Pixels) -> tuple[Pixels, Layer]:
     return base, METHODS["mask_tint"].layer({"mask": MemoryPicture("mask", shading), **used})
 
 
-def pack_channels(images: Sequence[Pixels | None]) -> tuple[Pixels, Layer]:
+def pack_channels(images: Sequence[Pixels | None], is_cutout: bool = False) -> tuple[Pixels, Layer]:
     fourth = {"alpha": WHITE} if len(images) > 3 and images[3] is not None else {}
-    return textures.pack_channels(images), METHODS["channel_tint"].layer(fourth)
+    return textures.pack_channels(images, is_cutout), METHODS["channel_tint"].layer(fourth)
 
 
 def to_grayscale(texture: Pixels) -> tuple[Pixels, Layer]:

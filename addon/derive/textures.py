@@ -37,7 +37,9 @@ class Indexed(NamedTuple):
 
 
 def index_colors(
-    images: Sequence[Pixels], stored: Sequence[StoredIndices | None]
+    images: Sequence[Pixels],
+    stored: Sequence[StoredIndices | None],
+    room: int = limits.PALETTE_COLORS,
 ) -> Indexed | None:
     """One palette for all the images, or None if that takes more than 256 colors.
 
@@ -52,7 +54,7 @@ def index_colors(
         return None
     visible = len(keys)
     # Hidden colors are kept where there is room, since filtering lets them show at the edges.
-    keys = _extended(keys, words)[: limits.PALETTE_COLORS]
+    keys = _extended(keys, words)[: max(room, visible)]
     order = np.argsort(keys, kind="stable")
     indices = [
         kept[0]
@@ -100,18 +102,26 @@ def split_by_mask(texture: Pixels, mask: Pixels) -> tuple[Pixels, Pixels]:
     return base.reshape(texture.shape), shading.reshape(texture.shape)
 
 
-def pack_channels(images: Sequence[Pixels | None]) -> Pixels:
-    """Up to four gray images as red, green, blue and erased alpha, as Channel Tint reads them."""
+def pack_channels(images: Sequence[Pixels | None], is_cutout: bool = False) -> Pixels:
+    """Up to four gray images as red, green, blue and erased alpha, as Channel Tint reads them.
+
+    Without a fourth, a cutout keeps the outline of the three.
+    """
     sizes = {image.shape[:2] for image in images if image is not None}
     if len(sizes) != 1:
         found = " and ".join(f"{width} × {height}" for height, width in sorted(sizes))
         raise ColorwayError(f"The images differ in size: {found}" if sizes else "Choose an image")
     ((height, width),) = sizes
     light = np.zeros((4, height * width), np.float32)
+    cover = np.zeros(height * width, np.float32)
     for channel, image in enumerate(images):
         if image is not None:
             planes = to_planes(image.reshape(-1, 4))
             light[channel] = np.dot(LUMINANCE, planes[:3]) * planes[3]
+            np.maximum(cover, planes[3], out=cover)
+    if is_cutout and all(image is None for image in images[3:]):
+        light[:3] /= np.maximum(cover, 1e-6)
+        light[3] = 1 - cover
     packed = np.empty((height * width, 4), np.uint8)
     write_planes(light[:3], 1 - light[3], packed)
     return packed.reshape(height, width, 4)

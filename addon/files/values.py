@@ -114,14 +114,14 @@ class ValueReader(NamedTuple):
         colors = [data] if one else items(data, "colors", 0, limits.PALETTE_FILE_COLORS)
         return tuple(read_color(color) for color in colors)
 
-    def _ramps_in(self, name: str) -> tuple[Ramp, ...]:
+    def _ramps_in(self, name: str, is_set: bool = False) -> tuple[Ramp, ...]:
         from .palettes import read_ramps
 
-        return read_ramps(self.path(name))
+        return read_ramps(self.path(name), is_set)
 
     def _ramps(self, data: object, most: int) -> list[Ramp]:
         if isinstance(data, str):
-            return list(self._ramps_in(data))
+            return list(self._ramps_in(data, is_set=True))
         return [
             self._ramps_in(each)[0] if isinstance(each, str) else read_ramp(each)
             for each in items(data, "ramps", 0, most)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from bpy import props
-from bpy.types import Context, Event, SpaceImageEditor, UILayout
+from bpy.types import Context, Event, Image, SpaceImageEditor, UILayout
 
 from ..blender.edit import index_order
 from ..blender.material.layer_nodes import LayerNode
@@ -34,8 +34,16 @@ def reorder(
 ) -> None:
     owner, layer = need_indexed(context)
     index_order.reorder(owner, layer, order, run)
-    if isinstance(space := context.space_data, SpaceImageEditor):
-        space.image = index_order.index_image_of(owner, layer)
+    show_instead(context, index_order.index_image_of(owner, layer))
+
+
+def show_instead(context: Context, image: Image | None) -> None:
+    """In the Image Editor, at the same zoom. Blender would show a new image at 1:1."""
+    space = context.space_data
+    if isinstance(space, SpaceImageEditor) and space.image != image:
+        zoom = space.zoom_percentage
+        space.image = image
+        space.zoom_percentage = zoom
 
 
 def shown_palette(layer: LayerNode) -> Palette:
@@ -82,6 +90,8 @@ class OnEntries(Action):
                 grid.prop(entry, "chosen", text=str(index), icon_value=icon, toggle=True)
             else:
                 grid.label(text=str(index), icon_value=icon)
+        for _ in range(-len(self.entries) % across):  # Or Blender would even out the rows.
+            grid.label(text="")
 
 
 @registered

@@ -9,11 +9,11 @@ from bpy.types import (
     Context,
     Material,
     Object,
-    SpaceImageEditor,
 )
 
 from ..blender.data import images
 from ..blender.edit import derived_materials
+from ..blender.material.reading import Reading
 from ..blender.material.stack import Stack
 from ..color.pixels import Pixels
 from ..derive import texture_layers
@@ -21,6 +21,7 @@ from ..errors import ColorwayError
 from ..files.palettes import READ_SUFFIXES, read_palette
 from . import context as where
 from .base import Action, Dialog, OpenFile, counted, field, only, registered
+from .index_operators import show_instead
 from .swatch_operators import need_stacked_swatches
 
 
@@ -51,8 +52,7 @@ class Prepare(Action):
         return where.objects_in_view(context, where.chosen_materials(context))
 
     def done(self, context: Context, material: Material) -> str:
-        if isinstance(space := context.space_data, SpaceImageEditor):
-            space.image = Stack(material).image
+        show_instead(context, Stack(material).image)
         return f"Made '{material.name}'; the original material is kept"
 
 
@@ -67,10 +67,20 @@ class IndexImage(Prepare):
         )
     )
 
+    step: int = field(
+        props.IntProperty(
+            name="Step",
+            description="Red values between indices, as your game's shader reads them. "
+            "0 spreads the palette over them all",
+            min=0,
+            max=255,
+        )
+    )
+
     def run(self, context: Context) -> str:
         materials = where.chosen_materials(context)
         made, message = derived_materials.index_materials(
-            materials, self.objects(context), self.most
+            materials, self.objects(context), self.most, self.step
         )
         return f"{message}. {self.done(context, made[0])}"
 
@@ -86,7 +96,7 @@ class IndexToPalette(Prepare, OpenFile):
         made, missing = derived_materials.index_to_palette(
             where.chosen_materials(context), self.objects(context), read_palette(self.path)
         )
-        note = f"The palette lacks {counted(missing, 'color')}, now its nearest. " * bool(missing)
+        note = f"{counted(missing, 'color')} not in the palette took its nearest. " * bool(missing)
         return note + self.done(context, made[0])
 
 
@@ -133,12 +143,10 @@ class PackChannels(Prepare, Dialog):
     fields = {name: _image_field(name.title(), f"The gray image for {name}") for name in _CHANNELS}
 
     def run(self, context: Context) -> str:
-        made = texture_layers.pack_channels([_pixels(getattr(self, name)) for name in _CHANNELS])
+        stack, grays = where.need_editable(context), [_pixels(getattr(self, k)) for k in _CHANNELS]
+        made = texture_layers.pack_channels(grays, Reading(stack).is_see_through)
         return self.done(
-            context,
-            derived_materials.prepare(
-                where.need_editable(context), self.objects(context), "Packed", made
-            ),
+            context, derived_materials.prepare(stack, self.objects(context), "Packed", made)
         )
 
 

@@ -1,6 +1,6 @@
 """Tools for a layer's ramps and gradient atlas, and lookup textures as images."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Self
 
@@ -13,14 +13,14 @@ from ..blender.data import images
 from ..blender.data.palettes import new_blender_palette, read_blender_palette
 from ..blender.data.saved import RampStore
 from ..blender.edit import editing, gradient_choice
+from ..color.colors import to_bytes
 from ..color.palette_tools import ramp_from_textures, ramp_to_palette
-from ..color.pixels import Pixels, convert
-from ..color.ramp import Ramp, ramp_rows
-from ..derive.textures import compact_atlas
+from ..color.ramp import Ramp
 from ..errors import ColorwayError
 from ..files.images import encode_image, format_for
 from ..files.output import Outputs
-from ..files.palettes import READ_SUFFIXES, parse_hex_codes, read_ramps
+from ..files.palettes import IMAGE_SUFFIXES, READ_SUFFIXES, parse_hex_codes, read_ramps
+from ..files.palettes.ramp_textures import encode_ramps
 from ..methods.registry import METHODS
 from ..stack import params as kinds
 from . import context as where
@@ -127,7 +127,7 @@ class LoadRamp(OnRamp, OpenFile):
     )
 
     def run(self, context: Context) -> str | None:
-        ramps = read_ramps(self.path)
+        ramps = read_ramps(self.path, self.whole)
         try:
             self.target(context)
         except ColorwayError:
@@ -135,10 +135,22 @@ class LoadRamp(OnRamp, OpenFile):
             editing.add_layer([where.need_editable(context).material], layer)
             return None
         if self.whole:
-            self.change_ramps(context, list(ramps))
+            is_image = self.path.suffix.lower() in IMAGE_SUFFIXES
+            self.change_ramps(context, _like(ramps, self.ramps(context)) if is_image else [*ramps])
             return f"Loaded {counted(len(ramps), 'gradient')}"
         self.change_ramp(context, ramps[0])
         return None
+
+
+def _like(loaded: Sequence[Ramp], old: Sequence[Ramp]) -> list[Ramp]:
+    """An image holds no names, nor how two ends are blended, so those stay as they were."""
+    ramps = []
+    for number, ramp in enumerate(loaded):
+        before = old[min(number, len(old) - 1)]
+        name = before.name if len(loaded) == len(old) else ramp.name
+        blend = before if len(ramp.stops) == 2 else ramp
+        ramps.append(replace(ramp, name=name, space=blend.space, hue_path=blend.hue_path))
+    return ramps
 
 
 @registered
@@ -186,18 +198,14 @@ class OnLookup(OnParam):
         )
     )
 
-    def pixels(self, context: Context) -> Pixels:
+    def encoded(self, context: Context, format: str) -> bytes:
         _, layer, param = self.target(context)
         values = layer.read().values
         value = values[param.name]
         if isinstance(param, kinds.ColorList):
-            return convert(np.array([value], np.float32), np.uint8)
+            return encode_image(to_bytes(value)[None], format)
         ramps = [value] if isinstance(value, Ramp) else value
-        return (
-            compact_atlas(ramps)
-            if self.compact
-            else convert(ramp_rows(ramps, values["resolution"]), np.uint8)
-        )
+        return encode_ramps(ramps, None if self.compact else values["resolution"], format)
 
 
 @registered
@@ -208,7 +216,8 @@ class MakeLookup(OnLookup):
 
     def run(self, context: Context) -> str:
         _, layer, param = self.target(context)
-        image = images.new_image(f"{layer.label} {param.label}", self.pixels(context))
+        name = f"{layer.label} {param.label}"
+        image = images.packed_image(name, self.encoded(context, "png"), "png")
         where.show_image(context, image)
         return f"Made image '{image.name}'"
 
@@ -222,7 +231,7 @@ class SaveLookup(OnLookup, SaveFile):
     fields = only(suffixes)
 
     def run(self, context: Context) -> str:
-        pixels = self.pixels(context)
+        data = self.encoded(context, format_for(self.path, np.empty(0, np.uint8)))
         with Outputs(images.files_in_use()) as outputs:
-            outputs.write(self.path, encode_image(pixels, format_for(self.path, pixels)))
+            outputs.write(self.path, data)
         return f"Saved {self.path.name}"

@@ -4,15 +4,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bpy import props
-from bpy.types import Context
+from bpy.types import Context, Event
 
-from ..blender.data import images
+from ..blender.data import image_forms, images
 from ..blender.material.sources import Flat
 from ..blender.material.stack import Stack, materials_of
 from ..errors import ColorwayError
 from . import context as where
 from .bake_operators import format_and_size
-from .base import SaveFile, counted, field, only, registered
+from .base import SaveFile, Status, counted, field, only, registered
 from .replacing import Exporting
 
 if TYPE_CHECKING:
@@ -53,6 +53,12 @@ class SaveImage(Exporting, SaveFile):
     def file_stem(self, context: Context) -> str:
         stack = _need_texture(context)
         return f"{images.stem(stack.image) if stack.image else stack.material.name}_recolored"
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        status, image = super().invoke(context, event), _need_texture(context).image
+        if image and (suffix := image_forms.animation_suffix(image)) in self.suffixes:
+            self.filepath = str(Path(self.filepath).with_suffix(suffix))
+        return status
 
     def _request(self, context: Context) -> "ImageRequest":
         from ..blender.bake.image_files import ImageRequest

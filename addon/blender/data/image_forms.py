@@ -67,15 +67,21 @@ def as_still(image: Image) -> Image:
     else:
         sheet = images.new_image(name, laid_out(animation.frames, columns))
     if count > 1:
-        sheet[_FLIPBOOK] = json.dumps(Flipbook(animation.durations, animation.plays, columns))
+        suffix = images.file_path(image).suffix.lower()
+        sheet[_FLIPBOOK] = json.dumps([animation.durations, animation.plays, columns, suffix])
     return sheet
 
 
 def flipbook_of(image: Image) -> Flipbook | None:
     if _FLIPBOOK not in image:
         return None
-    durations, plays, columns = json.loads(image[_FLIPBOOK])
+    durations, plays, columns, _ = json.loads(image[_FLIPBOOK])
     return Flipbook(tuple(durations), plays, columns)
+
+
+def animation_suffix(image: Image) -> str:
+    """Of the file that a sheet's frames came from, else empty."""
+    return str(json.loads(image[_FLIPBOOK])[-1]) if _FLIPBOOK in image else ""
 
 
 def inherit_frames(original: Image | None, made: Image) -> Image:

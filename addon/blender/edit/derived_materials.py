@@ -87,13 +87,13 @@ def prepare(
 
 
 def index_materials(
-    materials: Sequence[Material], objects: Sequence[Object], most: int
+    materials: Sequence[Material], objects: Sequence[Object], most: int, step: int = 0
 ) -> tuple[list[Material], str]:
     """All with one palette. Returns the new materials, and what to tell the user."""
     stacks = _with_images(materials)
     sources = [incoming_pixels(stack) for stack in stacks]
     stored = [_stored_indices(*pair) for pair in zip(stacks, sources, strict=True)]
-    textures, layer, reduced = texture_layers.index_images(sources, stored, most)
+    textures, layer, reduced = texture_layers.index_images(sources, stored, most, step)
     made = _indexed_copies(stacks, textures, layer, objects, [0] * len(stacks))
     count = len(layer.values["palette"])
     return made, f"Too many colors: reduced to {count}" if reduced else f"Indexed {count} colors"
