@@ -33,7 +33,7 @@ from live_finishes import (
     swaps,
     worn,
 )
-from materials import RED, SIDE, Case, add, linear
+from materials import RED, SIDE, Case, add, give, halves, linear
 
 PLAIN_RED, SCRATCH, SPOT, PLAIN_GREEN = (0, 2), (3, 2), (9, 2), (0, 12)
 
@@ -236,7 +236,7 @@ def test_another_shader_gets_its_color_and_a_message():
     assert Stack(case.material).layers
 
 
-def test_a_full_layer_of_finishes_fits_cycles():
+def test_a_full_layer_of_finishes_fits_cycles_with_a_colorway_per_object():
     count, rng = limits.SWATCHES, np.random.default_rng(1)
     colors = np.array(np.unravel_index(np.arange(count), (4, 4, 4))).T * 70 + 20
     which = np.arange(SIDE * SIDE).reshape(SIDE, SIDE) // 4 % count
@@ -248,6 +248,10 @@ def test_a_full_layer_of_finishes_fits_cycles():
     ]
     listed = [replace(k, coat=coat) for k, coat in zip(listed, coats, strict=True)]
     editing.add_layer([case.material], regions.METHOD.layer({"swaps": listed}))
+    colorways = Colorways.shared_by([case.material])
+    colorways.add("Coated")
+    colorways.add("Plain", lambda layer: {"swaps": [swatch.plain for swatch in listed]})
+    colorways.data.per_object = "assigned"
     assert not sync.problems.get(case.material.session_uid)
     assert finish_of(case)[..., 2] == pytest.approx(coats[which], abs=0.01)
 
@@ -287,3 +291,41 @@ def test_each_paint_has_its_own_typical_value_also_behind_other_nodes():
     add_finish([case.material], (0.8,), (0.1,))
     result = finish_of(case)
     assert [result[k][0] for k in (PLAIN_RED, SPOT, PLAIN_GREEN)] == near((0.8, 0.6, 0.1))
+
+
+@pytest.mark.parametrize("output", ["Color", "Alpha"])
+def test_a_roughness_that_the_color_texture_gives(output):
+    case, pixels = Case(), halves()
+    pixels[..., 3] = worn()[..., 0]
+    case.texture.image, case.texture.interpolation = scenes.user_image(pixels), "Closest"
+    case.texture.image.alpha_mode = "CHANNEL_PACKED"
+    case.set(case.texture.outputs[output], "Roughness")
+    before, own = scenes.tree_summary(case.material), finish_of(case)
+    first, second = SWATCHES
+    listed = replace(first, new=second.old, roughness=0.7), replace(second, new=first.old)
+    editing.add_layer([case.material], regions.METHOD.layer({"swaps": listed}))
+    result = finish_of(case)
+    assert result[PLAIN_RED][0] == near(0.7)
+    assert result[RIGHT] == near(own[RIGHT])
+    editing.remove_stack(case.material)
+    assert scenes.tree_summary(case.material) == before
+
+
+def test_a_shader_for_each_engine_gets_the_finish():
+    case = Case()
+    other = case.add("BsdfPrincipled", case.color)
+    case.add("OutputMaterial", other.outputs[0], target="CYCLES")
+    layer = add_finish([case.material], (0.9, 1))
+    for name in INPUTS[:2]:
+        assert {feed(k.inputs[name]).node for k in (case.shader, other)} == {layer.node}
+    give(other.inputs["Roughness"], 0.3)
+    bpy.context.view_layer.update()
+    assert "they differ in Roughness" in sync.problems[case.material.session_uid]
+
+
+def test_a_shader_with_another_color_keeps_its_finish():
+    case = Case()
+    dirt = case.add("BsdfPrincipled", (0.1, 0.1, 0.1, 1))
+    case.surface(case.add("MixShader", 0.3, case.shader.outputs[0], dirt.outputs[0]).outputs[0])
+    add_finish([case.material], (0.9, 1))
+    assert [k.inputs["Metallic"].is_linked for k in (case.shader, dirt)] == [True, False]

@@ -111,6 +111,9 @@ class SwatchList:
 def _new(layer: Layer, swatch: Swatch) -> Swatch:
     """A new paint carries on the layer's look, since it takes its shades from the others."""
     paints = [each for each in layer.values["swaps"] if not each.is_part]
+    if not swatch.is_part and any(paint.has_finish for paint in paints):
+        under = finding.paint_under(layer.values, swatch.pick)
+        swatch = next((swatch.with_finish(k.finish) for k in paints if k.id == under), swatch)
     if swatch.is_part or not any(paint.is_changed for paint in paints):
         return swatch
     full = {"enabled": True, "strength": 1.0, "limit": None, "swaps": paints}

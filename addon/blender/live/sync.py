@@ -12,7 +12,7 @@ from ..data import owned, rest_mesh
 from ..data.changes import quietly
 from ..material import migration, ramp_widgets
 from ..material.colorways import Colorways
-from ..material.finish_use import FinishUse, check_finishes, finish_use
+from ..material.finish_use import FinishUse, check_every_shader, finish_use
 from ..material.layer_nodes import LayerNode, layer_nodes
 from ..material.owners import Owner, owners, possible_owners, tree_of
 from ..material.reading import Reading
@@ -152,7 +152,7 @@ def _sync_stack(stack: Stack) -> None:
         count = max((len(each) - 1 for each in variants.values()), default=0)
         wiring.keep_wired(stack, list(variants.values()), (mode, count), finishes)
     with _noting(material):
-        check_finishes(Reading(stack), finishes.values())
+        check_every_shader(Reading(stack), finishes.values())
     wanted = {k: _formulas(stack, k, each, finishes[k]) for k, each in variants.items()}
     check_formulas(stack, wanted.values())
     for layer, each in wanted.items():

@@ -84,18 +84,22 @@ def finish_channels(stack: Stack) -> list[Channel]:
 
     They are the foremost Principled BSDF's. Others with its color follow where they get the same.
     """
-    inputs = sorted(stack.inputs, key=lambda each: each.color != stack.main.color)
-    colors = [k.color for k in inputs if k.color.role == "color"]
-    shaders = [color for color in colors if color.shader.type == "BSDF_PRINCIPLED"]
     found = []
     for name in FINISH_CHANNELS:
-        ends = (color.beside(CHANNEL_KINDS[name].socket) for color in shaders)
-        sockets = dict.fromkeys(k for end in ends if end and (k := _outside_groups(end)))
-        entries = {socket: original_input(socket) for socket in sockets}
+        entries = {socket: original_input(socket) for socket in finish_inputs(stack, name)}
         if (entry := next(iter(entries.values()), None)) and not dependence_of([End(entry)]).layers:
             same = (k for k, own in entries.items() if value_key(own) == value_key(entry))
             found.append(Channel(name, name, End(entry), tuple(same)))
     return found
+
+
+def finish_inputs(stack: Stack, name: str) -> list[NodeSocket]:
+    """Those of every Principled BSDF that has the stack's color, the foremost first."""
+    inputs = (stack.main, *(each for each in stack.inputs if each.is_layered))
+    colors = (k.color for k in inputs if k.color.role == "color")
+    shaders = (color for color in colors if color.shader.type == "BSDF_PRINCIPLED")
+    ends = (color.beside(CHANNEL_KINDS[name].socket) for color in shaders)
+    return list(dict.fromkeys(k for end in ends if end and (k := _outside_groups(end))))
 
 
 def _outside_groups(end: End) -> NodeSocket | None:

@@ -3,7 +3,7 @@
 The material is wired for all of them at once, so that switching colorways recompiles no shader.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from bpy.types import ID
 
@@ -12,6 +12,7 @@ from ...stack.channel_kinds import CHANNEL_KINDS, FINISH_CHANNELS
 from ...stack.method import Layer
 from ...stack.swatches import Swatch, finish_keys
 from . import own_values
+from .channels import finish_inputs
 from .colorways import Colorways
 from .layer_nodes import LayerNode
 from .reading import Reading
@@ -43,10 +44,25 @@ def finish_use(owner: ID, layer: LayerNode) -> FinishUse:
     return found
 
 
-def check_finishes(reading: Reading, uses: Iterable[FinishUse]) -> None:
+def _asked(uses: Iterable[FinishUse]) -> list[str]:
     """A shader without metal or coat already has what a value of 0 asks for."""
-    asked = {name for use in uses for (_, name), k in use.items() if k or name == "roughness"}
-    lacking = [name for name in FINISH_CHANNELS if name in asked and name not in reading.finishes]
+    names = {name for use in uses for (_, name), k in use.items() if k or name == "roughness"}
+    return [name for name in FINISH_CHANNELS if name in names]
+
+
+def check_every_shader(reading: Reading, uses: Collection[FinishUse]) -> None:
+    check_finishes(reading, uses)
+    for name in _asked(uses):
+        if len(finish_inputs(reading.stack, name)) > len(reading.finishes[name].outlets):
+            raise ColorwayError(
+                f"Only one shader of '{reading.material.name}' gets the finish, since they differ "
+                f"in {CHANNEL_KINDS[name].socket}; plug the same value into all of them"
+            )
+
+
+def check_finishes(reading: Reading, uses: Iterable[FinishUse]) -> None:
+    """Whether the foremost shader can take them."""
+    lacking = [name for name in _asked(uses) if name not in reading.finishes]
     if not lacking:
         return
     material, socket = reading.material.name, CHANNEL_KINDS[lacking[0]].socket
