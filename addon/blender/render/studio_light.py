@@ -62,8 +62,8 @@ class StudioLight:
         if bpy.app.version < (5, 0, 0):
             self.world.use_nodes = True
         # By itself, Cycles would spend a second of each render on a far finer map of the light.
-        self.world.cycles.sampling_method = "MANUAL"
-        self.world.cycles.sample_map_resolution = 2 * _ROWS
+        temporary.set(self.world.cycles, "sampling_method", "MANUAL")
+        temporary.set(self.world.cycles, "sample_map_resolution", 2 * _ROWS)
         tree = self.world.node_tree
         assert tree
         background = next(node for node in tree.nodes if node.type == "BACKGROUND")
