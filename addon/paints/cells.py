@@ -136,7 +136,7 @@ def _steps(places: Floats, shown: Mask) -> CellSteps:
     # Steep shading and rough surfaces have large steps all over. An edge stands out from them.
     around = np.pad(steps, ((2, 2), (0, 0)))
     slope = np.minimum(around[:-4], around[4:]) * tuning.STEP_SLOPE
-    usual = np.maximum(slope, _blurred(np.minimum(steps, _ROUGHEST)) * tuning.STEP_ROUGH)
+    usual = np.maximum(slope, blurred(np.minimum(steps, _ROUGHEST)) * tuning.STEP_ROUGH)
     walls = (shown[1:] != shown[:-1]) * np.float32(_WALL)
     edges = np.maximum(steps - usual, steps * 0.15)
     # Between the cells of a gradient atlas, even a slight step is an edge.
@@ -151,7 +151,7 @@ def _despeckled(planes: Floats) -> Floats:
     return np.asarray(np.clip(planes, np.min(near, axis=0), np.max(near, axis=0)))
 
 
-def _blurred(plane: Floats) -> Floats:
+def blurred(plane: Floats) -> Floats:
     for _ in range(2):
         padded = np.pad(plane, ((3, 3), (0, 0)))
         plane = np.asarray(sum(padded[k : k + len(plane)] for k in range(7)) / 7).T

@@ -13,7 +13,7 @@ from ..color.pixels import Pixels, as_words
 from ..errors import ColorwayError
 from ..parallel import in_parts
 from . import tuning
-from .cells import CellGrid, CellSteps, color_planes, stored_bytes
+from .cells import CellGrid, CellSteps, blurred, color_planes, plain_gaps, stored_bytes
 from .likeness import MOST_PICKS, SOFTNESS, Bytes, Floats, Mask, Picks, packed, shade_place, squared
 from .share_map import ShareMap, cell_shares
 from .soft_edges import soften_edges
@@ -108,25 +108,23 @@ def _place(grid: CellGrid, pick: Picks, paint: Mask, clicked: Mask) -> Mask:
     Folds and grain stop a path as an outline does, but only an outline has calm cells behind it.
     So what the paths do not reach goes to whichever is nearer: what they reach, or such cells.
     """
-    saturation = float(np.linalg.norm(pick.places[1:]))
-    strong = tuning.SPOT_EDGE * (1 + tuning.SPOT_EDGE_GAIN * saturation) * pick.reach[0]
+    strong = tuning.SPOT_EDGE * pick.reach[0]
     # Squared, so that one outline counts for more than many faint lines.
     down, right = (
         np.maximum(np.square(steps.edges / strong) - tuning.SPOT_CALM, 0)
         for steps in (grid.down, grid.right)
     )
-    reached = _path_costs(grid, paint, [clicked], down, right)[0] < 1
-    calm = paint & ~reached & _all_around(down == 0) & _all_around(right == 0).T
-    return _nearer(grid, paint, reached, calm)
+    costs = _path_costs(grid, paint, [clicked], down, right)[0]
+    # A slight edge is enough where the color behind it is not the clicked one.
+    other = plain_gaps(grid.places - pick.places[..., None]) / tuning.SPOT_COLOR
+    reached = costs * (1 + other**2) < 1
+    is_calm = _around(down) + _around(right).T < tuning.SPOT_ROUGH
+    return _nearer(grid, paint, reached, paint & is_calm & ~reached)
 
 
-def _all_around(is_calm: Mask) -> Mask:
-    """Given the steps from each row to the next, the cells that have only calm ones near them."""
-    rows, columns = len(is_calm) + 1, is_calm.shape[1]
-    reach = tuning.SPOT_ROOM
-    padded = np.pad(is_calm, reach, constant_values=True)
-    tall = np.all([padded[k : k + rows] for k in range(2 * reach)], axis=0)
-    return np.asarray(np.all([tall[:, k : k + columns] for k in range(2 * reach + 1)], axis=0))
+def _around(costs: Floats) -> Floats:
+    """Given the costs from each row to the next, their mean near each cell."""
+    return blurred(np.pad(np.minimum(costs, 1), ((0, 1), (0, 0))))
 
 
 def _nearer(grid: CellGrid, within: Mask, some: Mask, others: Mask) -> Mask:

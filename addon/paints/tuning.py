@@ -71,10 +71,10 @@ KEPT_DULLING = 0.55  # How much of dirt's and highlights' dullness carries over.
 KEPT_CAST = 0.14  # How much of a shade's shift of hue suits another color. 0.12 to 0.8
 
 # ---- spots ----
-SPOT_EDGE = 0.02  # An edge that stops a click on a gray. 0.01 to 0.06
-SPOT_EDGE_GAIN = 10.0  # How that grows with the clicked color's saturation. 3 to 20
+SPOT_EDGE = 0.02  # An edge that stops a click. 0.01 to 0.06
 SPOT_CALM = 0.1  # The square of an edge, in units of that, which is none at all. 0.02 to 0.4
-SPOT_ROOM = 4  # An area with no edge this many cells around is a part of its own.
+SPOT_ROUGH = 0.003  # An area with fewer edges than this is calm. 0.001 to 0.03
+SPOT_COLOR = 0.05  # A color this far from the clicked one makes edges count twice. 0.01 to 0.2
 TOUCH_MOST = 0.16  # In OKLab. A click that changes a color more is a part. 0.08 to 0.2
 TOUCH_SLOPE = 3.0  # Or more than this times its distance from the pick: noise grows so. 1 to 4
 TOUCH_LIGHTNESS = 0.2  # As MIX_LIGHTNESS. 0.08 to 1

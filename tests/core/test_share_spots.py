@@ -73,3 +73,12 @@ def test_a_click_stops_at_an_outline_between_two_areas_of_one_gray():
     levels = np.where(away == 24, 150, 170 + X / 2)
     shares = spot_shares(image(levels[..., None] + np.zeros(3)), [(48, 48)]).shares
     assert (shares[away < 23] == 255).all() and not shares[away > 25].any()
+
+
+@pytest.mark.parametrize(("ground", "own"), [("#f8cc00", "#c08040"), ("#2850c8", "#4878d8")])
+def test_a_click_on_a_like_color_does_not_flood_the_paint_around_it(ground, own):
+    away = np.maximum(abs(X - 48), abs(Y - 48))
+    cover = np.clip((24 - away) / 3 + 0.5, 0, 1)[..., None]
+    pixels = image(rgb(ground) * (1 - cover) + rgb(own) * cover + grain(1.5))
+    shares = spot_shares(pixels, [(48, 48)]).shares
+    assert (shares[away < 20] > 230).all() and not shares[away > 28].any()
