@@ -25,6 +25,7 @@ from ..formula import numpy_backend
 from ..formula.graph import Graph
 from ..formula.ops import Sampling
 from ..parallel import in_parts
+from .idle_parts import without_idle_parts
 from .method import Layer, PlainImage
 from .program import FINISH, Program, compile_stack
 
@@ -98,6 +99,9 @@ class ImageSource(Source):
     @cached_property
     def _memory(self) -> dict[Hashable, object]:
         return {}
+
+    def recolor(self, layers: Sequence[Layer], kind: DTypeLike | None = None) -> Pixels:
+        return super().recolor(list(map(without_idle_parts, layers)), kind)
 
     def placed(self, layer: Layer, above: Sequence[Layer]) -> Layer:
         if not layer.enabled:
