@@ -21,6 +21,7 @@ from ..material.reading import Reading
 from ..material.sources import VertexColors
 from ..material.stack import has_layers
 from . import own_variants
+from .shared_work import SharedWork
 
 
 @dataclass(frozen=True)
@@ -95,11 +96,12 @@ class Appearance:
         objects: Sequence[Object],
         to_bake: Callable[[Material], bool],
         for_blender: bool,
-        reader: InputReader | None = None,
+        work: SharedWork | None = None,
     ) -> None:
         self.objects, self._to_bake, self._for_blender = objects, to_bake, for_blender
         self.notes: list[str] = []
-        self._reader, self._wearers = reader or InputReader(), wearers(objects)
+        self._work, self._wearers = work, wearers(objects)
+        self._reader = work.reader() if work else InputReader()
         self._planned: dict[Material, list[Variant]] = {}
         self.wearings = [each for material in self._wearers for each in self._wearings(material)]
         # For each mesh's own glTF variants: what goes in place of the materials that they name.
@@ -148,6 +150,8 @@ class Appearance:
         users = list(dict.fromkeys(obj for each in worn for obj in self._wearers[each]))
         users = users or [obj for obj in self.objects if material in own_variants.materials(obj)]
         try:
+            if self._work:
+                return self._work.variants(material, users, self._reader)
             return variants_of(material, users, every_colorway, self._reader, always=True)
         except ColorwayError as error:
             if has_layers(material) and not self._for_blender:

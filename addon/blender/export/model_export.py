@@ -16,7 +16,6 @@ from ..bake.run import Bake
 from ..data import images
 from ..data.saved import live_of
 from ..data.temporary import Temporary, object_mode
-from ..live import sync
 from ..material.colorways import Colorways
 from ..material.stack import has_layers, materials_of
 from . import fbx_obj, gltf, instances, loading, own_variants, selection, swapping
@@ -117,14 +116,13 @@ def write_model(
     objects, suffix = selection.shown(chosen), path.suffix.lower()
     names = _colorways(objects, settings)
     files = _files(names, path, settings)
-    sync.sync(_layered(objects, settings))
+    work.sync(_layered(objects, settings))
     with Temporary() as temporary:
         for each in files:  # So that a file in the way, or another model's, is reported early.
             outputs.claim(each)
         temporary.enter_context(object_mode())
         own_variants.make_readable(temporary)
-        if in_variants := own_variants.all_materials(objects):
-            sync.sync(in_variants)
+        work.sync(own_variants.all_materials(objects))
         objects = selection.with_relatives(temporary, objects)
         selection.keep_pose(temporary, objects)
         collection = temporary.collection(objects)
@@ -134,9 +132,7 @@ def write_model(
             collection.objects.link(obj)
         objects = list(collection.objects)
         objects += instances.instanced(objects)
-        appearance = Appearance(
-            objects, lambda k: _to_bake(k, suffix, settings), False, work.reader()
-        )
+        appearance = Appearance(objects, lambda k: _to_bake(k, suffix, settings), False, work)
         bake = swapping.scratch_bake(
             temporary, appearance, *settings.for_bake, work.baked(), work.new_folder()
         )
