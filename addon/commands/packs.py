@@ -10,7 +10,7 @@ import bpy
 from ..blender.bake.run import Bake, BakedTexture, BakeSettings
 from ..blender.data import images
 from ..blender.edit.recipes import without_parts
-from ..blender.export.kept_materials import KeptMaterials
+from ..blender.export.kept_materials import KeptMaterials, parts_of
 from ..blender.export.model_export import ExportSettings, Report, check_layered, write_model
 from ..blender.export.packs import Pack
 from ..blender.export.shared_work import SharedWork
@@ -20,10 +20,12 @@ from ..files.file_names import folded, safe_name
 from ..files.output import Outputs
 from ..files.recipes import free_id
 from ..files.shrinking import TextureUse
+from ..stack.swatches import Swatch
 from .common import show_progress
 from .models import Look, OpenedModel, keep_only_shown, open_model
 
 ALL_FLAT = "colors are flat, so there is no texture; give a model file for -o"
+_ON_PARTS = ". The recipe has parts, which lie on one model; for a pack, find colors on its atlas"
 _Write = Callable[[Path, OpenedModel, Outputs, SharedWork], list[str]]
 
 
@@ -111,16 +113,17 @@ def _each(paths: Sequence[Path], look: Look, folder: Path, write: _Write) -> Rep
             ):
                 outputs.protect(model.inputs)
                 notes += [*model.notes, *write(path, model, outputs, work)]
-        pack.check()
+        pack.check(_ON_PARTS if _parts(look) else "")
     show_progress(1)
     return Report(outputs.paths, pack.notes)
 
 
+def _parts(look: Look) -> list[Swatch]:
+    return parts_of(look.recipe) if look.recipe else []
+
+
 def _for_any_model(look: Look) -> Look:
     """`colorway find` lists parts of one model. While none has a look of its own, they can go."""
-    if look.recipe is None:
+    if look.recipe is None or any(part.new or part.has_finish for part in _parts(look)):
         return look
-    layers = (layer for each in look.recipe.stacks().values() for layer in each)
-    parts = (k for layer in layers for k in layer.values.get("swaps", ()) if k.is_part)
-    is_idle = not any(part.new or part.has_finish for part in parts)
-    return replace(look, recipe=without_parts(look.recipe)) if is_idle else look
+    return replace(look, recipe=without_parts(look.recipe))

@@ -13,8 +13,10 @@ import bpy
 from bpy.types import Image, Material, Object
 
 from ...stack.recipe import Recipe, applies_to
+from ...stack.swatches import Swatch
 from ..data import images, owned, seals
 from ..data.links import image_of
+from ..live import part_model
 from ..material.stack import materials_of
 from .loading import load_model
 from .shared_work import SharedWork
@@ -40,6 +42,7 @@ class KeptMaterials:
                     block.name = f"Colorway Kept {number}"
         else:
             self._work.forget()
+            part_model.forget()
             self._images, self._materials = {}, {}
         self._can_keep, self._is_blend = False, path.suffix.lower() == ".blend"
         return load_model(path, keeps)
@@ -54,10 +57,7 @@ class KeptMaterials:
 
     def exchange(self, objects: Sequence[Object], recipe: Recipe) -> list[Material]:
         """Puts kept materials in place of the new ones that equal them, and returns those."""
-        layers = (layer for each in recipe.stacks().values() for layer in each)
-        if self._is_blend or any(
-            k.is_part for each in layers for k in each.values.get("swaps", ())
-        ):
+        if self._is_blend or parts_of(recipe):
             return []  # A .blend may hold anything, and parts belong to their own model's faces.
         self._used, worn = set(), materials_of(objects)
         known = {*self._images.values(), *self._materials.values()}
@@ -85,6 +85,11 @@ class KeptMaterials:
             new.user_remap(block)
             bpy.data.batch_remove([new])
             block.name = name
+
+
+def parts_of(recipe: Recipe) -> list[Swatch]:
+    layers = (layer for each in recipe.stacks().values() for layer in each)
+    return [k for layer in layers for k in layer.values.get("swaps", ()) if k.is_part]
 
 
 def _packed_size(image: Image) -> int:

@@ -38,14 +38,13 @@ class Pack:
         for note in notes:
             self._notes.setdefault(note, []).append(name)
 
-    def check(self) -> None:
-        if self._failures and self._count > 1:
-            count = f"{len(self._failures)} of {self._count} models"
-            raise ColorwayError(
-                f"Nothing was written, because of {count}: {'; '.join(self._failures)}"
-            )
-        if self._failures:
+    def check(self, advice: str = "") -> None:
+        if not self._failures:
+            return
+        if self._count == 1:
             raise ColorwayError(self._failures[0])
+        count, causes = f"{len(self._failures)} of {self._count} models", "; ".join(self._failures)
+        raise ColorwayError(f"Nothing was written, because of {count}: {causes}{advice}")
 
     @property
     def notes(self) -> list[str]:
