@@ -43,6 +43,8 @@ class PreviewSurface:
         shader = _principled(material)
         if shader is None:
             self._values["diffuseColor"] = list(material.diffuse_color[:3])
+        elif constant(End(shader.inputs["Sheen Weight"])) != (0,):
+            self.notes.append("USD holds no sheen, so cloth may look darker")
         for name, signal in self._signals(shader) if shader else ():
             if not signal.is_exact:
                 self.notes.append(
