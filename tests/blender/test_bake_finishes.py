@@ -358,7 +358,7 @@ def two_faces_on_one_cell(c):
 
 @pytest.mark.parametrize("build", [packed, plain, lambda c: c.set(linear(RED))])
 def test_parts_on_shared_texels_differ_in_finish_alone(build, tmp_path, passes):
-    case = finished(lambda c: (build(c), two_faces_on_one_cell(c)), {"Matte": {}})
+    case = finished(lambda c: (build(c), two_faces_on_one_cell(c)), {"Matte": {}, "Own": {}})
     stack, left, right = Stack(case.material), Vector((0.2, 0.5, 0)), Vector((0.8, 0.5, 0))
     part = parts.click(stack, [case.obj], parts.PartClick(case.obj, 0, left))
     parts.click(stack, [case.obj], parts.PartClick(case.obj, 1, right), "remove", part)
@@ -367,18 +367,22 @@ def test_parts_on_shared_texels_differ_in_finish_alone(build, tmp_path, passes):
     Colorways.of(case.material).write(layer, {"swaps": tuple(swaps)})
     wanted = np.array([(0.8, 0.8, 0.4), (0, 0, 1), (0.6, 0.6, 0)])
     assert seen() == about(wanted)
+    show(case, "Own")  # The default material then lacks maps that a variant has.
     for suffix in ("glb", "fbx"):
         exported([case.obj], tmp_path / f"model.{suffix}")
+    show(case, "Matte")
     ops.bake()
     assert seen() == about(wanted) and not passes
     assert len(case.obj.data.uv_layers) == 2
     ops.back_to_live()
     assert len(case.obj.data.uv_layers) == 1 and seen() == about(wanted)
     import_glb(tmp_path / "model.glb")
+    assert seen() == about(PLAIN_OWN)
+    show_variant(0)
     assert seen() == about(wanted)
     assert "texCoord" not in str(Gltf(tmp_path / "model.glb").json["materials"])
     scenes.reset()
-    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "model.fbx"))
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "model_Matte.fbx"))
     assert seen()[:2] == about(wanted[:2])
 
 
