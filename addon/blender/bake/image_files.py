@@ -22,6 +22,7 @@ from .numbered_faces import face_attributes
 from .plan import Variant, variants_of
 from .rendering import OnMesh
 from .samples import stand_in_object
+from .source_forms import with_form
 
 
 class ImageRequest(NamedTuple):
@@ -49,7 +50,9 @@ def save_images(request: ImageRequest) -> list[Path]:
             settings = _format(request, input.format), request.size, request.cycle, request.fps
             # Alpha that the material leaves alone still cuts out a sprite, unless it is data.
             cutout = not variant.target.reading.keeps_data_in_alpha([])
-            data = encode_recolored(source, variant.layers, path, *settings, cutout=cutout)
+            is_indexed = settings[0] == "png_indexed" or path.suffix.lower() == ".gif"
+            source, layers, form = with_form(input, source, variant.layers, is_indexed)
+            data = encode_recolored(source, layers, path, *settings, cutout=cutout, form=form)
             outputs.write(path, data)
     return outputs.paths
 

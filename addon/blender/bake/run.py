@@ -23,6 +23,7 @@ from .inputs import Input
 from .ownership import Ownership, note_files, numbered
 from .plan import Variant
 from .rendering import Rendering
+from .source_forms import frame_notes, indexed_texture
 from .tiles import Tiles
 
 
@@ -183,7 +184,7 @@ class Bake:
         return [
             f"The images for '{name}' lie on a new UV map, which only a baked model has"
             for name in dict.fromkeys(obj.name for obj in new)
-        ] + list(dict.fromkeys(sharing))
+        ] + [*dict.fromkeys(sharing), *frame_notes(self.variants)]
 
     def foreign_files(self) -> list[Path]:
         """Files that are in the way, and that no bake of this .blend wrote as they now are."""
@@ -251,6 +252,8 @@ class Bake:
         if texture.is_data:
             pixels = self._finish_map(texture, tile)
             return None if pixels is None else encode_image(data_as(pixels, kind), texture.format)
+        if texture.format == "png_indexed" and texture.input.channel == "color":
+            return indexed_texture(texture.variant, texture.input, tile, self.settings.size)
         pixels = texture.variant.pixels(texture.input, tile, self.settings.size, kind)
         return encode_image(pixels, texture.format, cutout=False)
 
