@@ -144,10 +144,13 @@ class BakeShown(Baking):
 
     def finish(self, bake: "Bake") -> str:
         from ..blender.bake.materials import put_on_model
+        from ..blender.bake.source_forms import frame_notes
 
         done = f"Baked {counted(len(put_on_model(bake)), 'material')}"
         kept = (f"The earlier '{material.name}' is kept in this file" for material in bake.kept)
-        return ". ".join([done, *kept, *bake.renamed, *self._left_live])
+        return ". ".join(
+            [done, *kept, *bake.renamed, *frame_notes(bake.variants), *self._left_live]
+        )
 
 
 @registered

@@ -11,6 +11,7 @@ from ..bake import materials
 from ..bake.plain_materials import make_materials
 from ..bake.plan import Variant
 from ..bake.run import Bake, BakedTexture, BakeSettings
+from ..bake.source_forms import frame_notes
 from ..data import seals
 from ..data.temporary import Temporary
 from . import own_variants, shader_edits
@@ -42,6 +43,7 @@ def scratch_bake(
         if texture.format == "exr" and not format:
             texture.format = "png16"
     bake.run(remember=False)
+    appearance.notes += frame_notes(variants)
     for mesh, layout in materials.new_layouts(variants):
         layout.lend(temporary, mesh)
     return bake
