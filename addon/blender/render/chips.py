@@ -16,12 +16,12 @@ from ...stack import params
 from ...stack.finishes import as_followed, finish_name, ready_finish
 from ...stack.method import Layer
 from ...stack.recolor import Source
+from ...stack.shown_colors import shown_colors
 from ...stack.swatches import Swatch
 from ...stack.uniting import in_list_order, named
 from ..bake.samples import seen_textures
 from ..material.colorways import UNNAMED, Colorways, stacks_of
 from ..material.stack import Stack
-from ..preview.swatch_colors import shown_colors
 
 _MOST_LISTED = 12  # A longer palette or ramp says less than the main colors that it makes.
 
