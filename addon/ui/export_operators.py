@@ -16,7 +16,6 @@ from ..files.output import Outputs
 from . import context as where
 from .bake_operators import need_recolored
 from .base import Action, Status, counted, field, registered
-from .export_dialog import ExportModel  # noqa: F401
 from .replacing import Exporting
 
 _PICK_ITEMS = [(id, label, "") for id, label in PICKS.items()]
