@@ -7,7 +7,6 @@ from functools import cache, partial
 from glob import escape
 
 import bpy
-import numpy as np
 from bpy.types import Material, Object
 
 from ...color.histogram import Textures
@@ -24,10 +23,10 @@ from ..data import rest_mesh
 from ..data.changes import edit, quietly
 from ..data.hierarchy import root_of
 from ..data.images import BlenderPicture, as_image
-from ..live import part_points, places
+from ..live import part_points
 from ..live.capacity import check_room
 from ..live.duplicates import own_mask
-from ..live.part_faces import chosen_faces
+from ..live.part_choices import choose_faces, faces_under
 from ..live.part_model import PartModel
 from ..material import own_values
 from ..material.colorways import OBJECT_PROPERTY, Colorways, own_stacks
@@ -36,6 +35,7 @@ from ..material.reading import Reading
 from ..material.stack import Stack, check_images, materials_of
 from . import editing, finding, swatches
 from .limit_masks import limits_fit
+from .part_recipes import parts_in_world
 
 
 @dataclass
@@ -47,28 +47,16 @@ class _Entry:
 
 def read_recipe(materials: Sequence[Material]) -> Recipe:
     """Layers that are the same in several materials appear once."""
-    for stack in map(Stack, materials):
-        for layer in stack.layers:
-            _refuse_chosen_faces(stack, layer)
     return _recipe_of(materials)
 
 
-def _refuse_chosen_faces(stack: Stack, layer: LayerNode) -> None:
-    """A recipe names a part by its clicks, so it would come back with other faces."""
-    parts = [swatch for swatch in layer.swatches if swatch.is_part]
-    for obj in places.model_of([(stack, layer)]).objects if parts else ():
-        chosen = np.abs(chosen_faces(obj, layer))
-        if part := next((part for part in parts if (chosen == part.id + 1).any()), None):
-            raise ColorwayError(
-                f"A recipe cannot hold the faces that were added to '{part.name}' or removed "
-                "from it; shape that part with clicks, or hand on the .blend"
-            )
-
-
-def _recipe_of(materials: Sequence[Material]) -> Recipe:
+def _recipe_of(materials: Sequence[Material], onto: Sequence[Material] = ()) -> Recipe:
     entries: list[_Entry] = []
     moved: dict[LayerNode, Swatches] = {}
     for material in materials:
+        for node in (stack := Stack(material)).layers:
+            if node not in moved and any(swatch.is_part for swatch in node.swatches):
+                moved |= parts_in_world(stack, node, onto)
         _merge(entries, material, moved)
     lists = [each for each in map(Colorways.of, materials) if each]
     colorways: dict[str, dict[str, Values]] = {name: {} for each in lists for name in each.names}
@@ -86,14 +74,8 @@ def _recipe_of(materials: Sequence[Material]) -> Recipe:
 
 
 def _merge(entries: list[_Entry], material: Material, moved: dict[LayerNode, Swatches]) -> None:
-    """`moved` gathers the layers' swatches, with their clicks as points in the world."""
+    """`moved` has the layers' swatches, with their clicks as points in the world."""
     stack = Stack(material)
-    for node in stack.layers:
-        if node not in moved and any(swatch.is_part for swatch in node.swatches):
-            uses = places.uses_of(material, node) or [(stack, node)]
-            in_world = part_points.in_world(places.model_of(uses), node.swatches)
-            moved |= {layer: in_world for _, layer in uses}
-
     reading = Reading(stack)
 
     def as_data(layers: Sequence[Layer]) -> list[Layer]:
@@ -154,11 +136,15 @@ def attach(
     for material, stack in stacks.items():
         check_images(stack)
         check_room(stack, recipe.for_material(material.name).layers, replacing=True)
-    completed, members = _completed(recipe, users, stacks), {}
+    completed, members, faces = _completed(recipe, users, stacks), {}, {}
     for place in (place for place, each in enumerate(users) if each):
         variants = [layers[place] for layers in completed.values()]
         own = [stacks[material] for material in users[place]]
-        variants, members[place] = finding.placed_on_model(variants, own, objects)
+        variants, members[place] = finding.placed_on_model(
+            variants, own, objects, not any(users[:place])
+        )
+        present = list(on_model.present) if (on_model := members[place]) else []
+        faces[place] = faces_under(present, variants[0].values.get("swaps", ()))
         for layers, variant in zip(completed.values(), variants, strict=True):
             layers[place] = variant
     for layer in (layer for layers in completed.values() for layer in layers):
@@ -170,6 +156,7 @@ def attach(
     for place, layer in enumerate(next(iter(colorways.values()))):
         if users[place]:
             added = editing.add_layer(users[place], layer, members=members[place])
+            choose_faces(added[0], faces[place])
             numbers[added[0].data.id] = place
     if recipe.colorways and chosen:
         target = Colorways.shared_by(chosen)
@@ -197,11 +184,14 @@ def _assigned_names(materials: Sequence[Material]) -> dict[Object, str]:
 @edit()
 def copy_stack(source: Material, targets: Sequence[Material]) -> list[Material]:
     """Returns the targets that got no limit masks, since the source's do not fit their UVs."""
-    recipe, stack, colorways = _recipe_of([source]), Stack(source), Colorways.of(source)
+    recipe, stack, colorways = _recipe_of([source], targets), Stack(source), Colorways.of(source)
     has_limit = any(k.values["limit"] for layers in recipe.stacks().values() for k in layers)
     unfit = [k for k in targets if has_limit and not limits_fit(stack, Stack(k))]
     listed = colorways.materials if colorways else []
-    attach(targets, without_parts(recipe))
+    try:  # Parts go along to objects of the same shape.
+        attach(targets, recipe)
+    except ColorwayError:  # There, their faces have other materials.
+        attach(targets, without_parts(recipe))
     for material in targets if has_limit else ():
         _fit_limits(material, material not in unfit)
     if colorways and colorways.entries:
