@@ -14,10 +14,10 @@ from ..blender.live.shared_layers import siblings
 from ..blender.material import own_values
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.stack import Stack
-from ..blender.preview.swatch_colors import shown_colors
 from ..errors import ColorwayError
 from ..parts import REACH, off_surface
 from ..stack.finishes import as_followed
+from ..stack.shown_colors import shown_colors
 from ..stack.swatches import Swatch, Swatches
 from . import context as where
 from .base import Action, counted, field, hidden, registered
