@@ -33,13 +33,12 @@ def name_of(
     seen = samples.areas if seen is None else seen
     base, around = _lain_on(analysis, inside, seen)
     places = _places(analysis, inside, around, seen)
-    if not base:
-        options = [f"{hue} {place}" for place in places]
-    else:
-        is_most = seen[inside & around].sum() > _NAMED_SHARE * seen[around].sum()
-        options = [base] * bool(is_most) + [f"{base} {place}" for place in places]
-        options.insert(is_most + 1, f"{hue} {base}")
-        options += [f"{hue} {base} {place}" for place in places]
+    options = [f"{hue} {place}" for place in places]
+    if base and seen[around].sum() < _NAMING_SHARE * seen.sum():  # Else the name tells little.
+        noun = base.split()[-1]  # The side panel is narrow.
+        options[:0] = [f"{noun} {places[0]}", f"{hue} {noun}"]
+    if base and seen[inside & around].sum() > _NAMED_SHARE * seen[around].sum():
+        options.insert(0, base)
     numbers = (f"{options[0]} {k}" for k in count(2))
     return next(name for name in chain(options, numbers) if name not in taken)
 
