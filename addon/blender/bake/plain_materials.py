@@ -104,6 +104,7 @@ def _replace_stack(stack: Stack, bake: Bake, variant: Variant, made: Images) -> 
         # Exporters write one texture only if the alpha comes from it too.
         plug(alpha, same_alpha if keeps_alpha else ())
     else:
+        assert result
         alpha, stack.material.diffuse_color = (
             result[3],
             working_space.scene_color((*result[:3], 1.0)),
