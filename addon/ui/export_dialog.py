@@ -7,8 +7,9 @@ import bpy
 from bpy import props
 from bpy.types import Context, Event, Object, UILayout
 
+from ..blender.data.hierarchy import root_of
 from ..blender.material.stack import has_layers
-from ..choices import DESTINATIONS, EXPORT_SUFFIXES, SMALL_QUALITY, SMALL_SIZE
+from ..choices import DESTINATIONS, EXPORT_SUFFIXES, SMALL_QUALITY, SMALL_SIZE, USD_SUFFIXES
 from ..errors import ColorwayError
 from . import context as where
 from .bake_operators import FORMAT_ITEMS, format_and_size, need_recolored
@@ -55,7 +56,7 @@ def _kind_items(options: "ExportModel", _: Context | None) -> _Items:
 def _texture_items(options: "ExportModel", _: Context | None) -> _Items:
     from ..blender.export.settings import ExportSettings
 
-    suffix = Path(options.filepath).suffix.lower()
+    suffix = f".{options.kind}" if options.in_window else ""
     formats = ExportSettings(destination=options.destination).formats(suffix)
     return [_AUTOMATIC, *(_TEXTURE_ITEMS[key] for key in formats)]
 
@@ -69,6 +70,8 @@ class ExportModel(InSteps, Exporting, SaveFile):
     doing = "Exporting"
     suffixes = EXPORT_SUFFIXES
     fields = only(suffixes)
+    # Set by the file browser's opening. A script's call runs to its end instead.
+    in_window: bool = field(hidden(props.BoolProperty))
     destination: str = field(
         props.EnumProperty(
             name="For",
@@ -130,8 +133,6 @@ class ExportModel(InSteps, Exporting, SaveFile):
             default=True,
         )
     )
-    # Set by the file browser's opening. A script's call runs to its end instead.
-    in_window: bool = field(hidden(props.BoolProperty))
 
     @staticmethod
     def needs(context: Context) -> None:
@@ -142,25 +143,27 @@ class ExportModel(InSteps, Exporting, SaveFile):
                 raise
 
     def file_stem(self, context: Context) -> str:
-        selected = context.view_layer.objects.selected
-        named = where.chosen_objects(context) or [*selected, context.collection]
+        named = [*map(root_of, context.view_layer.objects.selected), context.collection]
         return str(Path(bpy.data.filepath).stem or named[0].name)
 
     def invoke(self, context: Context, event: Event) -> Status:
-        if not self._is_set("destination"):  # Blender remembers the last one.
+        is_remembered = self.properties.is_property_set("kind", ghost=False)
+        if not self.properties.is_property_set("destination", ghost=False):
             self.destination = "web"
-        if not self._is_set("kind"):
+        self.in_window = True
+        if self._is_set("destination") or not is_remembered:
             self._start_over(context)
         if not context.view_layer.objects.selected:
             self.models = "collection"
         if self.collection not in bpy.data.collections:
             self.collection = "" if context.collection.is_embedded_data else context.collection.name
         self.filepath = f"{bpy.path.clean_name(self.file_stem(context))}.{self.kind}"
-        self.in_window, self._before = True, (self.destination, self.kind)
+        self._before = self.destination, self.kind
         context.window_manager.fileselect_add(self)
         return {"RUNNING_MODAL"}
 
     def _is_set(self, name: str) -> bool:
+        """By the caller, and not just remembered from the last time."""
         return bool(self.properties.is_property_set(name))
 
     def _start_over(self, context: Context) -> None:
@@ -171,7 +174,7 @@ class ExportModel(InSteps, Exporting, SaveFile):
 
     def check(self, context: Context) -> bool:
         """Keeps the name's end and the format in step, whichever the user has changed."""
-        destination, kind = getattr(self, "_before", (self.destination, self.kind))
+        destination, kind = getattr(self, "_before", None) or (self.destination, self.kind)
         typed, name = Path(self.filepath).suffix.lower(), self.filepath
         if destination != self.destination:
             self._start_over(context)
@@ -182,7 +185,7 @@ class ExportModel(InSteps, Exporting, SaveFile):
             self.kind = typed[1:]
         if typed != f".{self.kind}":
             self.filepath = f"{name[: -len(typed)] if typed in self.suffixes else name}.{self.kind}"
-        if self.properties.get("format", 0) not in [k[3] for k in _texture_items(self, context)]:
+        if kind != self.kind:
             self.format = "auto"
         self._before = self.destination, self.kind
         return bool(self.filepath != name)
@@ -198,6 +201,8 @@ class ExportModel(InSteps, Exporting, SaveFile):
         layout.separator()
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "kind")
+        if f".{self.kind}" in USD_SUFFIXES and not bpy.app.build_options.usd:
+            paragraph(layout, context, "This build of Blender cannot write USD", "ERROR")
         layout.prop(self, "format")
         layout.prop(self, "size", text="Max Size" if place.is_small else "Size")
         if place.is_small and self.format != "png":
@@ -206,16 +211,16 @@ class ExportModel(InSteps, Exporting, SaveFile):
         layout.prop(self, "models")
         if self.models == "collection":
             layout.prop_search(self, "collection", bpy.data, "collections")
-        self._draw_switches(layout.column())
+        self._draw_switches(layout.column(), context)
 
-    def _draw_switches(self, layout: UILayout) -> None:
+    def _draw_switches(self, layout: UILayout, context: Context) -> None:
         layout.use_property_split = False
         if f".{self.kind}" in DESTINATIONS[self.destination].with_variants:
             layout.prop(self, "one_file")
         layout.prop(self, "apply_modifiers")
         if self.models != "together":
             layout.prop(self, "at_origin")
-            paragraph(layout, bpy.context, "Each file takes its model's name", "INFO")
+            paragraph(layout, context, "Each file takes its model's name", "INFO")
 
     def _settings(self, context: Context) -> "ExportSettings":
         from ..blender.export.settings import ExportSettings

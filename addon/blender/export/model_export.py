@@ -169,8 +169,6 @@ def _write_other(file: ModelFile, outputs: Outputs) -> list[str]:
 
 
 def _write_usd(file: ModelFile, outputs: Outputs) -> list[str]:
-    if not bpy.app.build_options.usd:
-        raise ColorwayError(f"{file.path}: this build of Blender cannot write USD")
     bpy.utils.expose_bundled_modules()
     from . import usd_variants
 

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import bpy
+
 from ...choices import (
     DESTINATIONS,
     EXPORT_SUFFIXES,
@@ -74,6 +76,8 @@ class ExportSettings:
             raise ColorwayError(f"{path}: the name must end in one of {', '.join(EXPORT_SUFFIXES)}")
         if suffix and suffix not in place.suffixes:
             raise ColorwayError(f"{path}: for {place.label}, write {listed(place.suffixes)}")
+        if suffix in USD_SUFFIXES and not bpy.app.build_options.usd:
+            raise ColorwayError(f"{path}: this build of Blender cannot write USD")
         if self.quality is not None and not 1 <= self.quality <= 100:
             raise ColorwayError(f"The quality must be from 1 to 100, not {self.quality}")
         if self.size is not None and self.size < 1:
