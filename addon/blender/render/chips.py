@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from bpy.types import Material, Object
 
-from ...color.color_names import color_name
+from ...color.color_names import shade_names
 from ...color.colors import Color, Palette, as_palette, to_hexes
 from ...files.line_sheet.content import Chip
 from ...methods import regions
@@ -118,7 +118,7 @@ def _told_apart(by_material: dict[str, list[Chip]]) -> list[Chip]:
         replace(
             chip,
             part=f"{material}: {chip.part}" if uses[chip.part] > 1 else chip.part,
-            color_name=chip.color_name or color_name(chip.color),
+            color_name=chip.color_name or shade_names((chip.color,))[0],
         )
         for material, chips in by_material.items()
         for chip in chips
