@@ -27,8 +27,8 @@ from ..material.stack import Stack, check_images, has_layers, materials_of
 from .chips import chips_of
 from .options import RenderOptions
 from .scene_setup import SceneSetup
-from .showing import Showing, lists_of
 from .stage import Stage
+from .switching import Switcher, lists_of
 
 Steps = Generator[float, None, None]
 _STUDIO_VIEW = "Studio"
@@ -106,12 +106,12 @@ class RenderJob:
     def _render(self, folder: Path, as_job: bool) -> Steps:
         with Temporary() as temporary:
             temporary.enter_context(object_mode())
-            showing = Showing(temporary, self._layered)
+            switcher = Switcher(temporary, self._layered)
             stage = Stage(temporary, self._objects, self._materials, self._setup, self._options)
             cameras = dict(zip(self._views, stage.cameras, strict=True))
             for done, ((name, view), file) in enumerate(self._files.items()):
                 yield (share := done / len(self._files))
-                showing.show(name)
+                switcher.show(name)
                 for _ in stage.render(cameras[view], as_job):
                     yield share
                 (folder / file).write_bytes(encode_image(stage.picture()))

@@ -224,7 +224,8 @@ def picking_and_canceling(ui):
     ui.screenshot("asking")
     assert mine.read_bytes() == b"mine"
     yield from ui.press("R")
-    yield from ui.until(lambda: len(list(mine.parent.glob("*.png"))) == 4, 20)
+    others = [mine.with_name(f"rocket_{name}.png") for name in ("Lagoon", "Midnight", "Bumblebee")]
+    yield from ui.until(lambda: all(path.exists() for path in others), 20)
 
 
 def _press(ui, operator, **fields):

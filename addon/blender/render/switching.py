@@ -15,7 +15,7 @@ def lists_of(materials: Sequence[Material]) -> list[Colorways]:
     return [each for each in dict.fromkeys(map(Colorways.of, materials)) if each and each.entries]
 
 
-class Showing:
+class Switcher:
     """All is as it was again when `temporary` ends."""
 
     def __init__(self, temporary: Temporary, materials: Sequence[Material]) -> None:
