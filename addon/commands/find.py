@@ -4,10 +4,12 @@ from argparse import Namespace
 
 from .. import limits
 from ..choices import MODEL_SUFFIXES
+from ..derive.image_swatches import find_on_image
 from ..errors import ColorwayError
 from ..files.image_lists import image_files, sample_sheets
 from ..files.output import Outputs
 from ..files.recipes import save_recipe
+from ..files.recolored import SourceFile
 from ..methods import regions
 from ..stack.recipe import Recipe
 from .common import print_notes, print_paths
@@ -25,7 +27,12 @@ def run(args: Namespace) -> None:
 
 def _find_on_image(args: Namespace) -> None:
     files = image_files(args.model)
-    layer = regions.METHOD.layer(regions.find_colors(sample_sheets(files), args.colors), "paint")
+    frames = SourceFile(files[0]).frames if len(files) == 1 else ()
+    if len(frames) == 1:
+        values = find_on_image(frames[0], args.colors)
+    else:  # Parts would move from frame to frame.
+        values = regions.find_colors(sample_sheets(files), args.colors)
+    layer = regions.METHOD.layer(values, "paint")
     with Outputs(files) as outputs:
         save_recipe(Recipe((layer,)), args.out, outputs)
 
