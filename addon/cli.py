@@ -208,7 +208,7 @@ def _add_destination(parser: argparse.ArgumentParser) -> None:
         "--as",
         dest="kind",
         type=lambda text: text.lower().removeprefix("."),
-        choices=[suffix[1:] for suffix in EXPORT_SUFFIXES],
+        choices=[suffix[1:] for suffix in (*EXPORT_SUFFIXES, ".blend")],
         help="write each model to a file of its own name, in this format",
     )
     add = parser.add_mutually_exclusive_group().add_argument
