@@ -144,7 +144,12 @@ def cell_shares(grid: CellGrid, picks: Picks) -> Bytes:
 def _grown(grid: CellGrid, picks: Picks, distances: Floats, places: Floats) -> Floats:
     """The distances once each paint has followed its shading into highlights and deep shadows."""
     starts = np.clip((distances - 0.6) * 4, 0, 3)
-    costs = grid.path_costs(starts, tuning.GROWTH, tuning.STEP_FLOOR)
+    # A hue vouches for a shade across a slight edge. A gray has only the lack of edges.
+    saturations = np.linalg.norm(picks.places[1:], axis=0)[:, None, None]
+    growth = (tuning.GROWTH * np.square(saturations / tuning.GRAY_TINT)).clip(
+        tuning.GROWTH_GRAY, tuning.GROWTH
+    )
+    costs = grid.path_costs(starts * growth, 1, tuning.STEP_FLOOR) / growth
     return np.hypot(costs, picks.distances(places, wide=True))
 
 

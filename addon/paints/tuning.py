@@ -11,7 +11,7 @@ tests/core/test_share_*.py and look at `--sheets`: a mean error does not see spe
 FLARE = 0.14  # 0.03 to 0.5
 # How far a shade may lie from a gray pick. Each `_GAIN` widens that with the pick's saturation.
 HUE = 0.021  # 0.008 to 0.05
-HUE_GAIN = 0.33  # 0.1 to 0.35
+HUE_GAIN = 0.3  # 0.1 to 0.35
 DULLER = 0.011  # 0.005 to 0.05
 DULLER_GAIN = 0.4  # 0.2 to 0.9
 RICHER = 0.03  # 0.008 to 0.08
@@ -23,7 +23,7 @@ LIGHTER_GAIN = 2.1  # 0.5 to 8
 HIGHLIGHT = 0.5  # How much duller still a lighter shade may be. 0.2 to 4
 # The same for a shade that the paint's shading runs into, which may lie much farther off.
 WIDE_HUE = 0.022  # 0.005 to 0.05
-WIDE_HUE_GAIN = 0.55  # 0.2 to 0.6
+WIDE_HUE_GAIN = 0.45  # 0.2 to 0.6
 WIDE_DULLER = 0.0053  # 0.002 to 0.03
 WIDE_DULLER_GAIN = 0.84  # 0.3 to 0.95
 WIDE_HIGHLIGHT = 1.5  # 0.5 to 5
@@ -46,11 +46,13 @@ SEED = 0.038  # How far their color may be off. 0.015 to 0.1
 SPREAD = 0.1  # The sum of edges that stops it. 0.01 to 0.4
 JOINED = 0.8  # What distances are multiplied by where it gets to. 0.25 to 1
 APART = 1.4  # And where it does not. 0.8 to 1.8
-GROWTH = 0.05  # The sum of edges that stops it from going on into wider shades. 0.01 to 0.4
+GROWTH = 0.065  # The sum of edges that stops it from going on into wider shades. 0.01 to 0.4
+GROWTH_GRAY = 0.012  # The same for a gray, 0.005 to 0.05
+GRAY_TINT = 0.02  # which is a pick with much less saturation than this. 0.01 to 0.05
 # A color that fills much of the texture, and is no pick's shade, is a paint of its own.
 RIVAL_FROM = 1.0  # The distance from the picks at which it counts. 0.5 to 2.5
 RIVAL_TINT = 0.8  # How far its tint must lie from a pick's, in units of that. 0.5 to 0.95
-RIVAL_SHARE = 0.017  # How much it must fill. 0.004 to 0.06
+RIVAL_SHARE = 0.008  # How much it must fill. 0.004 to 0.06
 RIVAL_SIZE = 0.011  # How far its tint may vary. 0.006 to 0.05
 RIVAL_LIGHTNESS = 0.08  # What lightness counts for in that. 0.02 to 0.3
 FADE = 0.35  # Half the distance over which a paint fades, in a smooth gradient. 0.3 to 0.6

@@ -58,6 +58,13 @@ def atlas(pick, *cells):
     )
 
 
+def plates():
+    """Worn plates of two grays, with a soft edge between them."""
+    step = np.clip((X - 48) / 2 + 0.5, 0, 1)[..., None]
+    colors = rgb("#9d9a98") * (1 - step) + rgb("#6f6c6b") * step + grain(3)
+    return ShareCase(image(colors), ["#9d9a98"], X < 44, X > 52)
+
+
 def knit():
     """Stripes on a knit whose dark stitches have the stripes' color."""
     stripe = (X // 12) % 4 == 1
@@ -85,6 +92,7 @@ def all_cases():
         "ball, gray": ball("#707070", "#a03030"),
         "cloth, bluish gray": cloth("#52515b", "#604020"),
         "cloth, green": cloth("#2c6a30", "#505050"),
+        "plates, gray": plates(),
         "atlas, yellow": atlas(
             "#ffb449", ("#60cb8b", "#1f8a6a"), ("#ffd565", "#ff932d"), ("#ff7f44", "#cf534f")
         ),
