@@ -132,7 +132,8 @@ def _parts_apart(all: AllSwatches, rules: list[Rule], chance: float, dice: Gener
         paint = all.paints[row]
         family = np.flatnonzero(all.paints == paint)
         # What the parts leave of a paint may be only their edges, which must not stand out.
-        if all.areas[paint] < all.areas[row] / 2 and row == family[all.areas[family].argmax()]:
+        largest = max(all.areas[k] for k in family if _goes_with_paint(all, rules, k))
+        if all.areas[row] == largest > 2 * all.areas[paint]:
             continue
         # A border that runs through one paint may be no real seam.
         inside = all.contacts[row, [paint, *family]].sum() / (all.contacts[row].sum() + 1e-9)

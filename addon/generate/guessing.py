@@ -30,6 +30,7 @@ _GRAY = 0.035  # Chroma.
 _LOW = 0.33  # Of the model's height.
 _SHOES = 0.16
 _WOOD_GRAIN = 0.045
+_ALIKE = 0.05  # In OKLab.
 _TINY = 0.004  # Of the visible surface.
 _EYES = 0.025
 _LEAST_FREE = 0.3  # Guesses leave this much of the swatches' surface to the new colors.
@@ -139,14 +140,15 @@ def _skin(swatches: Swatches, traits: list[_Traits]) -> list[int]:
 
 
 def _follow_families(swatches: Swatches, coverage: Coverage, found: list[str]) -> None:
-    """What parts leave of a paint is often just their edges. It then goes with the largest."""
+    """What parts leave of a paint may be just their edges. It then goes with the most alike."""
+    lab, areas = lab_of([swatch.pick for swatch in swatches]), coverage.areas
     for k, paint in enumerate(swatches):
         parts = [n for n, swatch in enumerate(swatches) if swatch.paint == paint.id]
-        if not parts:
-            continue
-        largest = max(parts, key=lambda n: coverage.areas[n])
-        if coverage.areas[k] < coverage.areas[largest] / 2:
-            found[k] = found[largest]
+        gaps = np.linalg.norm(lab - lab[k], axis=1)
+        if larger := [n for n in parts if areas[n] > 2 * areas[k]]:
+            nearest = max(larger, key=lambda n: (gaps[n] < _ALIKE, areas[n]))
+            if gaps[nearest] < _ALIKE or areas[k] < _TINY:
+                found[k] = found[nearest]
         for n in parts:  # A speck of a paint is no detail of its own.
             if found[n] == NEUTRAL and coverage.areas[n] < _TINY:
                 found[n] = found[k]

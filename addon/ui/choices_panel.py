@@ -110,7 +110,7 @@ def _opened_for(context: Context) -> tuple[Swatches, int]:
 
 @registered
 class COLORWAY_MT_choice(Menu):
-    """What Generate, Shuffle and Crowd may make of this swatch. A dim one is a guess"""
+    """What Generate, Shuffle and Crowd may make of this swatch. A question mark shows a guess"""
 
     bl_label = "Choice"
 
@@ -167,17 +167,17 @@ class ChoicesPanel:
             icon = thumbnails.color_icon(shown[swatch.id])
             row.label(text=name_of(swatch), icon_value=icon, translate=False)
             cell = row.row(align=True)
-            cell.active = swatch.locked or swatch.choice.kind != AUTO
             cell.context_pointer_set("colorway_swatch", layer.settings.swaps[index])
             cell.menu("COLORWAY_MT_choice", text=_label(rules[index], swatches), translate=False)
             if rules[index].kind == OWN:
                 _draw_own_list(column, rules[index], index)
-        note = "Dim choices are guesses. Only Crowd uses a guessed list."
+        note = "A ? marks a guess. Only Crowd uses a guessed list."
         paragraph(self.layout, context, note)
 
 
 def _label(rule: Rule, swatches: Swatches) -> str:
-    return f"As {name_of(swatches[rule.same_as])}" if rule.kind == SAME else _LABELS[rule.kind]
+    text = f"As {name_of(swatches[rule.same_as])}" if rule.kind == SAME else _LABELS[rule.kind]
+    return f"{text}?" if rule.is_guess else text
 
 
 def _draw_own_list(layout: UILayout, rule: Rule, index: int) -> None:

@@ -16,5 +16,5 @@ def draw_color_name(layout: UILayout, swatch: Swatch) -> None:
 
 def draw_library_buttons(layout: UILayout, index: int) -> None:
     row = layout.row(align=True)
-    button(row, "pick_from_library", icon="VIEWZOOM", index=index)
+    button(row, "pick_from_library", icon="COLOR", index=index)
     button(row, "snap_to_library", "", "SNAP_ON", index=index)

@@ -78,7 +78,8 @@ def _chips_icon(colors: tuple[Color, ...]) -> int:
     def picture() -> Pixels:
         pixels = np.zeros((16, 16, 4), np.uint8)
         for k, color in enumerate(colors):
-            pixels[:, 8 * k : 8 * k + 8] = to_bytes([color[:3]])
+            pixels[:, 8 * k : 8 * k + 8] = (*[_FRAME_GRAY] * 3, 255)  # Or a black one is lost.
+            pixels[1:-1, 8 * k : 8 * k + 8] = to_bytes([color[:3]])
         return pixels
 
     return _icon(("chips", colors), picture)

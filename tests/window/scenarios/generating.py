@@ -1,0 +1,42 @@
+"""The Generate dialog, the library's search, and the panels that start closed."""
+
+import bpy
+
+CODES = "Ember #e4572e\nHarbor #172a46\nBone #f0e8d8"
+
+
+def _open_panel(ui, name):
+    """Blender has no call for it, but a panel that is registered anew starts as its class says."""
+    panel = getattr(bpy.types, f"COLORWAY_PT_{name}_view_3d")
+    bpy.utils.unregister_class(panel)
+    panel.bl_options, panel.bl_idname = set(), f"COLORWAY_PT_open_{name}"
+    bpy.utils.register_class(panel)
+
+
+def from_the_library(ui):
+    with ui.inside():
+        bpy.ops.colorway.find_colors()
+        bpy.ops.colorway.paste_library(codes=CODES)
+    material = bpy.data.objects["Cube"].active_material
+    (layer,) = ui.module("addon.blender.material.stack").Stack(material).layers
+    _open_panel(ui, "library")
+    _open_panel(ui, "choices")
+    yield from ui.open_tab()
+    yield from ui.until(lambda: ui.module("addon.blender.edit.coverages").remembered(layer))
+
+    yield from ui.hover((ui.region().x + 300, ui.region().y + 300))
+    with ui.inside():
+        bpy.ops.colorway.generate("INVOKE_DEFAULT", count=3)
+    yield 0.3
+    yield from ui.press("RET")
+    colorways = ui.module("addon.blender.material.colorways").Colorways
+    yield from ui.until(lambda: colorways.of(material))
+    assert set(colorways.of(material).names) == {"Original", "Ember", "Harbor", "Bone"}
+
+    wanted = "Bone" if layer.swatches[0].new_name != "Bone" else "Ember"
+    with ui.inside():
+        bpy.ops.colorway.pick_from_library("INVOKE_DEFAULT", index=0)
+    yield 0.3
+    yield from ui.type(f"{wanted.lower()}\n")
+    yield from ui.until(lambda: layer.swatches[0].new_name == wanted, 10)
+    ui.screenshot("library")
