@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Array
 from .colors import Color, Palette, from_hex, to_encoded
-from .oklch import lab_of
+from .oklch import chroma_of, lab_of
 from .quantize import squared_distances
 
 # Each hue family, by where it ends on the color wheel, in degrees.
@@ -39,7 +39,6 @@ _SHADES = """
     Raspberry d63a65  Pink f08cb2  Rose c77b85  Blush f3cdd1  Thistle c4b4cc  Celadon b5ccb4
     Dusk 434f72  Greige 9c9783  Powder a9c1dc  Fir 35603a
 """
-_BY_TINT = (1.0, 1.6, 1.6)  # A name says more about hue and chroma than about lightness.
 
 
 def color_name(color: Color) -> str:
@@ -56,11 +55,17 @@ def color_name(color: Color) -> str:
 def shade_names(colors: Palette) -> list[str]:
     """Finer words, such as Navy and Denim, which tell many colors apart."""
     names, shades = _shades()
-    nearest = squared_distances(lab_of(colors) * _BY_TINT, shades).argmin(axis=1)
+    nearest = squared_distances(_places(colors), shades).argmin(axis=1)
     return [names[k] for k in nearest]
 
 
 @cache
 def _shades() -> tuple[list[str], Array]:
     words = _SHADES.split()
-    return words[::2], np.asarray(lab_of([from_hex(code) for code in words[1::2]]) * _BY_TINT)
+    return words[::2], _places(tuple(map(from_hex, words[1::2])))
+
+
+def _places(colors: Palette) -> Array:
+    """OKLab with slight tints stretched, since a name says more about hue than about the rest."""
+    lab = lab_of(colors)
+    return np.column_stack([lab[:, 0], lab[:, 1:] * 0.8 / (chroma_of(lab)[:, None] + 0.02) ** 0.5])

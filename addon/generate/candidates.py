@@ -56,7 +56,7 @@ def batch(
 ) -> Batch:
     """A candidate for each scheme. `chance` is that of a part leaving its paint."""
     is_palette = bool(schemes.entries.max() >= 0)
-    grouped = grouping(all, rules, chance, is_palette, dice)
+    grouped = grouping(all, rules, chance, dice)
     made, groups = spread(all, rules, grouped, schemes, noise, dice), grouped.groups
     options, colors = made.options[:, groups], made.colors[:, groups]
     led = [rules[leader] for leader in grouped.leaders[groups]]

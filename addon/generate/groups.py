@@ -86,13 +86,10 @@ class SwatchGroups(NamedTuple):
     apart: int  # How many parts have left their paint by chance.
 
 
-def grouping(
-    all: AllSwatches, rules: list[Rule], chance: float, is_palette: bool, dice: Generator
-) -> SwatchGroups:
+def grouping(all: AllSwatches, rules: list[Rule], chance: float, dice: Generator) -> SwatchGroups:
     """A part goes with its paint, as in the original design, except by this `chance`."""
     apart = _parts_apart(all, rules, chance, dice)
-    # Such trim would follow its paint as a darker or lighter shade, which is in no palette.
-    trim = _trim(all) if is_palette or dice.random() < 0.7 else set()
+    trim = _trim(all)
     roots = np.arange(len(rules))
     firsts: dict[str, int] = {}
     for row, rule in enumerate(rules):
@@ -120,6 +117,7 @@ def _goes_with_paint(all: AllSwatches, rules: list[Rule], row: int) -> bool:
 
 
 def _trim(all: AllSwatches) -> set[int]:
+    """Parts that would follow their paint as a shade that is in no palette, and may not read."""
     gaps = np.linalg.norm(all.old - all.old[all.paints], axis=1)
     return set(np.flatnonzero((gaps > _OTHER_SHADE) & (all.areas > _LEAST_TRIM)).tolist())
 

@@ -64,7 +64,10 @@ def propose(
     all = AllSwatches(subjects)
     rules = rules_of(all, brief.crowd)
     free = _free(rules_in_use(rules, brief.crowd, daring=True))
-    dice, picking = np.random.default_rng(brief.seed % 2**64), _Picking(all, brief, free)
+    dice, picking = (
+        np.random.default_rng([brief.seed % 2**64, *brief.source.kind.encode()]),
+        _Picking(all, brief, free),
+    )
     for each in _ROUNDS:
         if len(picking.picked) < brief.count:
             picking.pick_from(_batches(all, rules, brief, each, dice))

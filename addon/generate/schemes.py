@@ -151,6 +151,7 @@ def _make_homespun(lch: Array, dice: Generator) -> None:
         undyed
     ]
     lch[:, ACCENT, 0] -= 0.1
+    lch[:, LIGHT] = _grays((0.68, 0.93), (0.01, 0.08), dice.uniform(60, 95, count), dice)
     lch[..., 1] *= _DYED
 
 

@@ -11,14 +11,15 @@ from numpy.random import Generator
 
 from ..arrays import Array
 from ..color.oklch import chroma_of, hue_of, lab_of
+from ..color.palette_tools import COLORFUL
 from ..stack.swatch_choice import FREE, NEUTRAL
 from .groups import Rule, SwatchGroups
-from .guessing import PERSONAL
 from .schemes import ACCENT, DOMINANT, ROLES, SECONDARY, Schemes
 from .subjects import AllSwatches
 
 KEEP = len(ROLES)  # The option after the scheme's colors: to stay as it is.
 _NEVER = 1e3
+_LIKENESS = {"metal": 5, "wood": 1.5, "leather": 0.7}  # How near a guess stays to the old color.
 _SWEEPS = 3
 _TINT = 0.3  # In squares, beside lightness. A logo is read by its lightness far more than its hue.
 _LEAST_CONTRAST, _ENOUGH_CONTRAST = 0.15, 0.24
@@ -86,6 +87,8 @@ class _Offers:
     ) -> None:
         self.all, self.grouping, self.schemes, self.dice = all, grouping, schemes, dice
         self.rules = [rules[leader] for leader in grouping.leaders]
+        # Guessed lists are in use only for a crowd.
+        self.is_crowd = any(rule.is_guess and rule.colors for rule in rules)
         self.count, self.lab = len(schemes.colors), lab_of(schemes.colors)
         self.old, self.shown = all.old[grouping.leaders], lab_of(all.shown)[grouping.leaders]
         is_free = np.array([rule.kind == FREE for rule in self.rules])
@@ -99,6 +102,8 @@ class _Offers:
     def _accented(self) -> Array:
         """For each scheme, the group that is offered the accent: small, and on the dominant one."""
         areas, others = self.grouping.areas, self.ranked[1:]
+        if self.is_crowd:  # A product has a flash of color. A person's gray sock has not.
+            others = [g for g in others if chroma_of(self.old[g]) > COLORFUL]
         if not (small := [g for g in others if _LEAST_ACCENT < areas[g] < _MOST_ACCENT]):
             return np.full(self.count, -1)
         odds = 0.3 + self.grouping.borders[self.ranked[0], small] + 12 * chroma_of(self.old[small])
@@ -124,14 +129,12 @@ class _Offers:
     def _from_list(self, group: int, rule: Rule) -> _Options:
         """Only a few are offered each time, so that all of a list's colors get their turn."""
         listed = np.array([each.color[:3] for each in rule.colors])
-        width = (
-            1 if rule.kind == "skin" else 3 if rule.is_guess and rule.kind not in PERSONAL else 2
-        )
+        width = 4 if rule.is_guess and rule.kind in _LIKENESS else 1 if rule.kind == "skin" else 2
         numbers = self.dice.integers(len(listed), size=(self.count, width))
         lab = lab_of(listed)[numbers]
         # An ax may be of another steel, but hardly of gold.
         gaps = np.linalg.norm((lab - self.old[group]) * (1, 3, 3), axis=2)
-        costs = gaps * (1.5 if rule.is_guess and rule.kind not in PERSONAL else 0)
+        costs = gaps * (_LIKENESS.get(rule.kind, 0) if rule.is_guess else 0)
         return _Options(numbers, listed[numbers], lab, costs)
 
     def _free_costs(self, group: int, lab: Array) -> Array:
@@ -207,6 +210,6 @@ def _whole_costs(lab: Array, areas: Array) -> Array:
     shares, chroma = areas / (areas.sum() + 1e-9), chroma_of(lab)
     shows = areas >= min(_LEAST_ACCENT, areas.max())
     loud = np.maximum(chroma @ shares - 0.11, 0) * 5
-    drab = np.maximum(0.07 - chroma[:, shows].max(axis=1), 0) * 4
+    drab = np.maximum(0.07 - chroma[:, shows].max(axis=1), 0) * 12
     flat = np.maximum(0.35 - np.ptp(lab[:, shows, 0], axis=1), 0)
     return np.asarray(loud + drab + flat)

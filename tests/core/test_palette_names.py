@@ -52,6 +52,7 @@ def test_krita_gives_a_name_and_a_code(tmp_path):
         "#E4572E Ember 18-1448",
         "e4572e ; Ember 18-1448",
         '"Ember 18-1448","#e4572e"',
+        "Spring 2027\nName\tHex\nEmber 18-1448\t#e4572e",
         "- Ember 18-1448 (#E4572E)",
         "Ember\u00a018-1448\t#e4572e\r\n",
     ],

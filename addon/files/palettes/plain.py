@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 from io import StringIO
-from itertools import chain
+from itertools import chain, islice
 
 from ... import limits
 from ...color.colors import Palette, to_bytes, to_hexes
@@ -23,6 +23,8 @@ _COMMENT = re.compile(r"(;|\s//)(?!\s*[0-9a-f]{6})")
 _LINK = re.compile(r"^https?://\S*/")  # Some sites list a palette's codes in its address.
 _LEADING_CODE = re.compile(r"^#[0-9a-f]{6}\s+", re.I)
 _AROUND_NAME = " \t,;:=|/*-–—\"'`"
+_HEADING = re.compile(r"(?!.*[0-9a-f]{5})[^#]*", re.I)  # With nothing like a code in it.
+_MOST_HEADINGS = 4
 _MOST_LINES = 4 * limits.PALETTE_FILE_COLORS
 
 
@@ -95,10 +97,18 @@ def _jasc(rows: Lines) -> Iterator[Entry]:
 
 def hex_codes(rows: Lines, alpha_first: bool = False) -> Iterator[Entry]:
     """On a line whose codes start with #, other words are labels. A lone code is named by them."""
-    for number, line in rows:
+    for number, line in _without_headings(rows):
         codes = list(_codes_in(number, _without_comment(line.lower(), alpha_first)))
         name = _label(line, codes[0][0]) if len(codes) == 1 else ""
         yield from (_hex_entry(code, alpha_first)._replace(name=name) for code in codes)
+
+
+def _without_headings(rows: Lines) -> Lines:
+    """A title or a table's heading may stand above codes that start with #."""
+    first = list(islice(rows, _MOST_HEADINGS + 1))
+    count = next((k for k, (_, line) in enumerate(first) if not _HEADING.fullmatch(line)), 0)
+    is_labeled = bool(first) and bool(re.search(r"#\w", first[count][1]))
+    return chain(first[count if is_labeled else 0 :], rows)
 
 
 def _codes_in(number: int, text: str) -> Iterator[re.Match[str]]:
