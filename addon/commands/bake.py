@@ -8,16 +8,11 @@ from . import quiet_start  # noqa: F401
 
 # isort: split
 
-from ..blender.bake.materials import put_on_model
 from ..blender.bake.run import Bake, BakeSettings
-from ..blender.export.loading import lost_extensions
 from ..blender.export.model_export import ExportSettings, Report, export_model
-from ..blender.export.varied_instances import without_varied
 from ..choices import DEFAULT_PATTERN, EXPORT_SUFFIXES
 from ..errors import ColorwayError
-from ..files.output import Outputs
 from ..stack.recipe import Recipe
-from .blend_files import save_blend
 from .common import (
     image_format,
     matching_files,
@@ -26,8 +21,8 @@ from .common import (
     print_paths,
     show_progress,
 )
-from .models import Look, OpenedModel, keep_only_shown, open_model
-from .packs import ALL_FLAT, pack_models, pack_textures
+from .models import Look, keep_only_shown, open_model
+from .packs import ALL_FLAT, pack_blends, pack_models, pack_textures
 
 File = Path | str
 
@@ -43,7 +38,7 @@ def run(args: Namespace) -> None:
     if suffix and models[1:]:
         raise ColorwayError(f"{args.out}: for several models, give --as and a folder for -o")
     if args.kind:
-        report = pack_models(models, Look.read(args), args.out, f".{args.kind}", settings)
+        report = _pack(models, Look.read(args), args.out, f".{args.kind}", settings, args.pattern)
     elif suffix in EXPORT_SUFFIXES:
         report = _export(models[0], Look.read(args), args.out, settings)
     else:
@@ -87,7 +82,7 @@ def export_pack(
     """`export_file` for many models. `kind` is such as "glb"; None is the destination's best."""
     settings = ExportSettings(one_file, apply_modifiers, format, size, destination, quality)
     suffix = f".{kind.lower().removeprefix('.')}" if kind else settings.place.suffixes[0]
-    return pack_models(_paths(models), Look.of(recipe, colorways), Path(folder), suffix, settings)
+    return _pack(_paths(models), Look.of(recipe, colorways), Path(folder), suffix, settings)
 
 
 def bake_file(
@@ -124,33 +119,33 @@ def _export(path: Path, look: Look, out: Path, settings: ExportSettings) -> Repo
 def _bake(
     paths: Sequence[Path], look: Look, out: Path, settings: ExportSettings, pattern: str
 ) -> Report:
-    folder = None if output_suffix(out, (".blend",)) else out
+    is_blend = output_suffix(out, (".blend",))
+    if is_blend and paths[1:]:
+        raise ColorwayError(f"{out}: for several models, give a folder")
+    if is_blend:
+        return pack_blends(paths, look, out.parent, settings, pattern, out.name)
     settings.check(out, "")
     if paths[1:] or settings.is_small:
-        if folder is None:
-            raise ColorwayError(f"{out}: a .blend takes one model, with lossless textures")
-        return pack_textures(paths, look, folder, settings, pattern)
+        return pack_textures(paths, look, out, settings, pattern)
     with open_model(paths[0], look, out, only_visible=True) as model:
-        output = BakeSettings(folder, pattern, *settings.for_bake, replace_files=True)
-        return Report(_bake_model(model, out, output), model.notes)
+        output = BakeSettings(out, pattern, *settings.for_bake, replace_files=True)
+        bake = Bake(model.variants(model.with_instanced), output)
+        if not bake.paths:
+            raise ColorwayError(f"its {ALL_FLAT}")
+        for share in bake.steps(model.inputs):
+            show_progress(share)
+        show_progress(1)
+        return Report(bake.paths, [*model.notes, *bake.renamed, *bake.notes])
 
 
-def _bake_model(model: OpenedModel, out: Path, settings: BakeSettings) -> list[Path]:
-    objects = model.with_instanced
-    if settings.folder is None:  # A linked object cannot be given another material.
-        objects, notes = without_varied([obj for obj in objects if not obj.library])
-        model.notes += notes
-    bake = Bake(model.variants(objects), settings)
-    if settings.folder and not bake.paths:
-        raise ColorwayError(f"its {ALL_FLAT}")
-    for share in bake.steps(model.inputs):
-        show_progress(share)
-    show_progress(1)
-    if settings.folder:
-        model.notes += [*bake.renamed, *bake.notes]
-        return bake.paths
-    put_on_model(bake, keep_unworn=True)
-    with Outputs(model.inputs) as outputs:
-        save_blend(out, outputs)
-    model.notes += lost_extensions()
-    return [out]
+def _pack(
+    paths: Sequence[Path],
+    look: Look,
+    folder: Path,
+    suffix: str,
+    settings: ExportSettings,
+    pattern: str = DEFAULT_PATTERN,
+) -> Report:
+    if suffix == ".blend":
+        return pack_blends(paths, look, folder, settings, pattern)
+    return pack_models(paths, look, folder, suffix, settings)

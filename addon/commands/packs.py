@@ -7,13 +7,16 @@ from pathlib import Path
 
 import bpy
 
+from ..blender.bake.materials import put_on_model
 from ..blender.bake.run import Bake, BakedTexture, BakeSettings
 from ..blender.data import images
 from ..blender.edit.recipes import without_parts
 from ..blender.export.kept_materials import KeptMaterials, parts_of
+from ..blender.export.loading import lost_extensions
 from ..blender.export.model_export import ExportSettings, Report, check_layered, write_model
 from ..blender.export.packs import Pack
 from ..blender.export.shared_work import SharedWork
+from ..blender.export.varied_instances import without_varied
 from ..blender.live import handlers
 from ..errors import ColorwayError
 from ..files.file_names import folded, safe_name
@@ -21,6 +24,7 @@ from ..files.output import Outputs
 from ..files.recipes import free_id
 from ..files.shrinking import TextureUse
 from ..stack.swatches import Swatch
+from .blend_files import save_blend
 from .common import show_progress
 from .models import Look, OpenedModel, keep_only_shown, open_model
 
@@ -40,6 +44,33 @@ def pack_models(
     settings.check(folder, suffix)
     _check_names(paths)
     return _each(paths, look, folder, write)
+
+
+def pack_blends(
+    paths: Sequence[Path],
+    look: Look,
+    folder: Path,
+    settings: ExportSettings,
+    pattern: str,
+    name: str | None = None,
+) -> Report:
+    """Each model wears its bake, and has the other colorways' images packed. `name` is for one."""
+
+    def write(path: Path, model: OpenedModel, outputs: Outputs, work: SharedWork) -> list[str]:
+        # A linked object cannot be given another material.
+        objects, notes = without_varied([obj for obj in model.with_instanced if not obj.library])
+        bake = Bake(model.variants(objects), BakeSettings(None, pattern, *settings.for_bake))
+        for share in bake.steps(model.inputs):
+            show_progress((paths.index(path) + share) / len(paths))
+        put_on_model(bake, keep_unworn=True)
+        save_blend(folder / (name or f"{path.stem}.blend"), outputs)
+        return notes + lost_extensions()
+
+    if settings.destination != "other" or settings.is_small:
+        raise ColorwayError("A .blend is for Blender alone; leave out --for, --web and --quality")
+    settings.check(folder, "")
+    _check_names(paths)
+    return _each(paths, look, folder, write, keeps_materials=False)
 
 
 def _check_names(paths: Sequence[Path]) -> None:
@@ -101,10 +132,12 @@ def _files(texture: BakedTexture, settings: ExportSettings, work: SharedWork) ->
     return {k: work.shrunk(v.read_bytes(), texture.name, use, limits) for k, v in files.items()}
 
 
-def _each(paths: Sequence[Path], look: Look, folder: Path, write: _Write) -> Report:
+def _each(
+    paths: Sequence[Path], look: Look, folder: Path, write: _Write, keeps_materials: bool = True
+) -> Report:
     pack, look = Pack(), _for_any_model(look) if paths[1:] else look
     with Outputs(paths) as outputs, SharedWork() as work, handlers.available():
-        kept = KeptMaterials(work)
+        kept = KeptMaterials(work) if keeps_materials else None
         for number, path in enumerate(paths):
             show_progress(number / len(paths))
             with (

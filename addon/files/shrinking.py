@@ -18,6 +18,7 @@ _FLAT_BITS = 0.75  # A palette of gradients takes fewer for each texel as a PNG.
 _WORTH_IT = 0.8  # A lossy file must be this much smaller to replace an exact one.
 _NORMAL_QUALITY = 10  # More than a color's: light magnifies a normal's errors.
 _CROSSTALK = 24  # Of 255. Past this, a map's channels have run into each other.
+_PIXELATED_SIDE = 1024
 _WEBP_SIDE = 16383
 
 
@@ -43,13 +44,15 @@ class TextureLimits(NamedTuple):
     formats: tuple[str, ...] = ("jpeg", "png")  # What the reader knows. PNG is always allowed.
     size: int | None = None  # Of the longer side, at most.
     quality: int | None = None  # None is lossless.
+    always_filters: bool = False  # The reader would blur pixel art, unless that is enlarged.
 
 
 def shrunk(data: bytes, name: str, use: TextureUse, limits: TextureLimits) -> tuple[bytes, str]:
     """An image file within the limits, and its key in `FORMATS`. `name` is for messages."""
     format = next((v for k, v in _SIGNATURES.items() if data.startswith(k)), "")
     is_usable = format in ("png", *limits.formats) and use.normal_strength in (0, 1)
-    if is_usable and not limits.size and not limits.quality:
+    enlarges = use.is_pixelated and limits.always_filters
+    if is_usable and not (limits.size or limits.quality or enlarges):
         return data, format
     source = decode_image(data, name)
     pixels = _as_bytes(source, use)
@@ -57,6 +60,9 @@ def shrunk(data: bytes, name: str, use: TextureUse, limits: TextureLimits) -> tu
     if limits.size and max(pixels.shape[:2]) > limits.size:
         pixels = _smaller(pixels, limits.size, use, is_crisp)
         is_usable = False
+    side = min(limits.size or _PIXELATED_SIDE, _PIXELATED_SIDE)
+    if enlarges and (times := side // max(pixels.shape[:2])) > 1:
+        pixels, is_usable = pixels.repeat(times, axis=0).repeat(times, axis=1), False
     if use.normal_strength and not is_usable:
         pixels = _normalized(pixels, use.normal_strength)
     exact = [(data, format)] if is_usable else []

@@ -121,10 +121,14 @@ class ExportModel(InSteps, Exporting, SaveFile):
         )
     )
     models: str = field(
-        props.EnumProperty(name="Models", description="What goes into a file", items=_MODELS)
+        props.EnumProperty(
+            name="Models", description="What goes into a file", items=_MODELS, options={"SKIP_SAVE"}
+        )
     )
     collection: str = field(
-        props.StringProperty(name="Collection", description="Empty for the whole scene")
+        props.StringProperty(
+            name="Collection", description="Empty for the whole scene", options={"SKIP_SAVE"}
+        )
     )
     at_origin: bool = field(
         props.BoolProperty(
@@ -155,8 +159,8 @@ class ExportModel(InSteps, Exporting, SaveFile):
             self._start_over(context)
         if not context.view_layer.objects.selected:
             self.models = "collection"
-        if self.collection not in bpy.data.collections:
-            self.collection = "" if context.collection.is_embedded_data else context.collection.name
+        if not self.collection and not context.collection.is_embedded_data:
+            self.collection = context.collection.name
         self.filepath = f"{bpy.path.clean_name(self.file_stem(context))}.{self.kind}"
         self._before = self.destination, self.kind
         context.window_manager.fileselect_add(self)

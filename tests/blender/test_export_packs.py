@@ -98,6 +98,13 @@ def test_a_pack_may_mix_formats(folder):
         assert np.abs(np.subtract(color_of(*load_model(path)), NEW["Sun"])).max() <= 1
 
 
+def test_a_pack_of_blend_files_holds_nothing_of_each_other(folder):
+    paths = colorway.export_pack("*.glb", "out", "look.json", kind="blend").paths
+    (obj,) = load_model(paths[1])
+    assert {material.name for material in bpy.data.materials} == {"Other Name", "Other Name Sky"}
+    assert np.abs(np.subtract(color_of(obj), NEW["Sky"])).max() <= 1
+
+
 def test_the_atlas_alone_is_written_once_and_never_over_an_input(folder, capfd):
     for name in "xy":
         load_model(Path("a.glb"))

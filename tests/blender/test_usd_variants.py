@@ -9,7 +9,7 @@ import scenes
 from colorway.addon.blender.edit import recipes
 from colorway.addon.blender.export.model_export import ExportSettings, export_paths
 from colorway.addon.blender.material.colorways import Colorways
-from colorway.addon.files.images import read_image
+from colorway.addon.files.images import decode_image, encode_image, read_image
 from colorway.addon.files.recipes import parse_recipe
 from exports import BLUE, BYTES, GREEN, RED, WHITE, color_of, exported, linked_copy
 from models import assert_alike, new_cube, node, paint, picture, tints
@@ -137,6 +137,22 @@ def test_packed_and_separate_maps_keep_their_values(tmp_path):
     for name, value in {**wanted, "opacityThreshold": 0.3}.items():
         assert surface_values(opened(path, "Blue"), name) == pytest.approx(value, abs=0.003)
     assert tuple(read_image(tmp_path / "a_textures/normal.png")[0, 0]) == (172, 128, 247, 255)
+    imported(path, "Blue")
+    for socket, value in (("Roughness", 0.2), ("Metallic", 0.8), ("Coat Weight", 0.8)):
+        with scenes.Showing(list(bpy.data.materials), socket):
+            assert scenes.render(4, 4)[..., :3] == pytest.approx(value, abs=0.005)
+
+
+def test_udim_tiles_are_all_inside(tmp_path):
+    for tile, color in ((1001, (255, 255, 0)), (1002, (0, 255, 255))):
+        (tmp_path / f"skin.{tile}.png").write_bytes(encode_image(scenes.solid(color)))
+    image = bpy.data.images.load(str(tmp_path / "skin.1001.png"))
+    image.source = "TILED"
+    image.tiles.new(1002)
+    tints([obj := scenes.new_quad(scenes.new_material(image))], {"Warm": (1, 1, 0)})
+    with zipfile.ZipFile(exported([obj], tmp_path / "a.usdz").paths[0]) as package:
+        tiles = [decode_image(package.read(k), k) for k in sorted(package.namelist()[1:])]
+    assert [tuple(each[0, 0, :3]) for each in tiles] == [(255, 255, 0), GREEN]
 
 
 def test_each_variant_has_its_finish(tmp_path):

@@ -93,3 +93,9 @@ def test_without_limits_only_what_the_reader_lacks_is_converted():
     for format in ("webp", "tga"):
         pixels, kind, _ = result(painting(), limits=TextureLimits(), format=format)
         assert kind == "png" and np.array_equal(pixels, painting())
+
+
+def test_pixel_art_is_enlarged_for_a_reader_that_always_filters():
+    sprite, limits = painting(16), AR._replace(size=100, always_filters=True)
+    pixels = result(sprite, TextureUse(is_pixelated=True), limits)[0]
+    assert np.array_equal(pixels, sprite.repeat(6, 0).repeat(6, 1))

@@ -37,7 +37,7 @@ def files_of(
 
     files = within(limits)
     is_mixed = len({file.suffix for file in files.values()}) > 1
-    return within(TextureLimits(("png",), limits.size)) if is_mixed else files
+    return within(limits._replace(formats=("png",), quality=None)) if is_mixed else files
 
 
 def shrink_nodes(

@@ -31,19 +31,20 @@ class KeptMaterials:
         self._work = work
         self._images: dict[Hashable, Image] = {}
         self._materials: dict[Hashable, Material] = {}
+        self._names: dict[Image | Material, str] = {}  # Those that they came with.
         self._used: set[Image | Material] = set()  # By the last model.
         self._can_keep = self._is_blend = False
 
     def load(self, path: Path) -> list[Object]:
         keeps = self._can_keep and path.suffix.lower() != ".blend" and not self._is_full()
         if keeps:  # Their names are the next model's to use.
-            for blocks in (self._images, self._materials):
-                for number, block in enumerate(blocks.values()):
-                    block.name = f"Colorway Kept {number}"
+            for number, block in enumerate([*self._images.values(), *self._materials.values()]):
+                self._names.setdefault(block, block.name)
+                block.name = f"Colorway Kept {number}"
         else:
             self._work.forget()
             part_model.forget()
-            self._images, self._materials = {}, {}
+            self._images, self._materials, self._names = {}, {}, {}
         self._can_keep, self._is_blend = False, path.suffix.lower() == ".blend"
         return load_model(path, keeps)
 
@@ -65,7 +66,9 @@ class KeptMaterials:
         used = {image_of(node) for k in new_materials if k.node_tree for node in k.node_tree.nodes}
         new_images = [k for k in bpy.data.images if k not in known and not owned.kind(k)]
         # An importer takes an image that is loaded already, if it is of the same file.
-        self._used.update(image for image in used if image and image in known)
+        for image in (image for image in used if image and image in known):
+            image.name = self._names[image]
+            self._used.add(image)
         for image in new_images:
             self._keep(self._images, _image_key(image), image)
         for material in new_materials:

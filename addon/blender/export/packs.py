@@ -34,7 +34,9 @@ class Pack:
         except OutputError:
             raise
         except ColorwayError as error:
-            self._failures.append(str(error) if name in str(error) else f"{name}: {error}")
+            self._failures.append(
+                str(error) if str(error).startswith(f"{name}:") else f"{name}: {error}"
+            )
         for note in notes:
             self._notes.setdefault(note, []).append(name)
 

@@ -35,9 +35,15 @@ class ExportSettings:
     destination: str = "other"  # A key of DESTINATIONS.
     quality: int | None = None  # Makes a small file for any destination.
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "format", self.format and known(self.format, FORMATS, "format"))
+        object.__setattr__(
+            self, "destination", known(self.destination, DESTINATIONS, "destination")
+        )
+
     @property
     def place(self) -> Destination:
-        return DESTINATIONS[known(self.destination, DESTINATIONS, "destination")]
+        return DESTINATIONS[self.destination]
 
     @property
     def is_small(self) -> bool:
@@ -62,12 +68,14 @@ class ExportSettings:
         return [k for k in usable if k in _SMALL_FORMATS or not self.is_small]
 
     def limits(self, suffix: str) -> TextureLimits:
-        formats = self.formats(suffix)
+        usual = TextureLimits(tuple(self.formats(suffix)), always_filters=suffix in USD_SUFFIXES)
         if not self.is_small:
-            return TextureLimits(tuple(formats))
-        size = self.size or (SMALL_SIZE if self.place.is_small else None)
-        quality = None if self.format == "png" else self.quality or SMALL_QUALITY
-        return TextureLimits(tuple([self.format] if self.format else formats), size, quality)
+            return usual
+        return usual._replace(
+            formats=(self.format,) if self.format else usual.formats,
+            size=self.size or (SMALL_SIZE if self.place.is_small else None),
+            quality=None if self.format == "png" else self.quality or SMALL_QUALITY,
+        )
 
     def check(self, path: Path, suffix: str) -> None:
         """`path` is for messages."""
@@ -83,7 +91,7 @@ class ExportSettings:
         if self.size is not None and self.size < 1:
             raise ColorwayError(f"The size must be above 0, not {self.size}")
         check_size(self.size or 1, self.size or 1, "The size")
-        if self.format and known(self.format, FORMATS, "format") not in formats:
+        if self.format and self.format not in formats:
             kind = "glTF" if suffix in GLTF_SUFFIXES else suffix or "a folder"
             kind += "" if self.destination == "other" else f" for {place.label}"
             labels = tuple(FORMATS[k].label for k in ("png", "jpeg", "webp") if k in formats)
