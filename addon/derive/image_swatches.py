@@ -8,7 +8,6 @@ from ..methods import regions
 from ..parts import MOST_SWATCHES, USUAL_PARTS, ImageParts
 from ..stack.params import Values
 from ..stack.swatches import Swatch, Swatches
-from ..stack.uniting import free_name
 
 
 def find_on_image(pixels: Pixels, count: int | None = None) -> Values:
@@ -39,5 +38,5 @@ def further_on_image(
     for id, each in enumerate(islice(found, max(room, 0)), first_id):
         assert each.clicks
         if not any(cells[image.cell_at(each.clicks.at[0])] for cells in known):
-            names.add(name := free_name(each.name, names))
+            names.add(name := image.name_of(each.clicks, names))
             yield Swatch(id, each.color, name, each.clicks, paints[each.paint].id), each.share

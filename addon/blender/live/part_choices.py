@@ -16,7 +16,7 @@ from ..data import rest_mesh
 from ..data.rest_mesh import RestMesh, set_face_values, transformed
 from ..material.layer_nodes import LayerNode
 from .part_faces import chosen_faces, chosen_name
-from .part_points import Surface, rounded
+from .part_points import PointFinder, rounded
 
 
 def with_chosen_faces(
@@ -44,7 +44,7 @@ def faces_under(objects: Sequence[Object], swatches: Iterable[Swatch]) -> dict[O
     marks += [(point, 1 + k.id) for k in swatches for point in k.faces]
     if not marks:
         return {}
-    surface, found = Surface(objects), dict[Object, Array]()
+    surface, found = PointFinder(objects), dict[Object, Array]()
     for point, value in marks:
         obj, local = surface.under(point, prefers_rest=True)
         rest = RestMesh.of(obj)

@@ -32,7 +32,7 @@ def tie_points(model: PartModel, points: Sequence[Point]) -> None:
     """Ties a recipe's points to the members. Raises ColorwayError for one that is on none."""
     if points and not model.has_faces:
         raise ColorwayError("Parts lie on a model, and no mesh has these materials")
-    surface = Surface(model.objects)
+    surface = PointFinder(model.objects)
     for point in points:
         obj, local = surface.under(point) if len(point) == 3 else _under_pixel(model, point)
         try:
@@ -44,7 +44,7 @@ def tie_points(model: PartModel, points: Sequence[Point]) -> None:
         model.members.tie(obj, local, point)
 
 
-class Surface:
+class PointFinder:
     """Finds points in the world on some objects."""
 
     def __init__(self, objects: Iterable[Object]) -> None:

@@ -54,12 +54,12 @@ def model_of(uses: Sequence[Use]) -> PartModel:
 
 def refresh(uses: Sequence[Use]) -> bool:
     """Returns whether anything was out of date."""
-    places = _Places(uses)
+    places = _Places(uses, model_of(uses))
     stamp, waiting = places.stamp(), any(layer.tree.get(_WAITING) for _, layer in uses)
     if all(layer.tree.get(_STAMP) == stamp for _, layer in uses) and not (waiting and places.acts):
         return False
     places.make()
-    stamp = _Places(uses).stamp()
+    stamp = _Places(uses, places.model).stamp()
     for _, layer in uses:
         layer.tree[_STAMP] = stamp
     return True
@@ -82,8 +82,8 @@ def take_off_meshes(stack: Stack, layer: LayerNode) -> None:
 
 
 class _Places:
-    def __init__(self, uses: Sequence[Use]) -> None:
-        self.uses, self.first, self.model = uses, uses[0][1], model_of(uses)
+    def __init__(self, uses: Sequence[Use], model: PartModel) -> None:
+        self.uses, self.first, self.model = uses, uses[0][1], model
         self.layer: Layer = self.first.read()
         self.swatches: Swatches = self.layer.values["swaps"]
         self.has_parts = any(swatch.is_part for swatch in self.swatches)
