@@ -239,21 +239,22 @@ class Reading:
 
     def other_alpha(self, layers: Sequence[Layer]) -> End | None:
         """The input with the alpha that these layers work on, unless that is the source's own."""
-        if not uses_alpha(layers) or not self.opacity or not self.alpha_input:
-            return None
-        if self.hides_by_own_alpha:
+        if not self.opacity or not self.alpha_input or self.hides_by_own_alpha:
             return None
         end = End(original_input(self.alpha_input))
         is_stated = constant(end) != (1,) or is_changing(end)
-        return end if is_stated or self.keeps_data_in_alpha(layers) else None
+        # The layers come last, since each has to be compiled to tell.
+        is_other = is_stated or self.keeps_data_in_alpha(layers)
+        return end if is_other and uses_alpha(layers) else None
 
     def keeps_data_in_alpha(self, layers: Sequence[Layer]) -> bool:
         """Whether the source's alpha is wired to, say, the roughness, and no layer reads it."""
         texture = self.texture()
-        if texture is None or self.hides_by_own_alpha or any(map(reads_alpha, layers)):
+        if texture is None or self.hides_by_own_alpha:
             return False
         users = (socket.node for socket in consumers(texture.node.outputs["Alpha"]))
-        return not all(is_layer(node) or is_adapter(node) for node in users)
+        is_wired = not all(is_layer(node) or is_adapter(node) for node in users)
+        return is_wired and not any(map(reads_alpha, layers))
 
     @property
     def is_two_sided(self) -> bool:
