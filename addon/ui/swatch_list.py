@@ -15,7 +15,7 @@ from ..stack.shown_colors import shown_colors
 from ..stack.swatches import Swatch, Swatches
 from ..stack.uniting import in_list_order
 from . import context as where
-from . import library_fields, part_tool, swatch_fields, swatch_finish
+from . import library_fields, part_folding, part_tool, swatch_fields, swatch_finish
 from .base import Menu, button, passed, registered
 from .preview_settings import preview_settings
 
@@ -37,7 +37,10 @@ def draw_swatches(layout: UILayout, context: Context, layer: LayerNode, swatches
     )
     layout.separator(factor=0.5)
     column, selected = layout.column(align=True), parts.selected_swatch(layer)
+    folded = part_folding.folded_paints(layer)
     for index in in_list_order(swatches):
+        if swatches[index].paint in folded and swatches[index].id != selected:
+            continue
         row = _Row(context, layer, swatches, index, swatches[index].id == selected)
         if not row.paint:
             column.separator(factor=0.8)
@@ -71,7 +74,8 @@ class _Row:
     def draw(self, layout: UILayout) -> None:
         # Splits keep the columns in line, where a row would share its width by the texts' lengths.
         width, rest = _width(self.context), _COLOR + _HEX + _ICON
-        icons = bool(self.paint) + bool(self.finish_icon or self._is_faint())
+        icons = bool(self.paint or part_folding.can_fold(self.swatch, self.swatches))
+        icons += bool(self.finish_icon or self._is_faint())
         spare = width - _PADDING - _ICON * icons - self._text_width(self._name())
         if spare < rest:  # A long name gets a line of its own.
             self._draw_name(layout.row(align=True), spare)
@@ -113,6 +117,8 @@ class _Row:
             text = self._name() + " " * int(spare / self._text_width(" " * 10) * 10)
             name = row.operator("colorway.select_swatch", text=text, emboss=False, translate=False)
             name.index = self.index
+        if part_folding.can_fold(self.swatch, self.swatches):
+            part_folding.draw_arrow(row, self.layer, self.swatch)
         if self.finish_icon or self._is_faint():
             row.label(icon_value=self.finish_icon or thumbnails.color_icon(self.color))
 
