@@ -305,6 +305,7 @@ def test_a_roughness_that_the_color_texture_gives(output):
     listed = replace(first, new=second.old, roughness=0.7), replace(second, new=first.old)
     editing.add_layer([case.material], regions.METHOD.layer({"swaps": listed}))
     result = finish_of(case)
+    assert Reading.of(case.material).keeps_data_in_alpha([]) == (output == "Alpha")
     assert result[PLAIN_RED][0] == near(0.7)
     assert result[RIGHT] == near(own[RIGHT])
     editing.remove_stack(case.material)

@@ -252,8 +252,7 @@ class Reading:
         texture = self.texture()
         if texture is None or self.hides_by_own_alpha:
             return False
-        users = (socket.node for socket in consumers(texture.node.outputs["Alpha"]))
-        is_wired = not all(is_layer(node) or is_adapter(node) for node in users)
+        is_wired = not all(map(_takes_as_alpha, consumers(texture.node.outputs["Alpha"])))
         return is_wired and not any(map(reads_alpha, layers))
 
     @property
@@ -279,6 +278,12 @@ class Reading:
     @property
     def metallic(self) -> End | None:
         return self.shader_color.beside("Metallic")
+
+
+def _takes_as_alpha(socket: NodeSocket) -> bool:
+    """Whether it is an input that we have plugged an image's alpha into, as an opacity."""
+    node = socket.node
+    return is_adapter(node) or (is_layer(node) and socket == LayerNode(node).input("alpha"))
 
 
 class FinishedReading(Reading):
