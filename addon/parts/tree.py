@@ -138,6 +138,9 @@ def merge_tree(model: Model, samples: Samples, links: tuple[Ints, Ints]) -> Merg
                 groups = _blend_joins(graph, 1 / len(patches))
                 graph = graph.joined(groups)
                 levels.append(groups[levels[-1]])
+            groups = _wear_joins(graph)
+            graph = graph.joined(groups)
+            levels.append(groups[levels[-1]])
             region_level = len(levels) - 1
     return MergeTree(patches, leaves, np.array(levels, np.int32), region_level)
 
@@ -168,6 +171,20 @@ def _blend_joins(graph: AreaGraph, sample_area: float) -> Ints:
     return _star_groups(
         graph, np.where(is_strip, np.where(near < far, one, other), np.arange(count))
     )
+
+
+def _wear_joins(graph: AreaGraph) -> Ints:
+    """A small area that differs from its neighbor mostly in roughness is a smudge or a scuff."""
+    ends, across = np.append(graph.first, graph.second), np.append(graph.second, graph.first)
+    length, _, seams = np.tile(graph.borders[:, :3].T, 2)
+    looks, areas = graph.looks.copy(), graph.areas
+    rougher = abs(looks[ends, 3] - looks[across, 3])
+    looks[:, 3] = 0
+    gaps = look_gaps(looks[ends], looks[across], graph.variances[ends])
+    worn = (gaps < np.minimum(rougher, tuning.WEAR_GAP)) & (seams < length / 2)
+    worn &= areas[ends] < np.minimum(tuning.WEAR_AREA, tuning.WEAR_SHARE * areas[across])
+    longest = least_in_groups(ends[worn], -length[worn], len(looks))
+    return _star_groups(graph, _picked(across[worn], longest))
 
 
 def _picked(across: Ints, choices: Ints) -> Ints:

@@ -43,6 +43,9 @@ SMALL_ACROSS = 0.4  # but across a seam never by less than this factor.
 OTHER_TINT = 0.35  # The least cost of a difference in tint, which smallness lowers less.
 BLEND_WIDTH = 2.2  # In cells. A narrower region may be only the soft edge between two others,
 BLEND_DETOUR = 1.3  # if going by its look makes the way between theirs no longer than this.
+WEAR_AREA = 0.03  # A smaller region that is rougher or smoother than its neighbor is only wear,
+WEAR_SHARE = 0.35  # if it has less than this share of the neighbor's area, and
+WEAR_GAP = 1.0  # if their looks differ less than this without roughness.
 
 # ---- Regions that are the same thing ----
 ALIKE_GAP = 0.95  # For the difference between their looks.

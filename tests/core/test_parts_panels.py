@@ -1,10 +1,10 @@
-"""A body of one light gray, which dark lines cut into panels."""
+"""A body that dark lines cut into panels, or that is worn in places, is still one part."""
 
 import numpy as np
 import pytest
 from colorway.addon import parts
 from colorway.addon.parts import Clicks, Model, analyze
-from made_models import BLACK, picture, sheet
+from made_models import BLACK, RED, picture, sheet
 
 # Of different widths, so that no two are twins by shape.
 PANELS = [(0, 40), (48, 118), (126, 240), (248, 400)]
@@ -45,3 +45,11 @@ def test_a_click_outside_on_a_stain_takes_away_the_stain_and_not_its_panel(body)
     points = [at(*STAIN), *map(at, MIDDLES)]
     assert all(taken(body, Clicks([at(MIDDLES[0])]), points))
     assert taken(body, Clicks([at(MIDDLES[0])], [at(*STAIN)]), points) == [False] + [True] * 4
+
+
+@pytest.mark.parametrize(("rows", "whole"), [(4, True), (100, False)])
+def test_a_rough_rim_is_wear_but_a_rough_half_is_another_part(rows, whole):
+    rough = np.full((200, 200), 0.15, np.float32)
+    rough[-rows:] = 0.8
+    wall = sheet(np.zeros(3), (2, 0, 0), (0, 0, 2), texture=picture(200, 200, RED), roughness=rough)
+    assert parts.hover(analyze(Model([wall])), Clicks([at(100, 150)])).all() == whole
