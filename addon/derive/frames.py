@@ -130,9 +130,9 @@ class FrameSource(ImageSource):
     paints: SharedPaints | None = None
 
     def recolor(self, layers: Sequence[Layer], kind: DTypeLike | None = None) -> Pixels:
+        layers = list(map(without_idle_parts, layers))
         if self.count == 1:
             return super().recolor(layers, kind)
-        layers = list(map(without_idle_parts, layers))
         frames = self.pixels.reshape(self.count, -1, *self.pixels.shape[1:])
         step = 1 if goes_by_place(layers) else max(_SHEET_TEXELS * 4 // frames[0].size, 1)
         result = np.empty(frames.shape, kind or frames.dtype)
@@ -168,7 +168,7 @@ def goes_by_place(layers: Sequence[Layer]) -> bool:
             return reads_place(layer)
         return layer.values["limit"] is not None or any(k.is_part for k in layer.values["swaps"])
 
-    return any(by_place(layer) for layer in layers if layer.enabled)
+    return any(by_place(without_idle_parts(layer)) for layer in layers if layer.enabled)
 
 
 class _ClickFollower:
