@@ -1,8 +1,8 @@
 """Writes PNG files on all cores. Encoding is most of the time that a colorway costs."""
 
 import struct
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from importlib import import_module
 from types import ModuleType
 from typing import BinaryIO, NamedTuple
@@ -51,10 +51,16 @@ def encode_indexed(indices: NDArray[np.uint8], colors: NDArray[np.uint8]) -> byt
 
 
 def _file(samples: Array, color_type: int, tables: bytes = b"") -> bytes:
-    height, width = samples.shape[:2]
-    header = struct.pack(">IIBBBBB", width, height, 8 * samples.itemsize, color_type, 0, 0, 0)
-    rows = max(1, _STRIP_BYTES // samples[0].nbytes)
-    strips = in_parts(lambda part: _strip(samples, part), height, rows)
+    return encode_rows(samples.__getitem__, len(samples), color_type, tables)
+
+
+def encode_rows(
+    rows: Callable[[slice], Array], height: int, color_type: int = RGBA, tables: bytes = b""
+) -> bytes:
+    """For an image that is made strip by strip, on all cores, and is never in memory as a whole."""
+    (top,) = rows(slice(0, 1))
+    header = struct.pack(">IIBBBBB", len(top), height, 8 * top.itemsize, color_type, 0, 0, 0)
+    strips = in_parts(partial(_strip, rows), height, max(1, _STRIP_BYTES // top.nbytes))
     return b"".join(
         [
             SIGNATURE,
@@ -67,11 +73,11 @@ def _file(samples: Array, color_type: int, tables: bytes = b"") -> bytes:
     )
 
 
-def _strip(samples: Array, part: slice) -> _Strip:
+def _strip(samples: Callable[[slice], Array], part: slice) -> _Strip:
     """Deflate blocks that end on a whole byte, so that strips can simply follow each other."""
     zlib = _zlib()
-    rows = _rows_with_one_above(samples, part)
-    step = samples[0, 0].nbytes
+    source = samples(slice(max(part.start - 1, 0), part.stop))
+    rows, step = _rows_with_one_above(source, part), source[0, 0].nbytes
     kind, level = _filter_and_level(rows, step)
     lines = _filtered(rows, kind, step).data
     packer = zlib.compressobj(level, wbits=-15)
@@ -80,11 +86,10 @@ def _strip(samples: Array, part: slice) -> _Strip:
     return _Strip(data, zlib.adler32(lines), lines.nbytes)
 
 
-def _rows_with_one_above(samples: Array, part: slice) -> Rows:
+def _rows_with_one_above(source: Array, part: slice) -> Rows:
     """The bytes as PNG orders them. Above the first row are zeros."""
-    source = samples[max(part.start - 1, 0) : part.stop]
-    shape = (part.stop - part.start + 1, *samples.shape[1:])
-    rows = np.empty(shape, samples.dtype.newbyteorder(">"))
+    shape = (part.stop - part.start + 1, *source.shape[1:])
+    rows = np.empty(shape, source.dtype.newbyteorder(">"))
     rows[0] = 0
     if source.flags.c_contiguous:
         rows[-len(source) :] = source
