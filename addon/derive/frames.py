@@ -203,7 +203,7 @@ class _ClickFollower:
         )
 
     def _color(self, point: tuple[float, ...]) -> Pixels:
-        return self._first[int(point[1]), int(point[0])]
+        return np.asarray(self._first[int(point[1]), int(point[0])])
 
     def _followed(self, point: tuple[float, ...], frame: Pixels) -> tuple[int, int] | None:
         x, y = self._places.get(point, (int(point[0]), int(point[1])))

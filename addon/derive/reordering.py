@@ -80,7 +80,7 @@ def _shown(values: Values, count: int) -> NDArray[np.intp]:
     layer = METHOD.layer({**kept, "palette": numbers, "step": 1.0, "wide": True})
     texels = write_index(np.full((1, count, 4), 255, np.uint8), np.arange(count), layer.values)
     result = Source(texels).recolor([layer], np.float32)[0]
-    return np.where(result[:, 3] > 0, np.rint(result[:, 0]), -1).astype(np.intp)
+    return np.asarray(np.where(result[:, 3] > 0, np.rint(result[:, 0]), -1), np.intp)
 
 
 def _entries(values: Values, numbers: NDArray[np.intp]) -> Values:

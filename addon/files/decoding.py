@@ -55,7 +55,8 @@ def _one_frame(path: Path, as_shown: bool, frame: int | None) -> Pixels:
 
     if frame is None:
         raise ColorwayError(
-            f"{path}: this is an animation, and only a still image can be used here"
+            f"{path}: this is an animation, and only a still image can be used here; "
+            "scripts get its frames from read_animation"
         )
     with opened(path) as stream:
         animation, _, profile = decode_animation(stream.read(), str(path))

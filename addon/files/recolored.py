@@ -200,4 +200,4 @@ def _fitted_frames(frames: Array, size: int | None) -> Array:
         (2 * np.arange(k) + 1) * old // (2 * k)
         for k, old in zip((height, width), shape, strict=True)
     )
-    return frames.take(rows, axis=1).take(columns, axis=2)
+    return np.asarray(frames.take(rows, axis=1).take(columns, axis=2))

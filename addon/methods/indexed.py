@@ -52,7 +52,7 @@ def read_index(texels: Pixels, values: Values) -> NDArray[np.int32]:
     """The index that each 8-bit texel stands for."""
     codes = texels[..., 0] + 256 * values["wide"] * texels[..., 1].astype(np.int32)
     every = np.arange(1 << 16 if values["wide"] else 1 << 8)
-    return np.floor(every / step_of(values) + 0.5 + _NUDGE).astype(np.int32)[codes]
+    return np.asarray(np.floor(every / step_of(values) + 0.5 + _NUDGE).astype(np.int32)[codes])
 
 
 def write_index(texels: Pixels, indices: Array, values: Values) -> Pixels:

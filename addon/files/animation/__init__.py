@@ -66,7 +66,7 @@ def decode_animation(data: bytes, name: str) -> tuple[Animation, IndexedArt | No
     with decoding.header(BytesIO(data), name) as image:
         reader = {"GIF": read_gif, "PNG": read_apng}.get(image.format or "")
         reel = reader(data, name) if reader else _whole_frames(image)
-        check_frames(reel.count, reel.width, reel.height, name)
+        check_frames(reel.length, reel.width, reel.height, name)
         frames, art = played(reel)
         animation = Animation(frames, tuple(reel.durations), reel.plays)
         return animation, art, image.info.get("icc_profile")

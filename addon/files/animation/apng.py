@@ -78,4 +78,4 @@ def write_apng(frames: Array, table: Pixels | None, flipbook: Flipbook) -> bytes
 def _seconds(duration: float) -> tuple[int, int]:
     """The nearest fraction of two 16-bit numbers."""
     seconds = Fraction(min(duration / 1000, _LARGEST))
-    return seconds.limit_denominator(int(_LARGEST / max(seconds, 1))).as_integer_ratio()
+    return seconds.limit_denominator(int(_LARGEST / max(float(seconds), 1))).as_integer_ratio()

@@ -32,7 +32,7 @@ class Reel(NamedTuple):
     width: int
     height: int
     durations: list[float]  # Complete once the patches have been read.
-    count: int
+    length: int  # In frames.
     plays: int
     patches: Iterator[Patch]
 
@@ -50,12 +50,12 @@ class PatchArea(NamedTuple):
 def played(reel: Reel) -> tuple[Pixels, IndexedArt | None]:
     """The whole frames, and their indices if one table serves them all."""
     first = next(reel.patches)
-    frames = np.zeros((reel.count, reel.height, reel.width, 4), first.pixels.dtype)
+    frames = np.zeros((reel.length, reel.height, reel.width, 4), first.pixels.dtype)
     canvas = frames[0].copy()
     art = first.indexed and IndexedArt(np.zeros(frames.shape[:3], np.uint8), first.indexed.table)
     clear = art.clear_index if art else 0
     indices = np.full(canvas.shape[:2], clear, np.uint8)
-    for number in range(reel.count):
+    for number in range(reel.length):
         patch = next(reel.patches) if number else first
         box = PatchArea(patch.left, patch.top, *patch.pixels.shape[1::-1])
         under, under_indices = box.of(canvas), box.of(indices)

@@ -161,7 +161,7 @@ def _swatch_places(items: Pixels, thickness: int) -> NDArray[np.intp] | None:
     # Runs that are all alike are oblong swatches sooner than a palette with every color twice.
     oblong = thickness > 1 and len(runs) > 1 and runs.min() == runs.max()
     size = thickness if square and not oblong else runs.min()
-    counts = _counts(runs, size)
+    counts = _counts(runs, float(size))
     return None if counts is None else starts.repeat(counts)
 
 
