@@ -75,7 +75,10 @@ class PartMaps:
         return self._analysis.remembered(("faces", self.key), self._answers, 128)
 
     def page(self) -> NDArray[np.uint8]:
-        """(height, width, 2): each texel's label and its share, 0 to 255. The top row is first."""
+        """(height, width, 2): each texel's label and its share, 0 to 255. The top row is first.
+
+        It holds until the material's next page is made.
+        """
         _, owners, samples = self._laid_out
         return self._maker.page(owners, samples, self._labeling.labels, self._labeling.edges)
 

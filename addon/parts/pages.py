@@ -31,11 +31,15 @@ class PageMaker:
     def __init__(self, drawing: Drawing, texture: Pixels, tints: Floats) -> None:
         """`tints` has what each of the model's faces multiplies the texture by."""
         self.drawing, self._texture, self._tints = drawing, texture, tints
+        self._words = np.empty(texture.shape[:2], np.uint16)  # Fresh memory is slow to get.
         none = np.array([-1])
         self._last = _Judged(none, none, np.zeros((1, drawing.block**2), np.uint16))
 
     def page(self, owners: Ints, samples: Ints, labels: Ints, edges: Edges) -> NDArray[np.uint8]:
-        """`owners` has each block's row of the drawing, and `samples` each row's. -1 is none."""
+        """`owners` has each block's row of the drawing, and `samples` each row's. -1 is none.
+
+        The next page takes this one's memory.
+        """
         (height, width), block = self._texture.shape[:2], self.drawing.block
         outside, inside = self.drawing.margin
         owners = owners.copy()
@@ -51,7 +55,7 @@ class PageMaker:
         blocks, nth = blocks[changes // block**2], changes % block**2
         y, x = self._texels(blocks, nth)
         texels, new, sure = y * width + x, judged.take(changes), edges.rows[shown[blocks]] >= 0
-        words = _enlarged(coarse.reshape(self.drawing.shape), block, (height, width))
+        _enlarge(coarse.reshape(self.drawing.shape), block, words := self._words)
         words.reshape(-1)[texels[sure]] = new[sure]
         _flood(words, texels[~sure], new[~sure])
         return words.view(np.uint8).reshape(height, width, 2)
@@ -93,12 +97,16 @@ def _row_keys(edges: Edges) -> Ints:
     return np.asarray(bits @ np.random.default_rng(0).integers(1 << 62, size=bits.shape[1]))
 
 
-def _enlarged(coarse: Words, block: int, shape: tuple[int, int]) -> Words:
-    wide = np.empty((len(coarse), shape[1]), np.uint16)
-    for k in range(block):  # Several times quicker than `repeat` along a row.
-        columns = wide[:, k::block]
-        columns[:] = coarse[:, : columns.shape[1]]
-    return wide.repeat(block, axis=0)[: shape[0]]
+def _enlarge(coarse: Words, block: int, words: Words) -> None:
+    def work(some: slice) -> None:
+        rows = words[some.start * block : some.stop * block]
+        for k in range(block):  # Several times quicker than `repeat` along a row.
+            columns = rows[::block, k::block]
+            columns[:] = coarse[some, : columns.shape[1]]
+        for k in range(1, block):
+            rows[k::block] = rows[::block][: len(rows[k::block])]
+
+    in_parts(work, len(coarse), max(16 * TILE // words.shape[1] // block, 1))
 
 
 def _flood(words: Words, texels: Ints, new: Words) -> None:

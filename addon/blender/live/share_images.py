@@ -15,11 +15,12 @@ from bpy.types import Image
 
 from ...arrays import Array
 from ...color.colors import to_hexes
-from ...color.pixels import MemoryPicture, Pixels, as_words
+from ...color.pixels import MemoryPicture, Pixels, as_words, from_words
+from ...files import png
 from ...paints.likeness import Bytes
 from ...paints.share_map import ShareMap
 from ...paints.spots import laid_over, spot_shares
-from ...parallel import in_parts
+from ...parallel import TILE, in_parts
 from ...parts import Clicks, ImageParts, PartMaps
 from ...stack.method import Layer, PlainImage
 from ...stack.recolor import Source
@@ -117,7 +118,10 @@ def original_image(coating: Coating, paints: Image) -> Image | None:
 def part_image(paints: Image, maps: PartMaps, model_key: str) -> Image:
     """The paints with the parts laid over them."""
     stamp = stamp_of(paints[_STAMP], model_key, maps.key)
-    return _known(stamp) or _new("Parts", stamp, _laid(_texels_of(paints), maps.page()))
+    if known := _known(stamp):
+        return known
+    data = _laid(_texels_of(paints), maps.page())
+    return _stamped(images.packed_image(".Colorway Parts", data, "png", raw=True), stamp)
 
 
 def spot_image(
@@ -146,28 +150,40 @@ def spot_image(
     return _new("Parts", stamp, with_parts(ShareMap(_texels_of(paints)), laid).texels)
 
 
-def _laid(under: Bytes, page: Bytes) -> Bytes:
-    """`page` has each texel's label and share."""
-    result, words = np.empty_like(under), page.view(np.uint16).ravel()
-    below, above = as_words(under), as_words(result)
+def _laid(under: Bytes, page: Bytes) -> bytes:
+    """As a PNG file. `page` has each texel's label and share."""
+    words, (height, width) = page.view(np.uint16).reshape(-1), page.shape[:2]
+    soft, blended = _soft_texels(under, page)
 
-    def lay_whole(run: slice) -> Array:
-        """Gives the texels that a part has only some of."""
-        own, above[run] = words[run], below[run]
-        step = _WHOLE_TEXEL - _WHOLE_WORD
-        np.add(own, step, out=above[run], where=own >= _WHOLE_WORD, dtype=above.dtype)
-        return np.flatnonzero(own - np.uint16(256) < _WHOLE_WORD - 257) + run.start
+    def rows(some: slice) -> Bytes:
+        start, end = some.start * width, some.stop * width
+        own, result = words[start:end], under[some].copy()
+        above, step = as_words(result), _WHOLE_TEXEL - _WHOLE_WORD
+        np.add(own, step, out=above, where=own >= _WHOLE_WORD, dtype=above.dtype)
+        here = slice(*np.searchsorted(soft, [start, end]))
+        above[soft[here] - start] = blended[here]
+        return result
 
-    soft = np.concatenate(in_parts(lay_whole, len(words)))
+    return png.encode_rows(rows, height)
+
+
+def _soft_texels(under: Bytes, page: Bytes) -> tuple[Array, Array]:
+    """Those that a part has only some of, and what they become, as words."""
+    words = page.view(np.uint16).reshape(-1)
+
+    def soft_in(run: slice) -> Array:
+        return np.flatnonzero(words[run] - np.uint16(256) < _WHOLE_WORD - 257) + run.start
+
+    soft = np.concatenate(in_parts(soft_in, len(words), 4 * TILE))
     # Some of a part's whole texels tell `laid_over` what the part lies on.
     some = np.arange(0, len(words), len(words) // _LOOKED_AT | 1)
     chosen = np.append(soft, some[words[some] >= _WHOLE_WORD])
-    labels, shares = page.reshape(-1, 2)[chosen].T
+    (labels, shares), found = page.reshape(-1, 2)[chosen].T, as_words(under)[chosen]
     for label in np.unique(labels[: len(soft)]).tolist():
         own = labels == label
-        on = ShareMap(under.reshape(-1, 4)[None, chosen[own]])
-        above[chosen[own]] = as_words(laid_over(on, label - 1, shares[None, own]).texels)
-    return result
+        on = ShareMap(from_words(found[own])[None])
+        found[own] = as_words(laid_over(on, label - 1, shares[None, own]).texels)
+    return soft, found[: len(soft)]
 
 
 def _source(coating: Coating) -> Source:
@@ -181,6 +197,9 @@ def _known(stamp: str) -> Image | None:
 
 
 def _new(title: str, stamp: str, pixels: Pixels, raw: bool = True) -> Image:
-    image = owned.mark(images.new_image(f".Colorway {title}", pixels, raw), owned.SHARES)
-    image[_STAMP] = stamp
+    return _stamped(images.new_image(f".Colorway {title}", pixels, raw), stamp)
+
+
+def _stamped(image: Image, stamp: str) -> Image:
+    owned.mark(image, owned.SHARES)[_STAMP] = stamp
     return image
