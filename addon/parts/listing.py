@@ -20,6 +20,7 @@ _USUAL_MOST = 20
 _TINY = 2e-4  # Of the visible surface. A smaller thing is never listed.
 _DEPTH_STEPS = 8
 _TRIES = 8
+_PURE = 0.3  # A sample whose looks vary less than this is one paint.
 
 
 class FoundSwatch(NamedTuple):
@@ -71,7 +72,9 @@ def found(
 def typical_color(analysis: Analysis, inside: Flags) -> Color:
     """The color that stands for some samples, such as `labels == 1`. There must be at least one."""
     samples = analysis.samples
-    looks, areas = samples.looks[inside, :3], samples.areas[inside]
+    # Samples of fine lettering are blends of two paints, and stand for neither.
+    areas = samples.areas[inside] / (_PURE + samples.variances[inside, :3].sum(axis=1))
+    looks = samples.looks[inside, :3]
     middle = []
     for values in looks.T:
         order = np.argsort(values, kind="stable")
