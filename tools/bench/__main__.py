@@ -5,13 +5,14 @@ import os
 import tempfile
 from pathlib import Path
 
-from . import animations, art, commands, editing, finishes, generating, methods, tools
+from . import animations, art, commands, editing, finishes, generating, methods, parts, tools
 
 SUITES = {
     "methods": methods.every_method,
     "colorways": methods.further_colorways,
     "finishes": finishes.finish_bakes,
     "scaling": methods.scaling,
+    "parts": parts.finding_and_clicking,
     "tools": tools.every_tool,
     "commands": commands.against_image_tools,
     "sprites": commands.many_sprites,
