@@ -122,6 +122,7 @@ def _new(layer: Layer, swatch: Swatch) -> Swatch:
     return swatch if len(set(to_hexes([swatch.pick, made]))) == 1 else replace(swatch, new=made)
 
 
+@images.reading_once()
 @edit()
 def find_colors(materials: Sequence[Material], objects: Sequence[Object]) -> LayerNode:
     """Gives the materials one list of swatches, and returns the first one's layer.
