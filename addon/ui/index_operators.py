@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from bpy import props
-from bpy.types import Context, Event, Image, SpaceImageEditor, UILayout
+from bpy.types import Context, Event, UILayout
 
 from ..blender.edit import index_order
 from ..blender.material.layer_nodes import LayerNode
@@ -16,6 +16,7 @@ from ..derive import reordering
 from ..errors import ColorwayError
 from . import context as where
 from .base import Action, PropertyGroup, Status, field, hidden, registered
+from .shown_image import show_instead, shown_id
 
 _ACROSS = 8
 
@@ -33,17 +34,9 @@ def reorder(
     run: reordering.Run | reordering.RunRule | None = None,
 ) -> None:
     owner, layer = need_indexed(context)
+    old = shown_id(context)
     index_order.reorder(owner, layer, order, run)
-    show_instead(context, index_order.index_image_of(owner, layer))
-
-
-def show_instead(context: Context, image: Image | None) -> None:
-    """In the Image Editor, at the same zoom. Blender would show a new image at 1:1."""
-    space = context.space_data
-    if isinstance(space, SpaceImageEditor) and space.image != image:
-        zoom = space.zoom_percentage
-        space.image = image
-        space.zoom_percentage = zoom
+    show_instead(context, index_order.index_image_of(owner, layer), old)
 
 
 def shown_palette(layer: LayerNode) -> Palette:

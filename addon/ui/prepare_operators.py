@@ -21,7 +21,7 @@ from ..errors import ColorwayError
 from ..files.palettes import READ_SUFFIXES, read_palette
 from . import context as where
 from .base import Action, Dialog, OpenFile, counted, field, only, registered
-from .index_operators import show_instead
+from .shown_image import show_instead, shown_id
 from .swatch_operators import need_stacked_swatches
 
 
@@ -52,7 +52,7 @@ class Prepare(Action):
         return where.objects_in_view(context, where.chosen_materials(context))
 
     def done(self, context: Context, material: Material) -> str:
-        show_instead(context, Stack(material).image)
+        show_instead(context, Stack(material).image, shown_id(context))
         return f"Made '{material.name}'; the original material is kept"
 
 

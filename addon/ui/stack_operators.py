@@ -20,6 +20,7 @@ from ..methods.registry import METHODS
 from ..stack.swatches import Swatches
 from . import context as where
 from .base import Action, OpenFile, SaveFile, counted, field, hidden, only, registered
+from .shown_image import show_instead, shown_id
 
 METHOD_ITEMS = [(id, method.label, method.summary) for id, method in METHODS.items()]
 
@@ -290,15 +291,13 @@ class RecolorImage(Action):
         return image
 
     def run(self, context: Context) -> str | None:
-        image, space = self.needs(context), context.space_data
-        shown = Stack(derived_materials.sprite_material(image)).image
-        if shown is None or not isinstance(space, SpaceImageEditor):
-            return None
-        space.image, flipbook = shown, flipbook_of(shown)
-        count = len(flipbook.durations) if flipbook else 0
-        return (
-            f"Its {count} frames are on one sheet; Save Image plays them again" if count else None
-        )
+        shown = Stack(derived_materials.sprite_material(self.needs(context))).image
+        show_instead(context, shown, shown_id(context))
+        if shown and (flipbook := flipbook_of(shown)):
+            return (
+                f"Its {len(flipbook.durations)} frames are on one sheet, and Save Image plays them"
+            )
+        return None
 
 
 @registered
