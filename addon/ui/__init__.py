@@ -36,6 +36,7 @@ _MODULES = (
     "library_panel",
     "choices_panel",
     "preview",
+    "shown_image",
 )
 # These have more to register. Hatching is drawn over the preview, and so comes after it.
 _WITH_HOOKS = (
@@ -45,6 +46,7 @@ _WITH_HOOKS = (
     "swatch_fields",
     "library_panel",
     "choices_panel",
+    "shown_image",
 )
 _SETTINGS, _ADD_MENU = "colorway_bake", "NODE_MT_shader_node_add_all"
 _commands: list[object] = []
