@@ -86,6 +86,9 @@ class CellGrid(NamedTuple):
         colors = (samples * weights).sum(axis=1) / weights.sum(axis=0)
         # The median, since a thin line through a cell is no noise.
         noise = np.sqrt(np.sort(squared(samples - colors[:, None]), axis=0)[(len(at) - 1) // 2])
+        # The mean of two paints, as in lettering, is neither. The one that has more stands for it.
+        mixed = (noise > tuning.MOST_NOISE) & seen.all(axis=0)
+        colors[:, mixed] = np.median(samples[:, :, mixed], axis=1)
         colors = _despeckled(colors)
         places, shown = shade_place(colors), seen.any(axis=0)
         steps = _steps(places, shown), _steps(places.swapaxes(1, 2), shown.T)

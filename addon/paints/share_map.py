@@ -44,7 +44,7 @@ _PALETTE_STEP = 0.05  # In pixel art, most changes from texel to texel are large
 _PALETTE_SAMPLE = 1 << 18
 _RIVAL_BIN = np.array([[0.1], [0.008], [0.008]], np.float32)
 _MOST_RIVALS = 10
-_DETAIL = 0.6  # A detail in nobody's area is a pick's if it is nearer than this.
+_DETAIL = 0.75  # A detail in nobody's area is a pick's if it is nearer than this.
 _DIRT = 1.3  # A detail in a pick's area stays that pick's if it is nearer than this.
 
 

@@ -30,6 +30,7 @@ WIDE_HIGHLIGHT = 1.5  # 0.5 to 5
 WIDE_LIGHTNESS = 0.98  # 0.4 to 2
 WIDE_GRAY = 0.04  # The saturation below which a hue counts less. 0.02 to 0.06
 WIDE_SHADOW = 1.4  # How much farther off the hue of a deep shadow may be. 0.3 to 4
+MOST_NOISE = 0.08  # A cell whose sRGB values scatter more holds two paints.
 # The step from one cell to the next.
 STEP_LIGHTNESS = 0.8  # What lightness counts for, beside tint. 0.15 to 1.5
 STEP_COLORFUL = 16.0  # How fast that falls with saturation: grays differ in nothing else. 1 to 40

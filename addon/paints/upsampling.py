@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ..parallel import each
+from . import tuning
 from .cells import CellGrid, color_planes
 from .likeness import Bytes, Floats, packed, squared
 
@@ -22,6 +23,7 @@ Judge = Callable[[Bytes, Bytes], Bytes]
 def upsampled(image: Bytes, grid: CellGrid, shares: Bytes, judge: Judge) -> Bytes:
     """The share map of `image`, from that of its cells."""
     alike = _ALIKE + _ALIKE_LEVEL * grid.colors.max(axis=0) + _ALIKE_NOISE * grid.noise
+    alike[grid.noise > tuning.MOST_NOISE] = _ALIKE  # Two paints, as in lettering, are no noise.
     if grid.side == 1:
         strangers = squared(color_planes(image) - grid.colors) > (_STRANGER * alike) ** 2
         shares[strangers] = judge(image[strangers], shares[strangers])

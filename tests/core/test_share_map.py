@@ -164,3 +164,12 @@ def test_bad_input_is_named(picks, options, message):
 def test_any_shape_is_mapped_to_its_last_texel(shape):
     share = mapped(image(rgb(RED) + grain(2, (*shape, 1))), GREEN, RED).share_of(1)
     assert share.shape == shape and share.min() == 1
+
+
+@pytest.mark.parametrize("picks", [["#4e1818"], ["#4e1818", "#bdba6d"]])
+def test_lettering_as_fine_as_a_cell_follows_its_paint(picks):
+    y, x = np.indices((768, 768))
+    ink = (x < 200) & (y < 90) & (x % 4 < 2)
+    pixels = image(np.where(ink[..., None], rgb("#5c0f0b"), rgb("#bdba6d")))
+    share = share_map(pixels, [from_hex(each) for each in picks]).share_of(0)
+    assert share[ink].min() > 0.75 and not share[~ink].any()
