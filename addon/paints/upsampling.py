@@ -1,15 +1,20 @@
 """Brings shares from cells to texels. Each texel follows the nearby cells that have its color."""
 
 from collections.abc import Callable
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ..color.pixels import as_words, from_words
 from ..parallel import each
 from . import tuning
 from .cells import CellGrid, color_planes
 from .likeness import Bytes, Floats, packed, squared
 
-_TILE_SIDE = 256
+T = TypeVar("T", bound=np.generic)
+
+_TILE_SIDE = 384
 # How far a texel may lie from a cell's color and still be like it: in black, and for each unit of
 # the cell's level and of its noise.
 _ALIKE, _ALIKE_LEVEL, _ALIKE_NOISE = 0.02, 0.04, 1.0
@@ -58,32 +63,46 @@ def upsampled(image: Bytes, grid: CellGrid, shares: Bytes, judge: Judge) -> Byte
     return result
 
 
-def _corners(planes: Floats, side: int) -> list[Floats]:
-    """The values of the four cells around each texel, to go with texels (rows, side, width)."""
-    wide = planes.repeat(side, axis=-1)[..., None, :]
+def _corners(planes: NDArray[T]) -> NDArray[T]:
+    """The values (4, ..., squares) at the corners of each square between four cells' middles."""
     ends = (slice(None, -1), slice(1, None))
-    return [wide[..., y, :, x] for y in ends for x in (slice(None, -side), slice(side, None))]
+    return np.stack([planes[..., y, x].reshape(*planes.shape[:-2], -1) for y in ends for x in ends])
+
+
+def _miss(colors: Floats, cells: Floats) -> Floats:
+    """How unlike their cells texels are, squared. `cells` has planes as the guide does."""
+    return np.asarray(sum(np.square(colors[k] - cells[k]) for k in range(3)) * cells[3])
 
 
 def _tile(texels: Bytes, guide: Floats, shares: Bytes, side: int, judge: Judge) -> Bytes:
-    colors = color_planes(texels).reshape(3, -1, side, texels.shape[1])
-    misses = [squared(colors - cell[:3]) * cell[3] for cell in _corners(guide, side)]
-    if (shares == shares[0, 0]).all():
-        result = np.full(texels.shape[:2], shares.view("<i4")[0, 0, 0])[..., None].view(np.uint8)
-    else:
-        result = _averaged(shares, _weights(misses, side), side).reshape(texels.shape)
-    nearest = np.minimum(np.minimum(misses[0], misses[1]), np.minimum(misses[2], misses[3]))
-    strangers = np.flatnonzero(nearest > _STRANGER**2)
+    rows, columns = len(shares) - 1, shares.shape[1] - 1
+    words = as_words(texels).reshape(rows, side, columns, side).transpose(1, 3, 0, 2)
+    texels = from_words(words)
+    colors = color_planes(texels).reshape(3, side * side, -1)
+    cells, mapped = _corners(guide), _corners(as_words(shares).reshape(shares.shape[:2]))
+    # Most squares have the same shares at all corners, and most texels are like the first corner.
+    around = from_words(mapped).reshape(4, -1, 4)
+    even = _averaged(around, [np.full(rows * columns, 0.25, np.float32)] * 4)
+    result = np.tile(as_words(even), (side * side, 1))
+    if len(uneven := np.flatnonzero((mapped != mapped[0]).any(axis=0))):
+        some = colors.take(uneven, axis=2)
+        weights = _weights([_miss(some, cell) for cell in cells.take(uneven, axis=2)], side)
+        result[:, uneven] = as_words(_averaged(around[:, uneven], weights)).reshape(side**2, -1)
+    strangers = np.flatnonzero(_miss(colors, cells[0]) > _STRANGER**2)
+    for cell in cells[1:]:
+        own = colors.reshape(3, -1).take(strangers, axis=1)
+        near = cell.take(strangers % (rows * columns), axis=1)
+        strangers = strangers[_miss(own, near) > _STRANGER**2]
     if len(strangers):
-        flat = result.reshape(-1, 4)
-        flat[strangers] = judge(texels.reshape(-1, 4)[strangers], flat[strangers])
-    return result
+        flat = from_words(result)
+        flat[strangers] = judge(texels[strangers], flat[strangers])
+    words = result.reshape(side, side, rows, columns).transpose(2, 0, 3, 1)
+    return from_words(words).reshape(rows * side, columns * side, 4)
 
 
 def _weights(misses: list[Floats], side: int) -> list[Floats]:
     ramp = (np.arange(side, dtype=np.float32) + 0.5) / side
-    across = np.tile(ramp, misses[0].shape[-1] // side)
-    nearness = [y[:, None] * x for y in (1 - ramp, ramp) for x in (1 - across, across)]
+    nearness = [np.outer(y, x).reshape(-1, 1) for y in (1 - ramp, ramp) for x in (1 - ramp, ramp)]
     weights = [
         near / np.square(np.square(miss + 0.1)) for near, miss in zip(nearness, misses, strict=True)
     ]
@@ -91,12 +110,12 @@ def _weights(misses: list[Floats], side: int) -> list[Floats]:
     return [weight * scale for weight in weights]
 
 
-def _averaged(shares: Bytes, weights: list[Floats], side: int) -> Bytes:
+def _averaged(shares: Bytes, weights: list[Floats]) -> Bytes:
     """The two picks with the largest average shares, which take over those of any others."""
     best, next_best, total = (np.zeros(weights[0].shape, np.int32) for _ in range(3))
     for number in np.unique(shares[..., :2][shares[..., 2:] > 0]).tolist():
-        plane = ((shares[..., :2] == number) * shares[..., 2:]).sum(axis=-1, dtype=np.float32) * 16
-        a, b, c, d = _corners(plane, side)
+        own = (shares[..., :2] == number) * shares[..., 2:]
+        a, b, c, d = (own[..., 0] + own[..., 1]) * np.float32(16)
         share = (a * weights[0] + b * weights[1] + c * weights[2] + d * weights[3]).astype(np.int32)
         total += share
         ranked = share << 8 | number

@@ -170,6 +170,8 @@ def test_any_shape_is_mapped_to_its_last_texel(shape):
 def test_lettering_as_fine_as_a_cell_follows_its_paint(picks):
     y, x = np.indices((768, 768))
     ink = (x < 200) & (y < 90) & (x % 4 < 2)
-    pixels = image(np.where(ink[..., None], rgb("#5c0f0b"), rgb("#bdba6d")))
+    pixels = image(
+        np.where(ink[..., None], rgb("#5c0f0b"), rgb("#bdba6d")) + grain(1, (768, 768, 3))
+    )
     share = share_map(pixels, [from_hex(each) for each in picks]).share_of(0)
-    assert share[ink].min() > 0.75 and not share[~ink].any()
+    assert share[ink].min() > 0.95 and share[~ink].max() < 0.05 and not share[:, 204:].any()
