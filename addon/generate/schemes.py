@@ -150,6 +150,9 @@ def _make_homespun(lch: Array, dice: Generator) -> None:
     lch[undyed, DOMINANT] = _grays((0.28, 0.9), (0.01, 0.085), dice.uniform(45, 85, count), dice)[
         undyed
     ]
+    # Purple is the opposite of every warm hue, and would dress half the village.
+    is_purple = (abs(lch[..., 2] % 360 - 305) < 37) & (dice.random((count, 1)) < 0.75)
+    lch[..., 2] = np.where(is_purple, dice.choice((25, 40, 140), (count, 1)), lch[..., 2])
     lch[:, ACCENT, 0] -= 0.1
     lch[:, LIGHT] = _grays((0.68, 0.93), (0.01, 0.08), dice.uniform(60, 95, count), dice)
     lch[..., 1] *= _DYED
