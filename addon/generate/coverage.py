@@ -116,7 +116,7 @@ def _words(
     names: Sequence[tuple[str, str]], counts: Array, least: float = _NAMING_SHARE
 ) -> list[str]:
     held: dict[str, int] = {}
-    for piece in np.flatnonzero(counts):
+    for piece in np.flatnonzero(counts).tolist():
         for word in set(telling_words(" ".join(names[piece]))):
             held[word] = held.get(word, 0) + counts[piece]
     return sorted(word for word, count in held.items() if count > least * counts.sum())
@@ -170,8 +170,8 @@ def _measured(points: _Points, count: int) -> Coverage:
     weights, owners = points.weights / points.weights.sum(axis=0), points.owners + 1
     areas = np.bincount(owners, weights[:, 1], count + 1)[1:]
     pairs = owners[points.links[0]] * (count + 1) + owners[points.links[1]]
-    contacts = np.bincount(pairs, minlength=(count + 1) ** 2).reshape(count + 1, -1)[1:, 1:]
-    contacts = (contacts + contacts.T) * (1 - np.eye(count))
+    links = np.bincount(pairs, minlength=(count + 1) ** 2).reshape(count + 1, -1)[1:, 1:]
+    contacts = (links + links.T) * (1 - np.eye(count))
     words: list[list[str]] = [[] for _ in range(count)]
     probes = _probes(points._replace(weights=weights))
     lab = lab_of(to_planes(points.colors).T)

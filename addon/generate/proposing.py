@@ -1,7 +1,7 @@
 """Picks good colorways that are far apart from some hundred candidates."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -40,7 +40,8 @@ class _Round(NamedTuple):
 _ROUNDS = (_Round(0.5, 0.07), _Round(0.8, 0.35), _Round(1.0, 0.9), _Round(1.0, 0.9, True))
 
 
-class Brief(NamedTuple):
+@dataclass(frozen=True)
+class Brief:
     source: ColorSource
     count: int
     seed: int = 0

@@ -1,6 +1,7 @@
 """Adding colorways: the next one, many at once, or one for each of a crowd."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from bpy.types import Material, Object
@@ -142,7 +143,7 @@ def shuffle(colorways: Colorways, objects: Sequence[Object], brief: Brief) -> st
         colorways.switch(colorways.names.index(name))
         return name
     origin = generated.origins(colorways).get(colorways.data.current)
-    brief = brief._replace(crowd=bool(origin and origin.is_of_crowd))
+    brief = replace(brief, crowd=bool(origin and origin.is_of_crowd))
     shared, (proposal,) = _proposed(colorways, objects, brief, [name])
     with colorways.editing():
         for layer, values in _by_layer(shared, proposal).items():
@@ -164,7 +165,7 @@ def crowd(colorways: Colorways, things: Sequence[Sequence[Object]], brief: Brief
     spare = _spare(colorways, objects)
     room = limits.COLORWAYS - (len(colorways.entries) or 2) + len(spare)
     check_count(limits.COLORWAYS - room + 1)
-    brief = brief._replace(count=min(len(things), room), crowd=True)
+    brief = replace(brief, count=min(len(things), room), crowd=True)
     shared, proposals = _proposed(colorways, objects, brief, spare)
     with edit():
         colorways.remove_all(spare)
