@@ -20,6 +20,7 @@ from ...files.output import Outputs
 from ...files.recipes import free_id
 from ..bake.uv_layout import is_bake_map
 from ..data import images
+from ..data.changes import is_quiet
 from ..data.operators import run_operator
 from ..data.temporary import Temporary, object_mode
 from . import shader_edits
@@ -43,6 +44,8 @@ class Binding:
 def finish(stage: Usd.Stage, graph: Depsgraph, written: dict[str, Material]) -> None:
     if _second:
         _second[0].update({material: path for path, material in written.items()})
+        return
+    if is_quiet():  # It is Export Model, which writes the materials itself.
         return
     # A failed export may have left paths of its own.
     on_stage = {path: each for path, each in written.items() if stage.GetPrimAtPath(path)}

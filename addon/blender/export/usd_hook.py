@@ -1,9 +1,8 @@
 """File > Export > USD gets baked materials. Blender calls these hooks once the stage is filled."""
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import Future
-from contextlib import contextmanager
 from typing import TYPE_CHECKING, Protocol
 
 import bpy
@@ -15,18 +14,6 @@ if TYPE_CHECKING:
 _PATIENCE = 60  # Seconds. Blender may be waiting for the export to end, as it does when it quits.
 _written: dict[str, Material] = {}  # By their path on the stage that is being filled.
 _classes: list[type] = []
-_is_paused = False
-
-
-@contextmanager
-def paused() -> Iterator[None]:
-    """For Export Model, which writes the materials itself."""
-    global _is_paused
-    _is_paused = True
-    try:
-        yield
-    finally:
-        _is_paused = False
 
 
 class ExportContext(Protocol):
@@ -49,8 +36,7 @@ class _Hook:
 
         stage, graph, written = context.get_stage(), context.get_depsgraph(), dict(_written)
         _written.clear()
-        if not _is_paused:
-            on_main_thread(lambda: usd.finish(stage, graph, written))
+        on_main_thread(lambda: usd.finish(stage, graph, written))
         return True
 
 

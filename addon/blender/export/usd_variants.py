@@ -20,7 +20,7 @@ from ...files.shrinking import TextureUse
 from ..data import images
 from ..data.operators import run_operator
 from ..data.temporary import Temporary
-from . import instances, swapping, usd_hook
+from . import instances, swapping
 from .appearance import ExportMaterial, Wearing
 from .gltf_file import texture_folder
 from .image_nodes import files_of
@@ -101,21 +101,20 @@ class _StageWriter:
     def _exported(self) -> Usd.Stage:
         path = self.folder / "blender" / "model.usdc"
         path.parent.mkdir()
-        with usd_hook.paused():
-            run_operator(
-                bpy.ops.wm.usd_export,
-                f"{self.file.path}: cannot be exported",
-                filepath=str(path),
-                collection=self.file.collection.name,
-                root_prim_path="/" + identifiers([self.file.path.stem], "Model")[0],
-                evaluation_mode="VIEWPORT",
-                convert_orientation=True,  # To Y up, which AR viewers take for granted.
-                allow_unicode=False,
-                generate_preview_surface=False,
-                export_lights=False,
-                export_cameras=False,
-                convert_world_material=False,
-            )
+        run_operator(
+            bpy.ops.wm.usd_export,
+            f"{self.file.path}: cannot be exported",
+            filepath=str(path),
+            collection=self.file.collection.name,
+            root_prim_path="/" + identifiers([self.file.path.stem], "Model")[0],
+            evaluation_mode="VIEWPORT",
+            convert_orientation=True,  # To Y up, which AR viewers take for granted.
+            allow_unicode=False,
+            generate_preview_surface=False,
+            export_lights=False,
+            export_cameras=False,
+            convert_world_material=False,
+        )
         # A copy in memory, since Windows cannot remove a file that is open.
         layer = Sdf.Layer.CreateAnonymous()
         layer.TransferContent(Sdf.Layer.OpenAsAnonymous(str(path)))
