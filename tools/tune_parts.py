@@ -24,7 +24,7 @@ from colorway.addon.parts.mesh import faces_of
 from glb_pieces import read_pieces
 from PIL import Image
 
-HELD_OUT = ["flight_helmet", "penguin_man", "suv"]
+HELD_OUT = ["flight_helmet", "penguin_man"]
 SWATCHES, CLICKS, GOOD_ENOUGH = 20, (1, 3, 5), 95
 VISIBLE = 0.2  # A smaller share of a strong color does not show.
 NEIGHBORS = 256

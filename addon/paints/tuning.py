@@ -3,7 +3,8 @@
 To tune them again, run `python tools/tune_paints.py ASSETS --tune GROUP --write` for `shares`,
 `repaint` and `spots`, in that order. It searches within the range that ends each line, and leaves
 four families of textures out. Without `--tune`, it scores those apart. Then run the tests in
-tests/core/test_share_*.py and look at `--sheets`: a mean error does not see specks or fringes.
+tests/core/test_share_*.py and look at `--sheets`: a mean error does not see specks or fringes,
+and it prefers a click that takes a small blob to one that takes a whole area.
 """
 
 # ---- shares ----
@@ -47,7 +48,7 @@ SEED = 0.038  # How far their color may be off. 0.015 to 0.1
 SPREAD = 0.1  # The sum of edges that stops it. 0.01 to 0.4
 JOINED = 0.8  # What distances are multiplied by where it gets to. 0.25 to 1
 APART = 1.4  # And where it does not. 0.8 to 1.8
-GROWTH = 0.065  # The sum of edges that stops it from going on into wider shades. 0.01 to 0.4
+GROWTH = 0.05  # The sum of edges that stops it from going on into wider shades. 0.01 to 0.4
 GROWTH_GRAY = 0.012  # The same for a gray, 0.005 to 0.05
 GRAY_TINT = 0.02  # which is a pick with much less saturation than this. 0.01 to 0.05
 # A color that fills much of the texture, and is no pick's shade, is a paint of its own.
@@ -78,6 +79,7 @@ SPOT_EDGE = 0.02  # An edge that stops a click. 0.01 to 0.06
 SPOT_CALM = 0.1  # The square of an edge, in units of that, which is none at all. 0.02 to 0.4
 SPOT_ROUGH = 0.003  # An area with fewer edges than this is calm. 0.001 to 0.03
 SPOT_COLOR = 0.05  # A color this far from the clicked one makes edges count twice. 0.01 to 0.2
+# A click that only corrects a shade is a touch-up.
 TOUCH_MOST = 0.16  # In OKLab. A click that changes a color more is a part. 0.08 to 0.2
 TOUCH_SLOPE = 3.0  # Or more than this times its distance from the pick: noise grows so. 1 to 4
 TOUCH_LIGHTNESS = 0.2  # As MIX_LIGHTNESS. 0.08 to 1

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 from colorway.addon import parts
+from colorway.addon.color.colors import to_bytes
+from colorway.addon.paints.finding import find_paints
 from colorway.addon.parts import Clicks, Model, analyze
 from made_models import BLACK, RED, picture, sheet
 
@@ -34,6 +36,12 @@ def taken(body, clicks, points):
 def test_a_click_takes_every_panel_and_not_the_trim(body, middle):
     points = [*map(at, MIDDLES), at(200, 120), at(122)]
     assert taken(body, Clicks([at(middle)]), points) == [True] * 4 + [False] * 2
+
+
+def test_the_body_and_its_trim_are_two_swatches(body):
+    swatches = parts.found(body, find_paints(parts.paint_samples(body)))
+    light, dark = to_bytes([each.color for each in swatches if not each.clicks])[:, :3]
+    assert light.min() >= 110 and tuple(dark) == BLACK
 
 
 def test_a_click_outside_takes_one_panel_away_and_leaves_the_others(body):
