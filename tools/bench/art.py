@@ -1,5 +1,7 @@
 """Textures to time on."""
 
+from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -32,3 +34,18 @@ def texture(kind: str, side: int, photo: Path) -> Pixels:
     floats = convert(pixels, np.float32)
     floats[..., :3] += dice.random((side, side, 3), np.float32) / 1000
     return floats
+
+
+def textures(options: Namespace) -> Iterator[tuple[str, Pixels]]:
+    """Each kind in each size that was asked for, with its title."""
+    for side in options.sizes:
+        for kind in options.art:
+            yield f"{kind} {side}²", texture(kind, side, options.photo)
+
+
+def painted_mask(side: int) -> Pixels:
+    """White blobs on half of a black image, with edges as soft as a brush leaves them."""
+    x, y = np.ogrid[0 : 1 : side * 1j, 0 : 1 : side * 1j]
+    waves = np.sin(17 * x + 5 * y) + np.sin(7 * x - 19 * y) + np.sin(11 * x * y + 3 * x)
+    level = ((waves * 4 + 0.5).clip(0, 1) * 255).astype(np.uint8)
+    return np.dstack([level, level, level, np.full_like(level, 255)])

@@ -15,12 +15,13 @@ from colorway.addon.files.images import encode_image
 from colorway.addon.files.palettes import encode_palette
 from colorway.addon.paints.finding import main_colors
 
-from .art import texture
-from .measure import best, command_line, head, ms, row, run, textured_plane, versus
+from .art import texture, textures
+from .measure import best, command_line, head, ms, once, row, run, textured_plane, versus
 
 
 def _magick() -> str | None:
-    return shutil.which("magick") or shutil.which("convert")
+    """Other programs are called `convert` too, but none is called `mogrify`."""
+    return shutil.which("magick") or (shutil.which("mogrify") and shutil.which("convert"))
 
 
 def _peers(method: str, source: Path, table: Path, out: Path) -> dict[str, list[object]]:
@@ -45,10 +46,8 @@ def against_image_tools(options: Namespace, folder: Path) -> None:
     source, table, recipe, out = (
         folder / n for n in ("in.png", "table.png", "look.json", "out.png")
     )
-    for side, kind in (
-        (side, kind) for side in (2048, 4096) for kind in options.art if kind != "float"
-    ):
-        pixels = texture(kind, side, options.photo)
+    for title, pixels in textures(options):
+        pixels = convert(pixels, np.uint8)
         source.write_bytes(encode_image(pixels))
         palette = main_colors([pixels], 16)
         ramp = convert(ramp_rows([Ramp.even(palette[:4])], 256), np.uint8)
@@ -65,7 +64,7 @@ def against_image_tools(options: Namespace, folder: Path) -> None:
             ours = best(partial(command_line, "apply", source, "--recipe", recipe, "-o", out))
             listed = ", ".join(f"{name} {ms(seconds)}" for name, seconds in peers.items())
             row(
-                f"{kind} {side}²",
+                title,
                 method,
                 listed or "none installed",
                 versus(ours, min(peers.values())) if peers else ms(ours),
@@ -82,45 +81,34 @@ def _tints(folder: Path) -> list[str]:
 
 def many_sprites(options: Namespace, folder: Path) -> None:
     sheet = texture("photo", 1024, options.photo)
-    sprites = [folder / f"sprite{k}.png" for k in range(200)]
+    sprites = [folder / f"sprite{k}.png" for k in range(4 if options.tiny else 200)]
     for k, path in enumerate(sprites):
         path.write_bytes(encode_image(sheet[k // 16 * 64 :, k % 16 * 64 :][:64, :64].copy()))
     colors = _tints(folder)
 
-    def per_file() -> None:
-        for path, color in ((path, color) for path in sprites for color in colors):
-            run(
-                _magick(),
-                path,
-                "(",
-                "+clone",
-                "-fill",
-                color,
-                "-colorize",
-                "100",
-                ")",
-                "-compose",
-                "multiply",
-                "-composite",
-                folder / "out.png",
-            )
+    def mogrify() -> None:
+        """One call for each tint, which multiplies the channels of all the sprites."""
+        for color in colors:
+            red, green, blue = (each / 255 for each in bytes.fromhex(color[1:]))
+            matrix = f"{red} 0 0 0 {green} 0 0 0 {blue}"
+            run("mogrify", "-path", folder / "out", "-color-matrix", matrix, *sprites)
 
     ours = best(
         partial(
             command_line, "apply", *sprites, "--recipe", folder / "look.json", "-o", folder / "out"
         )
     )
-    head("Work", "ImageMagick, called for each", "colorway apply")
-    theirs = best(per_file, runs=1) if _magick() else None
+    head("Work", "ImageMagick's mogrify", "colorway apply")
+    theirs = best(mogrify) if shutil.which("mogrify") else None
     row(
-        "200 sprites of 64², 8 tints",
+        f"{len(sprites)} sprites of 64², 8 tints",
         *((ms(theirs), versus(ours, theirs)) if theirs else ("not installed", ms(ours))),
     )
 
 
 def model_commands(options: Namespace, folder: Path) -> None:
     """These start Blender, which is most of their time."""
-    head("Texture, 8 colorways", "bake to a folder", "bake to a .glb", "attach", "export")
+    head("Texture, 8 colorways", "bake to a folder", "bake to a .glb", "attach", "export", "find")
     _tints(folder)
     model = folder / "model.blend"
     for side in options.sizes:
@@ -132,8 +120,7 @@ def model_commands(options: Namespace, folder: Path) -> None:
             ("attach", "-o", folder / "out.blend"),
             ("export", "-o", folder / "out", "--engine", "godot"),
         ]
-        times = (
-            best(partial(command_line, *job, model, "--recipe", folder / "look.json"))
-            for job in jobs
-        )
+        jobs = [(*job, "--recipe", folder / "look.json") for job in jobs]
+        jobs.append(("find", "-o", folder / "found.json"))
+        times = (once(partial(command_line, job[0], model, *job[1:])) for job in jobs)
         row(f"photo {side}²", *map(ms, times))

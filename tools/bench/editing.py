@@ -47,8 +47,9 @@ def _in_handlers(edit: Callable[[int], object]) -> float:
 
 
 def edits_and_idle(options: Namespace, folder: Path) -> None:
-    head("Edit, on a 4096² texture", "The add-on's Python")
-    material = textured_plane(texture("photo", 4096, options.photo))
+    side = max(options.sizes)
+    head(f"Edit, on a {side}² texture", "The add-on's Python")
+    material = textured_plane(texture("photo", side, options.photo))
     (paints,) = editing.add_method([material], METHODS["regions"])
     (gradient,) = editing.add_method([material], METHODS["gradient"])
     (palette,) = editing.add_method([material], METHODS["palettize"])
@@ -77,17 +78,19 @@ def edits_and_idle(options: Namespace, folder: Path) -> None:
 
 
 _ENABLE = """
-import bpy, time
+import bpy, os, time
 start = time.perf_counter()
 import colorway
 colorway.register()
-print("took", time.perf_counter() - start)
+print("took", time.perf_counter() - start, flush=True)
+os._exit(0)
 """
 
 
 def enabling(options: Namespace, folder: Path) -> None:
     head("Enabling the add-on in a new Blender", "Time")
+    runs = 1 if options.tiny else 4
     outputs = (
-        subprocess.check_output([sys.executable, "-c", _ENABLE], text=True) for _ in range(5)
+        subprocess.check_output([sys.executable, "-c", _ENABLE], text=True) for _ in range(runs)
     )
-    row("Best of five", ms(min(float(text.split("took")[1].split()[0]) for text in outputs)))
+    row(f"Best of {runs}", ms(min(float(text.split("took")[1].split()[0]) for text in outputs)))

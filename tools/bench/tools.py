@@ -1,4 +1,4 @@
-"""Find Colors, the encoders and the exports, each against one Cycles bake of the same texture."""
+"""Find Colors, the encoders and the exports, each against a Cycles bake of a plain ramp."""
 
 from argparse import Namespace
 from collections.abc import Callable
@@ -9,17 +9,9 @@ from colorway.addon.blender.edit import editing
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.methods.registry import METHODS
 
-from .art import texture
-from .measure import (
-    best,
-    cycles_time,
-    extra_memory,
-    head,
-    ms,
-    row,
-    textured_plane,
-    versus,
-)
+from .art import textures
+from .measure import extra_memory, head, ms, once, row, textured_plane, versus
+from .peers import ramp_bake
 
 
 def _buttons(folder: Path) -> dict[str, Callable[[], object]]:
@@ -30,21 +22,23 @@ def _buttons(folder: Path) -> dict[str, Callable[[], object]]:
         "To Grayscale": buttons.to_grayscale,
         "Split by Mask": lambda: buttons.split_by_mask(mask="texture"),
         "Pack Channels": lambda: buttons.pack_channels(red="texture", green="texture"),
-        "Export Model": lambda: buttons.export_model(filepath=str(folder / "model.glb")),
+        "Paints to Hue Zones": lambda: buttons.convert_regions(form="zones"),
+        "Export Model": lambda: buttons.export_model(filepath=str(folder / "a.glb"), replace=True),
         "Export Game Shader": lambda: buttons.export_shader(directory=str(folder), replace=True),
     }
 
 
 def every_tool(options: Namespace, folder: Path) -> None:
     head("Texture", "Cycles", *_buttons(folder), "Find Colors' memory")
-    for side, kind in ((side, kind) for side in options.sizes for kind in options.art):
-        material = textured_plane(texture(kind, side, options.photo))
-        editing.add_method([material], METHODS["gradient"])
-        cycles, cells = cycles_time(material), []
+    for title, pixels in textures(options):
+        cycles, cells = ramp_bake(pixels, folder).baking, []
+        editing.add_method([material := textured_plane(pixels)], METHODS["gradient"])
         memory = extra_memory(bpy.ops.colorway.find_colors)
         editing.remove_layer(material, Stack(material).layers[-1])
-        for press in _buttons(folder).values():
-            cells.append(versus(best(press, runs=1), cycles))
+        for name, press in _buttons(folder).items():
+            if name.startswith("Paints"):
+                once(bpy.ops.colorway.find_colors)
+            cells.append(versus(once(press), cycles))
             bpy.context.object.active_material = material
             editing.remove_layers(Stack(material), Stack(material).layers[1:])
-        row(f"{kind} {side}²", ms(cycles), *cells, f"{memory:,} MB")
+        row(title, ms(cycles), *cells, f"{memory:,} MB")
