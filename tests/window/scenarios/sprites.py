@@ -21,6 +21,7 @@ def cycling(ui):
         space.zoom_percentage = 200
         bpy.ops.colorway.recolor_image()
         bpy.ops.colorway.index_image()
+        bpy.ops.ed.undo_push()
     yield 0.3
     assert (space.image.name, round(space.zoom_percentage)) == ("lake_indexed", 200)
 
@@ -46,3 +47,13 @@ def cycling(ui):
     frames = np.array(Image.open(ui.folder / "out.png")).reshape(3, 6, 3)
     assert np.array_equal(frames[:, 0], WATER) and (frames[:, 1::2] == SHORE).all()
     assert round(space.zoom_percentage) == 200
+
+    yield from ui.hover((area.x + 300, area.y + 200))
+    for is_redo in (False, True):
+        yield from ui.press("Z", ctrl=True, shift=is_redo)
+        yield 0.3
+        with ui.inside(EDITOR):
+            bpy.ops.colorway.save_image(filepath=str(ui.folder / "out.png"), replace=True)
+            layer = ui.module("addon.ui.context").need_layer(bpy.context)[1]
+        assert np.array_equal(Image.open(ui.folder / "out.png"), art)
+        assert layer.read().values["cycle"] == ((0, 2) if is_redo else None)
