@@ -84,14 +84,14 @@ def _places(analysis: Analysis, inside: Flags, around: Flags, seen: Floats) -> l
     low, high = samples.positions[around].min(axis=0), samples.positions[around].max(axis=0)
     spots = (2 * samples.positions[inside] - low - high) / (high - low + samples.cell)
     center = np.average(spots, axis=0, weights=seen[inside])
-    out = np.average(abs(spots), axis=0, weights=seen[inside])
+    between = np.average(abs(spots[:, 0]) < _OFF_CENTER, weights=seen[inside])
     sides = _IMAGE_SIDES if is_image else _MODEL_SIDES
     words = {
         axis: sides[axis][int(center[axis] > 0)]
         for axis in np.argsort(-abs(center), kind="stable").tolist()
         if abs(center[axis]) > _OFF_CENTER and axis < len(sides)
     }
-    if 0 not in words and out[0] > 2 * _OFF_CENTER:
+    if 0 not in words and between < _SMALL:
         words[0] = "Sides"
     two = " ".join(words[axis] for axis in sorted(list(words)[:2], reverse=True))
     one, *others = list(words.values()) or ["Middle"]

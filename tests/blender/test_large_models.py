@@ -53,6 +53,7 @@ def test_paints_keep_their_map_when_a_part_before_them_goes(monkeypatch):
     stack, found = Stack(obj.active_material), layer(obj).swatches
     assert found[1].is_part and not all(k.is_part for k in found[2:])
     monkeypatch.setattr(share_images, "_paint_map", lambda *_: pytest.fail("Made again"))
+    share_images._paint_maps.clear()  # As after many other materials.
     parts.remove_swatch(stack, found[1].id)
     for swatch in (k for k in layer(obj).swatches if not k.is_part):
         recolor(obj, swatch.id, BLUE if to_hex(swatch.pick) == GREEN else YELLOW)

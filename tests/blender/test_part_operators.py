@@ -8,7 +8,7 @@ from colorway.addon.color.colors import BLACK, to_bytes
 from colorway.addon.color.pixels import convert
 from colorway.addon.parts import Clicks
 from colorway.addon.stack.swatches import Swatch
-from colorway.addon.ui import swatch_fields
+from colorway.addon.ui import part_folding, swatch_fields
 from colorway.addon.ui.swatch_list import in_list_order
 from tiled_parts import (
     BLUE,
@@ -120,3 +120,18 @@ def test_of_a_listed_pair_the_clicked_one_stays(layer, colors):
     click(other, mode="remove")
     paint(layer, selected(layer), BLUE)
     assert renders(*colors, GRAY)
+
+
+def test_folding_hides_one_paint_s_parts_or_all_and_changes_no_swatch(layer):
+    click_door()
+    before, red = swatches(layer), red_paint(layer).id
+    paints = {swatch.id for swatch in before if not swatch.is_part}
+    for is_all, expected in (
+        (False, {red}),
+        (False, set()),
+        (True, paints),
+        (False, paints - {red}),
+    ):
+        ops.fold_parts(paint=red, all=is_all)
+        assert part_folding.folded_paints(layer) == expected
+    assert swatches(layer) == before

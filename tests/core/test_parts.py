@@ -286,3 +286,14 @@ def test_an_empty_piece_is_passed_over():
 
 def test_an_image_of_one_pixel_has_one_part():
     assert page_of(picture(1, 1, RED), Clicks([(0, 0)])).tolist() == [[[1, 255]]]
+
+
+def test_parts_without_a_telling_name_are_named_by_color_and_place():
+    places = {"Black Top": (0, 0, 3), "Black Front": (0, -3, 0), "Black Bottom": (0, 0, -3)}
+    centers = [*places.values(), (0, 3, 0)]
+    shared = {"uv": (0.5, 0.5), "texture": picture(4, 4, BLACK), "object_name": "Cube.001"}
+    analysis = analyze(Model([box(np.array(k), (1, 1, 1), **shared) for k in centers]))
+    color = parts.typical_color(analysis, analysis.samples.pieces == 0)
+    names = [parts.name_of(analysis, analysis.samples.pieces == k, color) for k in range(3)]
+    assert names == list(places)
+    assert parts.name_of(analysis, analysis.samples.pieces == 0, color, names) == "Black Top 2"

@@ -80,7 +80,10 @@ def paint_image(coating: Coating, layer: Layer, above: Sequence[Layer]) -> Image
     positions = [k for k, swatch in enumerate(swatches) if not swatch.is_part] or [0]
     alone = layer.without_derived().changed({"swaps": [swatches[k].plain for k in positions]})
     key = paint_stamp(coating, alone, methods)
-    found = _paint_maps.get(key, partial(_paint_map, coating, alone, above))
+    if earlier := next((k for k in owned.images(owned.SHARES) if k.get(_PAINTS) == key), None):
+        found = _map_in(earlier)
+    else:
+        found = _paint_maps.get(key, partial(_paint_map, coating, alone, above))
     image = _new("Paints", stamp, found.numbered(positions))
     image[_ON_SOURCE], image[_PAINTS], image[_POSITIONS] = found.is_on_source, key, positions
     return image
@@ -94,15 +97,18 @@ def _paint_map(coating: Coating, layer: Layer, above: Sequence[Layer]) -> _Paint
     return _PaintMap(found["shares"].pixels(), list(range(count)), bool(found.get("original")))
 
 
+def _map_in(paints: Image) -> _PaintMap:
+    def read() -> _PaintMap:
+        positions = list(paints[_POSITIONS])
+        return _PaintMap(images.read_pixels(paints), positions, bool(paints[_ON_SOURCE]))
+
+    return _paint_maps.get(paints[_PAINTS], read)
+
+
 def _texels_of(paints: Image) -> Bytes:
     if _PAINTS not in paints:  # From an earlier version.
         return images.read_pixels(paints)
-    positions = list(paints[_POSITIONS])
-
-    def read() -> _PaintMap:
-        return _PaintMap(images.read_pixels(paints), positions, bool(paints[_ON_SOURCE]))
-
-    return _paint_maps.get(paints[_PAINTS], read).numbered(positions)
+    return _map_in(paints).numbered(list(paints[_POSITIONS]))
 
 
 def original_image(coating: Coating, paints: Image) -> Image | None:
