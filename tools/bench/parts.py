@@ -16,13 +16,13 @@ from bpy.types import Object
 from colorway.addon.blender.data import images
 from colorway.addon.blender.data.operators import quiet
 from colorway.addon.blender.edit import eyedropper, parts
-from colorway.addon.blender.edit.material_setup import set_up
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.errors import ColorwayError
 from mathutils import Vector
 
 from .art import SHOE, texture
-from .measure import best, cycles_time, extra_memory, head, ms, row, versus
+from .measure import best, empty_file, extra_memory, head, ms, once, row, versus
+from .peers import ramp_bake
 
 _TRIANGLES = {2048: 40_000, 8192: 1_000_000}  # By the texture's side.
 _CLICKS = 18
@@ -30,7 +30,7 @@ _CLICKS = 18
 
 def shoe(side: int, triangles: int) -> Object:
     """In an empty file, with its texture scaled and its faces cut to these sizes."""
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    empty_file()
     with quiet():
         bpy.ops.import_scene.gltf(filepath=str(SHOE.with_name("MaterialsVariantsShoe.gltf")))
     (obj,) = (each for each in bpy.context.scene.objects if each.type == "MESH")
@@ -64,7 +64,7 @@ def places_on(obj: Object) -> Iterator[tuple[Stack, eyedropper.Hit]]:
             continue
 
 
-def _pointing(obj: Object) -> list[str]:
+def _pointing(obj: Object, count: int) -> list[str]:
     """The median and the worst of hovers, and of clicks that change the swatches."""
     hovers, clicks = [], []
     for mode, (stack, place) in zip(cycle(("select", "add", "remove")), places_on(obj)):
@@ -76,35 +76,21 @@ def _pointing(obj: Object) -> list[str]:
             continue
         took += best(bpy.context.view_layer.update, runs=1)
         clicks += [took] * (stack.layers[0].swatches != before)
-        if len(clicks) == _CLICKS:
+        if len(clicks) == count:
             break
     return [f"{ms(statistics.median(each))} ({ms(max(each))})" for each in (hovers, clicks)]
 
 
-def _finding(obj: Object) -> list[str]:
-    cycles, times = cycles_time(obj.active_material), []
-    memory = extra_memory(lambda: times.append(best(bpy.ops.colorway.find_colors, runs=1)))
-    return [ms(cycles), versus(times[0], cycles), f"{memory:,} MB"]
-
-
-def _many_materials(count: int, options: Namespace) -> float:
-    """Find Colors on planes that have a texture each."""
-    bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-    pixels = texture("photo", 256, options.photo)
-    for k in range(count):
-        bpy.ops.mesh.primitive_plane_add(location=(3 * k, 0, 0))
-        set_up(bpy.context.object, images.new_image("texture", np.roll(pixels, k, axis=0)))
-    bpy.ops.object.select_all(action="SELECT")
-    return best(bpy.ops.colorway.find_colors, runs=1)
+def _finding(cycles: float) -> list[str]:
+    taken: list[float] = []
+    memory = extra_memory(lambda: taken.append(once(bpy.ops.colorway.find_colors)))
+    return [ms(cycles), versus(taken[0], cycles), f"{memory:,} MB"]
 
 
 def finding_and_clicking(options: Namespace, folder: Path) -> None:
     head("Model", "Cycles", "Find Colors", "Its memory", "Hover (worst)", "Click (worst)")
     for side in options.sizes:
+        cycles = ramp_bake(texture("photo", side, options.photo), folder).baking
         obj = shoe(side, _TRIANGLES.get(side, 0))
-        row(f"{len(obj.data.polygons):,} triangles, {side}²", *_finding(obj), *_pointing(obj))
-    print()
-    head("Materials", "Find Colors", "For each")
-    for count in (10, 40):
-        took = _many_materials(count, options)
-        row(count, ms(took), ms(took / count))
+        cells = *_finding(cycles), *_pointing(obj, 2 if options.tiny else _CLICKS)
+        row(f"{len(obj.data.polygons):,} triangles, {side}²", *cells)
