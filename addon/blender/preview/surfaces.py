@@ -13,7 +13,7 @@ from ...errors import ColorwayError
 from ...stack.method import Layer
 from ..data import images, owned, working_space
 from ..data.links import origin
-from ..data.saved import material_data
+from ..data.saved import live_of, material_data
 from ..data.uv_faces import Mapping
 from ..material.colorways import Colorways, stacks_of
 from ..material.dependence import dependence_of
@@ -119,7 +119,7 @@ def mark_of(layer: LayerNode) -> tuple[int, str]:
 
 
 def read(material: Material, every_colorway: bool = False) -> Surface | None:
-    if not material_data(material).live and not has_layers(material):
+    if live_of(material) == material and not has_layers(material):
         return None
     return _surface(Reading.of(material), every_colorway)
 
