@@ -22,6 +22,7 @@ from .reading import read_small
 from .values import ValueReader, write_values
 
 FORMAT = 2
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _PER_OBJECT: dict[str, PerObject] = {"active": "off", "assigned": "assigned", "random": "random"}
 
 
@@ -107,20 +108,24 @@ def _layer(data: object, reader: ValueReader) -> Layer:
         raise ColorwayError(f"'method' is missing; choose from {', '.join(METHODS)}")
     method = METHODS[known(names[0], METHODS, "method")]
     lockable = ("locked",) if "swaps" in method.params else ()
-    found = fields(data, ("id", "method", "materials", *lockable, *_keys(method)), "a layer")
+    keys = ("id", "name", "method", "materials", *lockable, *_keys(method))
+    found = fields(data, keys, "a layer")
     locked = items(found.pop("locked", []), "locked colors", 0, limits.SWAPS)
     del found["method"]
     id, patterns = found.pop("id", ""), found.pop("materials", ["*"])
     patterns = [patterns] if isinstance(patterns, str) else items(patterns, "materials", 1, 4096)
     if not all(isinstance(text, str) for text in (id, *patterns)):
         raise ColorwayError("'id' and 'materials' must be text in quotes")
+    name = found.pop("name", "")
+    if not isinstance(name, str) or _NOT_TEXT.search(name):
+        raise ColorwayError("'name' must be text in quotes")
     for param in method.params.values():
         if param.required and param.name not in found:
             raise ColorwayError(f"{method.id} needs '{param.name}'")
     layer = method.layer(reader.values(method, found), id)
     method.check(layer.values)
     layer = _with_locks(layer, locked) if locked else layer
-    return replace(layer, materials=tuple(patterns))
+    return replace(layer, materials=tuple(patterns), name=name.strip())
 
 
 def _keys(method: Method) -> list[str]:
@@ -162,7 +167,7 @@ def _colorways(data: object, layers: dict[str, Layer], reader: ValueReader) -> d
     found: dict[str, Overrides] = {}
     for name, overrides in data.items():
         with inside(f"colorway {describe(name)}"):
-            if not name.strip() or re.search("[\0\ud800-\udfff]", name):
+            if not name.strip() or _NOT_TEXT.search(name):
                 raise ColorwayError("its name is empty or not valid text")
             if not isinstance(overrides, dict):
                 raise ColorwayError(f"expected an object of layer ids, not {describe(overrides)}")
@@ -213,7 +218,8 @@ def recipe_document(recipe: Recipe, picture: Callable[[Picture], str]) -> dict[s
         written, plain = (write_values(method, v.values, picture) for v in (layer, method.layer()))
         scope = {} if layer.materials == ("*",) else {"materials": list(layer.materials)}
         own = {k: v for k, v in written.items() if v != plain[k] or method.params[k].required}
-        layers.append({"id": layer.id, "method": method.id, **scope, **own})
+        named = {"name": layer.name} if layer.name else {}
+        layers.append({"id": layer.id, **named, "method": method.id, **scope, **own})
         for name, overrides in recipe.colorways.items():
             theirs = write_values(
                 method, layer.changed(overrides.get(layer.id, {})).values, picture

@@ -132,6 +132,7 @@ class Layer:
     values: Values = field(hash=False)  # Every parameter of the method.
     id: str = ""
     materials: tuple[str, ...] = ("*",)
+    name: str = field(default="", compare=False)  # The user's own, in a recipe.
 
     def changed(self, values: Values) -> "Layer":
         """Swatches may be given as pairs of colors."""

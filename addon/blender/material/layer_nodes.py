@@ -48,7 +48,7 @@ class LayerNode:
         layer_sockets.add_all(tree, method)
         node = new_node(parent, ShaderNodeGroup)
         set_group(node, tree)
-        node.name = node.label = method.label
+        node.name, node.label = method.label, layer.name or method.label
         node.width, node.show_options = 180, False
         made = cls(node)
         made.write(layer.values)
@@ -83,6 +83,11 @@ class LayerNode:
     @property
     def label(self) -> str:
         return str(self.node.label or self.node.name)
+
+    @property
+    def given_name(self) -> str:
+        """Empty while the layer is called after its method."""
+        return "" if self.node.label == self.method.label else str(self.node.label)
 
     def socket_number(self, key: str) -> int | None:
         """By the name that the formula reads."""
