@@ -15,7 +15,7 @@ from . import images, owned
 from .animation import curves_in
 from .fingerprints import plain, settings_of, value_of
 from .links import image_of
-from .saved import material_data
+from .saved import live_of
 
 
 def seal(block: Material | Image) -> None:
@@ -39,8 +39,9 @@ def is_untouched(block: ID) -> bool:
 
 def baked_images(material: Material) -> list[Image]:
     """Those that a bake made for it, and not those that its live material had already."""
-    live = material_data(material).live
-    return [k for k in _images(material) - _images(live) if owned.kind(k) == owned.BAKED]
+    live = live_of(material)
+    known = _images(live if live != material else None)
+    return [k for k in _images(material) - known if owned.kind(k) == owned.BAKED]
 
 
 def _images(material: Material | None) -> set[Image]:
