@@ -38,7 +38,8 @@ class KeptMaterials:
     def load(self, path: Path) -> list[Object]:
         keeps = self._can_keep and path.suffix.lower() != ".blend" and not self._is_full()
         if keeps:  # Their names are the next model's to use.
-            for number, block in enumerate([*self._images.values(), *self._materials.values()]):
+            blocks: list[Image | Material] = [*self._images.values(), *self._materials.values()]
+            for number, block in enumerate(blocks):
                 self._names.setdefault(block, block.name)
                 block.name = f"Colorway Kept {number}"
         else:

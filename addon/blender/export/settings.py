@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-import bpy
-
 from ...choices import (
     DESTINATIONS,
     EXPORT_SUFFIXES,
@@ -21,6 +19,7 @@ from ...files.images import FORMATS
 from ...files.json_data import known
 from ...files.shrinking import TextureLimits
 from .swapping import PORTABLE_FORMATS
+from .usd_hook import has_usd
 
 _SMALL_FORMATS = ("webp", "jpeg", "png")
 
@@ -84,7 +83,7 @@ class ExportSettings:
             raise ColorwayError(f"{path}: the name must end in one of {', '.join(EXPORT_SUFFIXES)}")
         if suffix and suffix not in place.suffixes:
             raise ColorwayError(f"{path}: for {place.label}, write {listed(place.suffixes)}")
-        if suffix in USD_SUFFIXES and not bpy.app.build_options.usd:
+        if suffix in USD_SUFFIXES and not has_usd():
             raise ColorwayError(f"{path}: this build of Blender cannot write USD")
         if self.quality is not None and not 1 <= self.quality <= 100:
             raise ColorwayError(f"The quality must be from 1 to 100, not {self.quality}")

@@ -35,8 +35,8 @@ def signal_at(end: End) -> Signal:
     if signal := _through(found):
         return signal
     nearest = next(iter(dependence_of([end]).images), None)
-    stated = np.ravel(getattr(end.socket, "default_value", 0.0))[:3]
-    return Signal(_ZERO if nearest else _ONE * stated, nearest, is_exact=False)
+    own = np.ravel(getattr(end.socket, "default_value", 0.0))[:3]
+    return Signal(_ZERO if nearest else _ONE * own, nearest, is_exact=False)
 
 
 def _through(output: End) -> Signal | None:

@@ -63,8 +63,13 @@ def on_main_thread(work: Callable[[], None]) -> None:
         result.result()
 
 
+def has_usd() -> bool:
+    """Some builds of Blender lack it."""
+    return bool(getattr(bpy.app.build_options, "usd"))  # noqa: B009
+
+
 def register() -> None:
-    if hasattr(bpy.types, "USDHook"):  # Some builds have no USD.
+    if has_usd():
         # As a Python module, Blender aborts if it has a hook and cannot import its own `pxr`.
         bpy.utils.expose_bundled_modules()
         _classes.append(type("COLORWAY_USD_bakes", (_Hook, bpy.types.USDHook), {}))

@@ -83,7 +83,9 @@ class _StageWriter:
                 instances.turn_off_modifiers(temporary, obj)
             self.stage = self._exported()
             worn = self._worn(made)
-            others = {k: bpy.data.materials[k.base.name] for k in worn.values() if k not in made}
+            others = {
+                k: k.base for k in set(worn.values()) - made.keys() if isinstance(k.base, Material)
+            }
             self._read(temporary, made | others)
         wearings = {each.in_colorway(file.colorway): each for each in file.appearance.wearings}
         for name in file.variants:
