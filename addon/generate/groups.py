@@ -128,7 +128,7 @@ def _parts_apart(all: AllSwatches, rules: list[Rule], chance: float, dice: Gener
         if rules[row].kind in PERSONAL or not _goes_with_paint(all, rules, row):
             continue
         paint = all.paints[row]
-        family = np.flatnonzero(all.paints == paint)
+        family = [k for k, its in enumerate(all.paints) if its == paint]
         # What the parts leave of a paint may be only their edges, which must not stand out.
         largest = max(all.areas[k] for k in family if _goes_with_paint(all, rules, k))
         if all.areas[row] == largest > 2 * all.areas[paint]:

@@ -39,7 +39,7 @@ def keyed_looks(image: Pixels, textures: Textures) -> KeyedLooks:
         [as_words(convert(thinned(each, _MOST_TEXELS), np.uint8)) for each in textures]
     )
     colors, counts = np.unique(texels[texels >> 24 > 0] & _RGB, return_counts=True)
-    shares = dict(zip(colors.tolist(), (counts / max(counts.sum(), 1)).tolist(), strict=True))
+    shares = dict(zip(colors.tolist(), (counts / (int(counts.sum()) or 1)).tolist(), strict=True))
 
     def shares_of(row: Pixels) -> Array:
         words = as_words(np.ascontiguousarray(row)).tolist()

@@ -96,8 +96,8 @@ def shortfall(made: int, wanted: int) -> str:
 
 def _free(rules: list[Rule]) -> Array:
     """Whether each swatch can change."""
-    is_free = np.array([rule.kind not in (FIXED, SAME) for rule in rules])
-    is_free |= [rule.kind == SAME and is_free[rule.same_as] for rule in rules]
+    leaders = (rules[rule.same_as] if rule.kind == SAME else rule for rule in rules)
+    is_free = np.array([rule.kind not in (FIXED, SAME) for rule in leaders])
     if not is_free.any():
         raise ColorwayError("There is no color to vary: all swatches are locked or fixed")
     return is_free

@@ -91,9 +91,8 @@ class _Offers:
         self.is_crowd = any(rule.is_guess and rule.colors for rule in rules)
         self.count, self.lab = len(schemes.colors), lab_of(schemes.colors)
         self.old, self.shown = all.old[grouping.leaders], lab_of(all.shown)[grouping.leaders]
-        is_free = np.array([rule.kind == FREE for rule in self.rules])
-        self.ranked = np.argsort(-grouping.areas, kind="stable")
-        self.ranked = self.ranked[is_free[self.ranked]].tolist()
+        largest_first: list[int] = np.argsort(-grouping.areas, kind="stable").tolist()
+        self.ranked = [group for group in largest_first if self.rules[group].kind == FREE]
         self.busy = np.clip(
             (all.grains[grouping.leaders] / (self.old[:, 0] + 0.1) - 0.07) * 12, 0, 2
         )

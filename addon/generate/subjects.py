@@ -83,7 +83,7 @@ class AllSwatches:
             rows: dict[int | None, int] = {k.id: n for n, k in enumerate(subject.swatches, start)}
             self._rows += [rows] * (end - start)
         self._followed = [as_followed(k, each.swatches) for each in subjects for k in each.swatches]
-        self.paints = np.array([self.row(n, k.paint) for n, k in enumerate(self.swatches)])
+        self.paints = [self.row(n, k.paint) for n, k in enumerate(self.swatches)]
         self.old = lab_of([swatch.pick for swatch in self.swatches])
 
     def row(self, beside: int, id: int | None) -> int:
