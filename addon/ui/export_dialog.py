@@ -8,6 +8,7 @@ from bpy import props
 from bpy.types import Context, Event, Object, UILayout
 
 from ..blender.data.hierarchy import root_of
+from ..blender.export.usd_hook import has_usd
 from ..blender.material.stack import has_layers
 from ..choices import DESTINATIONS, EXPORT_SUFFIXES, SMALL_QUALITY, SMALL_SIZE, USD_SUFFIXES
 from ..errors import ColorwayError
@@ -205,7 +206,7 @@ class ExportModel(InSteps, Exporting, SaveFile):
         layout.separator()
         layout.use_property_split, layout.use_property_decorate = True, False
         layout.prop(self, "kind")
-        if f".{self.kind}" in USD_SUFFIXES and not bpy.app.build_options.usd:
+        if f".{self.kind}" in USD_SUFFIXES and not has_usd():
             paragraph(layout, context, "This build of Blender cannot write USD", "ERROR")
         layout.prop(self, "format")
         layout.prop(self, "size", text="Max Size" if place.is_small else "Size")
