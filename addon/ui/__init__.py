@@ -31,11 +31,15 @@ _MODULES = (
     "file_drops",
     "node_menu",
     "gallery",
+    "layer_list",
+    "help",
     "panels",
+    "export_panel",
+    "preview",
+    "preview_confusions",
     "colorway_list",
     "library_panel",
     "choices_panel",
-    "preview",
     "shown_image",
 )
 # These have more to register. Hatching is drawn over the preview, and so comes after it.
@@ -44,6 +48,8 @@ _WITH_HOOKS = (
     "preview",
     "part_tool",
     "swatch_fields",
+    "swatch_list",
+    "baked_colorway",
     "library_panel",
     "choices_panel",
     "shown_image",
@@ -70,7 +76,7 @@ def register() -> None:
     getattr(bpy.types, _ADD_MENU).append(modules["node_menu"].draw_entry)
     handlers.register()
     for name in _WITH_HOOKS:
-        modules[name].register()
+        import_module(f".{name}", __package__).register()
     _commands.append(bpy.utils.register_cli_command("colorway", _run_command))
     atexit.register(unregister)  # As a Python module, Blender 4.5 hangs at exit otherwise.
 

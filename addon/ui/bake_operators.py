@@ -15,7 +15,7 @@ from ..choices import DEFAULT_PATTERN
 from ..errors import ColorwayError
 from ..files.images import FORMATS
 from . import context as where
-from .base import Action, PropertyGroup, Status, counted, registered
+from .base import Action, PropertyGroup, Status, counted, field, hidden, registered
 from .in_steps import InSteps
 from .replacing import Replacing, ask_to_replace, check_not_in_the_way
 
@@ -129,7 +129,7 @@ class Baking(InSteps, Replacing):
 
 @registered
 class BakeShown(Baking):
-    """Make the recolored textures, and put plain materials that use them on the selected objects"""
+    """Make the active colorway's textures, and put them on the model in plain materials"""
 
     bl_idname, bl_label = "colorway.bake", "Bake"
 
@@ -155,7 +155,7 @@ class BakeShown(Baking):
 
 @registered
 class BakeAll(Baking):
-    """Make the textures of every colorway. The model keeps its live materials"""
+    """Make the textures of every colorway, where Output says. The model stays as it is"""
 
     bl_idname, bl_label = "colorway.bake_all", "Bake All"
 
@@ -176,6 +176,7 @@ class BackToLive(Action):
     """Put the live stack back on the selected objects, to edit it"""
 
     bl_idname, bl_label = "colorway.back_to_live", "Back to Live Stack"
+    colorway: str = field(hidden(props.StringProperty))  # The one to show then, if not the active.
 
     @staticmethod
     def needs(context: Context) -> list[Object]:
@@ -188,5 +189,10 @@ class BackToLive(Action):
         from ..blender.bake.uv_layout import remove_unread_maps
 
         objects = self.needs(context)
+        if self.colorway:
+            colorways = where.need_colorways(context)
+            if self.colorway not in colorways.names:
+                raise ColorwayError(f"There is no colorway '{self.colorway}'")
+            colorways.switch(colorways.names.index(self.colorway))
         back_to_live(objects)
         remove_unread_maps(objects)

@@ -173,6 +173,13 @@ def button(
         setattr(made, name, value)
 
 
+def large_button(layout: UILayout, operator: str, icon: str) -> None:
+    """For the next step of the main job."""
+    row = layout.row()
+    row.scale_y = 1.4
+    button(row, operator, icon=icon)
+
+
 def passed(context: Context, name: str) -> Any:
     """What the row that opened a menu has put in the context: a swatch or a parameter's name."""
     return getattr(context, f"colorway_{name}")

@@ -19,6 +19,8 @@ from ..generate.subjects import AllSwatches, Subject
 from ..stack.shown_colors import shown_colors
 from ..stack.swatch_choice import AUTO, FREE, NEUTRAL, OWN, SAME, SwatchChoice
 from ..stack.swatches import Swatches
+from ..stack.uniting import in_list_order
+from . import context as where
 from .base import (
     Action,
     Menu,
@@ -31,11 +33,11 @@ from .base import (
     redraw,
     registered,
 )
-from .colorway_list import ColorwaysPanel, is_crowd
+from .colorway_list import is_crowd
 from .library_operators import PastesCodes
-from .panels import has
-from .swatch_list import in_list_order, name_of
+from .panels import is_editing
 from .swatch_operators import need_stacked_swatches, need_swatches
+from .swatch_settings import name_of
 
 _CHOICES = [
     (AUTO, "Guess", "Go by the swatch's name, color and place"),
@@ -150,12 +152,13 @@ class COLORWAY_MT_same_as(Menu):
 
 @in_all_editors
 class ChoicesPanel:
-    bl_label, bl_options, parent = "Choices", {"DEFAULT_CLOSED"}, ColorwaysPanel
+    bl_label, bl_options, bl_order = "Choices for Generate", {"DEFAULT_CLOSED"}, 3
     layout: UILayout
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return has(need_stacked_swatches, context) and bool(need_swatches(context)[1].swatches)
+        is_stacked = is_editing(context) and where.has(need_stacked_swatches, context)
+        return is_stacked and bool(need_swatches(context)[1].swatches)
 
     def draw(self, context: Context) -> None:
         stack, layer = need_stacked_swatches(context)

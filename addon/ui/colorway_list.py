@@ -7,62 +7,58 @@ from ..blender.data.saved import ColorwayEntry, ListData
 from ..blender.material.colorways import Colorways
 from ..blender.material.stack import materials_of
 from ..blender.preview import thumbnails
+from . import baked_colorway
 from . import context as where
 from .base import Menu, UIList, button, in_all_editors, registered
-from .panels import has, is_editing
+from .panels import is_editing
 
 
 @in_all_editors
 class ColorwaysPanel:
-    bl_label = "Colorways"
+    bl_label, bl_order = "Colorways", 1
     layout: UILayout
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return is_editing(context)
+        need = where.need_colorways if where.shown_bake(context) else where.need_layers
+        return where.in_shader_tree(context) and where.has(need, context)
 
     def draw(self, context: Context) -> None:
         layout = self.layout
         colorways = Colorways.of(where.need_layers(context).material)
         if not colorways or not colorways.entries:
-            row = layout.row(align=True)
-            button(row, "add_colorway", "Add", "ADD")
-            _draw_generate(row)
-            _draw_crowd(layout, context)
-            return
-        row = layout.row()
-        row.template_list(
-            "COLORWAY_UL_colorways",
-            "",
-            colorways.data,
-            "colorways",
-            colorways.data,
-            "active",
-            rows=6,
-        )
-        side = row.column(align=True)
-        button(side, "add_colorway", "", "ADD")
-        button(side, "remove_colorway", "", "REMOVE")
-        side.separator()
-        side.menu("COLORWAY_MT_colorways", text="", icon="DOWNARROW_HLT")
-        side.separator()
-        button(side, "move_colorway", "", "TRIA_UP", steps=-1)
-        button(side, "move_colorway", "", "TRIA_DOWN", steps=1)
-        row = layout.row(align=True)
-        _draw_generate(row)
-        row.separator()
-        button(row, "shuffle")
-        _draw_crowd(layout, context)
+            column = layout.column(align=True)
+            button(column, "add_colorway", icon="ADD")
+            _draw_generate(column, context, can_shuffle=False)
+        elif where.shown_bake(context):
+            _draw_list(layout, colorways, context.window_manager, baked_colorway.ROW)
+            layout.label(text="Choose another to edit it")
+        else:
+            row = layout.row()
+            _draw_list(row, colorways, colorways.data, "active")
+            side = row.column(align=True)
+            button(side, "add_colorway", "", "ADD")
+            button(side, "remove_colorway", "", "REMOVE")
+            side.menu("COLORWAY_MT_colorways", text="", icon="DOWNARROW_HLT")
+            side.separator()
+            button(side, "move_colorway", "", "TRIA_UP", steps=-1)
+            button(side, "move_colorway", "", "TRIA_DOWN", steps=1)
+            _draw_generate(layout, context, can_shuffle=True)
 
 
-def _draw_generate(row: UILayout) -> None:
+def _draw_list(layout: UILayout, colorways: Colorways, holder: object, active: str) -> None:
+    entries = colorways.data, "colorways"
+    layout.template_list("COLORWAY_UL_colorways", "", *entries, holder, active, rows=5, maxrows=5)
+
+
+def _draw_generate(layout: UILayout, context: Context, can_shuffle: bool) -> None:
+    row = layout.row(align=True)
     button(row, "generate")
     button(row, "generate_from_file", "", "FILE_FOLDER")
-
-
-def _draw_crowd(layout: UILayout, context: Context) -> None:
+    if can_shuffle:
+        button(row, "shuffle")
     if is_crowd(context):
-        button(layout, "crowd", icon="COMMUNITY")
+        button(row, "crowd")
 
 
 def is_crowd(context: Context) -> bool:
@@ -110,12 +106,13 @@ class COLORWAY_MT_colorways(Menu):
 
 @in_all_editors
 class ObjectsPanel:
-    bl_label, bl_options, parent = "Per Object", {"DEFAULT_CLOSED"}, ColorwaysPanel
+    bl_label, bl_options, bl_order = "Per Object", {"DEFAULT_CLOSED"}, 3
     layout: UILayout
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return where.editor(context) != "IMAGE_EDITOR" and has(where.need_colorways, context)
+        on_model = where.editor(context) != "IMAGE_EDITOR" and is_editing(context)
+        return on_model and where.has(where.need_colorways, context)
 
     def draw(self, context: Context) -> None:
         self.layout.prop(where.need_colorways(context).data, "per_object", text="Show")

@@ -1,10 +1,8 @@
 """The list of colorways."""
 
+import bpy
 from bpy import props
-from bpy.types import (
-    Context,
-    Object,
-)
+from bpy.types import Context, Event, Object
 
 from .. import limits
 from ..blender.data.changes import edit
@@ -14,7 +12,7 @@ from ..blender.material.colorways import Colorways
 from ..blender.material.stack import has_layers
 from ..files.palettes import READ_SUFFIXES, read_palette
 from . import context as where
-from .base import Action, Dialog, OpenFile, counted, field, hidden, only, registered
+from .base import Action, Dialog, OpenFile, Panel, Status, counted, field, hidden, only, registered
 from .palette_operators import blender_palette_field
 
 SEED = props.IntProperty(name="Seed", description="Another number gives other results", min=0)
@@ -33,14 +31,33 @@ def shared_list(context: Context) -> Colorways:
 
 
 @registered
-class AddColorway(Action):
-    """Keep this look under a name, and go on with a copy of it"""
+class COLORWAY_PT_name(Panel):
+    bl_label = "Name"
+    bl_space_type, bl_region_type = "VIEW_3D", "WINDOW"  # Only ever a popover.
 
-    bl_idname, bl_label = "colorway.add_colorway", "Add Colorway"
+    def draw(self, context: Context) -> None:
+        colorways = where.need_colorways(context)
+        self.layout.label(text="Name of the New Colorway")
+        row = self.layout.row()
+        row.activate_init = True
+        row.prop(colorways.entries[colorways.data.active], "name", text="")
+
+
+@registered
+class AddColorway(Action):
+    """Keep this look in the list, and go on with a copy of it under a new name"""
+
+    bl_idname, bl_label = "colorway.add_colorway", "New Colorway"
     needs = staticmethod(where.need_layers)
     name: str = field(props.StringProperty(name="Name", default="Colorway", options={"SKIP_SAVE"}))
     duplicate: bool = field(hidden(props.BoolProperty))
     keep_look: bool = field(hidden(props.BoolProperty))
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        status = self.execute(context)
+        if status == {"FINISHED"}:  # A dialog before it would need Enter twice.
+            bpy.ops.wm.call_panel(name=COLORWAY_PT_name.__name__, keep_open=False)
+        return status
 
     @edit()
     def run(self, context: Context) -> None:
@@ -50,9 +67,8 @@ class AddColorway(Action):
         if self.keep_look and not colorways.entries:
             generating.start_list(colorways)
         named_after = self.duplicate and colorways.entries
-        colorways.switch(
-            colorways.add(f"{colorways.active_name} Copy" if named_after else self.name)
-        )
+        name = f"{colorways.active_name} Copy" if named_after else self.name
+        colorways.switch(colorways.add(name))
 
 
 @registered

@@ -1,12 +1,13 @@
 """What the user is working on, in each editor. The `need_` functions say why there is nothing."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import bpy
 from bpy.types import Context, Image, Material, NodeTree, Object, SpaceImageEditor, SpaceNodeEditor
 
 from ..blender.data import owned
-from ..blender.data.saved import live_of, material_data
+from ..blender.data.saved import live_of
 from ..blender.edit import editing
 from ..blender.edit.material_setup import has_bare_colors
 from ..blender.material.colorways import Colorways
@@ -19,6 +20,20 @@ from ..errors import ColorwayError
 
 def editor(context: Context) -> str:
     return str(context.area.type) if context.area else "VIEW_3D"
+
+
+def has(need: Callable[[Context], object], context: Context) -> bool:
+    try:
+        need(context)
+    except ColorwayError:
+        return False
+    return True
+
+
+def in_shader_tree(context: Context) -> bool:
+    """False only in a node editor that shows another kind of nodes."""
+    space = context.space_data
+    return not isinstance(space, SpaceNodeEditor) or space.tree_type == "ShaderNodeTree"
 
 
 def can_have_material(obj: Object | None) -> bool:
@@ -47,6 +62,12 @@ def current_material(context: Context) -> Material | None:
         return _material_of_image(context, space.image)
     shown = space.id if isinstance(space, SpaceNodeEditor) else obj and obj.active_material
     return live_of(shown) if isinstance(shown, Material) else None
+
+
+def shown_bake(context: Context) -> Material | None:
+    obj = current_object(context) if editor(context) != "IMAGE_EDITOR" else None
+    material = obj.active_material if obj else None
+    return material if material and live_of(material) != material else None
 
 
 def _material_of_image(context: Context, image: Image | None) -> Material | None:
@@ -199,4 +220,4 @@ def show_image(context: Context, image: Image) -> None:
 
 
 def is_baked(obj: Object) -> bool:
-    return any(slot.material and material_data(slot.material).live for slot in obj.material_slots)
+    return any(k.material and live_of(k.material) != k.material for k in obj.material_slots)

@@ -25,6 +25,9 @@ def draw_settings(layout: UILayout, context: Context, layer: LayerNode) -> None:
     for param in layer.method.own_params:
         if param.shown(values) and param.name != "anchors":  # Found, and never set by hand.
             _draw_param(layout, context, layer, param, values)
+
+
+def draw_strength(layout: UILayout, layer: LayerNode) -> None:
     layout.separator(factor=0.5)
     _labeled(layout, "Strength").prop(layer.socket("strength"), "default_value", text="")
 

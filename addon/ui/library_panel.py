@@ -6,8 +6,9 @@ from bpy.types import Context, NodeTree, UILayout
 from ..blender.data.changes import is_quiet
 from ..blender.edit import library
 from ..blender.edit.library import LibraryData, LibraryEntry
+from . import context as where
 from .base import Menu, PropertyGroup, UIList, button, in_all_editors, registered
-from .colorway_list import ColorwaysPanel
+from .panels import is_editing
 
 _COLOR_WIDTH = 0.22  # Of a row.
 
@@ -82,8 +83,12 @@ class COLORWAY_MT_library(Menu):
 
 @in_all_editors
 class LibraryPanel:
-    bl_label, bl_options, parent = "Library", {"DEFAULT_CLOSED"}, ColorwaysPanel
+    bl_label, bl_options, bl_order = "Library", {"DEFAULT_CLOSED"}, 3
     layout: UILayout
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return is_editing(context) and where.has(where.need_layers, context)
 
     def draw(self, context: Context) -> None:
         if not (data := library.data()) or not data.entries:

@@ -17,9 +17,8 @@ from ..blender.preview.state import state
 from ..blender.preview.views import Showing
 from ..errors import ColorwayError
 from . import context as where
-from . import preview_confusions, preview_highlight, preview_sheet, preview_split
+from . import preview_highlight, preview_sheet, preview_split
 from .base import PropertyGroup, button, in_all_editors, paragraph, redraw, registered
-from .panels import StackPanel
 from .preview_settings import preview_settings
 
 if TYPE_CHECKING:
@@ -92,7 +91,7 @@ class ColorwayPreviewSettings(PropertyGroup):
 
 @in_all_editors
 class PreviewPanel:
-    bl_label, bl_options, parent = "Preview", {"DEFAULT_CLOSED"}, StackPanel
+    bl_label, bl_options, bl_order = "Preview", {"DEFAULT_CLOSED"}, 2
     layout: UILayout
 
     @classmethod
@@ -127,6 +126,7 @@ class PreviewPanel:
         column.prop(settings, "guide")
         column.prop(settings, "vision", text="")
         button(layout, "contact_sheet", icon="IMGDISPLAY")
+        button(layout, "check_color_vision", icon="HIDE_OFF")
 
 
 def _problem(context: Context) -> str:
@@ -197,5 +197,4 @@ def unregister() -> None:
         space, handler = _handlers.pop()
         space.draw_handler_remove(handler, "WINDOW")
     _frame_buffers.clear()
-    preview_confusions.stop()
     del bpy.types.WindowManager.colorway_preview  # type: ignore[attr-defined]

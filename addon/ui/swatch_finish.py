@@ -119,8 +119,5 @@ def draw_finish(layout: UILayout, swatch: Swatch, swatches: Swatches) -> None:
     """For the selected swatch."""
     shown = as_followed(swatch, swatches)
     ready, icon = ready_finish(shown), _icon(shown_colors(swatches)[swatch.id], shown.shown_finish)
-    row = layout.split(factor=0.3)
-    row.label(text="Finish")
-    row.popover(
-        COLORWAY_PT_finish.__name__, text=ready.label if ready else "Custom", icon_value=icon
-    )
+    text = "Finish" if shown.shown_finish == NO_FINISH else ready.label if ready else "Custom"
+    layout.popover(COLORWAY_PT_finish.__name__, text=text, icon_value=icon)

@@ -1,51 +1,64 @@
-"""Draws a Paint Regions layer's swatches: each paint, and under it its parts."""
+"""A Paint Regions layer's swatches, in a list that scrolls: each paint, and under it its parts."""
 
 from dataclasses import dataclass
 
 import blf
-from bpy.types import Context, UILayout
+import bpy
+from bpy import props
+from bpy.types import Context, PropertyGroup, UILayout, WindowManager
 
 from ..blender.data.animation import is_animated
+from ..blender.data.saved import SwatchEntry
 from ..blender.edit import parts
+from ..blender.live.shared_layers import siblings
+from ..blender.material import swatch_notes
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.preview import thumbnails
-from ..color.color_names import color_name
-from ..color.colors import to_encoded, to_hex
+from ..color.colors import Color, to_encoded
 from ..stack.shown_colors import shown_colors
-from ..stack.swatches import Swatch, Swatches
+from ..stack.swatches import Swatches
 from ..stack.uniting import in_list_order
 from . import context as where
-from . import library_fields, part_folding, part_tool, swatch_fields, swatch_finish
-from .base import Menu, button, passed, registered
-from .preview_settings import preview_settings
+from . import part_folding, swatch_fields, swatch_finish
+from .base import UIList, button, registered
+from .swatch_settings import draw_selected, name_of
 
-# Widths in pixels, at an interface scale of 1.
-_COLOR, _HEX, _ICON, _PADDING = 34, 70, 20, 14
-_MARGINS = 45  # Of the side panel, with its tabs.
-_FAINT = 0.06  # Between sRGB values.
+_ACTIVE = "colorway_swatch_row"  # On the window manager, since a layer keeps an id and no index.
+# In pixels, at an interface scale of 1.
+_UNIT, _COLOR, _INDENT, _PADDING = 20, 46, 12, 14
+_MARGINS = 66  # Of the side panel and the list, with their tabs and scroll bar.
+_OTHERS = 590  # The height of the rest of the main job, down to the last way to export.
+_FEWEST_ROWS = 6
+_DARK = 0.3  # As an sRGB value. A darker color field is lost on the list.
+
+
+@dataclass(frozen=True)
+class _Listed:
+    """The layer, read once for all the rows that Blender draws."""
+
+    layer: LayerNode
+    swatches: Swatches
+    colors: dict[int, Color]  # What each shows, by id.
+    folded: set[int]
+
+
+class _Drawing:
+    listed: _Listed | None = None
+    active = -1  # Blender asks for it after the panel's code has run.
 
 
 def draw_swatches(layout: UILayout, context: Context, layer: LayerNode, swatches: Swatches) -> None:
-    tool = layout.row()
-    tool.scale_y = 1.3
-    is_clicking = part_tool.is_running(context)
-    tool.operator(
-        "colorway.click_parts",
-        text="Done Clicking" if is_clicking else "Click Parts",
-        icon="RESTRICT_SELECT_OFF",
-        depress=is_clicking,
-    )
-    layout.separator(factor=0.5)
-    column, selected = layout.column(align=True), parts.selected_swatch(layer)
-    folded = part_folding.folded_paints(layer)
-    for index in in_list_order(swatches):
-        if swatches[index].paint in folded and swatches[index].id != selected:
-            continue
-        row = _Row(context, layer, swatches, index, swatches[index].id == selected)
-        if not row.paint:
-            column.separator(factor=0.8)
-        row.draw(column)
-    layout.separator(factor=0.5)
+    selected, folded = parts.selected_swatch(layer), part_folding.folded_paints(layer)
+    _Drawing.active = next((n for n, k in enumerate(swatches) if k.id == selected), -1)
+    _Drawing.listed = listed = _Listed(layer, swatches, shown_colors(swatches), folded)
+    count = sum(_is_shown(listed, index) for index in range(len(swatches)))
+    rows = min(max(count, 2), max(int(_size(context)[1] - _OTHERS) // _UNIT, _FEWEST_ROWS))
+    lists = layer.settings, "swaps", context.window_manager, _ACTIVE
+    try:
+        layout.template_list("COLORWAY_UL_swatches", "", *lists, rows=rows, maxrows=rows)
+    finally:
+        _Drawing.listed = None  # An undo would free its node.
+    draw_selected(layout, layer, swatches)
     tools = layout.row(align=True)
     button(tools, "change_color_count", "Fewer", by=-1)
     button(tools, "change_color_count", "More", by=1)
@@ -54,82 +67,87 @@ def draw_swatches(layout: UILayout, context: Context, layer: LayerNode, swatches
     button(tools, "reset_swatch", "", "LOOP_BACK")
 
 
-@dataclass
-class _Row:
-    context: Context
-    layer: LayerNode
-    swatches: Swatches
-    index: int
-    is_selected: bool
+def _is_shown(listed: _Listed, index: int) -> bool:
+    return listed.swatches[index].paint not in listed.folded or index == _Drawing.active
 
-    def __post_init__(self) -> None:
-        self.swatch, self.entry = self.swatches[self.index], self.layer.settings.swaps[self.index]
-        self.paint = next((k for k in self.swatches if k.id == self.swatch.paint), None)
-        self.socket = swatch_fields.socket_of(self.layer, self.swatch, self.swatches)
-        self.color = shown_colors(self.swatches)[self.swatch.id]
-        self.finish_icon = (
-            0 if self.is_selected else swatch_finish.row_icon(self.swatch, self.swatches)
-        )
+
+def _size(context: Context) -> tuple[float, float]:
+    assert context.region
+    scale = context.preferences.system.ui_scale or 1
+    return context.region.width / scale, context.region.height / scale
+
+
+@registered
+class COLORWAY_UL_swatches(UIList):
+    def filter_items(
+        self, context: Context, data: PropertyGroup, name: str
+    ) -> tuple[list[int], list[int]]:
+        listed = _Drawing.listed
+        assert listed
+        wanted, order = self.filter_name.casefold(), in_list_order(listed.swatches)
+        shown = [
+            wanted in name_of(swatch).casefold() if wanted else _is_shown(listed, index)
+            for index, swatch in enumerate(listed.swatches)
+        ]
+        return [self.bitflag_filter_item * k for k in shown], [*map(order.index, sorted(order))]
+
+    def draw_filter(self, context: Context, layout: UILayout) -> None:
+        layout.prop(self, "filter_name", text="", icon="VIEWZOOM")
+
+    def draw_item(
+        self,
+        context: Context,
+        layout: UILayout,
+        data: PropertyGroup,
+        entry: SwatchEntry,
+        icon: int,
+        active: WindowManager,
+        name: str,
+        index: int,
+    ) -> None:
+        assert _Drawing.listed
+        _Row(context, _Drawing.listed, entry, index).draw(layout)
+
+
+class _Row:
+    def __init__(self, context: Context, listed: _Listed, entry: SwatchEntry, index: int) -> None:
+        self.context, self.listed, self.entry, self.index = context, listed, entry, index
+        self.swatch = listed.swatches[index]
+        self.paint = next((k for k in listed.swatches if k.id == self.swatch.paint), None)
+        self.color = listed.colors[self.swatch.id]
+        self.socket = swatch_fields.socket_of(listed.layer, self.swatch, listed.swatches)
 
     def draw(self, layout: UILayout) -> None:
         # Splits keep the columns in line, where a row would share its width by the texts' lengths.
-        width, rest = _width(self.context), _COLOR + _HEX + _ICON
-        icons = bool(self.paint or part_folding.can_fold(self.swatch, self.swatches))
-        icons += bool(self.finish_icon or self._is_faint())
-        spare = width - _PADDING - _ICON * icons - self._text_width(self._name())
-        if spare < rest:  # A long name gets a line of its own.
-            self._draw_name(layout.row(align=True), spare)
-        line = layout.split(factor=1 - rest / width, align=True)
-        if spare < rest:
-            line.label()
-        else:
-            self._draw_name(line.row(align=True), spare - rest)
-        # With a gap, since a dark color would run into the dark field beside it.
-        cells = line.split(factor=_COLOR / rest)
-        self._draw_color(cells.row())
-        code = cells.row(align=True)
-        if self.socket.is_linked:
-            code.label(text="Node")
-        else:
-            code.prop(self.socket, swatch_fields.HEX, text="")
+        width, left = _size(self.context)[0] - _MARGINS, _UNIT + _COLOR
+        columns = layout.split(factor=min(left / width, 0.5))
+        first = columns.split(factor=(_UNIT + _INDENT * bool(self.paint)) / left, align=True)
+        self._draw_lead(first.row(align=True))
+        self._draw_color(first.row())
+        row, name = columns.row(align=True), name_of(self.swatch)
+        row.prop(self.entry, "name", text="", emboss=False, placeholder=name)
+        icon = swatch_finish.row_icon(self.swatch, self.listed.swatches) or self._frame()
+        room = width - left - _UNIT * (1 + bool(icon)) - self._width(name)
+        if self.swatch.new_name and self._width(self.swatch.new_name) < room:
+            cell = row.row()
+            cell.alignment, cell.active = "RIGHT", False
+            cell.label(text=self.swatch.new_name, translate=False)
+        if icon:
+            row.label(icon_value=icon)
         lock = "LOCKED" if self.swatch.locked else "UNLOCKED"
-        code.prop(self.entry, "locked", text="", icon=lock)
-        library_fields.draw_color_name(layout, self.swatch)
-        if self.is_selected:
-            self._draw_settings(layout.box().column())
-            layout.separator(factor=0.5)
+        row.prop(self.entry, "locked", text="", icon=lock, emboss=False)
 
-    def _name(self) -> str:
-        """Under the paint Red, the part Red Top is just Top until it is selected."""
-        name = name_of(self.swatch)
-        short = name.removeprefix(f"{name_of(self.paint)} ") if self.paint else name
-        return name if self.is_selected or short.isdigit() else short
-
-    def _draw_name(self, row: UILayout, spare: float) -> None:
+    def _draw_lead(self, row: UILayout) -> None:
         if self.paint:
+            row.alignment = "RIGHT"
             follows = self.swatch.new is None
             icon = "LINKED" if follows else "UNLINKED"
             link = row.operator("colorway.follow_paint", text="", icon=icon, emboss=False)
             link.index, link.follow = self.index, not follows
-        if self.is_selected:
-            row.prop(self.entry, "name", text="", placeholder=name_of(self.swatch))
-        else:  # A button centers its text. Spaces push it to the left.
-            text = self._name() + " " * int(spare / self._text_width(" " * 10) * 10)
-            name = row.operator("colorway.select_swatch", text=text, emboss=False, translate=False)
-            name.index = self.index
-        if part_folding.can_fold(self.swatch, self.swatches):
-            part_folding.draw_arrow(row, self.layer, self.swatch)
-        if self.finish_icon or self._is_faint():
-            row.label(icon_value=self.finish_icon or thumbnails.color_icon(self.color))
-
-    def _is_faint(self) -> bool:
-        """Whether the color field is lost on the panel, whose color its outline has too."""
-        outline = self.context.preferences.themes[0].user_interface.wcol_regular.outline
-        return bool(abs(to_encoded([self.color])[0, :3] - outline[:3]).max() < _FAINT)
-
-    def _text_width(self, text: str) -> float:
-        blf.size(0, self.context.preferences.ui_styles[0].widget.points)
-        return max(blf.dimensions(0, text)[0], 1)
+        elif part_folding.can_fold(self.swatch, self.listed.swatches):
+            part_folding.draw_arrow(row, self.listed.layer, self.swatch)
+        else:
+            row.label(icon="BLANK1")
 
     def _draw_color(self, layout: UILayout) -> None:
         if self.socket.is_linked:
@@ -140,62 +158,30 @@ class _Row:
         can_follow = is_led and not is_animated(self.socket)
         layout.prop(self.socket, swatch_fields.COLOR if can_follow else "default_value", text="")
 
-    def _draw_settings(self, layout: UILayout) -> None:
-        swatch, index = self.swatch, self.index
-        row = layout.row(align=True)
-        was = f"Was {to_hex(swatch.pick)[1:7].upper()}"
-        row.label(text=was, icon_value=thumbnails.color_icon(swatch.pick))
-        highlighted = preview_settings(self.context).highlight
-        row.operator(
-            "colorway.highlight_swatch", text="", icon="VIEWZOOM", depress=highlighted == index
-        ).index = index
-        row.context_pointer_set("colorway_swatch", self.entry)
-        row.menu("COLORWAY_MT_swatch", text="", icon="DOWNARROW_HLT")
-        library_fields.draw_library_buttons(layout, index)
-        swatch_finish.draw_finish(layout, swatch, self.swatches)
-        column = layout.column(align=True)
-        contrast = self.layer.socket(f"swaps_{swatch.id}_contrast")
-        row = column.row(align=True)
-        row.active = not (swatch.is_part and swatch.new is None)  # It then has its paint's.
-        row.prop(contrast, "default_value", text="Contrast", slider=True)
-        if not swatch.is_part:  # On a model, a part's reach is set by growing and shrinking it.
-            column.prop(self.entry, "softness", text="Softness", slider=True)
-        else:
-            column = layout.column(align=True)
-            row = column.row(align=True)
-            button(row, "resize_part", "Grow", index=index, steps=1)
-            button(row, "resize_part", "Shrink", index=index, steps=-1)
-            row = column.row(align=True)
-            button(row, "add_faces", index=index)
-            button(row, "remove_faces", index=index)
+    def _frame(self) -> int:
+        """A dark color once more, in a light frame, which a color field cannot have."""
+        is_dark = to_encoded([self.color])[0, :3].max() < _DARK
+        return thumbnails.color_icon(self.color) if is_dark else 0
+
+    def _width(self, text: str) -> float:
+        blf.size(0, self.context.preferences.ui_styles[0].widget.points)
+        return blf.dimensions(0, text)[0] + _PADDING
 
 
-def _width(context: Context) -> float:
-    assert context.region
-    return max(context.region.width / (context.preferences.system.ui_scale or 1) - _MARGINS, 140)
+def _select(_: WindowManager, index: int) -> None:
+    owner, layer = where.need_layer(bpy.context)
+    for each in (layer, *(other for _, other in siblings(owner, layer))):
+        swatch_notes.select(each.tree, layer.swatches[index].id)
+    _Drawing.active = index
 
 
-def name_of(swatch: Swatch) -> str:
-    return swatch.name or color_name(swatch.pick)
+def register() -> None:
+    tip = "Click to select the swatch. Double-click its name to rename it"
+    active = props.IntProperty(
+        name="Swatch", description=tip, get=lambda _: _Drawing.active, set=_select
+    )
+    setattr(WindowManager, _ACTIVE, active)
 
 
-@registered
-class COLORWAY_MT_swatch(Menu):
-    """Reset, keyframe, remove or merge this swatch"""
-
-    bl_label = "Swatch"
-
-    def draw(self, context: Context) -> None:
-        _, layer = where.need_layer(context)
-        swatches: Swatches = layer.read().values["swaps"]
-        index = list(layer.settings.swaps).index(passed(context, "swatch"))
-        button(self.layout, "reset_swatch", icon="LOOP_BACK", index=index)
-        button(self.layout, "keyframe_swatch", icon="KEY_HLT", index=index)
-        button(self.layout, "keyframe_finish", icon="KEY_HLT", index=index)
-        button(self.layout, "remove_swatch", icon="X", index=index)
-        self.layout.separator()
-        for other, swatch in enumerate(swatches):
-            if other != index and not (swatch.is_part or swatches[index].is_part):
-                text, icon = f"Merge into {name_of(swatch)}", thumbnails.color_icon(swatch.pick)
-                merge = self.layout.operator("colorway.merge_swatch", text=text, icon_value=icon)
-                merge.index, merge.into = index, other
+def unregister() -> None:
+    delattr(WindowManager, _ACTIVE)

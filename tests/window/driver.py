@@ -15,6 +15,7 @@ import numpy as np
 
 PACKAGE = "bl_ext.user_default.colorway"
 ROW = 20  # the height of a button, in pixels
+STEP = ROW * 3 // 4
 
 
 class Driver:
@@ -123,15 +124,18 @@ class Driver:
                 return bpy.context.window_manager.clipboard
             return bpy.context.property[1] if bpy.context.property else ""
 
-    def find(self, text, area="VIEW_3D", columns=(0.5, 0.8, 0.2)):
+    def find(self, text, area="VIEW_3D", columns=(0.5, 0.8, 0.2), start=0, upward=False):
         """The point of the first sidebar button whose `hovered()` contains `text`.
 
-        Blender does not tell where buttons are, so the mouse runs down each of `columns`.
+        Blender does not tell where buttons are, so the mouse runs down each of `columns`, or up.
+        It skips the first `start` pixels.
         """
         sidebar = self.region(area, "UI")
         seen = {}
+        heights = range(sidebar.y + sidebar.height - ROW, sidebar.y, -STEP)
+        heights = (heights[::-1] if upward else heights)[start // STEP :]
         for column in columns:
-            for y in range(sidebar.y + sidebar.height - ROW, sidebar.y, -ROW * 3 // 4):
+            for y in heights:
                 yield from self.hover((sidebar.x + sidebar.width * column, y), pause=0.01)
                 name = self.hovered(area)
                 if text in name:
@@ -139,15 +143,15 @@ class Driver:
                 seen[name] = None
         raise AssertionError(f"no button with {text!r} among {list(seen)}")
 
-    def scroll_down(self, area="VIEW_3D"):
-        """To the end of the sidebar."""
-        with self.inside(area, "UI"):
-            for _ in range(3):
-                bpy.ops.view2d.scroll_down(page=True)
-        yield 0.3
+    def click_on(self, text, area="VIEW_3D", **where):
+        yield from self.click((yield from self.find(text, area, **where)))
 
-    def click_on(self, text, area="VIEW_3D"):
-        yield from self.click((yield from self.find(text, area)))
+    def open_panel(self, name):
+        """Blender has no call for it, but a panel that is registered anew starts as it says."""
+        panel = getattr(bpy.types, f"COLORWAY_PT_{name}_view_3d")
+        bpy.utils.unregister_class(panel)
+        panel.bl_options, panel.bl_idname = set(), f"COLORWAY_PT_open_{name}"
+        bpy.utils.register_class(panel)
 
     def screenshot(self, name, region=None):
         """Saves NAME.png, and returns the window or one area or region as RGB, top row first."""

@@ -39,8 +39,8 @@ def choosing(ui):
         bpy.ops.ed.undo_push()
     ui.area().spaces.active.overlay.show_overlays = False
     yield from ui.open_tab()
-    x, y = yield from ui.find("inputs[", columns=(0.3,))  # The Contrast slider, under the menu.
-    yield from ui.click((x + 80, y + 26))
+    x, y = yield from ui.find("colorway_hex", columns=(0.2,))  # The menu is beside it.
+    yield from ui.click((x + 80, y))
     yield 0.5
     ui.screenshot("menu")
     yield from ui.press("ESC")

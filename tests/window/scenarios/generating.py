@@ -5,22 +5,14 @@ import bpy
 CODES = "Ember #e4572e\nHarbor #172a46\nBone #f0e8d8"
 
 
-def _open_panel(ui, name):
-    """Blender has no call for it, but a panel that is registered anew starts as its class says."""
-    panel = getattr(bpy.types, f"COLORWAY_PT_{name}_view_3d")
-    bpy.utils.unregister_class(panel)
-    panel.bl_options, panel.bl_idname = set(), f"COLORWAY_PT_open_{name}"
-    bpy.utils.register_class(panel)
-
-
 def from_the_library(ui):
     with ui.inside():
         bpy.ops.colorway.find_colors()
         bpy.ops.colorway.paste_library(codes=CODES)
     material = bpy.data.objects["Cube"].active_material
     (layer,) = ui.module("addon.blender.material.stack").Stack(material).layers
-    _open_panel(ui, "library")
-    _open_panel(ui, "choices")
+    ui.open_panel("library")
+    ui.open_panel("choices")
     yield from ui.open_tab()
     yield from ui.until(lambda: ui.module("addon.blender.edit.coverages").remembered(layer))
 

@@ -76,7 +76,7 @@ def clicking(ui):
         bpy.context.region_data.view_distance *= 1.5
         bpy.ops.colorway.find_colors("EXEC_DEFAULT", True)
     yield from ui.open_tab()
-    yield from ui.click_on("click_parts")
+    yield from ui.click_on("click_parts", columns=(0.7,))
     assert _is_running(ui)
 
     yield from ui.hover(_on(ui, "Roof"))
@@ -86,7 +86,7 @@ def clicking(ui):
 
     yield from ui.click(_on(ui, "Roof"))
     assert _selected(ui).is_part
-    yield from ui.click((yield from ui.find(_hex_path(ui), columns=(0.7,))))
+    yield from ui.click((yield from ui.find(_hex_path(ui), columns=(0.2,))))
     yield from ui.type("0050ff\n")
     assert (yield from _blue_tiles(ui, "clicked")) == REDS
     yield from ui.click(_on(ui, "Door"), ctrl=True)

@@ -1,12 +1,15 @@
 """An artist's whole job, done with the mouse and the keyboard."""
 
+from importlib import import_module
+
 import bpy
 import numpy as np
+from driver import PACKAGE
 
 
 def _material():
-    material = bpy.context.object.active_material
-    return material.colorway.live or material
+    saved = import_module(f"{PACKAGE}.addon.blender.data.saved")
+    return saved.live_of(bpy.context.object.active_material)
 
 
 def _layers(ui):
@@ -19,7 +22,7 @@ def _names():
 
 
 def _is_baked():
-    return bpy.context.object.active_material.colorway.live is not None
+    return bpy.context.object.active_material != _material()
 
 
 def _model(ui, name):
@@ -41,7 +44,8 @@ def _shortcut(ui, key, **modifiers):
 
 
 def _change_swatch(ui):
-    x, y = yield from ui.find(_layers(ui)[0].socket("swaps_0").path_from_id("default_value"))
+    path = _layers(ui)[0].socket("swaps_0").path_from_id("default_value")
+    x, y = yield from ui.find(path, columns=(0.22,))
     yield from ui.click((x, y))
     yield 0.5
     # The picker opens with its wheel under the swatch.
@@ -97,13 +101,12 @@ def whole_job(ui):
     with ui.inside():
         bpy.ops.colorway.select_layer(True, index=0)
     yield 0.5
-    yield from ui.scroll_down()
-    yield from ui.click((yield from ui.find("add_colorway", columns=(0.3,))))
+    yield from ui.click_on("add_colorway", start=350)
+    yield from ui.type("\n")
     assert _names() == ["Original", "Colorway"]
 
     yield 0.5
-    yield from ui.scroll_down()
-    yield from ui.click_on("colorway.bake(")
+    yield from ui.click_on("colorway.bake(", columns=(0.2,), upward=True)
     yield from ui.until(_is_baked)
     assert _changed(dragged, (yield from _model(ui, "baked"))) < 0.01
     yield from _shortcut(ui, "Z", ctrl=True)
@@ -280,8 +283,9 @@ def the_eye_of_one_colorway(ui):
     _layers(ui)[0].socket("swaps_0").default_value = 0, 0, 1, 1
     yield from _press(ui, bpy.ops.colorway.add_colorway)
     yield from _press(ui, bpy.ops.colorway.assign_colorway)
+    ui.open_panel("layers")
     yield from ui.open_tab()
-    eye = yield from ui.find("mute", columns=(0.1,))
+    eye = yield from ui.find("mute", columns=(0.1, 0.14), start=150)
     yield from ui.click(eye)
     yield 0.5
     ui.screenshot("off")
