@@ -137,7 +137,7 @@ def _each(
 ) -> Report:
     pack, look = Pack(), _for_any_model(look) if paths[1:] else look
     with Outputs(paths) as outputs, SharedWork() as work, handlers.available():
-        kept = KeptMaterials(work) if keeps_materials else None
+        kept = KeptMaterials(work, keeps_materials)
         for number, path in enumerate(paths):
             show_progress(number / len(paths))
             with (

@@ -4,6 +4,7 @@ Most packs have one atlas and a few materials. Those then get their layers, are 
 baked once.
 """
 
+import gc
 import hashlib
 from collections.abc import Hashable, Sequence
 from pathlib import Path
@@ -27,8 +28,8 @@ _IDLE_MATERIALS, _IDLE_TEXELS = 32, 2 * 2048 * 2048
 
 
 class KeptMaterials:
-    def __init__(self, work: SharedWork) -> None:
-        self._work = work
+    def __init__(self, work: SharedWork, is_on: bool = True) -> None:
+        self._work, self._is_on = work, is_on
         self._images: dict[Hashable, Image] = {}
         self._materials: dict[Hashable, Material] = {}
         self._names: dict[Image | Material, str] = {}  # Those that they came with.
@@ -46,6 +47,7 @@ class KeptMaterials:
             self._work.forget()
             part_model.forget()
             self._images, self._materials, self._names = {}, {}, {}
+            gc.collect()  # Python goes by the number of objects, and these are few but large.
         self._can_keep, self._is_blend = False, path.suffix.lower() == ".blend"
         return load_model(path, keeps)
 
@@ -59,7 +61,7 @@ class KeptMaterials:
 
     def exchange(self, objects: Sequence[Object], recipe: Recipe) -> list[Material]:
         """Puts kept materials in place of the new ones that equal them, and returns those."""
-        if self._is_blend or parts_of(recipe):
+        if not self._is_on or self._is_blend or parts_of(recipe):
             return []  # A .blend may hold anything, and parts belong to their own model's faces.
         self._used, worn = set(), materials_of(objects)
         known = {*self._images.values(), *self._materials.values()}
