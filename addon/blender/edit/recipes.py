@@ -94,6 +94,7 @@ def _merge(entries: list[_Entry], material: Material, moved: dict[LayerNode, Swa
         )
         found = next(same, None)
         if found is None:
+            layer = replace(layer, name=stack.layers[k].given_name)
             entries.insert(found := place if k else len(entries), _Entry(layer, variants, []))
         entries[found].materials.append(material.name)
         place = found + 1
