@@ -16,7 +16,6 @@ from colorway.addon.paints.finding import main_colors
 from .art import texture
 from .measure import best, extra_memory, head, ms, row
 
-_COUNTS = (50, 500)
 _LARGEST_SIDE = 256
 
 
@@ -33,11 +32,12 @@ def _figures(work: Callable[[], None]) -> str:
 def long_animations(options: Namespace, folder: Path) -> None:
     """A window pans over a texture, so that every pixel changes in every frame."""
     side = min(max(options.sizes), _LARGEST_SIDE)
-    head(f"One paint swapped, {side}² frames", *(f"{count} frames" for count in _COUNTS))
+    counts = (2, 4) if options.tiny else (50, 500)
+    head(f"One paint swapped, {side}² frames", *(f"{count} frames" for count in counts))
     for kind, format in (("flat", "gif"), ("photo", "png"), ("photo", "webp")):
         art, cells = texture(kind, 4 * side, options.photo), []
         swap = f"{to_hex(main_colors([art], 4)[0])}=#20a040"
-        for count in _COUNTS:
+        for count in counts:
             starts = np.arange(count) % (3 * side)
             frames = np.stack([art[k : k + side, k : k + side] for k in starts])
             path = folder / f"in.{format}"

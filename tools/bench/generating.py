@@ -11,10 +11,8 @@ from colorway.addon.blender.edit.material_setup import set_up
 from colorway.addon.color.pixels import Pixels
 from PIL import Image
 
-from .art import texture
-from .measure import best, head, ms, row, textured_plane
-
-_MATERIALS = (5, 25, 50)
+from .art import texture, textures
+from .measure import best, empty_file, head, ms, row, textured_plane
 
 
 def _sources(folder: Path, photo: Pixels) -> dict[str, Path]:
@@ -32,21 +30,21 @@ def twenty_colorways(options: Namespace, folder: Path) -> None:
     buttons, files = bpy.ops.colorway, _sources(folder, texture("photo", 1024, options.photo))
     presses = [partial(buttons.generate_from_file, filepath=str(k)) for k in files.values()]
     head("Texture", "Chance", *files)
-    for side, kind in ((side, kind) for side in options.sizes for kind in options.art):
-        pixels, cells = texture(kind, side, options.photo), []
+    for title, pixels in textures(options):
+        cells = []
         for press in (buttons.generate, *presses):
             textured_plane(pixels)
             best(buttons.find_colors, runs=1)
             cells.append(ms(best(partial(press, count=20), runs=1)))
-        row(f"{kind} {side}²", *cells)
+        row(title, *cells)
 
 
 def many_materials(options: Namespace, folder: Path) -> None:
     """The materials share one layer."""
     buttons, pixels = bpy.ops.colorway, texture("flat", 64, options.photo)
     head("Materials", "Generate 20", "Scatter", "Crowd of 20")
-    for count in _MATERIALS:
-        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
+    for count in (1, 2) if options.tiny else (5, 50):
+        empty_file()
         image = images.new_image("texture", pixels)
         for k in range(count):
             bpy.ops.mesh.primitive_plane_add(location=(3 * k, 0, 0))

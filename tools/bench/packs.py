@@ -12,7 +12,8 @@ import numpy as np
 from colorway.addon.blender.data.operators import quiet
 from colorway.addon.color.colors import from_bytes, to_hexes
 
-from .measure import best, extra_memory, head, ms, row, textured_plane
+from .measure import best, extra_memory, head, ms, row, textured_plane, times
+from .scenes import through_blender
 
 _CELLS = np.random.default_rng(0).integers(50, 220, (4, 8, 4), np.uint8) | np.uint8([0, 0, 0, 255])
 _COLORS = ("#e4572e", "#2e8b57", "#f2d13c", "#6a3fb5")
@@ -42,20 +43,19 @@ def write_recipe(path: Path) -> Path:
     return path
 
 
-def through_blender(paths: Sequence[Path], out: Path) -> None:
-    out.mkdir(exist_ok=True)
+def _through_blender(paths: Sequence[Path], out: Path) -> None:
     for path in paths:
-        bpy.ops.wm.read_homefile(use_empty=True, use_factory_startup=True)
-        bpy.ops.import_scene.gltf(filepath=str(path))
-        bpy.ops.export_scene.gltf(filepath=str(out / path.name))
+        through_blender(path, out)
 
 
-def against_blender(options: Namespace, folder: Path, counts: Sequence[int] = (20, 100)) -> None:
+def against_blender(options: Namespace, folder: Path) -> None:
+    counts = (2,) if options.tiny else (10, 50)
     paths, recipe = write_pack(folder, max(counts)), write_recipe(folder / "look.json")
     head("Models, 4 colorways", "Blender's import and export", "Colorway", "Ratio", "Extra memory")
     colorway.export_pack(paths[:1], folder / "warm", recipe)  # So that no import is counted.
     for count in counts:
         pack = partial(colorway.export_pack, paths[:count], folder / "ours", recipe)
+        plain = partial(_through_blender, paths[:count], folder / "theirs.glb")
         memory = extra_memory(pack)
-        theirs, ours = best(partial(through_blender, paths[:count], folder / "theirs")), best(pack)
-        row(count, ms(theirs), ms(ours), f"{ours / theirs:.2f}", f"{memory} MB")
+        theirs, ours = best(plain), best(pack)
+        row(count, ms(theirs), ms(ours), times(ours, theirs), f"{memory} MB")

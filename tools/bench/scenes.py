@@ -52,7 +52,9 @@ def button_steps(model: Path, out: Path) -> dict[str, Callable[[], object]]:
         "Find Colors": buttons.find_colors,
         "Generate": partial(buttons.generate, count=_COLORWAYS - 1),
         "Export Model": partial(buttons.export_model, filepath=str(out), replace=True),
+        "Bake All": buttons.bake_all,
         "Scatter": buttons.scatter_colorways,
+        "Bake": buttons.bake,
     }
 
 
@@ -76,7 +78,7 @@ def sixty_materials(options: Namespace, folder: Path) -> None:
         head(f"{side}² textures", f"{few} materials", f"{many} materials", "Growth")
         for name, took in after.items():
             row(name, ms(before[name]), ms(took), times(took, before[name]))
-        whole = sum(after.values()) - after["Scatter"]
+        whole = sum(after[name] for name in ("Import", "Find Colors", "Generate", "Export Model"))
         head(f"{many} materials, {_COLORWAYS} colorways", "Import and export", "Ours", "Ratio")
         _against("Buttons, from the import to Export Model", plain, whole)
         _against("Export Model alone", plain, after["Export Model"])
