@@ -14,6 +14,7 @@ _RGB = 0xFFFFFF
 _SORTED_UP_TO = 1 << 16  # Texels. Sorting so few is quicker than clearing a table of all colors.
 _SLOT_BITS = 20  # A hash table of this size stays in the cache.
 _MOST_UNIQUE = 0.95  # If more of a sample's colors occur once, the image has over half a million.
+_FLAT_VALUES, _FLAT_SHARE = 8, 0.75
 
 
 class Distinct(NamedTuple):
@@ -60,6 +61,13 @@ def split_colors(pixels: Pixels, maps: Sequence[Pixels]) -> tuple[Array, Array] 
     if len(words) > _SORTED_UP_TO and len(np.unique(sample)) > _MOST_UNIQUE * len(sample):
         return None
     return _grouped([words, *map(as_words, maps)], len(words) // 32)
+
+
+def is_mostly_flat(pixels: Pixels) -> bool:
+    """Whether a few values fill most of an 8-bit image, as they do a painted mask."""
+    words = as_words(pixels)
+    _, counts = np.unique(words[:: len(words) // 4096 | 1], return_counts=True)
+    return bool(np.sort(counts)[-_FLAT_VALUES:].sum() > _FLAT_SHARE * counts.sum())
 
 
 def _grouped(columns: Sequence[Array], expected: int, attempt: int = 0) -> tuple[Array, Array]:

@@ -1,7 +1,7 @@
 """Recolors pixels in numpy, at texel centers."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import ClassVar, NamedTuple
 
@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..arrays import Array
-from ..color.distinct import Distinct, find_distinct, gather, split_colors
+from ..color.distinct import Distinct, find_distinct, gather, is_mostly_flat, split_colors
 from ..color.histogram import Textures
 from ..color.pixels import (
     MemoryPicture,
     Picture,
     Pixels,
-    convert,
     opaque_value,
     to_planes,
     write_planes,
@@ -115,28 +114,21 @@ class ImageSource(Source):
 class FinishSource(Source):
     """Roughness, metallic and coat, stored as they are in red, green and blue.
 
-    `run` takes a program with `Options(finish=True)`, and gives such pixels again. `factor`
-    multiplies the three. Keep it for all colorways, as any source.
+    `run` takes a program with `Options(finish=True)`, and gives such pixels again. Where paints go
+    by color alone, `varying` or `fixed` must have "color" and "alpha".
     """
 
     carries = (FINISH,)
 
-    # Of the same size. Needed only where paints go by color alone, for want of a share map.
-    colors: Source | None = None
-
-    @cached_property
-    def _colors(self) -> Pixels:
-        assert self.colors
-        return convert(self.colors.pixels, np.float32) * np.array([*self.colors.factor, 1], "f4")
-
     def run(self, program: Program, kind: DTypeLike | None = None) -> Pixels:
-        graph, source = program.graph.only(FINISH), self
-        sampled = {how.image for how in graph.samplings}
-        images = {name: image for name, image in program.images.items() if name in sampled}
-        if self.colors and graph.inputs.keys() & set(Source.carries):
-            colors = {"color": self._colors, "alpha": self._colors[..., [3] * 4]}
-            source = replace(self, varying={**self.varying, **colors})
-        return Source.run(source, program._replace(graph=graph, images=images), kind)
+        return super().run(finish_only(program), kind)
+
+
+def finish_only(program: Program) -> Program:
+    """Without the steps and the images that only the color needs."""
+    graph = program.graph.only(FINISH)
+    sampled = {how.image: program.images[how.image] for how in graph.samplings}
+    return program._replace(graph=graph, images=sampled)
 
 
 def recolor(pixels: Pixels, layers: Sequence[Layer], kind: DTypeLike | None = None) -> Pixels:
@@ -251,7 +243,7 @@ class _Job:
             if step.op == "sample" and self.graph.steps[step.args[0]].detail == "uv":
                 pixels, own = self.images[step.detail.image], self.source.pixels
                 fits = pixels.shape == own.shape and pixels.dtype == np.uint8
-                if fits and (step.detail.closest or pixels is own):
+                if fits and (step.detail.closest or pixels is own or is_mostly_flat(pixels)):
                     found[number] = step.detail.image
         return found
 
