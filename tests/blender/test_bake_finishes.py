@@ -7,7 +7,7 @@ import bpy
 import numpy as np
 import pytest
 import scenes
-from colorway.addon.blender.bake import cycles, run
+from colorway.addon.blender.bake import run
 from colorway.addon.blender.bake.plan import plan
 from colorway.addon.blender.bake.run import Bake, BakeSettings
 from colorway.addon.blender.data import images
@@ -26,6 +26,7 @@ from exports import exported, linked_copy, plain_export
 from materials import BLUE, GREEN, RED, SIDE, Case, add, halves, linear
 from mathutils import Vector
 from models import Gltf, show_variant, state, validate
+from node_colors import counted_passes
 
 pytestmark = pytest.mark.usefixtures("blender")
 ops = bpy.ops.colorway
@@ -41,9 +42,7 @@ PLAIN_CHANGED = [(0.8, 0.8, 0.4), *CHANGED[1:]]
 
 @pytest.fixture(autouse=True)
 def passes(monkeypatch):
-    counted, bake = [], cycles.CyclesBaker.bake
-    monkeypatch.setattr(cycles.CyclesBaker, "bake", lambda *args: counted.append(1) or bake(*args))
-    return counted
+    return counted_passes(monkeypatch)
 
 
 def roughness(side=SIDE):
@@ -415,21 +414,65 @@ def test_a_shader_inside_a_group_is_baked_and_exported(tmp_path):
     assert seen() == about([CHANGED[0], *OWN[1:]])
 
 
-def test_each_udim_tile_gets_its_finish(tmp_path):
-    def tiled(name, *tiles):
-        for number, pixels in enumerate(tiles, 1001):
-            (tmp_path / f"{name}.{number}.png").write_bytes(encode_image(pixels))
-        image = bpy.data.images.load(str(tmp_path / f"{name}.1001.png"))
-        image.source, image.name = "TILED", name
-        return image
+def tiled(folder, name, *tiles):
+    for number, pixels in enumerate(tiles, 1001):
+        (folder / f"{name}.{number}.png").write_bytes(encode_image(pixels))
+    image = bpy.data.images.load(str(folder / f"{name}.1001.png"))
+    image.source, image.name = "TILED", name
+    return image
 
+
+def on_two_tiles(folder, c, stored=lambda plane: plane):
+    """Returns the output of its roughness map. The usual texels are on the second tile."""
+    c.texture.image = tiled(folder, "color", halves(GREEN, GREEN), halves())
+    planes = np.full((SIDE, SIDE), 153, "u1"), roughness()
+    node = c.add("TexImage", image=tiled(folder, "rough", *(gray(stored(k)) for k in planes)))
+    node.image.colorspace_settings.is_data = True
+    scenes.new_quad(c.material, at=(1, 0), uv_offset=(1, 0))
+    return node.outputs[0]
+
+
+@pytest.mark.parametrize(("is_inverted", "is_baked"), [(True, False), (False, True)])
+def test_tiled_maps_are_exported_also_if_inverted_or_packed(is_inverted, is_baked, tmp_path):
     def build(c):
-        c.texture.image = tiled("color", halves(GREEN, GREEN), halves())
-        node = data_map(c, gray(roughness()), "unused")
-        node.image = tiled("rough", gray(np.full((SIDE, SIDE), 153, "u1")), gray(roughness()))
-        node.image.colorspace_settings.is_data = True
+        stored = on_two_tiles(tmp_path, c, np.invert if is_inverted else np.array)
+        c.set(c.add("Invert", int(is_inverted), stored).outputs[0], "Roughness")
+
+    finished(build)
+    live = seen(2)
+    if is_baked:
+        ops.bake()
+    exported(list(bpy.context.scene.objects), tmp_path / "model.glb")
+    import_glb(tmp_path / "model.glb")
+    for number, wanted in enumerate((live, OWN)):
+        show_variant(number)
+        assert seen(2) == about(wanted)
+
+
+def test_a_smoothness_map_inside_a_group_is_exported_as_roughness(tmp_path):
+    def build(c):
+        def inverted(tree, given):
+            image = scenes.user_image(gray(255 - roughness()), "smooth.png", "Non-Color")
+            return add(tree, "Invert", 1, add(tree, "TexImage", image=image).outputs[0]).outputs[0]
+
+        node = c.group({}, inverted, has_output=False)
+        node.node_tree.interface.items_tree["Shader"].socket_type = "NodeSocketFloat"
         c.set(node.outputs[0], "Roughness")
-        scenes.new_quad(c.material, at=(1, 0), uv_offset=(1, 0))
+
+    exported([finished(build, {"Own": {}}).obj], tmp_path / "model.glb")
+    import_glb(tmp_path / "model.glb")
+    assert seen() == about(OWN)
+
+
+def test_bake_all_names_the_one_map_that_two_colorways_share():
+    case = finished(separate, {"Matte": MATTE, "Gloss": {**MATTE, "roughness": 0.1, "coat": 0}})
+    notes = Bake(plan([case.obj], every_colorway=True)).run().notes
+    assert notes == ["'Gloss' shares the metallic map of 'Matte': metal_Matte"]
+
+
+def test_each_udim_tile_gets_its_finish(tmp_path):
+    def build(c):
+        c.set(on_two_tiles(tmp_path, c), "Roughness")
 
     finished(build)
     live = seen(2)

@@ -9,6 +9,7 @@ import pytest
 import scenes
 from colorway.addon.blender.data import images, seals
 from colorway.addon.blender.data.links import feed, plug
+from colorway.addon.blender.data.saved import live_of
 from colorway.addon.blender.edit import editing
 from colorway.addon.blender.material.colorways import Colorways
 from colorway.addon.blender.material.stack import Stack
@@ -57,7 +58,7 @@ def tinted(name="A"):
 
 
 def live(obj):
-    return obj.active_material.colorway.live or obj.active_material
+    return live_of(obj.active_material)
 
 
 def bake(obj, color, operator=ops.bake):

@@ -6,6 +6,7 @@ import pytest
 import scenes
 from colorway.addon.blender.data import images
 from colorway.addon.blender.data.links import upstream
+from colorway.addon.blender.data.saved import live_of
 from colorway.addon.blender.edit import editing
 from colorway.addon.blender.edit.material_setup import set_up
 from colorway.addon.blender.export.loading import load_model
@@ -82,7 +83,7 @@ def test_every_textured_model_bakes_right(load, name):
     editing.add_layer(list(sources), METHODS["tint"].layer({"color": (*WARM, 1.0)}))
     unfilter(sources)
     live = picture()
-    baked = {material.colorway.live: material for material in bake(objects)}
+    baked = {live_of(material): material for material in bake(objects)}
     assert_alike(live, picture(), most=1)
     assert len(bpy.data.actions) == actions
     for material, (image, factor) in sources.items():

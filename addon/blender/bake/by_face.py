@@ -7,9 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from bpy.types import (
-    Object,
-)
+from bpy.types import Object
 from mathutils import Matrix
 
 from ...derive.face_layout import FaceLayout, face_layout
@@ -18,7 +16,7 @@ from ...derive.texel_copies import Size
 from ...parts.arrays import Flags, Floats, Ints
 from ...stack.program import Program, compile_stack
 from ...stack.recolor import Source
-from ..data import images
+from ..data import images, udim
 from ..data.cache import Recent
 from ..data.links import image_of, within
 from ..data.uv_faces import Mapping as UvMapping
@@ -117,7 +115,7 @@ def _on_layout(
     if any(each.offsets is not None for each in layouts.values()):
         made = surface.uv_layouts(_new_uvs(surface, layouts))
         named = uv_layouts.named(made, keeps_origin=own_uvs)
-        copies = layouts[images.FIRST_TILE].copies if tiles == [images.FIRST_TILE] else None
+        copies = None if udim.is_tiled(tiles) else layouts[images.FIRST_TILE].copies
         moved = MovedUvs(named, mapping, copies if own_uvs else None)
     return {
         each.channel: _on_tiles(each, lead, sources[each.channel], layouts, surface, moved)
@@ -141,10 +139,6 @@ def _has_other_maps(reading: Reading) -> bool:
     return any(map(image_of, within(k for k in reading.stack.tree.nodes if not is_layer(k))))
 
 
-def _origin(tile: int) -> Floats:
-    return np.array(divmod(tile - images.FIRST_TILE, 10)[::-1], float)
-
-
 def _tile_layouts(
     surface: NumberedFaces,
     sizes: Mapping[int, Size],
@@ -153,7 +147,7 @@ def _tile_layouts(
     programs: Programs,
 ) -> dict[int, FaceLayout] | None:
     """A UDIM tile cannot grow, and does not repeat."""
-    is_tiled = list(sizes) != [images.FIRST_TILE]
+    is_tiled = udim.is_tiled(sizes)
     tile_of = surface.tiles() if is_tiled else np.full(len(surface.groups), images.FIRST_TILE)
     repeats = not is_tiled and (lead is None or lead.extension == "REPEAT")
     crisp = bool(lead and lead.like and lead.like.interpolation == "Closest")
@@ -168,7 +162,7 @@ def _tile_layouts(
             )
             return np.asarray(np.any(list(found), axis=0))
 
-        faces = surface.grouped(tile_of == tile, _origin(tile))
+        faces = surface.grouped(tile_of == tile, udim.origin_of(tile))
         layout = face_layout(faces, sizes[tile], differ, repeats, crisp, may_grow=not is_tiled)
         if layout is None:
             return None

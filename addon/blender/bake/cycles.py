@@ -35,9 +35,9 @@ from ..material.layer_nodes import LayerNode
 from ..material.scene_values import output_value
 from ..material.shaders import shader_tree
 from ..material.tracing import End, constant, group_output, is_layer
+from .stand_ins import stand_in_object
 from .uv_layout import UvLayout
 
-_CORNERS = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 _TARGET_MAP = "Target"
 
 
@@ -118,13 +118,8 @@ class CyclesBaker:
                 node.interpolation = "Closest"
         for layer in map(LayerNode, filter(is_layer, self.nodes)):
             self._lay_once(layer.input("uv"))
-        mesh = self.temporary.block(bpy.data.meshes.new("Colorway"))
-        mesh.from_pydata([(x, y, 0) for x, y in _CORNERS.tolist()], [], [range(4)])
-        offset = np.array(divmod(tile - images.FIRST_TILE, 10)[::-1], np.float32)
-        mesh.uv_layers.new().uv.foreach_set("vector", (_CORNERS + offset).ravel())
-        mesh.uv_layers.new(name=_TARGET_MAP).uv.foreach_set("vector", _CORNERS.ravel())
-        mesh.materials.append(self.material)
-        self._enter(self.temporary.block(bpy.data.objects.new("Colorway", mesh)), size)
+        maps = {"UVMap": tile, _TARGET_MAP: images.FIRST_TILE}
+        self._enter(stand_in_object(self.temporary, self.material, maps), size)
 
     def _lay_once(self, uv: NodeSocket) -> None:
         """For a layer's share maps. Its group goes by the mesh's UVs only if nothing is linked."""

@@ -8,8 +8,8 @@ from bpy.types import Image, Object
 from ...derive.map_planes import MapPlane
 from ...stack.channel_kinds import FINISH_CHANNELS
 from ...stack.method import Layer
-from ...stack.program import FINISH, Options, Program, changed_finish_channels, compile_stack
-from ...stack.recolor import Source
+from ...stack.program import Options, Program, changed_finish_channels, compile_stack
+from ...stack.recolor import Source, finish_only
 from ..data import images
 from ..material.finish_maps import FinishMap, finish_source
 from ..material.reading import FinishedReading, Reading
@@ -22,10 +22,7 @@ from .tiles import Tiles
 
 
 def finish_program(layers: Sequence[Layer]) -> Program:
-    program = compile_stack(layers, Options(finish=True))
-    graph = program.graph.only(FINISH)
-    sampled = {how.image: program.images[how.image] for how in graph.samplings}
-    return program._replace(graph=graph, images=sampled)
+    return finish_only(compile_stack(layers, Options(finish=True)))
 
 
 def changed_finishes(reading: Reading, stacks: Stacks) -> list[str]:

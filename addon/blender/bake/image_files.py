@@ -12,7 +12,7 @@ from ...files.file_names import distinct_names
 from ...files.images import FORMATS
 from ...files.output import Outputs
 from ...files.recolored import encode_recolored
-from ..data import images
+from ..data import images, udim
 from ..data.slots import slot_numbers
 from ..data.temporary import Temporary
 from ..live import sync
@@ -21,8 +21,8 @@ from .inputs import InputReader
 from .numbered_faces import face_attributes
 from .plan import Variant, variants_of
 from .rendering import OnMesh
-from .samples import stand_in_object
 from .source_forms import with_form
+from .stand_ins import stand_in_object
 
 
 class ImageRequest(NamedTuple):
@@ -69,8 +69,7 @@ def _files(temporary: Temporary, request: ImageRequest) -> Iterator[tuple[Path, 
     for stem, variant in zip(stems, variants, strict=True):
         tiles = list(variant.target.inputs[0].tiles)
         for tile in tiles:
-            number = "" if tiles == [images.FIRST_TILE] else f".{tile}"
-            yield path.with_stem(stem + number), variant, tile
+            yield path.with_stem(udim.numbered_stem(stem, tile, tiles)), variant, tile
 
 
 def _variants(temporary: Temporary, request: ImageRequest) -> Sequence[Variant]:

@@ -1,6 +1,5 @@
 """Puts a finished bake into the scene: images, plain materials, and the way back to the stack."""
 
-import tempfile
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -11,6 +10,7 @@ from bpy.types import Action, Image, Material, Mesh, ShaderNodeTexImage
 from ..data import images, owned, seals
 from ..data.slots import assign
 from ..data.temporary import object_mode
+from ..data.tiled_images import loaded_tiles, packed_tiles
 from ..data.uv_faces import mesh_of
 from .other_blends import identity
 from .ownership import Role, claim, numbered, stored_path
@@ -49,7 +49,7 @@ def put_on_model(bake: Bake, keep_unworn: bool = False) -> list[Material]:
     for variant, material in made.items():
         live = variant.target.material
         bake.kept += assign(variant.shown_on, live, material, bake.ownership.materials)
-    earlier = [k for k in bake.ownership.images if not k.use_fake_user or _is_kept_alike(k, bake)]
+    earlier = {k for k in bake.ownership.images if not k.use_fake_user} | _kept_alike(bake)
     _replace_earlier(bake, earlier, textures, keep_unworn)
     for variant, material in made.items():
         material.name = material_name(variant)
@@ -65,15 +65,17 @@ def keep_all(bake: Bake) -> None:
 
     An untouched bake that the chosen objects wear follows, since its files are now the new ones.
     """
-    earlier = [image for image in bake.ownership.images if _is_kept_alike(image, bake)]
+    earlier = _kept_alike(bake)
     _replace_earlier(bake, earlier, make_images(bake, bake.variants), not bake.settings.folder)
 
 
-def _is_kept_alike(image: Image, bake: Bake) -> bool:
-    """Whether it is packed as the bake's images are, or reads a file that the bake wrote."""
+def _kept_alike(bake: Bake) -> set[Image]:
+    """The earlier images that are packed as the bake's are, or read a file that the bake wrote."""
+    earlier = bake.ownership.images
     if bake.settings.folder is None:
-        return bool(image.packed_file)
-    return identity(images.file_path(image, images.tiles(image)[0])) in map(identity, bake.paths)
+        return {image for image in earlier if image.packed_file}
+    written = set(map(identity, bake.paths))
+    return {k for k in earlier if identity(images.file_path(k, images.tiles(k)[0])) in written}
 
 
 def new_layouts(variants: Sequence[Variant]) -> list[tuple[Mesh, UvLayout]]:
@@ -83,7 +85,7 @@ def new_layouts(variants: Sequence[Variant]) -> list[tuple[Mesh, UvLayout]]:
 
 
 def _replace_earlier(
-    bake: Bake, earlier: list[Image], made: dict[BakedTexture, Image], keep_unworn: bool
+    bake: Bake, earlier: set[Image], made: dict[BakedTexture, Image], keep_unworn: bool
 ) -> None:
     """Removes the earlier materials and images that nothing wears, and names the new images."""
     successors = {
@@ -92,23 +94,24 @@ def _replace_earlier(
         if isinstance(result, BakedTexture) and result in made
     }
     still_worn = [material for material in bake.ownership.materials if material.users]
-    for material in [material for material in bake.ownership.materials if not material.users]:
-        _remove_material(material)
+    _remove_materials([material for material in bake.ownership.materials if not material.users])
     for material in still_worn:
         _renew_images(material, earlier, successors)
     needed = {image for material in still_worn for image in seals.baked_images(material)}
-    for old in (image for image in earlier if image not in needed):
+    spare = earlier - needed
+    for old in spare:
         if new := successors.get(Role.read(old)):
             new.use_fake_user |= old.use_fake_user
-            old.user_remap(new)  # For an editor that shows it.
-        bpy.data.images.remove(old)
-    for texture, image in made.items():
+            if old.users > old.use_fake_user:
+                old.user_remap(new)  # For an editor that shows it.
+    for image in made.values():
         image.use_fake_user |= keep_unworn
-        if image.users:
-            _name_image(image, texture)
-            claim(image, texture.variant, texture.input.channel)
-        else:
-            bpy.data.images.remove(image)
+    used = {texture: image for texture, image in made.items() if image.users}
+    # In one call, since each one looks through the whole file.
+    bpy.data.batch_remove(spare | {*made.values()} - {*used.values()})
+    _name_images(used)
+    for texture, image in used.items():
+        claim(image, texture.variant, texture.input.channel)
     for material in still_worn:
         seals.seal(material)
 
@@ -118,34 +121,38 @@ def _action_of(material: Material) -> Action | None:
     return animation.action if animation else None
 
 
-def _remove_material(material: Material) -> None:
-    action = _action_of(material)
-    bpy.data.materials.remove(material)
-    if action and not action.users:
-        bpy.data.actions.remove(action)
+def _remove_materials(materials: Sequence[Material]) -> None:
+    actions = set(filter(None, map(_action_of, materials)))
+    bpy.data.batch_remove(materials)
+    bpy.data.batch_remove([action for action in actions if not action.users])
 
 
-def _renew_images(material: Material, old: list[Image], successors: dict[Role, Image]) -> None:
+def _renew_images(material: Material, old: set[Image], successors: dict[Role, Image]) -> None:
     for node in material.node_tree.nodes if material.node_tree else ():
         if isinstance(node, ShaderNodeTexImage) and node.image and node.image in old:
             role = Role.read(material)._replace(channel=Role.read(node.image).channel)
             node.image = successors.get(role, node.image)
 
 
-def _name_image(image: Image, texture: BakedTexture) -> None:
+def _name_images(made: dict[BakedTexture, Image]) -> None:
     """Exporters tell packed images apart by their paths, so those must differ too."""
-    others = [each for each in bpy.data.images if each != image]
+    others = set(bpy.data.images) - set(made.values())
     taken = {each.name.casefold() for each in others}
-    paths = {images.file_path(each).name.casefold() for each in others if image.packed_file}
-    stem = texture.name.encode()[: _NAME_BYTES - 4].decode(errors="ignore")
-    image.name = next(
-        name
-        for name in numbered(stem)
-        if name.casefold() not in taken
-        and texture.file_name(images.FIRST_TILE, name).casefold() not in paths
-    )
-    if image.packed_file:
-        image.filepath_raw = f"//{texture.file_name('<UDIM>', image.name)}"
+    paths = {images.file_path(each).name.casefold() for each in others}
+    for image in made.values():  # So that none stands in another's way.
+        image.name = f"Colorway {image.session_uid}"
+    for texture, image in made.items():
+        stem = texture.name.encode()[: _NAME_BYTES - 4].decode(errors="ignore")
+        in_use = paths if image.packed_file else ()
+        image.name = next(
+            name
+            for name in numbered(stem)
+            if name.casefold() not in taken
+            and texture.file_name(images.FIRST_TILE, name).casefold() not in in_use
+        )
+        taken.add(image.name.casefold())
+        if image.packed_file:
+            image.filepath_raw = f"//{texture.file_name('<UDIM>', image.name)}"
 
 
 def make_images(bake: Bake, variants: Sequence[Variant]) -> dict[BakedTexture, Image]:
@@ -159,28 +166,10 @@ def make_images(bake: Bake, variants: Sequence[Variant]) -> dict[BakedTexture, I
 
 
 def _image(texture: BakedTexture) -> Image:
-    first = next(iter(texture.files.values()))
+    first = texture.files[min(texture.files)]
     if isinstance(first, Path):
-        return _load(texture, first.parent)
-    if not texture.is_tiled:
-        packed: Image = images.packed_image(texture.name, first, texture.format, texture.is_data)
-        return packed
-    with tempfile.TemporaryDirectory() as folder:  # Tiles can be packed only from files.
-        for tile, data in texture.files.items():
-            assert isinstance(data, bytes)
-            Path(folder, texture.file_name(tile)).write_bytes(data)
-        image = _load(texture, Path(folder))
-        image.pack()
-    image.filepath_raw = f"//{texture.file_name('<UDIM>')}"
-    return image
-
-
-def _load(texture: BakedTexture, folder: Path) -> Image:
-    image = bpy.data.images.load(str(folder.absolute() / texture.file_name(min(texture.files))))
-    if texture.is_tiled:
-        image.source = "TILED"
-        for tile in sorted(texture.files.keys() - set(images.tiles(image))):
-            image.tiles.new(tile)
-    images.tag(image, texture.format, texture.is_data)
-    image.filepath_raw = stored_path(Path(image.filepath_raw))
-    return image
+        image = loaded_tiles(first.absolute(), list(texture.files), texture.format, texture.is_data)
+        image.filepath_raw = stored_path(Path(image.filepath_raw))
+        return image
+    files = {tile: data for tile, data in texture.files.items() if isinstance(data, bytes)}
+    return packed_tiles(texture.name, files, texture.format, texture.is_data)

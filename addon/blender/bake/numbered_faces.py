@@ -18,7 +18,7 @@ from bpy.types import (
 from ...derive.face_layout import GroupedFaces
 from ...derive.face_source import FaceNumbers
 from ...parts.arrays import Flags, Floats, Ints
-from ..data import images
+from ..data import udim
 from ..data.rest_mesh import undeformed
 from ..data.uv_faces import Mapping as UvMapping
 from ..data.uv_faces import array_of, attribute_values, mesh_of
@@ -141,7 +141,7 @@ class NumberedFaces:
     def tiles(self) -> Ints:
         """The UDIM tile of each face."""
         middles = [np.bincount(self.faces, axis) / np.bincount(self.faces) for axis in self.uv.T]
-        return np.asarray(images.FIRST_TILE + np.floor(middles).T @ (1, 10), np.intp)
+        return udim.tiles_at(np.transpose(middles))
 
     def grouped(self, faces: Flags, origin: Floats) -> GroupedFaces:
         owners = self.faces[self.triangles[:, 0]]

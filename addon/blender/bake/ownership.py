@@ -17,6 +17,8 @@ import bpy
 from bpy.types import ID, Image, Material, Object, Screen, WindowManager, WorkSpace
 
 from ..data import images, owned, seals
+from ..data.live_links import KEY, link_to, linked_live
+from ..data.saved import material_data
 from .other_blends import identity, used_elsewhere
 from .plan import Variant
 from .rendering import OnMesh
@@ -38,7 +40,7 @@ class Role(NamedTuple):
 
     @classmethod
     def read(cls, block: ID) -> "Role":
-        return cls(block.get("colorway_of"), *literal_eval(block["colorway_variant"]))
+        return cls(linked_live(block), *literal_eval(block["colorway_variant"]))
 
 
 class WrittenFile(NamedTuple):
@@ -59,7 +61,10 @@ def numbered(name: str) -> Iterator[str]:
 def claim(block: Material | Image, variant: Variant, channel: str = "") -> None:
     """Call it once the block is finished: any later change makes it the user's."""
     role = Role.of(variant, channel)
-    block["colorway_of"], block["colorway_variant"] = role.live, repr(role[1:])
+    block[KEY] = link = link_to(variant.target.material)
+    if isinstance(block, Material) and link != role.live:
+        material_data(block).live = None
+    block["colorway_variant"] = repr(role[1:])
     block["colorway_for"], block["colorway_layout"] = _only_for(variant), _layout_of(variant)
     seals.seal(block)
 
@@ -84,6 +89,7 @@ class Ownership:
 
     def __init__(self, variants: Sequence[Variant]) -> None:
         self._variants = variants
+        self._all_are_shown = all(variant.shown_on for variant in variants)
         self._chosen: dict[Material | None, set[Object]] = {}
         for variant in variants:
             self._chosen.setdefault(variant.target.material, set()).update(variant.target.objects)
@@ -100,41 +106,56 @@ class Ownership:
         return {block: {k for k in found[block] if not isinstance(k, editors)} for block in found}
 
     @cached_property
-    def materials(self) -> list[Material]:
+    def materials(self) -> set[Material]:
         """The earlier baked materials that may be replaced."""
-        mine = (k for k in _baked(bpy.data.materials) if k.get("colorway_of") in self._chosen)
-        return [k for k in mine if self._only_on_chosen(k) and seals.is_untouched(k)]
+        mine = (k for k in _baked(bpy.data.materials) if linked_live(k) in self._chosen)
+        return {k for k in mine if self._only_on_chosen(k) and seals.is_untouched(k)}
 
     def _only_on_chosen(self, material: Material) -> bool:
-        chosen = self._chosen[material["colorway_of"]]
-        meshes = {obj.data for obj in chosen}
-        meshes -= {obj.data for obj in bpy.data.objects if obj not in chosen}
+        chosen = self._chosen[linked_live(material)]
+        meshes = {obj.data for obj in chosen if self._objects_by_data[obj.data] <= chosen}
         return self._users[material] <= chosen | meshes
 
     @cached_property
-    def images(self) -> list[Image]:
+    def _objects_by_data(self) -> dict[ID | None, set[Object]]:
+        found: dict[ID | None, set[Object]] = {}
+        for obj in bpy.data.objects:
+            found.setdefault(obj.data, set()).add(obj)
+        return found
+
+    @cached_property
+    def images(self) -> set[Image]:
         """The earlier baked images that may be replaced."""
         sealed = (image for image in _baked(bpy.data.images) if "colorway_seal" in image)
-        return [k for k in sealed if self._is_succeeded(k) and seals.is_untouched(k)]
+        return {k for k in sealed if self._is_succeeded(k) and seals.is_untouched(k)}
 
     def _is_succeeded(self, image: Image) -> bool:
         users, role = self._users[image], Role.read(image)
-        if not users <= set(self.materials):
+        if not users <= self.materials:
             return False
         if not users and (role.live not in self._chosen or self._is_other(image["colorway_for"])):
             return False
-        layouts = {_layout_of(k) for k in self._variants if Role.of(k, role.channel) == role}
+        layouts = self._layouts.get(role._replace(channel=""), set())
         if any(k.users for k in users) and layouts - {image.get("colorway_layout", "")}:
             return False  # A bake that stays on the model would show the new image garbled.
-        if not image.use_fake_user and all(variant.shown_on for variant in self._variants):
+        if not image.use_fake_user and self._all_are_shown:
             return True  # Its wearers get new materials.
-        roles = {
-            Role.of(k, input.channel)
-            for k in self._variants
-            for input in k.target.inputs
-            if k.needs(input)
+        return {role, *(Role.read(k)._replace(channel=role.channel) for k in users)} <= self._roles
+
+    @cached_property
+    def _layouts(self) -> dict[Role, set[str]]:
+        found: dict[Role, set[str]] = {}
+        for variant in self._variants:
+            found.setdefault(Role.of(variant), set()).add(_layout_of(variant))
+        return found
+
+    @cached_property
+    def _roles(self) -> set[Role]:
+        """Of the images that this bake makes."""
+        inputs = ((k, input) for k in self._variants for input in k.target.inputs)
+        return {
+            Role.of(variant, input.channel) for variant, input in inputs if variant.needs(input)
         }
-        return {role, *(Role.read(k)._replace(channel=role.channel) for k in users)} <= roles
 
     def _is_other(self, object_name: str) -> bool:
         obj = bpy.data.objects.get(object_name)

@@ -173,7 +173,7 @@ def _image_node(stack: Stack, variant: Variant, input: Input) -> ShaderNodeTexIm
         row = FINISH_CHANNELS.index(next(iter(input.finish.starts))) + 1
         node.location_absolute = beside.x - 620, beside.y - 280 * row
     if input.place:
-        _lay(stack.tree, node, input.place)
+        lay(stack.tree, node, input.place)
     if not input.like:
         node.extension = input.extension
         return node
@@ -192,7 +192,9 @@ def _image_node(stack: Stack, variant: Variant, input: Input) -> ShaderNodeTexIm
     return node
 
 
-def _lay(tree: NodeTree, node: Node, place: Placement) -> None:
+def lay(tree: NodeTree, node: Node, place: Placement) -> None:
+    """Gives an image node the UV Map and Mapping nodes that make it lie so."""
+
     def before(later: Node, kind: type[N]) -> N:
         new = new_node(tree, kind)
         new.location = later.location.x - 200, later.location.y

@@ -17,7 +17,7 @@ from ...files.file_names import distinct_names
 from ...files.images import FORMATS, encode_image
 from ...files.name_patterns import fill_pattern
 from ...files.output import Outputs
-from ..data import images
+from ..data import images, udim
 from ..data.links import image_of, within
 from .inputs import Input
 from .ownership import Ownership, note_files, numbered
@@ -63,11 +63,11 @@ class BakedTexture:
 
     @property
     def is_tiled(self) -> bool:
-        return list(self.input.tiles) != [images.FIRST_TILE]
+        return udim.is_tiled(self.input.tiles)
 
     def file_name(self, tile: int | str, name: str | None = None) -> str:
-        number = f".{tile}" if self.is_tiled else ""
-        return f"{name or self.name}{number}{FORMATS[self.format].suffix}"
+        stem = udim.numbered_stem(name or self.name, tile, self.input.tiles)
+        return stem + FORMATS[self.format].suffix
 
 
 class Bake:
@@ -177,7 +177,8 @@ class Bake:
         """For whoever takes the images without `put_on_model`."""
         new = (obj for texture in self.textures for obj in texture.input.on_new_uvs)
         sharing = (
-            f"'{variant.colorway}' has the finish of '{k.variant.colorway}', in {k.name}"
+            f"'{variant.colorway}' shares the {k.input.channel.replace('_', ' and ')} map of "
+            f"'{k.variant.colorway}': {k.name}"
             for (variant, _), k in self.results.items()
             if isinstance(k, BakedTexture) and k.variant.colorway != variant.colorway
         )

@@ -19,7 +19,7 @@ from ...paints.tones import in_context
 from ...stack.method import Layer
 from ...stack.program import prefix
 from ...stack.recolor import Source
-from ..data import images, working_space
+from ..data import images, udim, working_space
 from ..data.links import upstream, within
 from ..data.slots import slot_numbers
 from ..data.temporary import Temporary
@@ -31,6 +31,7 @@ from ..material.sources import Flat, Texture, VertexColors
 from ..material.stack import Stack
 from ..material.tracing import End
 from .numbered_faces import face_attributes
+from .stand_ins import stand_in_object
 
 if TYPE_CHECKING:
     from .inputs import Input
@@ -165,16 +166,6 @@ def _takes_cycles(reading: Reading, objects: Sequence[Object]) -> bool:
     return bool(reading.linked.keys() - face_attributes(reading, objects).keys())
 
 
-def stand_in_object(temporary: Temporary, material: Material) -> Object:
-    """A square that wears the material, for when no mesh does."""
-    corners = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
-    mesh = temporary.block(bpy.data.meshes.new("Colorway"))
-    mesh.from_pydata([(x, y, 0) for x, y in corners.tolist()], [], [range(4)])
-    mesh.uv_layers.new().uv.foreach_set("vector", corners.ravel())
-    mesh.materials.append(material)
-    return temporary.block(bpy.data.objects.new("Colorway", mesh))
-
-
 def _baked_colors(
     reading: Reading, channel: str, layers: list[Layer], objects: Sequence[Object], points: Points
 ) -> Iterator[Pixels]:
@@ -199,7 +190,7 @@ def _corners(input: "Input") -> CornerValues:
     if layouts := list(input.uv_layouts.items()):
         # In Edit Mode the mesh that is asked about is a copy, which has the same name.
         by_name = {mesh.name: layout for mesh, layout in layouts}
-        return lambda mesh: by_name.get(mesh.name, layouts[0][1]).values(mesh)
+        return lambda mesh: by_name.get(mesh.name, layouts[0][1]).values()
     if input.is_flat:
         return _nowhere
     mapping = input.placement.mapping if input.placement else None
@@ -207,9 +198,9 @@ def _corners(input: "Input") -> CornerValues:
 
 
 def _on_tiles(tiles: dict[int, Pixels], uv: Array) -> Pixels:
-    if list(tiles) == [images.FIRST_TILE]:
+    if not udim.is_tiled(tiles):
         return _around(tiles[images.FIRST_TILE], uv)
-    tile_of = images.FIRST_TILE + np.floor(uv) @ (1, 10)
+    tile_of = udim.tiles_at(uv)
     parts = [_around(each, uv[tile_of == tile]) for tile, each in tiles.items() if tile in tile_of]
     return _joined(parts or [_around(next(iter(tiles.values())), uv)])
 

@@ -108,7 +108,7 @@ class UvLayout:
         first = ["UVMap"] if self.keeps_origin and not mesh.uv_layers else []
         return [name for name in (*first, self.name) if name not in mesh.uv_layers]
 
-    def values(self, mesh: Mesh) -> Array:
+    def values(self) -> Array:
         """The UV of every corner of the mesh that it was made for."""
         uv = np.zeros((len(self.corners), 2), np.float32)
         uv[self.corners] = self.uv
@@ -171,11 +171,8 @@ def _unwrapped(obj: Object, faces: NDArray[np.bool_], side: int) -> UvLayout:
         mesh = temporary.block(_part_of(obj, faces))
         copy = temporary.block(bpy.data.objects.new("Colorway", mesh))
         temporary.scene(copy)
-        for degrees in (
-            66,
-            20,
-            1,
-        ):  # A spiral overlaps itself unless it is cut into smaller pieces.
+        # A spiral overlaps itself unless it is cut into smaller pieces.
+        for degrees in (66, 20, 1):
             uv = _projected(copy, degrees, margin)
             if not overlaps(uv[array_of(mesh.loop_triangles, "loops", "i4", 3)]):
                 break

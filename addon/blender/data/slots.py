@@ -1,6 +1,6 @@
 """Which objects wear a live material, and which its bake."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 import bpy
 from bpy.types import Material, Object
@@ -16,7 +16,10 @@ def slot_numbers(obj: Object, material: Material) -> list[int]:
 
 
 def assign(
-    objects: Sequence[Object], live: Material, material: Material, replaced: Sequence[Material] = ()
+    objects: Sequence[Object],
+    live: Material,
+    material: Material,
+    replaced: Container[Material] = (),
 ) -> list[Material]:
     """Puts `material` where the objects have `live` or a bake of it, and on no other object.
 

@@ -6,11 +6,18 @@ from bpy.types import Material, Object
 
 from ...derive.convert_colorways import Conversion
 from ...errors import ColorwayError
+from ...stack.program import changed_finish_channels
 from ..data.changes import edit
 from ..material.colorways import Colorways, own_stacks
 from ..material.layer_nodes import LayerNode
 from ..material.stack import Stack
 from . import derived_materials, editing
+
+
+def has_finishes(stack: Stack, layer: LayerNode) -> bool:
+    """Whether the layers that `convert` replaces set one, which a new texture cannot hold."""
+    replaced = stack.layers[: stack.layers.index(layer) + 1]
+    return bool(changed_finish_channels(*own_stacks(stack.material, replaced).values()))
 
 
 @edit()

@@ -10,7 +10,7 @@ from bpy.types import Collection, Material, Object
 
 from ..bake.run import Bake
 from ..bake.uv_layout import is_bake_map, named_maps
-from ..data import images
+from ..data import images, udim
 from ..data.links import image_of
 from ..data.operators import run_operator
 from ..data.temporary import Temporary
@@ -165,7 +165,7 @@ class Writer:
 def _swatch(material: Material, wearer: Object) -> Object:
     used = filter(None, map(image_of, material.node_tree.nodes if material.node_tree else ()))
     tiles = sorted({images.FIRST_TILE, *(tile for image in used for tile in images.tiles(image))})
-    offsets = np.array([divmod(tile - images.FIRST_TILE, 10)[::-1] for tile in tiles])
+    offsets = np.array([udim.origin_of(tile) for tile in tiles])
     uv = (offsets[:, None] + [(0.2, 0.2), (0.8, 0.2), (0.2, 0.8)]).reshape(-1, 2)
     mesh = bpy.data.meshes.new("Swatch")
     corners = np.arange(len(uv)).reshape(-1, 3).tolist()

@@ -240,7 +240,8 @@ class Document:
         end = sum(_padded(file.stat().st_size) for file in self.buffers)
         for image, file in zip(self.json.get("images", ()), self.images, strict=True):
             view = {"buffer": 0, "byteOffset": end, "byteLength": file.stat().st_size}
-            image["bufferView"] = self._index("bufferViews", view)
+            image["bufferView"] = len(self.json.setdefault("bufferViews", []))
+            self.json["bufferViews"].append(view)
             end += _padded(view["byteLength"])
         if end:
             self.json["buffers"] = [{"byteLength": end}]

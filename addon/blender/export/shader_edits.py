@@ -1,11 +1,6 @@
 """Changes to the shader of a material that is about to be exported."""
 
-from bpy.types import (
-    Material,
-    Node,
-    NodeSocket,
-    ShaderNodeTexImage,
-)
+from bpy.types import Material, Node, NodeSocket, ShaderNodeTexImage
 
 from ...errors import ColorwayError
 from ...stack.channel_kinds import CHANNEL_KINDS

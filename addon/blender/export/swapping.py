@@ -7,12 +7,14 @@ from typing import cast
 import bpy
 from bpy.types import ID, Material, Mesh, Object
 
+from ...files.file_names import safe_name
 from ..bake import materials
 from ..bake.plain_materials import make_materials
 from ..bake.plan import Variant
 from ..bake.run import Bake, BakedTexture, BakeSettings
 from ..bake.source_forms import frame_notes
-from ..data import seals
+from ..data import images, seals
+from ..data.links import image_of, within
 from ..data.temporary import Temporary
 from . import own_variants, shader_edits
 from .appearance import Appearance, ExportMaterial, is_recolored, wearers
@@ -89,9 +91,9 @@ def _takes_colors(copy: Material, worn: Material, baked: Material, variant: Vari
 
 
 def _baked(blocks: list[ID], bake: Bake, variants: Sequence[Variant]) -> dict[Variant, Material]:
-    images = materials.make_images(bake, variants)
-    blocks += images.values()
-    made = make_materials(bake, variants, images)
+    textures = materials.make_images(bake, variants)
+    blocks += textures.values()
+    made = make_materials(bake, variants, textures)
     for material in made.values():
         animation = material.node_tree and material.node_tree.animation_data
         if animation and animation.action:
@@ -123,7 +125,20 @@ def put_on(
     gray_maps, new = GrayMaps(temporary, reads_planes=True), set(made.values())
     for material in (k for k in wearers(appearance.objects) if k not in new and is_recolored(k)):
         gray_maps.put_on(material)  # A bake that goes out as it is.
+    _unpack_tiles(temporary, wearers(appearance.objects))
     return made
+
+
+def _unpack_tiles(temporary: Temporary, worn: Iterable[Material]) -> None:
+    """The glTF exporter reads UDIM tiles only from files, and fails on a packed set."""
+    nodes = (node for each in worn if each.node_tree for node in within(each.node_tree.nodes))
+    for image in dict.fromkeys(filter(None, map(image_of, nodes))):
+        if image.source == "TILED" and image.packed_file:
+            suffix = images.file_path(image).suffix
+            path = str(temporary.folder() / f"{safe_name(images.stem(image))}.<UDIM>{suffix}")
+            temporary.set(image, "filepath_raw", path)
+            for tile in images.tiles(image):
+                images.file_path(image, tile).write_bytes(images.stored_bytes(image, tile) or b"")
 
 
 def _wear(
