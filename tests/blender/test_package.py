@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import tomllib
 import venv
 import zipfile
 from pathlib import Path
+from urllib.parse import urldefrag, urljoin
 
 import pytest
 from packaging.requirements import Requirement
@@ -134,7 +136,19 @@ def test_the_zip_holds_the_code_and_its_wheels(package):
         names = {name for name in archive.namelist() if not name.endswith("/")}
         manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
     wheels = {path.removeprefix("./") for path in manifest["wheels"]}
-    assert names == shipped(ROOT) | wheels | {"LICENSE"}
+    manual = {name for name in names if name.startswith("manual/")}
+    assert names - manual == shipped(ROOT) | wheels | {"LICENSE"}
+
+
+def test_every_link_of_the_manual_in_the_zip_leads_somewhere(package):
+    with zipfile.ZipFile(package) as archive:
+        files = {name: archive.read(name) for name in archive.namelist() if "manual/" in name}
+    assert b"<table>" in files["manual/README.html"]
+    for page in (name for name in files if name.endswith(".html")):
+        for link in re.findall(r'(?:href|src)="([^":]+)"', files[page].decode()):
+            target, anchor = urldefrag(urljoin(page, link))
+            assert not anchor or f'id="{anchor}"'.encode() in files[target], (page, link)
+            assert target in files, (page, link)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")

@@ -9,6 +9,7 @@ from pathlib import Path
 from platform import machine
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from .manual import manual_files
 from .project import dependency_group, parse_toml, without_marker
 from .shell import ROOT, SetupError, cache, locked, run, say
 
@@ -38,6 +39,7 @@ def build(platform: str, output: Path) -> Path:
     """Writes one platform's zip. The same sources give the same bytes, and so the same hash."""
     wheels = {f"wheels/{wheel.name}": wheel for wheel in _wheels(platform)}
     contents = {name: path.read_bytes() for name, path in (_sources() | wheels).items()}
+    contents |= manual_files()
     paths = json.dumps([f"./{name}" for name in wheels], indent=2)
     contents[MANIFEST] = f'platforms = ["{platform}"]\nwheels = {paths}\n{_manifest()}'.encode()
     output.mkdir(parents=True, exist_ok=True)

@@ -8,15 +8,21 @@ from typing import Any
 from .shell import ROOT, cache, locked, run
 
 
+def make_importable(*pins: str) -> None:
+    """For pure Python libraries that these tools need before any environment exists."""
+    folder = cache() / "libraries" / pins[0].replace("==", "-")
+    with locked("libraries"):
+        if not folder.exists():
+            run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", folder, *pins)
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
+
+
 def parse_toml(text: str) -> dict[str, Any]:
     if sys.version_info >= (3, 11):
         import tomllib
     else:  # macOS still comes with Python 3.9.
-        folder = cache() / "tomli"
-        with locked("tomli"):
-            if not folder.exists():
-                run(sys.executable, "-m", "pip", "install", "--target", folder, "tomli==2.2.1")
-        sys.path.append(str(folder))
+        make_importable("tomli==2.2.1")
         import tomli as tomllib
     return tomllib.loads(text)
 
