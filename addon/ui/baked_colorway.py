@@ -29,7 +29,8 @@ def _row(_: WindowManager) -> int:
 def _choose(manager: WindowManager, index: int) -> None:
     if index != _row(manager):
         name = where.need_colorways(bpy.context).names[index]
-        bpy.ops.colorway.back_to_live("EXEC_DEFAULT", True, colorway=name)  # type: ignore[attr-defined]
+        operators = getattr(bpy.ops, "colorway")  # noqa: B009 (The stubs know only Blender's own.)
+        operators.back_to_live("EXEC_DEFAULT", True, colorway=name)  # True makes it an undo step.
 
 
 def register() -> None:

@@ -1,7 +1,7 @@
 """What all operators and panels have in common."""
 
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, ClassVar, Literal, TypeVar
@@ -20,7 +20,9 @@ from bpy.types import (
     UIList,
 )
 
+from ..blender.data import images
 from ..errors import ColorwayError
+from ..files.output import Outputs
 from .undo import covering_materials
 
 __all__ = ["FileHandler", "Menu", "Panel", "PropertyGroup", "UIList"]
@@ -165,6 +167,18 @@ def only(suffixes: tuple[str, ...]) -> dict[str, object]:
     return {"filter_glob": props.StringProperty(default=glob, options={"HIDDEN"})}
 
 
+def only_images() -> dict[str, object]:
+    """The fields that filter a file browser by Blender's own list of image formats."""
+    return {k: hidden(props.BoolProperty, default=True) for k in ("filter_image", "filter_folder")}
+
+
+def write_files(files: Mapping[Path, bytes]) -> None:
+    """All or none, and never over an image that this .blend reads."""
+    with Outputs(images.files_in_use()) as outputs:
+        for path, data in files.items():
+            outputs.write(path, data)
+
+
 def button(
     layout: UILayout, operator: str, text: str | None = None, icon: str = "NONE", **fields: object
 ) -> None:
@@ -185,11 +199,16 @@ def passed(context: Context, name: str) -> Any:
     return getattr(context, f"colorway_{name}")
 
 
+def region_size(context: Context) -> tuple[float, float]:
+    """In pixels at an interface scale of 1."""
+    assert context.region
+    scale = context.preferences.system.ui_scale or 1
+    return context.region.width / scale, context.region.height / scale
+
+
 def paragraph(layout: UILayout, context: Context, text: str, icon: str = "NONE") -> None:
     """Labels do not wrap by themselves."""
-    assert context.region
-    width = context.region.width / (context.preferences.system.ui_scale or 1)
-    column = layout.column(align=True)
+    width, column = region_size(context)[0], layout.column(align=True)
     column.scale_y = 0.8
     for k, line in enumerate(textwrap.wrap(text, max(12, int((width - 85) / 6)))):
         column.label(text=line, icon=icon if k == 0 or icon == "NONE" else "BLANK1")

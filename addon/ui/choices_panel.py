@@ -29,7 +29,6 @@ from .base import (
     hidden,
     in_all_editors,
     paragraph,
-    passed,
     redraw,
     registered,
 )
@@ -37,7 +36,7 @@ from .colorway_list import is_crowd
 from .library_operators import PastesCodes
 from .panels import is_editing
 from .swatch_operators import need_stacked_swatches, need_swatches
-from .swatch_settings import name_of
+from .swatch_settings import name_of, opened_for
 
 _CHOICES = [
     (AUTO, "Guess", "Go by the swatch's name, color and place"),
@@ -105,11 +104,6 @@ class RemoveFromOwnList(Action):
         named_colors.set_own_list(owner, layer, self.index, kept)
 
 
-def _opened_for(context: Context) -> tuple[Swatches, int]:
-    _, layer = need_swatches(context)
-    return layer.swatches, list(layer.settings.swaps).index(passed(context, "swatch"))
-
-
 @registered
 class COLORWAY_MT_choice(Menu):
     """What Generate, Shuffle and Crowd may make of this swatch. A question mark shows a guess"""
@@ -117,7 +111,7 @@ class COLORWAY_MT_choice(Menu):
     bl_label = "Choice"
 
     def draw(self, context: Context) -> None:
-        layout, (_, index) = self.layout, _opened_for(context)
+        layout, (_, index) = self.layout, opened_for(context)
         layout.operator_context = "INVOKE_DEFAULT"
         for id, label, _ in _CHOICES[:4]:
             button(layout, "set_choice", label, index=index, choice=id)
@@ -141,7 +135,7 @@ class COLORWAY_MT_same_as(Menu):
     bl_label = "Same As"
 
     def draw(self, context: Context) -> None:
-        swatches, index = _opened_for(context)
+        swatches, index = opened_for(context)
         for k in (k for k in in_list_order(swatches) if k != index):
             text, icon = name_of(swatches[k]), thumbnails.color_icon(swatches[k].pick)
             made = self.layout.operator(

@@ -10,6 +10,7 @@ from ..blender.data import owned
 from ..blender.data.saved import live_of
 from ..blender.edit import editing
 from ..blender.edit.material_setup import has_bare_colors
+from ..blender.live.shared_layers import siblings
 from ..blender.material.colorways import Colorways
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.owners import Owner
@@ -160,6 +161,16 @@ def need_layer(context: Context) -> tuple[Owner, LayerNode]:
     return stack.material, layer
 
 
+def need_shared_layers(context: Context) -> list[LayerNode]:
+    """That layer, and then those that are edited as one with it."""
+    owner, layer = need_layer(context)
+    return [layer, *(other for _, other in siblings(owner, layer))]
+
+
+def need_stack_or_layer(context: Context) -> object:
+    return current_stack(context) or need_layer(context)
+
+
 def need_stacked_layer(context: Context) -> tuple[Stack, LayerNode]:
     stack, (_, layer) = need_layers(context), need_layer(context)
     if layer not in stack.layers:
@@ -203,6 +214,13 @@ def objects_in_view(context: Context, materials: list[Material]) -> list[Object]
     """The objects whose faces count when a texture is looked at. With none, all of it counts."""
     worn, chosen = wearers(context, materials), set(chosen_objects(context))
     return [obj for obj in worn if obj in chosen] or worn
+
+
+def layer_objects(context: Context) -> list[Object]:
+    """The objects that the selected layer is about, in any material that shares it."""
+    stack, layer = need_stacked_layer(context)
+    sharing = [other for other, _ in siblings(stack.material, layer)]
+    return objects_in_view(context, [stack.material, *sharing])
 
 
 def need_object_mode(context: Context) -> None:

@@ -14,8 +14,8 @@ from ..choices import DESTINATIONS, EXPORT_SUFFIXES, SMALL_QUALITY, SMALL_SIZE, 
 from ..errors import ColorwayError
 from . import context as where
 from .bake_operators import FORMAT_ITEMS, format_and_size, need_recolored
-from .base import SaveFile, Status, field, hidden, only, paragraph, registered
-from .in_steps import InSteps
+from .base import SaveFile, Status, field, only, paragraph, registered
+from .in_steps import InStepsFromBrowser
 from .replacing import Exporting
 
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def _texture_items(options: "ExportModel", _: Context | None) -> _Items:
 
 
 @registered
-class ExportModel(InSteps, Exporting, SaveFile):
+class ExportModel(InStepsFromBrowser, Exporting, SaveFile):
     """Export models with every colorway baked in, for the web, AR or a game engine"""
 
     bl_idname, bl_label = "colorway.export_model", "Export Model"
@@ -71,8 +71,6 @@ class ExportModel(InSteps, Exporting, SaveFile):
     doing = "Exporting"
     suffixes = EXPORT_SUFFIXES
     fields = only(suffixes)
-    # Set by the file browser's opening. A script's call runs to its end instead.
-    in_window: bool = field(hidden(props.BoolProperty))
     destination: str = field(
         props.EnumProperty(
             name="For",

@@ -1,30 +1,21 @@
 """Getting results out of Blender: game shaders, and what they read from a mesh."""
 
-from collections.abc import Mapping
 from pathlib import Path
 
 import bpy
 from bpy import props
 from bpy.types import Context, Event
 
-from ..blender.data import images
 from ..blender.edit.mesh_picks import write_picks
 from ..blender.export import game_shaders
 from ..choices import ENGINES, PICKS
 from ..errors import ColorwayError
-from ..files.output import Outputs
 from . import context as where
 from .bake_operators import need_recolored
-from .base import Action, Status, counted, field, registered
+from .base import Action, Status, counted, field, registered, write_files
 from .replacing import Exporting
 
 _PICK_ITEMS = [(id, label, "") for id, label in PICKS.items()]
-
-
-def _write(files: Mapping[Path, bytes]) -> None:
-    with Outputs(images.files_in_use()) as outputs:
-        for path, data in files.items():
-            outputs.write(path, data)
 
 
 @registered
@@ -59,7 +50,7 @@ class ExportShader(Exporting):
         return list(self._files)
 
     def run(self, context: Context) -> str:
-        _write(self._files)
+        write_files(self._files)
         return str(self._summary)
 
 

@@ -4,10 +4,11 @@ import time
 from collections.abc import Callable, Generator
 from typing import ClassVar
 
+from bpy import props
 from bpy.types import Context, Event
 
 from ..errors import CanceledError, ColorwayError
-from .base import Action, Status
+from .base import Action, Status, field, hidden
 
 _TURN = 0.1  # Seconds of work before the window gets a turn.
 
@@ -68,6 +69,11 @@ class InSteps(Action):
         context.window_manager.event_timer_remove(self._timer)
         context.window_manager.progress_end()
         _show_status(context, None)
+
+
+class InStepsFromBrowser(InSteps):
+    # Set by the file browser's opening. A script's call runs to its end instead.
+    in_window: bool = field(hidden(props.BoolProperty))
 
 
 def _show_status(context: Context, text: str | None) -> None:

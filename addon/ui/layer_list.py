@@ -26,10 +26,9 @@ class RenameLayer(Dialog):
         return super().invoke(context, event)
 
     def run(self, context: Context) -> None:
-        owner, layer = where.need_layer(context)
-        for each in (layer, *(other for _, other in siblings(owner, layer))):
-            with edit(each.node.id_data):
-                each.node.label = self.name.strip() or layer.method.label
+        for layer in where.need_shared_layers(context):
+            with edit(layer.node.id_data):
+                layer.node.label = self.name.strip() or layer.method.label
 
 
 def draw_layers(layout: UILayout, context: Context, stack: Stack) -> None:

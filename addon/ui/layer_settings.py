@@ -1,9 +1,6 @@
 """Draws a layer's parameters, each by its kind."""
 
-from bpy.types import (
-    Context,
-    UILayout,
-)
+from bpy.types import Context, UILayout
 
 from ..blender.data.saved import RampEntry, RampStore
 from ..blender.material import ramp_widgets

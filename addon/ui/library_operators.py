@@ -4,17 +4,18 @@ from bpy import props
 from bpy.types import Context, Event
 
 from ..blender.data.palettes import read_blender_palette
-from ..blender.edit import library, named_colors, parts
+from ..blender.edit import library, named_colors
 from ..blender.material.layer_nodes import LayerNode
 from ..color.colors import WHITE, to_hexes
 from ..color.named import NamedColor
 from ..errors import ColorwayError
 from ..files.palettes import READ_SUFFIXES, parse_named_codes
 from ..generate.sources import read_colors
+from ..stack.uniting import in_list_order
 from .base import Action, Dialog, OpenFile, Status, counted, field, hidden, only, registered
 from .palette_operators import blender_palette_field
-from .swatch_list import in_list_order
 from .swatch_operators import need_swatches
+from .swatch_settings import selected_index
 
 _SELECTED = -1
 _items: list[tuple[str, str, str]] = []  # Blender keeps no copy of an enum's texts.
@@ -37,10 +38,9 @@ def _need_both(context: Context) -> None:
 def _swatch_index(layer: LayerNode, index: int) -> int:
     if index != _SELECTED:
         return index
-    ids = [swatch.id for swatch in layer.swatches]
-    if (id := parts.selected_swatch(layer)) is None:
-        raise ColorwayError("Click a swatch's name first")
-    return ids.index(id)
+    if (selected := selected_index(layer)) is None:
+        raise ColorwayError("Select a swatch first")
+    return selected
 
 
 class PastesCodes(Action):

@@ -4,12 +4,7 @@ from typing import Self
 
 import bpy
 from bpy import props
-from bpy.types import (
-    Context,
-    Event,
-    NodeTree,
-    SpaceNodeEditor,
-)
+from bpy.types import Context, Event, NodeTree, SpaceNodeEditor
 
 from ..blender.data import owned
 from ..blender.edit import editing

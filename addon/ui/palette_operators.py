@@ -6,12 +6,9 @@ from typing import Any, ClassVar
 
 import bpy
 from bpy import props
-from bpy.types import (
-    Context,
-)
+from bpy.types import Context
 
 from ..blender.bake import samples
-from ..blender.data import images
 from ..blender.data.palettes import new_blender_palette, read_blender_palette
 from ..blender.edit import editing
 from ..blender.edit.index_order import index_image_of
@@ -23,7 +20,6 @@ from ..color.palette_tools import ORDERS, sort_order, sorted_palette
 from ..color.ramp import Ramp
 from ..derive.reordering import keeping_run
 from ..errors import ColorwayError
-from ..files.output import Outputs
 from ..files.palettes import (
     READ_SUFFIXES,
     WRITE_SUFFIXES,
@@ -36,7 +32,18 @@ from ..paints.finding import main_colors
 from ..paints.reducing import WAYS, reduced
 from ..stack import params as kinds
 from . import context as where
-from .base import Action, Dialog, OpenFile, SaveFile, counted, field, hidden, only, registered
+from .base import (
+    Action,
+    Dialog,
+    OpenFile,
+    SaveFile,
+    counted,
+    field,
+    hidden,
+    only,
+    registered,
+    write_files,
+)
 from .index_operators import reorder, shown_palette
 
 REDUCE = props.EnumProperty(
@@ -178,7 +185,7 @@ class LoadPalette(OnParam, OpenFile):
     """Fill the palette from a file. If the layer has none, add a Palettize layer"""
 
     bl_idname, bl_label = "colorway.load_palette", "Load Palette"
-    needs = staticmethod(lambda context: where.current_stack(context) or where.need_layer(context))
+    needs = staticmethod(where.need_stack_or_layer)
     fields = only(READ_SUFFIXES)
     reduce: str = field(REDUCE)
 
@@ -208,10 +215,8 @@ class SavePalette(OnParam, SaveFile):
         return "palette"
 
     def run(self, context: Context) -> str:
-        with Outputs(images.files_in_use()) as outputs:
-            outputs.write(
-                self.path, encode_palette(self.value(context), self.path.suffix, self.path.stem)
-            )
+        data = encode_palette(self.value(context), self.path.suffix, self.path.stem)
+        write_files({self.path: data})
         return f"Saved {self.path.name}"
 
 

@@ -3,39 +3,20 @@
 from collections.abc import Callable
 from typing import ClassVar
 
-import bpy
 from bpy import props
-from bpy.types import (
-    Context,
-    Material,
-    Object,
-)
+from bpy.types import Context, Material, Object
 
-from ..blender.data import images
 from ..blender.edit import derived_materials
 from ..blender.material.reading import Reading
 from ..blender.material.stack import Stack
-from ..color.pixels import Pixels
 from ..derive import texture_layers
 from ..errors import ColorwayError
 from ..files.palettes import READ_SUFFIXES, read_palette
 from . import context as where
 from .base import Action, Dialog, OpenFile, counted, field, only, registered
+from .image_fields import image_field, named_pixels
 from .shown_image import show_instead, shown_id
 from .swatch_operators import need_stacked_swatches
-
-
-def _image_field(name: str, tip: str) -> object:
-    def names(self: object, context: Context, text: str) -> list[str]:
-        return [image.name for image in bpy.data.images if not image.name.startswith(".")]
-
-    return props.StringProperty(name=name, description=tip, search=names)
-
-
-def _pixels(name: str) -> Pixels | None:
-    if name and name not in bpy.data.images:
-        raise ColorwayError(f"There is no image called '{name}'")
-    return images.read_pixels(bpy.data.images[name]) if name else None
 
 
 def _need_image(context: Context) -> Stack:
@@ -119,11 +100,11 @@ class SplitByMask(Prepare, Dialog):
     """Cut a mask's areas out of the texture, as the pair that tints with no fringe"""
 
     bl_idname, bl_label = "colorway.split_by_mask", "Split by Mask"
-    mask: str = field(_image_field("Mask", "White, or red, green and blue, where colors will go"))
+    mask: str = field(image_field("Mask", "White, or red, green and blue, where colors will go"))
 
     def run(self, context: Context) -> str:
         stack = _need_image(context)
-        if (mask := _pixels(self.mask)) is None:
+        if (mask := named_pixels(self.mask)) is None:
             raise ColorwayError("Choose a mask image")
         made = texture_layers.split_by_mask(derived_materials.incoming_pixels(stack), mask)
         return self.done(
@@ -140,10 +121,13 @@ class PackChannels(Prepare, Dialog):
 
     bl_idname, bl_label = "colorway.pack_channels", "Pack Channels"
     needs = staticmethod(where.need_editable)
-    fields = {name: _image_field(name.title(), f"The gray image for {name}") for name in _CHANNELS}
+    fields = {name: image_field(name.title(), f"The gray image for {name}") for name in _CHANNELS}
 
     def run(self, context: Context) -> str:
-        stack, grays = where.need_editable(context), [_pixels(getattr(self, k)) for k in _CHANNELS]
+        stack, grays = (
+            where.need_editable(context),
+            [named_pixels(getattr(self, k)) for k in _CHANNELS],
+        )
         made = texture_layers.pack_channels(grays, Reading(stack).is_see_through)
         return self.done(
             context, derived_materials.prepare(stack, self.objects(context), "Packed", made)

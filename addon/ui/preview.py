@@ -5,12 +5,7 @@ from typing import TYPE_CHECKING
 
 import bpy
 from bpy import props
-from bpy.types import (
-    Context,
-    SpaceImageEditor,
-    SpaceView3D,
-    UILayout,
-)
+from bpy.types import Context, SpaceImageEditor, SpaceView3D, UILayout
 
 from ..blender.preview import image_view, painter, scene_index, solid_view, surfaces, watch
 from ..blender.preview.state import state
@@ -19,7 +14,7 @@ from ..errors import ColorwayError
 from . import context as where
 from . import preview_highlight, preview_sheet, preview_split
 from .base import PropertyGroup, button, in_all_editors, paragraph, redraw, registered
-from .preview_settings import preview_settings
+from .preview_settings import PROPERTY, preview_settings, simulated_vision
 
 if TYPE_CHECKING:
     from gpu.types import GPUFrameBuffer
@@ -152,7 +147,7 @@ def _problem(context: Context) -> str:
 
 def _showing(context: Context) -> Showing:
     settings = preview_settings(context)
-    vision = "" if settings.vision == "normal" else settings.vision
+    vision = simulated_vision(context)
     if settings.highlight >= 0 and (mark := preview_highlight.mark()):
         return Showing(vision, layer=mark, highlight=settings.highlight)
     try:
@@ -182,7 +177,7 @@ def _draw() -> None:
 
 def register() -> None:
     settings = props.PointerProperty(type=ColorwayPreviewSettings)
-    bpy.types.WindowManager.colorway_preview = settings  # type: ignore[attr-defined]
+    setattr(bpy.types.WindowManager, PROPERTY, settings)
     for space in (SpaceView3D, SpaceImageEditor):
         for function, when in ((_before_overlays, "PRE_VIEW"), (_draw, "POST_VIEW")):
             _handlers.append((space, space.draw_handler_add(function, (), "WINDOW", when)))
@@ -197,4 +192,4 @@ def unregister() -> None:
         space, handler = _handlers.pop()
         space.draw_handler_remove(handler, "WINDOW")
     _frame_buffers.clear()
-    del bpy.types.WindowManager.colorway_preview  # type: ignore[attr-defined]
+    delattr(bpy.types.WindowManager, PROPERTY)

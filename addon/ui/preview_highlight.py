@@ -7,18 +7,15 @@ from typing import NamedTuple
 import bpy
 from bpy import props
 from bpy.app.handlers import persistent
-from bpy.types import (
-    Context,
-    Material,
-)
+from bpy.types import Context, Material
 
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.stack import Stack
 from ..blender.preview import surfaces
 from ..errors import ColorwayError
-from . import context as where
 from .base import Action, field, hidden, redraw, registered
 from .preview_settings import PreviewSettings, preview_settings
+from .swatch_operators import need_stacked_swatches
 
 
 class _Marked(NamedTuple):
@@ -30,13 +27,6 @@ class _Marked(NamedTuple):
 _marked: list[_Marked] = []
 
 
-def _need_regions(context: Context) -> tuple[Stack, LayerNode]:
-    stack, layer = where.need_stacked_layer(context)
-    if layer.method.id != "regions":
-        raise ColorwayError("Select a Paint Regions layer first")
-    return stack, layer
-
-
 def _state(material: Material, layer: LayerNode) -> _Marked:
     return _Marked(material.session_uid, surfaces.mark_of(layer), layer.read().values["swaps"])
 
@@ -46,7 +36,7 @@ def follow(settings: PreviewSettings, context: Context) -> None:
     _marked.clear()
     with suppress(ColorwayError):
         if settings.highlight >= 0:
-            stack, layer = _need_regions(context)
+            stack, layer = need_stacked_swatches(context)
             _marked.append(_state(stack.material, layer))
     redraw(context)
 
@@ -61,11 +51,11 @@ class HighlightSwatch(Action):
 
     bl_idname, bl_label = "colorway.highlight_swatch", "Highlight"
     bl_options = {"INTERNAL"}
-    needs = staticmethod(_need_regions)
+    needs = staticmethod(need_stacked_swatches)
     index: int = field(hidden(props.IntProperty, min=0))
 
     def run(self, context: Context) -> None:
-        if self.index >= len(_need_regions(context)[1].read().values["swaps"]):
+        if self.index >= len(need_stacked_swatches(context)[1].read().values["swaps"]):
             raise ColorwayError(f"The layer has no swatch {self.index}")
         settings = preview_settings(context)
         settings.highlight = -1 if settings.highlight == self.index else self.index

@@ -4,6 +4,8 @@ from typing import Protocol, cast
 
 from bpy.types import Context
 
+PROPERTY = "colorway_preview"
+
 
 class PreviewSettings(Protocol):
     show: bool
@@ -15,4 +17,10 @@ class PreviewSettings(Protocol):
 
 
 def preview_settings(context: Context) -> PreviewSettings:
-    return cast(PreviewSettings, context.window_manager.path_resolve("colorway_preview"))
+    return cast(PreviewSettings, context.window_manager.path_resolve(PROPERTY))
+
+
+def simulated_vision(context: Context) -> str:
+    """Empty for normal vision."""
+    vision = preview_settings(context).vision
+    return "" if vision == "normal" else vision

@@ -4,29 +4,22 @@ from pathlib import Path
 
 import bpy
 from bpy import props
-from bpy.types import (
-    Context,
-    Image,
-    Menu,
-    SpaceImageEditor,
-)
+from bpy.types import Context, Image, Menu, SpaceImageEditor
 
 from ..blender.data import images, owned
 from ..blender.preview import sheet
 from ..color.pixels import Pixels
 from ..errors import ColorwayError
 from ..files.images import encode_image, format_for
-from ..files.output import Outputs
 from . import context as where
-from .base import Action, SaveFile, button, field, only, registered
-from .preview_settings import preview_settings
+from .base import Action, SaveFile, button, field, only, registered, write_files
+from .preview_settings import simulated_vision
 
 _HEADER = "IMAGE_MT_editor_menus"
 
 
 def _save(pixels: Pixels, path: Path) -> str:
-    with Outputs(images.files_in_use()) as outputs:
-        outputs.write(path, encode_image(pixels, format_for(path, pixels)))
+    write_files({path: encode_image(pixels, format_for(path, pixels))})
     return f"Saved {path}"
 
 
@@ -60,8 +53,7 @@ class ContactSheet(Action):
         return message
 
     def _sheet(self, context: Context) -> Pixels:
-        stack, vision = where.need_layers(context), preview_settings(context).vision
-        vision = "" if vision == "normal" else vision
+        stack, vision = where.need_layers(context), simulated_vision(context)
         if self.subject == "model" and where.editor(context) != "IMAGE_EDITOR":
             view = getattr(context.space_data, "region_3d", None)
             objects = [*where.chosen_objects(context), *filter(None, [context.active_object])]

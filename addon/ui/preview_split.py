@@ -5,15 +5,7 @@ from collections.abc import Sequence
 import blf
 import bpy
 import gpu
-from bpy.types import (
-    Context,
-    Event,
-    Gizmo,
-    GizmoGroup,
-    Gizmos,
-    SpaceImageEditor,
-    SpaceView3D,
-)
+from bpy.types import Context, Event, Gizmo, GizmoGroup, Gizmos, SpaceImageEditor, SpaceView3D
 
 from ..blender.preview import image_view, scene_index, solid_view
 from . import context as where

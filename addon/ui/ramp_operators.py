@@ -18,13 +18,12 @@ from ..color.palette_tools import ramp_from_textures, ramp_to_palette
 from ..color.ramp import Ramp
 from ..errors import ColorwayError
 from ..files.images import encode_image, format_for
-from ..files.output import Outputs
 from ..files.palettes import IMAGE_SUFFIXES, READ_SUFFIXES, parse_hex_codes, read_ramps
 from ..files.palettes.ramp_textures import encode_ramps
 from ..methods.registry import METHODS
 from ..stack import params as kinds
 from . import context as where
-from .base import Dialog, OpenFile, SaveFile, counted, field, hidden, only, registered
+from .base import Dialog, OpenFile, SaveFile, counted, field, hidden, only, registered, write_files
 from .palette_operators import OnParam, blender_palette_field
 
 
@@ -116,7 +115,7 @@ class LoadRamp(OnRamp, OpenFile):
     """Load a gradient or palette file. If the layer has no ramp, add a Gradient Map"""
 
     bl_idname, bl_label = "colorway.load_ramp", "Load Gradient"
-    needs = staticmethod(lambda context: where.current_stack(context) or where.need_layer(context))
+    needs = staticmethod(where.need_stack_or_layer)
     fields = only(READ_SUFFIXES)
     whole: bool = field(
         props.BoolProperty(
@@ -232,6 +231,5 @@ class SaveLookup(OnLookup, SaveFile):
 
     def run(self, context: Context) -> str:
         data = self.encoded(context, format_for(self.path, np.empty(0, np.uint8)))
-        with Outputs(images.files_in_use()) as outputs:
-            outputs.write(self.path, data)
+        write_files({self.path: data})
         return f"Saved {self.path.name}"

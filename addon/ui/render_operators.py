@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import bpy
 from bpy import props
@@ -12,13 +12,10 @@ from ..blender.data.hierarchy import root_of
 from ..blender.render.options import LARGEST, SMALLEST, STUDIO_SAMPLES, STUDIO_SIZE, RenderOptions
 from ..choices import SHEET_SUFFIXES, listed
 from ..errors import ColorwayError
-from .base import SaveFile, Status, counted, field, hidden, only, registered
+from .base import SaveFile, Status, counted, field, only, registered
 from .export_dialog import need_model
-from .in_steps import InSteps
+from .in_steps import InStepsFromBrowser
 from .replacing import Exporting
-
-if TYPE_CHECKING:
-    pass
 
 _SETUPS = [
     ("auto", "Automatic", "The scene's cameras and lights, and the studio's where it has none"),
@@ -31,7 +28,7 @@ def _model_name(context: Context) -> str:
     return Path(bpy.data.filepath).stem or str(root_of(need_model(context)[0]).name)
 
 
-class RenderAction(InSteps, Exporting):
+class RenderAction(InStepsFromBrowser, Exporting):
     bl_options = {"MODAL_PRIORITY"}  # To hear of Esc before the render takes it.
     doing = "Rendering"
     needs = staticmethod(need_model)
@@ -63,8 +60,6 @@ class RenderAction(InSteps, Exporting):
             default=True,
         )
     )
-    # Set by the file browser's opening. A script's call runs to its end instead.
-    in_window: bool = field(hidden(props.BoolProperty))
 
     def destination(self) -> Path:
         raise NotImplementedError

@@ -19,7 +19,7 @@ from ..files.recipes import load_recipe, save_recipe
 from ..methods.registry import METHODS
 from ..stack.swatches import Swatches
 from . import context as where
-from .base import Action, OpenFile, SaveFile, counted, field, hidden, only, registered
+from .base import Action, OpenFile, SaveFile, counted, field, hidden, only, only_images, registered
 from .shown_image import show_instead, shown_id
 
 METHOD_ITEMS = [(id, method.label, method.summary) for id, method in METHODS.items()]
@@ -267,9 +267,7 @@ class OpenTexture(OpenFile):
 
     bl_idname, bl_label = "colorway.open_texture", "Open Texture"
     needs = staticmethod(_need_object)
-    fields = {
-        name: hidden(props.BoolProperty, default=True) for name in ("filter_image", "filter_folder")
-    }
+    fields = only_images()
 
     def run(self, context: Context) -> None:
         with images.loaded(self.path) as image:

@@ -9,8 +9,6 @@ from bpy.types import Context, PropertyGroup, UILayout, WindowManager
 
 from ..blender.data.animation import is_animated
 from ..blender.data.saved import SwatchEntry
-from ..blender.edit import parts
-from ..blender.live.shared_layers import siblings
 from ..blender.material import swatch_notes
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.preview import thumbnails
@@ -20,8 +18,8 @@ from ..stack.swatches import Swatches
 from ..stack.uniting import in_list_order
 from . import context as where
 from . import part_folding, swatch_fields, swatch_finish
-from .base import UIList, button, registered
-from .swatch_settings import draw_selected, name_of
+from .base import UIList, button, region_size, registered
+from .swatch_settings import draw_selected, name_of, selected_index
 
 _ACTIVE = "colorway_swatch_row"  # On the window manager, since a layer keeps an id and no index.
 # In pixels, at an interface scale of 1.
@@ -48,11 +46,11 @@ class _Drawing:
 
 
 def draw_swatches(layout: UILayout, context: Context, layer: LayerNode, swatches: Swatches) -> None:
-    selected, folded = parts.selected_swatch(layer), part_folding.folded_paints(layer)
-    _Drawing.active = next((n for n, k in enumerate(swatches) if k.id == selected), -1)
+    selected, folded = selected_index(layer), part_folding.folded_paints(layer)
+    _Drawing.active = -1 if selected is None else selected
     _Drawing.listed = listed = _Listed(layer, swatches, shown_colors(swatches), folded)
     count = sum(_is_shown(listed, index) for index in range(len(swatches)))
-    rows = min(max(count, 2), max(int(_size(context)[1] - _OTHERS) // _UNIT, _FEWEST_ROWS))
+    rows = min(max(count, 2), max(int(region_size(context)[1] - _OTHERS) // _UNIT, _FEWEST_ROWS))
     lists = layer.settings, "swaps", context.window_manager, _ACTIVE
     try:
         layout.template_list("COLORWAY_UL_swatches", "", *lists, rows=rows, maxrows=rows)
@@ -69,12 +67,6 @@ def draw_swatches(layout: UILayout, context: Context, layer: LayerNode, swatches
 
 def _is_shown(listed: _Listed, index: int) -> bool:
     return listed.swatches[index].paint not in listed.folded or index == _Drawing.active
-
-
-def _size(context: Context) -> tuple[float, float]:
-    assert context.region
-    scale = context.preferences.system.ui_scale or 1
-    return context.region.width / scale, context.region.height / scale
 
 
 @registered
@@ -119,7 +111,7 @@ class _Row:
 
     def draw(self, layout: UILayout) -> None:
         # Splits keep the columns in line, where a row would share its width by the texts' lengths.
-        width, left = _size(self.context)[0] - _MARGINS, _UNIT + _COLOR
+        width, left = region_size(self.context)[0] - _MARGINS, _UNIT + _COLOR
         columns = layout.split(factor=min(left / width, 0.5))
         first = columns.split(factor=(_UNIT + _INDENT * bool(self.paint)) / left, align=True)
         self._draw_lead(first.row(align=True))
@@ -169,9 +161,8 @@ class _Row:
 
 
 def _select(_: WindowManager, index: int) -> None:
-    owner, layer = where.need_layer(bpy.context)
-    for each in (layer, *(other for _, other in siblings(owner, layer))):
-        swatch_notes.select(each.tree, layer.swatches[index].id)
+    for layer in where.need_shared_layers(bpy.context):
+        swatch_notes.select(layer.tree, layer.swatches[index].id)
     _Drawing.active = index
 
 

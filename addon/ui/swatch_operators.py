@@ -5,15 +5,8 @@ from typing import cast
 
 import bpy
 from bpy import props
-from bpy.types import (
-    Context,
-    Event,
-    ImagePaint,
-    SpaceImageEditor,
-    UnifiedPaintSettings,
-)
+from bpy.types import Context, Event, ImagePaint, SpaceImageEditor, UnifiedPaintSettings
 
-from ..blender.data import images
 from ..blender.edit import derived_materials, editing, eyedropper, limit_masks, swatches
 from ..blender.live.shared_layers import siblings
 from ..blender.material.layer_nodes import LayerNode
@@ -23,7 +16,8 @@ from ..blender.material.stack import Stack
 from ..errors import ColorwayError
 from ..stack import params as kinds
 from . import context as where
-from .base import Action, OpenFile, Status, field, hidden, redraw, registered
+from .base import Action, OpenFile, Status, field, hidden, only_images, redraw, registered
+from .image_fields import image_field, named_pixels
 from .pointer import MISSED, Pointer
 
 
@@ -172,9 +166,7 @@ class LimitToFaces(Action):
 
     def run(self, context: Context) -> str | None:
         stack, layer = where.need_stacked_layer(context)
-        sharing = [other for other, _ in siblings(stack.material, layer)]
-        objects = where.objects_in_view(context, [stack.material, *sharing])
-        if limit_masks.limit_to_faces(stack, layer, objects):
+        if limit_masks.limit_to_faces(stack, layer, where.layer_objects(context)):
             return "Other faces share some of these texels, and change with them"
         return None
 
@@ -216,16 +208,9 @@ class MatchExample(OpenFile):
 
     bl_idname, bl_label = "colorway.match_example", "Match Example"
     needs = staticmethod(where.need_editable)
-    fields = {
-        name: hidden(props.BoolProperty, default=True) for name in ("filter_image", "filter_folder")
-    }
+    fields = only_images()
     before: str = field(
-        props.StringProperty(
-            name="Original",
-            description="The image that the example was made from. Empty for this texture",
-            search=lambda self, context, text: [image.name for image in bpy.data.images],
-            options={"SKIP_SAVE"},
-        )
+        image_field("Original", "The image that the example was made from. Empty for this texture")
     )
 
     def run(self, context: Context) -> str:
@@ -233,14 +218,8 @@ class MatchExample(OpenFile):
         from ..files.images import read_image
 
         stack = where.need_editable(context)
-        if self.before and self.before not in bpy.data.images:
-            raise ColorwayError(f"There is no image called '{self.before}'")
-        image = bpy.data.images.get(self.before)
-        before = (
-            images.read_pixels(image)
-            if image
-            else derived_materials.incoming_pixels(stack, len(stack.layers))
-        )
+        if (before := named_pixels(self.before)) is None:
+            before = derived_materials.incoming_pixels(stack, len(stack.layers))
         layer = match_example(before, read_image(self.path))
         editing.add_layer([stack.material], layer)
         return f"Added a {layer.method.label} layer"

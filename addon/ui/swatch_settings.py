@@ -18,13 +18,19 @@ def name_of(swatch: Swatch) -> str:
     return swatch.name or color_name(swatch.pick)
 
 
-def _selected_index(layer: LayerNode, swatches: Swatches) -> int | None:
+def selected_index(layer: LayerNode) -> int | None:
     id = parts.selected_swatch(layer)
-    return next((index for index, swatch in enumerate(swatches) if swatch.id == id), None)
+    return next((k for k, entry in enumerate(layer.settings.swaps) if entry.id == id), None)
+
+
+def opened_for(context: Context) -> tuple[Swatches, int]:
+    """In a swatch's menu: the layer's swatches, and which of them the menu is about."""
+    layer = where.need_layer(context)[1]
+    return layer.swatches, list(layer.settings.swaps).index(passed(context, "swatch"))
 
 
 def draw_selected(layout: UILayout, layer: LayerNode, swatches: Swatches) -> None:
-    if (index := _selected_index(layer, swatches)) is None:
+    if (index := selected_index(layer)) is None:
         row = layout.row()
         row.active = False
         row.label(text="Select a swatch for its hex and finish")
@@ -42,7 +48,7 @@ def draw_selected(layout: UILayout, layer: LayerNode, swatches: Swatches) -> Non
 
 def draw_swatch_settings(layout: UILayout, context: Context, layer: LayerNode) -> None:
     swatches: Swatches = layer.read().values["swaps"]
-    if (index := _selected_index(layer, swatches)) is None:
+    if (index := selected_index(layer)) is None:
         layout.label(text="Select a swatch in the list")
         return
     swatch, row = swatches[index], layout.row(align=True)
@@ -78,9 +84,7 @@ class COLORWAY_MT_swatch(Menu):
     bl_label = "Swatch"
 
     def draw(self, context: Context) -> None:
-        _, layer = where.need_layer(context)
-        swatches: Swatches = layer.read().values["swaps"]
-        index = list(layer.settings.swaps).index(passed(context, "swatch"))
+        swatches, index = opened_for(context)
         button(self.layout, "reset_swatch", icon="LOOP_BACK", index=index)
         button(self.layout, "snap_to_library", icon="SNAP_ON", index=index)
         button(self.layout, "keyframe_swatch", icon="KEY_HLT", index=index)
