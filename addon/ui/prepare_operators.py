@@ -159,15 +159,14 @@ class ConvertRegions(Prepare):
     )
 
     def run(self, context: Context) -> str:
-        from ..blender.edit.converting import convert
+        from ..blender.edit.converting import convert, has_finishes
         from ..derive.convert_colorways import all_to_mask_pair, all_to_zones
 
         how = all_to_zones if self.form == "zones" else all_to_mask_pair
         stack, layer = need_stacked_swatches(context)
-        return self.done(
-            context,
-            convert(stack, layer, self.objects(context), self.form.title(), how),
-        )
+        made = convert(stack, layer, self.objects(context), self.form.title(), how)
+        lost = ". The finishes stay with the original, since this form holds only colors"
+        return self.done(context, made) + lost * has_finishes(stack, layer)
 
 
 @registered
