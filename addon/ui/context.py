@@ -153,12 +153,16 @@ def edited_nodes(context: Context) -> tuple[Owner, NodeTree] | None:
 
 def need_layer(context: Context) -> tuple[Owner, LayerNode]:
     """The layer whose settings show, and the material, world or group that it is in."""
+    if active := _active_node(context):
+        return active
+    stack, layer = need_stacked_layer(context)
+    return stack.material, layer
+
+
+def _active_node(context: Context) -> tuple[Owner, LayerNode] | None:
     if (edited := edited_nodes(context)) and (node := edited[1].nodes.active) and is_layer(node):
         return edited[0], LayerNode(node)
-    stack = need_layers(context)
-    layer = editing.selected(stack)
-    assert layer
-    return stack.material, layer
+    return None
 
 
 def need_shared_layers(context: Context) -> list[LayerNode]:
@@ -172,8 +176,9 @@ def need_stack_or_layer(context: Context) -> object:
 
 
 def need_stacked_layer(context: Context) -> tuple[Stack, LayerNode]:
-    stack, (_, layer) = need_layers(context), need_layer(context)
-    if layer not in stack.layers:
+    stack, active = need_layers(context), _active_node(context)
+    layer = active[1] if active else editing.selected(stack)
+    if not layer or layer not in stack.layers:
         raise ColorwayError("This node is not part of the material's stack")
     return stack, layer
 

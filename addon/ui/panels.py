@@ -9,7 +9,6 @@ from ..blender.live.shared_layers import siblings
 from ..blender.material.sources import Flat
 from ..blender.material.stack import Stack, materials_of
 from ..errors import ColorwayError
-from ..methods import regions
 from . import context as where
 from . import part_tool
 from .baked_colorway import baked_name
@@ -26,12 +25,10 @@ def is_editing(context: Context) -> bool:
 
 def _has_only_swatches(context: Context) -> bool:
     """As after Find Colors. The panel then keeps all that is about layers folded away."""
-    stack = where.current_stack(context)
-    return bool(
-        stack
-        and [layer.data.method for layer in stack.layers] == [regions.METHOD.id]
-        and where.has(need_stacked_swatches, context)
-    )
+    try:
+        return len(need_stacked_swatches(context)[0].layers) == 1
+    except ColorwayError:
+        return False
 
 
 @in_all_editors

@@ -2,8 +2,9 @@
 
 from typing import Self
 
+import bpy
 from bpy import props
-from bpy.types import Context, Image, Material, Object, SpaceImageEditor
+from bpy.types import Context, Event, Image, Material, Object, SpaceImageEditor
 
 from ..blender.data import images
 from ..blender.data.image_forms import flipbook_of
@@ -19,13 +20,28 @@ from ..files.recipes import load_recipe, save_recipe
 from ..methods.registry import METHODS
 from ..stack.swatches import Swatches
 from . import context as where
-from .base import Action, OpenFile, SaveFile, counted, field, hidden, only, only_images, registered
+from .base import (
+    Action,
+    OpenFile,
+    SaveFile,
+    Status,
+    counted,
+    field,
+    hidden,
+    only,
+    only_images,
+    registered,
+)
 from .shown_image import show_instead, shown_id
 
 METHOD_ITEMS = [(id, method.label, method.summary) for id, method in METHODS.items()]
 
 
 def _need_colors(context: Context) -> object:
+    if where.has(
+        where.need_editable, context
+    ):  # Asked at each redraw, so without reading them all.
+        return None
     return where.bare_objects(context) or where.chosen_materials(context)
 
 
@@ -309,3 +325,23 @@ class LoadDemo(Action):
         from ..demo.scene import add_demo
 
         add_demo(context).location = context.scene.cursor.location
+
+    def invoke(self, context: Context, event: Event) -> Status:
+        others = [obj for obj in context.visible_objects if where.can_have_material(obj)]
+        status = self.execute(context)
+        if status == {"FINISHED"} and (demo := context.active_object):
+            _step_aside(demo, others)
+            if where.editor(context) == "VIEW_3D":
+                bpy.ops.view3d.view_selected("EXEC_REGION_WIN")
+        return status
+
+
+def _step_aside(model: Object, others: list[Object]) -> None:
+    """Along Y, out of any object that it is in, such as a new file's cube."""
+    for other in sorted(others, key=lambda obj: obj.matrix_world.translation.y):
+        center, gap = (
+            other.matrix_world.translation,
+            (max(other.dimensions) + max(model.dimensions)) / 2,
+        )
+        if (center - model.location).length < gap < 10 * max(model.dimensions):  # Not a floor.
+            model.location.y = center.y + gap

@@ -27,7 +27,7 @@ _UNIT, _COLOR, _INDENT, _PADDING = 20, 46, 12, 14
 _MARGINS = 66  # Of the side panel and the list, with their tabs and scroll bar.
 _OTHERS = 590  # The height of the rest of the main job, down to the last way to export.
 _FEWEST_ROWS = 6
-_DARK = 0.3  # As an sRGB value. A darker color field is lost on the list.
+_DARK = 0.27  # As the mean of its sRGB values. A darker color field is lost on the list.
 
 
 @dataclass(frozen=True)
@@ -152,7 +152,7 @@ class _Row:
 
     def _frame(self) -> int:
         """A dark color once more, in a light frame, which a color field cannot have."""
-        is_dark = to_encoded([self.color])[0, :3].max() < _DARK
+        is_dark = to_encoded([self.color])[0, :3].mean() < _DARK
         return thumbnails.color_icon(self.color) if is_dark else 0
 
     def _width(self, text: str) -> float:

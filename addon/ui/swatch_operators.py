@@ -23,14 +23,18 @@ from .pointer import MISSED, Pointer
 
 def need_swatches(context: Context) -> tuple[Owner, LayerNode]:
     owner, layer = where.need_layer(context)
-    if "swaps" not in layer.method.params:
-        raise ColorwayError("Select a Paint Regions layer")
-    return owner, layer
+    return owner, _with_swatches(layer)
 
 
 def need_stacked_swatches(context: Context) -> tuple[Stack, LayerNode]:
-    need_swatches(context)
-    return where.need_stacked_layer(context)
+    stack, layer = where.need_stacked_layer(context)
+    return stack, _with_swatches(layer)
+
+
+def _with_swatches(layer: LayerNode) -> LayerNode:
+    if "swaps" not in layer.method.params:
+        raise ColorwayError("Select a Paint Regions layer")
+    return layer
 
 
 @registered
