@@ -132,11 +132,12 @@ def plan(
 ) -> list[Variant]:
     """For the materials that have an enabled layer. Without `every_colorway`, only what shows."""
     reader, variants = reader or InputReader(), []
-    for material, users in users_of(objects).items():
-        if has_layers(material):
-            owned.check_editable(material)
-            sync.sync([material])
-            variants += variants_of(material, users, every_colorway, reader)
+    layered = {k: users for k, users in users_of(objects).items() if has_layers(k)}
+    for material in layered:
+        owned.check_editable(material)
+    sync.sync(layered)  # All at once, since each call looks at all that share a layer.
+    for material, users in layered.items():
+        variants += variants_of(material, users, every_colorway, reader)
     for target in {variant.target for variant in variants}:
         _check_copies(target)
     if not variants:
