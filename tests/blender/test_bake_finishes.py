@@ -470,6 +470,14 @@ def test_bake_all_names_the_one_map_that_two_colorways_share():
     assert notes == ["'Gloss' shares the metallic map of 'Matte': metal_Matte"]
 
 
+@pytest.mark.parametrize("form", ["zones", "masked"])
+@pytest.mark.parametrize("look", [MATTE, {"new": linear(BLUE)}])
+def test_converting_says_when_it_leaves_finishes_behind(form, look, capfd):
+    finished(plain, {"Own": {}, "Other": look})
+    ops.convert_regions(form=form)
+    assert ("The finishes stay with the original" in capfd.readouterr().out) == (look is MATTE)
+
+
 def test_each_udim_tile_gets_its_finish(tmp_path):
     def build(c):
         c.set(on_two_tiles(tmp_path, c), "Roughness")

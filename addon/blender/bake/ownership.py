@@ -17,8 +17,6 @@ import bpy
 from bpy.types import ID, Image, Material, Object, Screen, WindowManager, WorkSpace
 
 from ..data import images, owned, seals
-from ..data.live_links import KEY, link_to, linked_live
-from ..data.saved import material_data
 from .other_blends import identity, used_elsewhere
 from .plan import Variant
 from .rendering import OnMesh
@@ -40,7 +38,7 @@ class Role(NamedTuple):
 
     @classmethod
     def read(cls, block: ID) -> "Role":
-        return cls(linked_live(block), *literal_eval(block["colorway_variant"]))
+        return cls(block.get("colorway_of"), *literal_eval(block["colorway_variant"]))
 
 
 class WrittenFile(NamedTuple):
@@ -61,10 +59,7 @@ def numbered(name: str) -> Iterator[str]:
 def claim(block: Material | Image, variant: Variant, channel: str = "") -> None:
     """Call it once the block is finished: any later change makes it the user's."""
     role = Role.of(variant, channel)
-    block[KEY] = link = link_to(variant.target.material)
-    if isinstance(block, Material) and link != role.live:
-        material_data(block).live = None
-    block["colorway_variant"] = repr(role[1:])
+    block["colorway_of"], block["colorway_variant"] = role.live, repr(role[1:])
     block["colorway_for"], block["colorway_layout"] = _only_for(variant), _layout_of(variant)
     seals.seal(block)
 
@@ -108,11 +103,11 @@ class Ownership:
     @cached_property
     def materials(self) -> set[Material]:
         """The earlier baked materials that may be replaced."""
-        mine = (k for k in _baked(bpy.data.materials) if linked_live(k) in self._chosen)
+        mine = (k for k in _baked(bpy.data.materials) if k.get("colorway_of") in self._chosen)
         return {k for k in mine if self._only_on_chosen(k) and seals.is_untouched(k)}
 
     def _only_on_chosen(self, material: Material) -> bool:
-        chosen = self._chosen[linked_live(material)]
+        chosen = self._chosen[material["colorway_of"]]
         meshes = {obj.data for obj in chosen if self._objects_by_data[obj.data] <= chosen}
         return self._users[material] <= chosen | meshes
 

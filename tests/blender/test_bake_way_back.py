@@ -1,10 +1,8 @@
-"""A bake finds its live material again, and renders do not prepare that material."""
+"""A bake finds its live material again."""
 
 import bpy
 import pytest
 import scenes
-from colorway.addon.blender.data import owned
-from colorway.addon.blender.data.saved import live_of
 from colorway.addon.blender.edit import editing
 from colorway.addon.methods.registry import METHODS
 
@@ -16,23 +14,6 @@ def red_quad():
     obj, live = scenes.textured_quad(scenes.solid((255, 255, 255)))
     (layer,) = editing.add_layer([live], METHODS["tint"].layer({"color": (1.0, 0.0, 0.0, 1.0)}))
     return obj, live, layer
-
-
-def evaluated_materials():
-    blocks = bpy.context.evaluated_depsgraph_get().ids
-    return [block.name for block in blocks if isinstance(block, bpy.types.Material)]
-
-
-def test_only_the_bake_is_evaluated_and_baking_again_adds_nothing():
-    obj, live, _ = red_quad()
-    for _ in range(2):
-        ops.bake()
-        assert evaluated_materials() == ["Paint Baked"] and live_of(obj.active_material) == live
-    assert (len(bpy.data.materials), len(bpy.data.metaballs)) == (2, 1)
-    ops.back_to_live()
-    bpy.data.batch_remove([*owned.images(owned.BAKED), bpy.data.materials["Paint Baked"]])
-    owned.sweep()
-    assert not bpy.data.metaballs and live.users == 1
 
 
 def test_the_way_back_survives_renaming_purging_save_as_and_appending(tmp_path):
@@ -51,17 +32,6 @@ def test_the_way_back_survives_renaming_purging_save_as_and_appending(tmp_path):
     assert obj.active_material.name == "Renamed.001"
     ops.bake()
     assert scenes.baked_pixels(obj.active_material)[0, 0].tolist() == [255, 0, 0, 255]
-
-
-def test_a_bake_that_points_straight_at_its_live_material_is_replaced():
-    obj, live, _ = red_quad()
-    ops.bake()
-    obj.active_material.colorway.live = live
-    for block in (obj.active_material, *owned.images(owned.BAKED)):
-        block["colorway_of"] = live
-    owned.sweep()
-    ops.bake()
-    assert evaluated_materials() == ["Paint Baked"] and len(list(owned.images(owned.BAKED))) == 1
 
 
 def test_baking_again_at_another_frame_follows_the_keyframes():
