@@ -15,11 +15,10 @@ T = TypeVar("T", bound=ID)
 LAYER, MATH, SEARCH, ADAPTER, RECORD = "layer", "math", "search", "adapter", "record"
 # Images that are derived data.
 TABLE, EXACT, SHARES = "table", "twin", "shares"
-LINK = "link"  # From bakes to their live material.
 # The user's results: never swept away.
 BAKED, MASK = "baked", "mask"
 
-_SWEPT = {LAYER, MATH, SEARCH, ADAPTER, RECORD, TABLE, EXACT, SHARES, LINK}
+_SWEPT = {LAYER, MATH, SEARCH, ADAPTER, RECORD, TABLE, EXACT, SHARES}
 
 
 def mark(block: T, kind: str) -> T:
@@ -75,10 +74,10 @@ def _is_ours(block: ID) -> bool:
 
 
 def sweep() -> None:
-    """Removes our groups, derived images and links that nothing uses any more."""
+    """Removes our groups and derived images that nothing uses any more."""
     while unused := [
         block
-        for block in (*bpy.data.node_groups, *bpy.data.images, *bpy.data.metaballs)
+        for block in (*bpy.data.node_groups, *bpy.data.images)
         if not block.users and kind(block) in _SWEPT and _is_ours(block)
     ]:
         bpy.data.batch_remove(unused)

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Protocol, cast
 from bpy.types import Image, Material, NodeTree, PropertyGroup
 
 from ...stack.recipe import PerObject
-from .live_links import linked_live
 
 if TYPE_CHECKING:
     from bpy.types import bpy_prop_array, bpy_prop_collection_idprop
@@ -80,7 +79,7 @@ class ListData(Protocol):
 
 class MaterialData(Protocol):
     record: NodeTree | None
-    live: Material | None  # Most bakes have a link instead. Read it with `live_of`.
+    live: Material | None
     emission: bool
     sheen: bool
     as_srgb: bool
@@ -100,4 +99,4 @@ def material_data(material: Material) -> MaterialData:
 
 def live_of(material: Material) -> Material:
     """The material with the stack: this one, unless it is a bake."""
-    return material_data(material).live or linked_live(material) or material
+    return material_data(material).live or material
