@@ -12,7 +12,8 @@ import bpy
 from ...color.pixels import MemoryPicture
 from ...errors import ColorwayError
 from ...stack.program import compile_stack
-from ..bake.samples import RENDER_SIDE, stand_in_object
+from ..bake.samples import RENDER_SIDE
+from ..bake.stand_ins import stand_in_object
 from ..data import images
 from ..data.fingerprints import settings_of
 from ..data.image_versions import version
