@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from colorway.addon.color.colors import from_hex, to_hex
-from colorway.addon.color.pixels import MemoryPicture
+from colorway.addon.color.pixels import MemoryPicture, convert
 from colorway.addon.files.swaps import read_swaps, write_swaps
 from colorway.addon.methods import regions
 from colorway.addon.parts.clicks import Clicks
 from colorway.addon.stack.finishes import READY_FINISHES, as_followed, finish_name, with_finish
 from colorway.addon.stack.program import Options, compile_colorways, compile_stack
-from colorway.addon.stack.recolor import FinishSource, Source
+from colorway.addon.stack.recolor import FinishSource
 from colorway.addon.stack.swatches import Swatch
 from colorway.addon.stack.typical_finishes import FinishSamples, typical_text
 from hypothesis import given
@@ -110,7 +110,9 @@ def test_strength_and_a_second_layer():
 def test_without_maps_paints_go_by_color():
     colors = np.array([[(192, 48, 32, 255), (32, 64, 192, 255)]], np.uint8)
     layer = regions.METHOD.layer({"swaps": (PAINT, replace(OTHER, roughness=1.0))})
-    source = FinishSource(np.full((1, 2, 4), 51, np.uint8), colors=Source(colors))
+    source = FinishSource(
+        np.full((1, 2, 4), 51, np.uint8), varying={"color": convert(colors, np.float32)}
+    )
     result = source.run(compile_stack([layer], FINISH))
     assert result.tolist() == [[[51, 51, 51, 255], [255, 51, 51, 255]]]
 

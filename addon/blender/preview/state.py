@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from gpu.types import GPUOffScreen, GPUShader, GPUTexture
 
     from ...color.pixels import Pixels
-    from ...color.vision import Confusion
     from ...stack.recolor import Source
     from .rendered import Rendered
     from .scene_index import SceneIndex
@@ -78,10 +77,6 @@ class PictureState:
         self.rendered: dict[int, tuple[Hashable, Rendered | None]] = {}
         self.rendered_due: set[int] = set()
         self.rendered_uploads: Recent[GpuTexture] = Recent(32)
-        # By list of colorways: the pairs that look alike, and the state they were asked for in.
-        self.confusions: dict[int, list[Confusion]] = {}
-        self.confusions_asked: dict[int, Hashable] = {}
-        self.confusions_due: set[int] = set()
 
 
 class PreviewState:
@@ -91,11 +86,9 @@ class PreviewState:
         self.shaders: Recent[StackShader | None] = Recent(48)
         self.fixed_shaders: Recent[GPUShader | None] = Recent(3)
         self.on_render: list[Callable[[Material], None]] = []
-        self.edits = 0  # Counts the times that some material changed.
 
     def after_undo(self) -> None:
         self.file = FileState()
-        self.edits += 1
 
     def after_load(self) -> None:
         self.after_undo()

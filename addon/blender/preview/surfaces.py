@@ -248,7 +248,6 @@ def _list_of(material: Material) -> int:
 
 def forget(materials: Sequence[Material] | None = None) -> set[int]:
     """These, with all that share their edits; by default all. Returns their `session_uid`s."""
-    state.edits += 1
     known = state.file
     keys = {*known.surfaces, *known.bystanders}
     if materials is not None:
