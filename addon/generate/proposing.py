@@ -8,6 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from ..arrays import Array
+from ..color.oklch import lab_of
 from ..errors import ColorwayError
 from ..stack.params import Values
 from ..stack.swatch_choice import SAME
@@ -23,6 +24,7 @@ from .subjects import AllSwatches, Subject, swatches_of
 
 # Mean distances in OKLab. The least is 0.04 with a margin, since it is only predicted.
 _LEAST_APART = 0.052
+_LEEWAY = 3.0
 _FAR_ENOUGH = 0.16
 _WORTH_OF_DISTANCE = 7.0  # In the costs of `spreading`.
 _COST_OF_REPEAT = 0.45
@@ -123,7 +125,11 @@ class _Picking:
     def __init__(self, all: AllSwatches, brief: Brief, free: Array) -> None:
         self.count, self.probing = brief.count, Probing(all)
         self.picked: list[tuple[Batch, int]] = []
-        self.surfaces = list(self.probing.recolored(_present(all)))
+        present = _present(all)
+        self.surfaces = list(self.probing.recolored(present))
+        # A client's cream is wanted even if the texture is white, so that may be nearer.
+        is_original = np.isclose(lab_of(present.colors), all.old, atol=1e-3).all(axis=(1, 2))
+        self.leeway: list[float] = np.where(is_original, _LEEWAY, 1).tolist()
         # With all but a logo locked, colorways can differ only by the logo.
         self.scale = min(max(2 * self.probing.share_of(free), 1e-5), 1)
         # Each hue, and each color of a short palette, is to be the main one before any is again.
@@ -135,16 +141,20 @@ class _Picking:
         lab = self.probing.recolored(given)
         costs = np.concatenate([each.costs for each in batches])
         leads = np.concatenate([each.schemes.leads for each in batches])
-        gaps = np.min([self.probing.distances(lab, each) for each in self.surfaces], axis=0)
+        distances = np.array([self.probing.distances(lab, each) for each in self.surfaces])
+        gaps, least = distances.min(axis=0), _LEAST_APART * self.scale
+        is_apart = (distances.T * self.leeway > least).all(axis=1)
         for made, k in self.picked:
             costs += self.repeat * (leads == made.schemes.leads[k])
-        while len(self.picked) < self.count and (gaps > _LEAST_APART * self.scale).any():
+        while len(self.picked) < self.count and is_apart.any():
             merits = _WORTH_OF_DISTANCE * np.minimum(gaps / self.scale, _FAR_ENOUGH) - costs
-            best = int(np.where(gaps > _LEAST_APART * self.scale, merits, -np.inf).argmax())
+            best = int(np.where(is_apart, merits, -np.inf).argmax())
             number, k = divmod(best, len(batches[0].costs))
             self.picked.append((batches[number], k))
             self.surfaces.append(lab[best])
-            gaps = np.minimum(gaps, self.probing.distances(lab, lab[best]))
+            self.leeway.append(1.0)
+            distance = self.probing.distances(lab, lab[best])
+            gaps, is_apart = np.minimum(gaps, distance), is_apart & (distance > least)
             costs += self.repeat * (leads == leads[best])
 
 

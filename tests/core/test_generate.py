@@ -127,6 +127,11 @@ def test_one_color_gives_what_it_can_and_says_so(capsys):
     assert f"Made {len(made)} of 16" in capsys.readouterr().err
 
 
+def test_a_palette_color_near_the_textures_own_is_still_offered():
+    Image.new("RGB", (8, 8), "#e8e8e8").save("shoe.png")
+    assert sorted(generated("brand.gpl", 5)) == sorted(BRAND.values())
+
+
 def test_a_color_book():
     codes = np.random.default_rng(1).choice(1 << 24, 5000, replace=False)
     book = {f"#{code:06x}": f"Ink {k}-C" for k, code in enumerate(codes)}
