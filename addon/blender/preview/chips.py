@@ -28,6 +28,7 @@ def chips_of(stack: Stack, name: str) -> tuple[Color, ...]:
 
 @lru_cache(maxsize=256)
 def _chips(swatches: Swatches, areas: tuple[float, ...] | None) -> tuple[Color, ...]:
-    # Until they are measured: Find Colors lists the most important first.
-    sizes = np.array(areas) if areas else 1 / np.arange(1, len(swatches) + 1)
+    # Until they are measured: the changed ones, which tell colorways apart, and Find Colors' order.
+    guessed = [2 * swatch.is_changed + 1 / rank for rank, swatch in enumerate(swatches, 1)]
+    sizes = np.array(areas or guessed)
     return tuple(each.color for each in main_colors(by_area(swatches, sizes))[:CHIPS])
