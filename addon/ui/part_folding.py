@@ -3,11 +3,10 @@
 from bpy import props
 from bpy.types import Context, Event, UILayout
 
-from ..blender.live.shared_layers import siblings
 from ..blender.material.layer_nodes import LayerNode
 from ..stack.swatches import Swatch, Swatches
 from . import context as where
-from .base import Action, Status, field, hidden, redraw, registered
+from .base import Action, Status, field, hidden, registered
 
 _FOLDED = "colorway_folded"  # On a layer's group: the ids of the paints whose parts are hidden.
 
@@ -40,10 +39,9 @@ class FoldParts(Action):
         return self.execute(context)
 
     def run(self, context: Context) -> None:
-        owner, layer = where.need_layer(context)
+        layer = where.need_layer(context)[1]
         before = folded_paints(layer)
         ids = {k.id for k in layer.swatches if not k.is_part} if self.all else {self.paint}
         after = before - ids if self.paint in before else before | ids
-        for each in (layer, *(node for _, node in siblings(owner, layer))):
+        for each in where.need_shared_layers(context):
             each.tree[_FOLDED] = sorted(after)
-        redraw(context)

@@ -10,7 +10,6 @@ from mathutils import Vector
 from ..blender.data.saved import live_of
 from ..blender.data.uv_faces import mesh_of
 from ..blender.edit import editing, eyedropper, parts
-from ..blender.live.shared_layers import siblings
 from ..blender.material import own_values
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.stack import Stack
@@ -28,13 +27,6 @@ _MODES = [
     ("add", "Add", "Add this place to the part"),
     ("remove", "Take Away", "Take this place out of the part"),
 ]
-
-
-def model_objects(context: Context) -> list[Object]:
-    """The objects that the selected layer's swatches are about."""
-    stack, layer = need_stacked_swatches(context)
-    sharing = [other for other, _ in siblings(stack.material, layer)]
-    return where.objects_in_view(context, [stack.material, *sharing])
 
 
 def selected_part(layer: LayerNode) -> Swatch | None:
@@ -65,7 +57,7 @@ class OnSwatch(Action):
 
 @registered
 class SelectSwatch(OnSwatch):
-    """Select the swatch, to see its settings. Click its name again to rename it"""
+    """Select the swatch, to see its settings"""
 
     bl_idname, bl_label = "colorway.select_swatch", "Select Swatch"
     bl_options = {"UNDO"}
@@ -141,7 +133,7 @@ class PickPart(OnSwatch):
     mode: parts.Mode = field(hidden(props.EnumProperty, items=_MODES))
 
     def run(self, context: Context) -> None:
-        stack, objects = need_stacked_swatches(context)[0], model_objects(context)
+        stack, objects = need_stacked_swatches(context)[0], where.layer_objects(context)
         has_point, has_uv = map(self.properties.is_property_set, ("point", "uv"))
         if has_point == has_uv:
             raise ColorwayError("Give either a point on the model or a uv")
@@ -184,7 +176,7 @@ class ResizePart(OnSwatch):
 
     def run(self, context: Context) -> None:
         stack, part = self.part(context)
-        parts.resize(stack, model_objects(context), part.id, self.steps)
+        parts.resize(stack, where.layer_objects(context), part.id, self.steps)
 
 
 @registered
@@ -195,7 +187,7 @@ class AddFaces(OnSwatch):
 
     def run(self, context: Context) -> str:
         stack, part = self.part(context)
-        count = parts.add_faces(stack, model_objects(context), part.id)
+        count = parts.add_faces(stack, where.layer_objects(context), part.id)
         return f"Added {counted(count, 'face')} to '{part.name}'"
 
 
@@ -207,5 +199,5 @@ class RemoveFaces(OnSwatch):
 
     def run(self, context: Context) -> str:
         stack, part = self.part(context)
-        count = parts.remove_faces(stack, model_objects(context), part.id)
+        count = parts.remove_faces(stack, where.layer_objects(context), part.id)
         return f"Took {counted(count, 'face')} out of '{part.name}'"

@@ -11,8 +11,9 @@ from ..blender.live.shared_layers import siblings
 from ..blender.material.stack import Stack
 from ..blender.preview.hatching import HOVERED, SELECTED, Hatching
 from ..errors import ColorwayError
+from . import context as where
 from .base import Action, Status, redraw, registered
-from .part_operators import model_objects, selected_part
+from .part_operators import selected_part
 from .pointer import Pointer
 from .swatch_operators import need_stacked_swatches
 from .undo import covering_materials
@@ -128,7 +129,7 @@ class ClickParts(Action):
             is_held = is_held or parts.hovered(*_target(context, pointer)).swatch_id == part.id
         self._wheel_at = pointer.point if is_held else None
         if is_held:
-            objects, steps = model_objects(context), _STEPS[event.type]
+            objects, steps = where.layer_objects(context), _STEPS[event.type]
             name = "Grow Part" if steps > 0 else "Shrink Part"
             self._step(context, name, lambda: parts.resize(stack, objects, part.id, steps))
         return is_held
@@ -153,7 +154,7 @@ def _target(context: Context, pointer: Pointer) -> tuple[Stack, list[Object], ey
     under, place = pointer.place(context, stack)
     if under.material not in (stack.material, *(m for m, _ in siblings(stack.material, layer))):
         raise ColorwayError("That has other swatches; select it, and press Find Colors")
-    return under, model_objects(context), place
+    return under, where.layer_objects(context), place
 
 
 def _hover(context: Context, event: Event, pointer: Pointer | None) -> None:
