@@ -136,8 +136,8 @@ def recolor(pixels: Pixels, layers: Sequence[Layer], kind: DTypeLike | None = No
 
 
 def completed(layers: Sequence[Layer], sources: Sequence[Source]) -> list[Layer]:
-    """The layers, with the values that they take from their incoming textures filled in."""
-    done = completed_from(layers, lambda above: [source.incoming(above) for source in sources])
+    """The layers, with the maps that a lone source can work out for them."""
+    done = list(layers)
     for k, layer in enumerate(done if len(sources) == 1 else ()):
         done[k] = sources[0].placed(layer, done[:k])
     return done

@@ -90,11 +90,7 @@ def cases():
                     found[f"{id}-{param.name}-{name}"] = layer
     limit = _value(METHODS["tint"].params["limit"], np.random.RandomState(1))
     found["limit-and-strength"] = found["gradient"].changed({"limit": limit, "strength": 0.8})
-    source = Source(probe_pixels())
-    return {
-        name: layer.changed(layer.method.complete(layer.values, lambda: [source.pixels]))
-        for name, layer in found.items()
-    }
+    return found
 
 
 def disagreement(got, pixels, layers, slack=2e-4):

@@ -19,10 +19,11 @@ from ..live import sync
 from ..material.reading import Reading
 from .inputs import InputReader
 from .numbered_faces import face_attributes
-from .plan import Variant, variants_of
+from .plan import variants_of
 from .rendering import OnMesh
 from .source_forms import with_form
 from .stand_ins import stand_in_object
+from .variants import Variant
 
 
 class ImageRequest(NamedTuple):

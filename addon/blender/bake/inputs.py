@@ -96,10 +96,6 @@ class Input:
         source = replace(source, fixed=self.tiles.fixed) if self.tiles.fixed else source
         return self.finish.source(source, tile, self.is_flat) if self.finish else source
 
-    def incoming(self, above: Sequence[Layer]) -> list[Pixels]:
-        """What reaches a layer after these, on each tile."""
-        return [source.incoming(above) for source in self.tiles.values()]
-
     def with_fixed(self, fixed: dict[str, tuple[float, ...]]) -> "Input":
         return replace(self, tiles=self.tiles.with_fixed(fixed)) if fixed else self
 

@@ -15,9 +15,9 @@ from ..data.uv_faces import mesh_of
 from .other_blends import identity
 from .ownership import Role, claim, numbered, stored_path
 from .plain_materials import make_materials, material_name
-from .plan import Variant
 from .run import Bake, BakedTexture
 from .uv_layout import UvLayout, remove_unread_maps
+from .variants import Variant
 
 _NAME_BYTES = 63  # Blender 4.5 cuts a data-block's name here.
 

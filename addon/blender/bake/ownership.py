@@ -18,8 +18,8 @@ from bpy.types import ID, Image, Material, Object, Screen, WindowManager, WorkSp
 
 from ..data import images, owned, seals
 from .other_blends import identity, used_elsewhere
-from .plan import Variant
 from .rendering import OnMesh
+from .variants import Variant
 
 B = TypeVar("B", Material, Image)
 

@@ -32,9 +32,9 @@ from ..material.stack import SECOND_COLORS, Stack
 from . import finish_wiring
 from .copy_notes import note_copies
 from .inputs import Input
-from .plan import Variant
 from .portable import is_standard, make_portable, put
 from .run import Bake, BakedTexture
+from .variants import Variant
 
 N = TypeVar("N", bound=Node)
 BAKED_FINISH = "colorway_finish"  # On a bake: those of its finish's channels that were changed.

@@ -21,10 +21,10 @@ from ..data import images, udim
 from ..data.links import image_of, within
 from .inputs import Input
 from .ownership import Ownership, note_files, numbered
-from .plan import Variant
 from .rendering import Rendering
 from .source_forms import frame_notes, indexed_texture
 from .tiles import Tiles
+from .variants import Variant
 
 
 @dataclass(frozen=True)

@@ -170,7 +170,8 @@ def _baked_colors(
     reading: Reading, channel: str, layers: list[Layer], objects: Sequence[Object], points: Points
 ) -> Iterator[Pixels]:
     from .inputs import InputReader
-    from .plan import Variant, targets_of
+    from .plan import targets_of
+    from .variants import Variant
 
     for target in targets_of(reading, [channel], objects, {"": layers}, InputReader()):
         variant, input = Variant(target, "", tuple(layers), ()), target.inputs[0]

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..bake.plan import Variant
 from ..bake.run import Bake, BakedTexture
+from ..bake.variants import Variant
 from ..data import working_space
 from .appearance import ExportMaterial
 from .gltf_file import Document, Json

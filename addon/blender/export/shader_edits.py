@@ -6,7 +6,7 @@ from ...errors import ColorwayError
 from ...stack.channel_kinds import CHANNEL_KINDS
 from ...stack.program import changed_finish_channels
 from ..bake.plain_materials import BAKED_FINISH
-from ..bake.plan import Variant
+from ..bake.variants import Variant
 from ..data import owned
 from ..data.links import feed, origin, plug
 from ..data.node_copies import copy_feed

@@ -10,9 +10,9 @@ from bpy.types import ID, Material, Mesh, Object
 from ...files.file_names import safe_name
 from ..bake import materials
 from ..bake.plain_materials import make_materials
-from ..bake.plan import Variant
 from ..bake.run import Bake, BakedTexture, BakeSettings
 from ..bake.source_forms import frame_notes
+from ..bake.variants import Variant
 from ..data import images, seals
 from ..data.links import image_of, within
 from ..data.temporary import Temporary
