@@ -171,7 +171,7 @@ def placed_on_model(
     return [layer.changed({"swaps": with_looks(records, own)}) for layer, own in pairs], members
 
 
-def _has_color(model: PartModel, clicks: parts.Clicks, color: Color) -> bool:
+def has_color(model: PartModel, clicks: parts.Clicks, color: Color) -> bool:
     """Whether some of the part has about this color, as far as the texture tells."""
     if model.image or not all(coating.has_colors for coating in model.coatings.values()):
         return True
@@ -183,7 +183,7 @@ def _has_color(model: PartModel, clicks: parts.Clicks, color: Color) -> bool:
 def _completed(model: PartModel, values: Values, swatch: Swatch, is_first: bool) -> Swatch:
     if not swatch.clicks:
         return swatch
-    if swatch.old and is_first and not _has_color(model, swatch.clicks, swatch.old):
+    if swatch.old and is_first and not has_color(model, swatch.clicks, swatch.old):
         # The recipe was made on another texture. The part must still land on its new color.
         color = part_color(model, swatch.clicks)
         return replace(swatch, old=color, paint=paint_under(values, color))

@@ -52,9 +52,9 @@ class PointFinder:
         filled = [each.positions for each in self.posed.values() if len(each.positions)]
         self.size = float(np.ptp(np.concatenate(filled), axis=0).max()) if filled else 0.0
 
-    def under(self, point: Point, prefers_rest: bool = False) -> Spot:
+    def under(self, point: Point, prefers_rest: bool = False, reach: float = parts.REACH) -> Spot:
         """On the model as it shows or, if it is nearer, as it is without its pose."""
-        at, reach = np.array(point), parts.REACH * self.size
+        at, reach = np.array(point), reach * self.size
 
         def as_shown() -> list[tuple[float, Array, Object]]:
             near = (pair for pair in self.posed.items() if pair[1].is_near(at, reach))
