@@ -3,8 +3,12 @@
 from collections.abc import Iterator
 from itertools import islice
 
+import numpy as np
+
 from ..color.pixels import Pixels
 from ..methods import regions
+from ..paints.likeness import Picks
+from ..paints.share_map import cell_shares
 from ..parts import MOST_SWATCHES, USUAL_PARTS, ImageParts
 from ..stack.params import Values
 from ..stack.swatches import Swatch, Swatches
@@ -32,11 +36,18 @@ def further_on_image(
     With the paints they are `count` at most.
     """
     paints, names = [k for k in swatches if not k.is_part], {swatch.name for swatch in swatches}
+    if not paints:
+        return
     room = min(USUAL_PARTS, MOST_SWATCHES - len(paints)) if count is None else count - len(paints)
     known = [image.cells(k.clicks, k.softness) for k in swatches if k.clicks]
     found = image.found(tuple(paint.pick for paint in paints), count and MOST_SWATCHES)
+    picks = Picks.of([paint.pick for paint in paints], [paint.softness for paint in paints])
+    shares = cell_shares(image.grid, picks)  # A part is listed under the paint that changes it.
     for id, each in enumerate(islice(found, max(room, 0)), first_id):
         assert each.clicks
         if not any(cells[image.cell_at(each.clicks.at[0])] for cells in known):
+            taken = shares[image.cells(each.clicks)]
+            held = np.bincount(taken[:, :2].ravel(), taken[:, 2:].ravel()) / len(taken)
+            paint = paints[held.argmax()].id if held.max() > 127 else None
             names.add(name := image.name_of(each.clicks, names))
-            yield Swatch(id, each.color, name, each.clicks, paints[each.paint].id), each.share
+            yield Swatch(id, each.color, name, each.clicks, paint), each.share

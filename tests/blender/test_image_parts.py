@@ -54,6 +54,7 @@ def shown(stack):
 def test_the_command_and_the_button_list_the_same_parts(stack, tmp_path):
     listed = stack.layers[0].swatches
     assert [k.name for k in listed] == ["Green", "Red", "Red Top", "Red Bottom"]
+    assert listed[2].paint == listed[1].id
     swatches.find_colors([stack.material], [])
     assert Stack(stack.material).layers[0].swatches == listed
     (tmp_path / "a.png").write_bytes(colorway.encode_image(figure()))

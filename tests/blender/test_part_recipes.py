@@ -10,6 +10,8 @@ import scenes
 from colorway.addon.blender.edit import parts
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.cli import main
+from colorway.addon.color.colors import from_hex, to_hex
+from colorway.addon.methods import regions
 from colorway_scenes import BLUE, GREEN, RED, YELLOW, layer, ops, rendered, select, update
 from tiled_models import atlas, click, recolor, three_cells, tiles
 
@@ -170,3 +172,16 @@ def test_a_recipe_recolors_a_part_of_a_mesh_without_uvs(way, tmp_path):
     way(obj, recipe_file(tmp_path, {"at": [[0.4, 0.5, 0]], "to": BLUE}))
     assert scenes.gap(*(list(bytes.fromhex(k[1:])) for k in (rendered(2)[0], BLUE))) <= 1
     assert rendered(2)[1] == RED
+
+
+def test_a_part_is_listed_under_no_paint_that_leaves_it_as_it_is(monkeypatch):
+    def only_two(colors, count=None):
+        return from_hex(RED), from_hex(BLUE)
+
+    monkeypatch.setattr(regions, "find_paints", only_two)
+    obj = tiles(atlas(RED, GREEN, BLUE), (0, 1, 2, 2), 3)
+    ops.find_colors()
+    (green,) = (k for k in layer(obj).swatches if to_hex(k.pick) == GREEN)
+    for paint in (k for k in layer(obj).swatches if not k.is_part):
+        recolor(obj, paint.id, YELLOW)
+    assert green.paint is None and rendered(3) == [YELLOW, GREEN, YELLOW]

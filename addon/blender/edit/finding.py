@@ -7,11 +7,13 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ... import parts
+from ...arrays import Array
 from ...color.colors import Color, Palette, as_palette, to_bytes, to_encoded
 from ...color.pixels import Pixels, convert
 from ...color.spaces import stored
 from ...derive.image_swatches import further_on_image
 from ...errors import ColorwayError
+from ...methods import regions
 from ...paints.cells import color_planes
 from ...paints.likeness import Picks, by_color
 from ...stack.method import Layer
@@ -23,6 +25,7 @@ from ..bake.samples import colors_at, seen_textures
 from ..live.part_colors import with_old_color
 from ..live.part_model import PartModel
 from ..live.part_points import points_of, tie_points
+from ..live.share_images import paint_shares
 from ..material.coating import Coating
 from ..material.members import Members
 from ..material.reading import Reading
@@ -82,6 +85,27 @@ def paint_under(values: Values, color: Color) -> int | None:
     return None if not found or found.position is None else int(values["swaps"][found.position].id)
 
 
+def paint_on(model: PartModel, values: Values, inside: Array, color: Color) -> int | None:
+    """`paint_under`, for a part with these samples: the paint that really changes most of it."""
+    samples, origins = model.analysis.samples, model.analyzed.origins
+    paints, materials = [k for k in values["swaps"] if not k.is_part], model.materials
+    numbers = np.array([origin.material for origin in origins])[samples.pieces]
+    coatings = {k: model.coatings[materials[k]] for k in np.unique(numbers[inside]).tolist()}
+    are_mapped = all(k.has_share_map and not _has_codes(k) for k in coatings.values())
+    if not paints or not are_mapped:
+        return paint_under(values, color)
+    layer, shares = regions.METHOD.layer(values), np.zeros(len(paints))
+    for number, coating in coatings.items():
+        own = np.flatnonzero((inside & (numbers == number))[samples.spots.samples])
+        shares += paint_shares(coating, layer, samples.spots.uv[own], samples.spots.areas[own])
+    return paints[shares.argmax()].id if shares.max() > samples.areas[inside].sum() / 2 else None
+
+
+def _has_codes(coating: Coating) -> bool:
+    stack = coating.reading.stack
+    return bool(looks_from(stack, len(stack.layers)))
+
+
 def ranked(
     model: PartModel, swatches: Swatches, first_id: int, count: int | None = None
 ) -> Iterator[tuple[Swatch, float]]:
@@ -99,6 +123,8 @@ def ranked(
         return
     labels, names = model.labels(swatches), {swatch.name for swatch in swatches}
     found = parts.found(model.analysis, tuple(paint.pick for paint in paints), count)
+    listed = [paints[each.paint] for each in found if not each.clicks]
+    values = regions.METHOD.layer({"swaps": paints if labels.any() else listed}).values
     for id, each in enumerate(found, first_id):
         if not each.clicks:
             yield paints[each.paint], each.share
@@ -108,7 +134,8 @@ def ranked(
         if coating.has_colors and not labels[parts.sample_at(model.analysis, point)]:
             names.add(name := free_name(each.name, names))
             clicks = parts.Clicks((model.members.tie(obj, model.members.local(obj, point)),))
-            yield Swatch(id, each.color, name, clicks, paints[each.paint].id), each.share
+            paint = paint_on(model, values, parts.hover(model.analysis, each.clicks), each.color)
+            yield Swatch(id, each.color, name, clicks, paint), each.share
 
 
 def numbered(swatches: Sequence[Swatch], first_id: int = 0) -> Swatches:

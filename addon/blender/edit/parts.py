@@ -215,8 +215,11 @@ def _make_part(listed: SwatchList, clicks: Clicks) -> int:
     model, id = listed.model, listed.next_id
     old = finding.part_color(model, clicks, listed.positions)
     taken = [swatch.name for swatch in listed.swatches]
-    name = parts.name_of(model.analysis, parts.hover(model.analysis, clicks), old, taken)
-    part = Swatch(id, old, name, clicks, finding.paint_under(listed.values, old), new=old)
+    inside = parts.hover(model.analysis, clicks)
+    name = parts.name_of(model.analysis, inside, old, taken)
+    part = Swatch(
+        id, old, name, clicks, finding.paint_on(model, listed.values, inside, old), new=old
+    )
     model.members.keep_to(listed.objects, [id])
     listed.store(_making_room(listed, (*listed.swatches, part), part))
     return id

@@ -121,8 +121,8 @@ class PartModel:
     @cached_property
     def analyzed(self) -> Analyzed:
         """Ask for it only after all members have joined."""
-        groups = (group for obj in self.objects for group in obj.vertex_groups)
-        names: Hashable = tuple(each.name for each in (*self.objects, *self.materials, *groups))
+        groups = tuple(group.name for obj in self.objects for group in obj.vertex_groups)
+        names: Hashable = tuple(each.name for each in (*self.objects, *self.materials)), groups
         return _analyses.get(self.key, self._analyze, names)
 
     @property

@@ -16,6 +16,7 @@ from bpy.types import Image
 from ...arrays import Array
 from ...color.colors import to_hexes
 from ...color.pixels import MemoryPicture, Pixels, as_words, from_words
+from ...color.triangles import texels_at
 from ...files import png
 from ...paints.likeness import Bytes
 from ...paints.share_map import ShareMap
@@ -55,7 +56,7 @@ class _PaintMap:
         return self.texels
 
 
-_paint_maps: Recent[_PaintMap] = Recent(2)
+_paint_maps: Recent[_PaintMap] = Recent(8)
 _spots: Recent[bytes] = Recent(64)  # Compressed, since a click changes only one of many.
 
 
@@ -72,21 +73,34 @@ def paint_stamp(coating: Coating, layer: Layer, above: Sequence[str]) -> str:
 
 def paint_image(coating: Coating, layer: Layer, above: Sequence[Layer]) -> Image:
     """The map of the layer's paints alone."""
-    methods = [each.method.id for each in above]
-    stamp = paint_stamp(coating, layer, methods)
+    stamp = paint_stamp(coating, layer, [each.method.id for each in above])
     if image := _known(stamp):
         return image
-    swatches: Swatches = layer.values["swaps"]
-    positions = [k for k, swatch in enumerate(swatches) if not swatch.is_part] or [0]
-    alone = layer.without_derived().changed({"swaps": [swatches[k].plain for k in positions]})
-    key = paint_stamp(coating, alone, methods)
-    if earlier := next((k for k in owned.images(owned.SHARES) if k.get(_PAINTS) == key), None):
-        found = _map_in(earlier)
-    else:
-        found = _paint_maps.get(key, partial(_paint_map, coating, alone, above))
+    key, positions, found = _paints_of(coating, layer, above)
     image = _new("Paints", stamp, found.numbered(positions))
     image[_ON_SOURCE], image[_PAINTS], image[_POSITIONS] = found.is_on_source, key, positions
     return image
+
+
+def paint_shares(coating: Coating, layer: Layer, uv: Array, weights: Array) -> Array:
+    """How much each of the layer's paints takes of these points of the texture, in their order."""
+    *_, found = _paints_of(coating, layer, ())
+    texels = texels_at(found.texels, uv)
+    shares = texels[:, 2:] * weights[:, None] / 255
+    return np.bincount(texels[:, :2].ravel(), shares.ravel(), 256)[found.positions]
+
+
+def _paints_of(
+    coating: Coating, layer: Layer, above: Sequence[Layer]
+) -> tuple[str, list[int], _PaintMap]:
+    """A stamp that no part changes, the paints' positions among the swatches, and their map."""
+    swatches: Swatches = layer.values["swaps"]
+    positions = [k for k, swatch in enumerate(swatches) if not swatch.is_part] or [0]
+    alone = layer.without_derived().changed({"swaps": [swatches[k].plain for k in positions]})
+    key = paint_stamp(coating, alone, [each.method.id for each in above])
+    if earlier := next((k for k in owned.images(owned.SHARES) if k.get(_PAINTS) == key), None):
+        return key, positions, _map_in(earlier)
+    return key, positions, _paint_maps.get(key, partial(_paint_map, coating, alone, above))
 
 
 def _paint_map(coating: Coating, layer: Layer, above: Sequence[Layer]) -> _PaintMap:
@@ -178,7 +192,8 @@ def _soft_texels(under: Bytes, page: Bytes) -> tuple[Array, Array]:
     words = page.view(np.uint16).reshape(-1)
 
     def soft_in(run: slice) -> Array:
-        return np.flatnonzero(words[run] - np.uint16(256) < _WHOLE_WORD - 257) + run.start
+        is_soft = words[run] - np.uint16(256) < _WHOLE_WORD - 257
+        return np.flatnonzero(is_soft) + int(run.start)
 
     soft = np.concatenate(in_parts(soft_in, len(words), 4 * TILE))
     # Some of a part's whole texels tell `laid_over` what the part lies on.
