@@ -8,8 +8,8 @@ from colorway.addon.color.colors import BLACK, to_bytes
 from colorway.addon.color.pixels import convert
 from colorway.addon.parts import Clicks
 from colorway.addon.stack.swatches import Swatch
+from colorway.addon.stack.uniting import in_list_order
 from colorway.addon.ui import part_folding, swatch_fields
-from colorway.addon.ui.swatch_list import in_list_order
 from tiled_parts import (
     BLUE,
     COLUMNS,
