@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .pixels import Pixels, as_words, convert, from_words, to_planes
+from .pixels import RGB_BITS, Pixels, as_words, convert, from_words, to_planes
 
 # What a layer is given to look at: an array for each texture, with alpha 0 where it is unused.
 Textures = Sequence[Pixels]
@@ -28,6 +28,6 @@ def histogram(textures: Textures, most: int = 1 << 18) -> Histogram:
     words = np.concatenate([as_words(convert(thinned(t, most), np.uint8)) for t in textures])
     visible = words[words >= 128 << 24]
     distinct, counts = np.unique(
-        (visible if len(visible) else words) & 0xFFFFFF, return_counts=True
+        (visible if len(visible) else words) & RGB_BITS, return_counts=True
     )
     return Histogram(to_planes(from_words(distinct))[:3].T, counts / counts.sum())

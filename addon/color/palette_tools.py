@@ -6,6 +6,7 @@ from ..arrays import Array
 from .colors import Color, Palette, as_palette, from_hex, to_encoded
 from .distinct import few_words
 from .histogram import Histogram, Textures, histogram
+from .oklch import chroma_of
 from .pixels import as_words, convert, from_words, to_planes
 from .ramp import Ramp
 from .spaces import from_hsv, from_srgb, gray, to_hsv, to_oklab
@@ -16,8 +17,7 @@ _FOR_GRAYS = from_hex("#e8743b")
 
 
 def chroma(colors: Array) -> Array:
-    lab = to_oklab.on(colors)
-    return np.asarray(np.hypot(lab[..., 1], lab[..., 2]))
+    return chroma_of(to_oklab.on(colors))
 
 
 def sort_order(palette: Palette, by: str) -> list[int]:
@@ -90,9 +90,9 @@ def own_ramp(found: Histogram, levels: Array, stops: int) -> Ramp:
     return Ramp(tuple(made))
 
 
-def ramp_from_textures(textures: Textures, stops: int = 5) -> Ramp:
+def ramp_from_textures(textures: Textures) -> Ramp:
     found = histogram(textures)
-    return own_ramp(found, gray.on(found.colors), stops)
+    return own_ramp(found, gray.on(found.colors), stops=5)
 
 
 def starting_ramp(textures: Textures) -> Ramp:

@@ -18,6 +18,10 @@ from ..parallel import in_parts
 from .spaces import from_srgb, stored
 
 Pixels = Array
+# For the words of `as_words`.
+RGB_BITS = 0xFFFFFF
+OPAQUE = np.uint32(255 << 24)
+
 _SHIFTS = np.array([[0], [8], [16], [24]], np.uint32)
 
 

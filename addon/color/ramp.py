@@ -10,13 +10,12 @@ from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Array
 from .colors import BLACK, WHITE, Color
-from .spaces import from_oklab, from_srgb, to_oklab, to_srgb
+from .spaces import MIXING_SPACES
 
 INTERPOLATIONS = ("linear", "ease", "cardinal", "b_spline", "constant")
 SPACES = ("linear", "srgb", "oklab", "hsv", "hsl")
 HUE_PATHS = ("near", "far", "cw", "ccw")
 
-_CONVERSIONS = {"srgb": (to_srgb, from_srgb), "oklab": (to_oklab, from_oklab)}
 _TENSION = 0.71  # Of Blender's cardinal spline.
 # The weights of four neighboring stops, as polynomials in t from t³ down.
 _SPLINES = {
@@ -69,11 +68,11 @@ class Ramp:
         colors = np.array(self.colors)
         if self.space in ("hsv", "hsl"):  # Blender ignores the interpolation in these modes.
             return self._around_hue(colors, x)
-        if self.space in _CONVERSIONS:
-            colors[:, :3] = _CONVERSIONS[self.space][0].on(colors[:, :3])
+        if self.space in MIXING_SPACES:
+            colors[:, :3] = MIXING_SPACES[self.space][0].on(colors[:, :3])
         result = self._blend(colors, x)
-        if self.space in _CONVERSIONS:
-            result[:, :3] = _CONVERSIONS[self.space][1].on(result[:, :3])
+        if self.space in MIXING_SPACES:
+            result[:, :3] = MIXING_SPACES[self.space][1].on(result[:, :3])
         return result.clip(0, 1 if self.interpolation in _SPLINES else None)
 
     def _segments(self, x: NDArray[np.float64]) -> tuple[NDArray[np.intp], NDArray[np.float64]]:

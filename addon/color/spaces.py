@@ -76,6 +76,10 @@ def from_oklab(lab: Value) -> Value:
     return transform(np.linalg.inv(_TO_LMS).round(10), root * root * root)
 
 
+# The spaces that colors can be mixed in, each with the way there from linear light and back.
+MIXING_SPACES = {"srgb": (to_srgb, from_srgb), "oklab": (to_oklab, from_oklab)}
+
+
 def largest(v: Value) -> Value:
     return maximum(v.x, v.y, v.z)
 

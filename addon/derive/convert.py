@@ -36,8 +36,7 @@ class _Colors:
     def __init__(self, pixels: Pixels, layer: Layer, parts: Collection[int] | None) -> None:
         if not layer.values["swaps"]:
             raise ColorwayError("The layer has no swatches to convert; use Find Colors first")
-        if layer.values["limit"] is not None:
-            raise ColorwayError("A layer with a limit cannot be converted; remove the limit first")
+        check_no_limit([layer])
         parts = own_parts([layer]) if parts is None else parts
         if parts and layer.values["face_attribute"]:
             raise ColorwayError("Parts that share texels cannot be converted; bake them instead")
@@ -75,6 +74,11 @@ class _Colors:
 
     def image(self, texels: Pixels) -> Pixels:
         return gather(texels, self.index).reshape(self.shape)
+
+
+def check_no_limit(layers: Iterable[Layer]) -> None:
+    if any(layer.values["limit"] for layer in layers):
+        raise ColorwayError("A layer with a limit cannot be converted; remove the limit first")
 
 
 def own_parts(colorways: Iterable[Layer]) -> set[int]:

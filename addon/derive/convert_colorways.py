@@ -12,7 +12,7 @@ from ..stack.lookups import CHANNELS
 from ..stack.method import Layer
 from ..stack.recolor import ImageSource
 from ..stack.swatches import Swatches
-from .convert import own_parts, to_mask_pair, to_zones
+from .convert import check_no_limit, own_parts, to_mask_pair, to_zones
 
 # The first layer is the active colorway. Gives the texture, and the new layer in each colorway.
 Conversion = Callable[[Pixels, Sequence[Layer]], tuple[Pixels, list[Layer]]]
@@ -22,8 +22,7 @@ def _alike(layers: Sequence[Layer]) -> list[Layer]:
     """All turned on: one that is off gets Strength 0. Raises unless they have the same paints."""
     if len({tuple(to_hex(old) for old, _ in k.values["swaps"]) for k in layers}) > 1:
         raise ColorwayError("The colorways have different paints; press Find Colors first")
-    if any(layer.values["limit"] for layer in layers):
-        raise ColorwayError("A layer with a limit cannot be converted; remove the limit first")
+    check_no_limit(layers)
     if not any(layer.enabled for layer in layers):
         return [layer.changed({"enabled": True}) for layer in layers]
     return [k if k.enabled else k.changed({"enabled": True, "strength": 0.0}) for k in layers]

@@ -5,7 +5,7 @@ import numpy as np
 from .. import limits
 from ..arrays import Array
 from ..color.colors import Color, from_bytes
-from ..color.pixels import Pixels, as_words, convert, from_words, to_planes
+from ..color.pixels import OPAQUE, Pixels, as_words, convert, from_words, to_planes
 from ..color.quantize import quantized
 from ..color.spaces import to_oklab
 from ..errors import ColorwayError
@@ -33,7 +33,7 @@ def match_example(before: Pixels, after: Pixels) -> Layer:
         )
     before, after = convert(before, np.uint8), convert(after, np.uint8)
     alpha = np.minimum(before[..., 3], after[..., 3]).reshape(-1)
-    old, new = (as_words(pixels)[alpha > 0] | 255 << 24 for pixels in (before, after))
+    old, new = (as_words(pixels)[alpha > 0] | OPAQUE for pixels in (before, after))
     if np.array_equal(old, new):
         raise ColorwayError(
             "The original and its recolored copy have no visible color that differs"

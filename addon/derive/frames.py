@@ -15,7 +15,7 @@ from numpy.typing import DTypeLike, NDArray
 from ..color.colors import from_bytes
 from ..color.distinct import find_distinct
 from ..color.packing import packed
-from ..color.pixels import MemoryPicture, Picture, Pixels, as_words, convert, from_words
+from ..color.pixels import RGB_BITS, MemoryPicture, Picture, Pixels, as_words, convert, from_words
 from ..stack.idle_parts import without_idle_parts
 from ..stack.method import Layer
 from ..stack.needs import reads_place
@@ -23,7 +23,6 @@ from ..stack.recolor import ImageSource
 from ..stack.swatches import Swatch, Swatches
 
 Words = NDArray[np.uint32]
-_RGB = 0xFFFFFF
 _SHEET_TEXELS = 1 << 20  # Of the frames that are analyzed, or recolored, at a time.
 _FEW_COLORS = 256
 _SAME_LEVELS = 24  # How far a clicked color may drift from frame to frame.
@@ -33,10 +32,10 @@ _ROUNDINGS = tuple(0x010101 * (0xFF << bits & 0xFF) for bits in range(9))
 
 def telling_frames(frames: Iterable[Pixels]) -> Iterator[Pixels]:
     """The first frames, and then only those that bring new colors."""
-    seen, room = np.zeros(_RGB + 1, bool), _SHEET_TEXELS
+    seen, room = np.zeros(RGB_BITS + 1, bool), _SHEET_TEXELS
     for frame in frames:
         words = as_words(convert(frame, np.uint8))
-        colors = words[(words >> 24 > 0) & np.append(True, words[1:] != words[:-1])] & _RGB
+        colors = words[(words >> 24 > 0) & np.append(True, words[1:] != words[:-1])] & RGB_BITS
         if len(np.unique(colors[:: len(colors) // 4096 | 1])) > _FEW_COLORS:
             colors &= _ROUNDINGS[4]
         if room > 0 or not seen[colors].all():
@@ -74,7 +73,7 @@ class _SharesByColor:
     @staticmethod
     def _tally(sheet: Pixels, shares: Pixels) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         words = as_words(convert(sheet, np.uint8))
-        pairs = (words & _RGB).astype(np.int64) << 32 | as_words(shares)
+        pairs = (words & RGB_BITS).astype(np.int64) << 32 | as_words(shares)
         found, which = np.unique(pairs, return_inverse=True)
         return found, np.bincount(which, (words >> 24) + 1e-3).astype(np.float64)
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from .. import limits
 from ..color.colors import to_bytes
-from ..color.pixels import Pixels, as_words, convert, from_words
+from ..color.pixels import RGB_BITS, Pixels, as_words, convert, from_words
 from ..errors import ColorwayError
 from ..methods.indexed import read_index, write_index
 from ..parallel import TILE
@@ -17,7 +17,6 @@ from ..stack.recolor import Source
 from .frames import goes_by_place
 
 Indices = NDArray[np.uint8]
-_RGB = 0xFFFFFF
 
 
 class IndexedArt(NamedTuple):
@@ -79,9 +78,8 @@ def indexed_result(
     table = _recolored_table(source, layers, given, words)
     if stored:
         hidden = (stored.table[:, 3] == 0) & (table[:, 3] == 0)
-        table[hidden] = stored.table[
-            hidden
-        ]  # Programs know the transparent entry by its color too.
+        # Programs know the transparent entry by its color too.
+        table[hidden] = stored.table[hidden]
     if stored and not goes_by_place(layers):
         return IndexedArt(indices, table)
     return _with_rest(indices, table, words)
@@ -126,7 +124,7 @@ def _recolored_table(
     if len(used) < len(table) or not became.all():
         anywhere = Source(art.table[None], source.factor, fixed=source.fixed)
         table = as_words(anywhere.recolor(_by_color(layers), np.uint8)).copy()
-    became = np.where(became > 0, became, table[used] & _RGB)
+    became = np.where(became > 0, became, table[used] & RGB_BITS)
     for index, word in zip(used[::-1], became[::-1], strict=True):  # A spare follows its double.
         table[before == before[index]] = word
     table[used] = became

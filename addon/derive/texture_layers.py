@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import limits
 from ..color.colors import WHITE, Palette, to_bytes
-from ..color.pixels import MemoryPicture, Pixels, as_words, convert
+from ..color.pixels import OPAQUE, RGB_BITS, MemoryPicture, Pixels, as_words, convert
 from ..errors import ColorwayError
 from ..methods.indexed import default_step
 from ..methods.registry import METHODS
@@ -59,8 +59,8 @@ def index_to_palette(images: Sequence[Pixels], palette: Palette) -> tuple[list[P
     indices, missing = [], set[int]()
     for image in images:
         own, snapped = as_words(convert(image, np.uint8)), as_words(recolor(image, [snap], "u1"))
-        found, shows = first_places(keys, snapped | np.uint32(255 << 24)), own >> 24 > 0
-        missing.update(np.unique(own[shows & (own != snapped)] & 0xFFFFFF).tolist())
+        found, shows = first_places(keys, snapped | OPAQUE), own >> 24 > 0
+        missing.update(np.unique(own[shows & (own != snapped)] & RGB_BITS).tolist())
         if len(clear):
             found[~shows] = clear[0]
         indices.append(found.reshape(image.shape[:2]))

@@ -13,6 +13,7 @@ from ..color.distinct import few_words
 from ..color.histogram import histogram
 from ..color.palette_tools import own_ramp, sort_order
 from ..color.pixels import (
+    OPAQUE,
     Pixels,
     as_words,
     convert,
@@ -27,7 +28,6 @@ from ..color.spaces import LUMINANCE, gray
 from ..errors import ColorwayError
 
 StoredIndices = tuple[NDArray[np.uint8], Palette]  # Of an indexed PNG.
-_OPAQUE = np.uint32(255 << 24)
 
 
 class Indexed(NamedTuple):
@@ -48,7 +48,7 @@ def index_colors(
     """
     words = [as_words(convert(image, np.uint8)) for image in images]
     own = next((each[1] for each in stored if each), ())
-    keys = as_words(to_bytes(own)) | _OPAQUE if own else np.empty(0, np.uint32)
+    keys = as_words(to_bytes(own)) | OPAQUE if own else np.empty(0, np.uint32)
     keys = _extended(keys, [each[each >= 1 << 24] for each in words])
     if len(keys) > limits.PALETTE_COLORS:
         return None
@@ -59,7 +59,7 @@ def index_colors(
     indices = [
         kept[0]
         if kept and kept[1] == own
-        else order.take(np.searchsorted(keys[order], each | _OPAQUE), mode="clip").astype(np.uint8)
+        else order.take(np.searchsorted(keys[order], each | OPAQUE), mode="clip").astype(np.uint8)
         for each, kept in zip(words, stored, strict=True)
     ]
     shaped = [each.reshape(image.shape[:2]) for each, image in zip(indices, images, strict=True)]

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
 from ..files.file_names import distinct_names, safe_name
-from .code import filled
+from .code import filled, flag
 from .plan import ShaderPlan
 from .sprites import PlacedLayer, SpriteLayout
 
@@ -28,7 +29,7 @@ def scene_names(plan: ShaderPlan) -> list[str]:
 
 def _scene(plan: ShaderPlan, layout: SpriteLayout) -> bytes:
     names = distinct_names([_node_name(layer.name) for layer in layout.layers])
-    nodes = map(_layer, [plan] * len(names), [layout] * len(names), layout.layers, names)
+    nodes = map(partial(_layer, plan, layout), layout.layers, names)
     return filled(
         "godot_sprite.tscn",
         stem=plan.stem,
@@ -48,7 +49,7 @@ def _layer(plan: ShaderPlan, layout: SpriteLayout, layer: PlacedLayer, name: str
     return filled(
         "godot_layer.tscn",
         name=name,
-        visible=str(layer.visible).lower(),
+        visible=flag(layer.visible),
         transform=_numbers((*layer.x_axis, *layer.y_axis, *layer.position)),
         region=_numbers(region),
         gradient=layer.gradient,

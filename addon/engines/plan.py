@@ -46,7 +46,6 @@ class Uniform(NamedTuple):
 class Branch:
     """Colorways that one formula can hold. Another blend mode, say, needs another branch."""
 
-    members: list[int]
     graph: Graph
     finish: Graph | None
     constants: dict[str, Floats]
@@ -126,13 +125,7 @@ def make_plan(
     finish = finish if changed_finish_channels(*stacks) else ()
     pictures: dict[Picture, str] = {}
     tables: dict[str, Floats] = {}
-    branches = []
-    groups = _groups(stacks)
-    for number, members in enumerate(groups):
-        start = f"branch{number + 1}_" if len(groups) > 1 else ""
-        branches.append(_branch(members, stacks, start, tables, pictures, bool(finish)))
-    if len(branches) > 1:
-        tables[BRANCHES] = _branch_table(groups)
+    branches = _branches(stacks, tables, pictures, bool(finish))
     if len({k for each in branches for k, kind in each.feeds.items() if kind == PART}) > 1:
         raise ColorwayError(
             f"{name}: a mesh can carry the parts of one Paint Regions layer, and several have "
@@ -171,6 +164,22 @@ def _image(
     # One that matches the source texel for texel is as crisp as that.
     filtered = is_smooth and (source.filtered or pixels.shape != source.pixels.shape)
     return EngineTexture(name, pixels, filtered, source.repeats or not is_derived, is_derived)
+
+
+def _branches(
+    stacks: Sequence[Layers],
+    tables: dict[str, Floats],
+    pictures: dict[Picture, str],
+    with_finish: bool,
+) -> list[Branch]:
+    """Fills in the tables and pictures that they read."""
+    branches, groups = [], _groups(stacks)
+    for number, members in enumerate(groups):
+        start = f"branch{number + 1}_" if len(groups) > 1 else ""
+        branches.append(_branch(members, stacks, start, tables, pictures, with_finish))
+    if len(branches) > 1:
+        tables[BRANCHES] = _branch_table(groups)
+    return branches
 
 
 def _groups(stacks: Sequence[Layers]) -> list[list[int]]:
@@ -219,7 +228,7 @@ def _branch(
     }
     graph = _renamed(program.graph, f"cw_{start}", images)
     finish = finish and _renamed(finish, f"cw_{start}", images)
-    return Branch(members, graph, finish, program.uniforms, feeds)
+    return Branch(graph, finish, program.uniforms, feeds)
 
 
 def _fed_alike(stack: Layers, first: Layers) -> list[Layer]:

@@ -10,14 +10,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..color.colors import Palette, from_bytes
 from ..color.pixels import Pixels, check_size
 from ..derive.indexing import IndexedArt
 from ..errors import ColorwayError
 from . import oiio, png, profiles
-from .reading import cause, opened
+from .reading import cause, opened, read_whole
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -58,8 +56,7 @@ def _one_frame(path: Path, as_shown: bool, frame: int | None) -> Pixels:
             f"{path}: this is an animation, and only a still image can be used here; "
             "scripts get its frames from read_animation"
         )
-    with opened(path) as stream:
-        animation, _, profile = decode_animation(stream.read(), str(path))
+    animation, _, profile = decode_animation(read_whole(path), str(path))
     if not 0 <= frame < len(animation.frames):
         raise ColorwayError(f"{path}: its frames are 0 to {len(animation.frames) - 1}")
     return profiles.in_srgb(animation.frames[frame].copy(), profile if as_shown else None)
@@ -118,12 +115,6 @@ def read_indices(data: bytes, name: str, upright: bool = False) -> IndexedArt | 
         table = np.vstack([table, np.full((missing, 4), (0, 0, 0, 255), np.uint8)])
         table[: len(alphas), 3] = list(alphas[: len(table)])
         return IndexedArt(indices, table)
-
-
-def read_indexed(data: bytes, name: str = "PNG") -> tuple[NDArray[np.uint8], Palette] | None:
-    """Like `read_indices`, with the table as a palette."""
-    art = read_indices(data, name)
-    return (art.indices, from_bytes(art.table)) if art else None
 
 
 def _read(path: Path, as_shown: bool) -> tuple[Pixels, bytes | None]:

@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ..arrays import Array
-from ..color.colors import Palette, to_bytes
 from ..color.pixels import Pixels, convert, is_opaque
 from ..derive.indexing import IndexedArt
 from ..errors import ColorwayError
@@ -18,7 +16,6 @@ from .reading import cause
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_INDEXED_COLORS = 256
 _WEBP_SIDE = 16383
 # `exact` keeps the color under alpha 0. More effort than this takes long and saves little.
 _WEBP = {"lossless": True, "exact": True, "quality": 25, "method": 1}
@@ -120,14 +117,3 @@ def _on_white(pixels: Pixels) -> Pixels:
         return pixels
     image = _image(pixels, True)
     return np.asarray(Image.alpha_composite(Image.new("RGBA", image.size, "white"), image))
-
-
-def encode_indexed(indices: Array, palette: Palette) -> bytes:
-    """An indexed PNG with just this palette, in this order."""
-    if len(palette) > _INDEXED_COLORS:
-        raise ColorwayError(
-            f"An indexed PNG holds at most {_INDEXED_COLORS} colors, not {len(palette):,}"
-        )
-    if indices.min() < 0 or indices.max() >= len(palette):
-        raise ColorwayError(f"An index lies outside the palette of {len(palette)} colors")
-    return png.encode_indexed(indices.astype(np.uint8), to_bytes(palette))

@@ -5,21 +5,16 @@ from functools import cached_property
 from pathlib import Path
 
 from ..color.pixels import Pixels
-from .animation import encode_animation
-from .decoding import decode_image, read_image, read_indexed
-from .encoding import FORMATS, Format, encode_image, encode_indexed, format_for
+from .decoding import decode_image, read_image
+from .encoding import FORMATS, encode_image, format_for
 
 __all__ = [
     "FORMATS",
     "FilePicture",
-    "Format",
     "decode_image",
-    "encode_animation",
     "encode_image",
-    "encode_indexed",
     "format_for",
     "read_image",
-    "read_indexed",
 ]
 
 

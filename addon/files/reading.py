@@ -1,7 +1,8 @@
 """Opening the files that users name, with errors that they can act on."""
 
+import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from io import SEEK_END
 from pathlib import Path
@@ -24,6 +25,26 @@ def opened(path: Path) -> Iterator[BinaryIO]:
             yield stream
     except OSError as error:
         raise ColorwayError(f"{path}: cannot be read: {cause(error)}") from error
+
+
+def read_whole(path: Path) -> bytes:
+    with opened(path) as stream:
+        return stream.read()
+
+
+def files_in(folder: Path, suffixes: Container[str]) -> list[Path]:
+    """By name, with 2 before 10."""
+    try:
+        paths = [p for p in folder.iterdir() if p.suffix.lower() in suffixes and p.is_file()]
+    except OSError as error:
+        raise ColorwayError(f"{folder}: cannot be read: {cause(error)}") from error
+    # macOS leaves a hidden "._name.png" beside each file on other systems' disks.
+    return sorted((path for path in paths if not path.name.startswith(".")), key=_natural_order)
+
+
+def _natural_order(path: Path) -> tuple[list[int | str], str]:
+    parts = re.split(r"(\d+)", path.stem.casefold())
+    return [int(part) if k % 2 else part for k, part in enumerate(parts)], path.name
 
 
 def read_small(path: Path) -> bytes:

@@ -15,7 +15,7 @@ from ..color.colors import Palette, from_bytes, to_bytes
 from ..color.flipbook import Flipbook, check_frames, laid_out
 from ..color.histogram import histogram
 from ..color.pixels import Pixels, convert
-from ..color.resample import fitted
+from ..color.resample import fitted, fitted_size
 from ..derive.cycling import cycle_frames, sheet_columns, sprite_sheet
 from ..derive.frames import FrameSource, SharedPaints
 from ..derive.indexing import IndexedArt, covers, indexed_result
@@ -27,7 +27,7 @@ from .animation import decode_animation, encode_animation, encode_frames
 from .decoding import is_animated, read_indices, read_upright
 from .images import FORMATS, encode_image, format_for
 from .profiles import in_srgb
-from .reading import opened
+from .reading import read_whole
 
 INDEXED_FORMATS = ("png_indexed", "gif")
 _SPRITE_TEXELS = 512 * 512
@@ -55,7 +55,7 @@ class SourceFile:
         self.paints: SharedPaints | None = None
         if data or is_animated(path):
             animation, self._indexed, self._profile = decode_animation(
-                data or self._data(), str(path)
+                data or read_whole(path), str(path)
             )
             self._pixels = laid_out(animation.frames)
             self.flipbook = Flipbook(animation.durations, animation.plays)
@@ -63,13 +63,11 @@ class SourceFile:
         else:
             self._pixels, self._profile = read_upright(path)
 
-    def _data(self) -> bytes:
-        with opened(self.path) as stream:
-            return stream.read()
-
     @cached_property
     def indexed(self) -> IndexedArt | None:
-        return self._indexed if self.flipbook else read_indices(self._data(), str(self.path), True)
+        if self.flipbook:
+            return self._indexed
+        return read_indices(read_whole(self.path), str(self.path), upright=True)
 
     @cached_property
     def frames(self) -> Pixels:
@@ -191,13 +189,12 @@ def _fitted_frames(frames: Array, size: int | None) -> Array:
     """Indices cannot be blended, so they take the nearest."""
     if not size:
         return frames
-    shape = frames.shape[1:3]
-    height, width = (max(round(side * size / max(shape)), 1) for side in shape)
+    width, height = fitted_size(frames[0], size)
     check_frames(len(frames), width, height, "At that size")
     if frames.ndim == 4:
         return np.stack([fitted(frame, size) for frame in frames])
     rows, columns = (
         (2 * np.arange(k) + 1) * old // (2 * k)
-        for k, old in zip((height, width), shape, strict=True)
+        for k, old in zip((height, width), frames.shape[1:], strict=True)
     )
     return np.asarray(frames.take(rows, axis=1).take(columns, axis=2))

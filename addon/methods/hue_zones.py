@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from ..color.colors import BLACK, WHITE
 from ..color.histogram import Textures
 from ..color.palette_tools import accent, shades, turned
@@ -71,12 +73,8 @@ def prepare(values: Values) -> Values:
 
 def start(textures: Textures) -> Values:
     color = accent(textures)
-    ramps = (shades(turned(color, k / 6)) for k in range(6))
-    return {
-        "ramps": tuple(
-            Ramp(r.stops, space=r.space, name=n) for r, n in zip(ramps, ZONES, strict=True)
-        )
-    }
+    ramps = (replace(shades(turned(color, k / 6)), name=name) for k, name in enumerate(ZONES))
+    return {"ramps": tuple(ramps)}
 
 
 METHOD = Method(

@@ -37,8 +37,11 @@ def default_step(colors: int) -> float:
 
 def step_of(values: Values) -> float:
     """How many red values lie between two indices."""
-    own = 1.0 if values["wide"] else default_step(len(values["palette"]))
-    return float(values["step"] or own)
+    return float(values["step"] or _own_step(values))
+
+
+def _own_step(values: Values) -> float:
+    return 1.0 if values["wide"] else default_step(len(values["palette"]))
 
 
 def _index(pixel: Pixel, p: IndexedInputs) -> Value:
@@ -97,7 +100,7 @@ def prepare(values: Values) -> Values:
     return {
         "colors": palette_row(values["palette"]),
         "shadow_colors": palette_row(values["shadows"]),
-        "default_step": 1.0 if values["wide"] else default_step(len(values["palette"])),
+        "default_step": _own_step(values),
         "first": first,
         "last": last,
     }

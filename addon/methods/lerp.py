@@ -2,13 +2,12 @@ from ..color.colors import BLACK, WHITE
 from ..color.histogram import Textures
 from ..color.palette_tools import accent, shades
 from ..color.spaces import (
+    MIXING_SPACES,
     from_hsv,
-    from_oklab,
     from_srgb,
     hue_or,
     hue_turn,
     to_hsv,
-    to_oklab,
     to_srgb,
 )
 from ..formula.graph import Value
@@ -16,8 +15,6 @@ from ..formula.ops import mix, vector
 from ..stack.lookups import INPUT, level
 from ..stack.method import Method, Pixel
 from ..stack.params import Choice, ColorSocket, Values
-
-_SPACES = {"srgb": (to_srgb, from_srgb), "oklab": (to_oklab, from_oklab)}
 
 
 class LerpInputs:
@@ -34,7 +31,7 @@ def lerp(pixel: Pixel, p: LerpInputs) -> Pixel:
         return pixel.painted(mix(p.from_, p.to, share))
     if p.space == "hsv":
         return pixel.painted(_through_hues(p.from_, p.to, share, p.hue_path))
-    encode, decode = _SPACES[p.space]
+    encode, decode = MIXING_SPACES[p.space]
     return pixel.painted(decode(mix(encode(p.from_), encode(p.to), share)))
 
 

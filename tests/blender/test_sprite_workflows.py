@@ -11,8 +11,9 @@ from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.colors import from_bytes, from_hex, to_bytes
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.files.animation import Animation
-from colorway.addon.files.images import encode_indexed, read_image, read_indexed
+from colorway.addon.files.images import read_image
 from colorway.addon.methods.registry import METHODS
+from indexed_files import encode_indexed, read_indexed
 from scenes import (
     Showing,
     gap,

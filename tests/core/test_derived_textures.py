@@ -11,11 +11,12 @@ from colorway.addon.color.triangles import covered
 from colorway.addon.derive import texture_layers, textures
 from colorway.addon.derive.cycling import cycle_frames, sprite_sheet
 from colorway.addon.errors import ColorwayError
-from colorway.addon.files.images import decode_image, encode_indexed, read_image, read_indexed
+from colorway.addon.files.images import decode_image, read_image
 from colorway.addon.paints.reducing import WAYS, reduced
 from colorway.addon.stack.recolor import Source, recolor
 from hypothesis import given
 from hypothesis import strategies as st
+from indexed_files import encode_indexed, read_indexed
 
 RED, BLUE = [255, 0, 0, 255], [0, 0, 255, 255]
 

@@ -9,21 +9,14 @@ import numpy as np
 import pytest
 from colorway.addon.color.colors import from_bytes
 from colorway.addon.errors import ColorwayError
-from colorway.addon.files.images import (
-    FORMATS,
-    FilePicture,
-    decode_image,
-    encode_animation,
-    encode_image,
-    encode_indexed,
-    format_for,
-    read_indexed,
-)
+from colorway.addon.files.animation import encode_animation
+from colorway.addon.files.images import FORMATS, FilePicture, decode_image, encode_image, format_for
 from damage import damaged
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from image_samples import drawings, inflated, noise, plain_png
+from indexed_files import encode_indexed, read_indexed
 from PIL import Image, ImageSequence
 
 
@@ -88,8 +81,6 @@ def test_indexed_png_keeps_its_order_and_duplicates():
     found, table = read_indexed(encode_indexed(indices, palette))
     assert np.array_equal(found, indices) and table == palette
     assert read_indexed(encode_image(noise())) is None
-    with pytest.raises(ColorwayError, match="outside the palette"):
-        encode_indexed(indices + 2, palette)
 
 
 @pytest.mark.parametrize("side", [17, 300])
@@ -146,7 +137,7 @@ def test_fuzzed_png():
     for data in damaged(encode_image(noise(), "png_indexed"), 300):
         try:
             assert decode_image(data, "a.png").shape == (9, 7, 4)
-            assert read_indexed(data, "a.png")[0].shape == (9, 7)
+            assert read_indexed(data)[0].shape == (9, 7)
         except ColorwayError as error:
             assert str(error).startswith("a.png: ")
 

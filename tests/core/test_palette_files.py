@@ -9,7 +9,7 @@ from coloraide import Color
 from colorway.addon import limits
 from colorway.addon.color.colors import from_bytes, to_bytes, to_hexes
 from colorway.addon.errors import ColorwayError
-from colorway.addon.files.images import encode_image, encode_indexed
+from colorway.addon.files.images import encode_image
 from colorway.addon.files.palettes import (
     WRITE_SUFFIXES,
     encode_palette,
@@ -20,6 +20,7 @@ from colorway.addon.files.palettes import (
 from damage import damaged
 from hypothesis import given
 from hypothesis import strategies as st
+from indexed_files import encode_indexed
 from PIL import GimpGradientFile, GimpPaletteFile
 
 

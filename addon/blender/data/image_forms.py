@@ -12,7 +12,7 @@ from ...errors import ColorwayError
 from ...files import png
 from ...files.animation import decode_animation
 from ...files.decoding import is_animated, read_indices
-from ...files.reading import opened
+from ...files.reading import read_whole
 from . import images
 
 _FLIPBOOK = "colorway_flipbook"  # On a sheet that was made of an animation's frames.
@@ -24,10 +24,7 @@ def _has_file(image: Image) -> bool:
 
 
 def file_data(image: Image) -> bytes:
-    if data := images.stored_bytes(image):
-        return data
-    with opened(images.file_path(image)) as stream:
-        return stream.read()
+    return images.stored_bytes(image) or read_whole(images.file_path(image))
 
 
 def holds_frames(image: Image) -> bool:

@@ -17,7 +17,7 @@ from ...errors import ColorwayError
 from ...stack.method import Layer
 from .. import decoding
 from ..profiles import in_srgb
-from ..reading import opened
+from ..reading import read_whole
 from .apng import read_apng, write_apng
 from .gif import read_gif, write_gif
 from .patches import Patch, Reel, in_ticks, played
@@ -56,8 +56,7 @@ def read_animation(path: Path | str) -> Animation:
     """The frames as a viewer shows them. A still image is one frame."""
     if not decoding.is_animated(Path(path)):
         return Animation(decoding.read_image(path, as_shown=True)[None], (0.0,), 1)
-    with opened(Path(path)) as stream:
-        animation, _, profile = decode_animation(stream.read(), str(path))
+    animation, _, profile = decode_animation(read_whole(Path(path)), str(path))
     return Animation(in_srgb(animation.frames, profile), animation.durations, animation.plays)
 
 

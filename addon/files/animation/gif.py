@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ... import limits
 from ...arrays import Array
 from ...color.flipbook import Flipbook, check_frames
-from ...color.pixels import Pixels, as_words, from_words, is_opaque
+from ...color.pixels import OPAQUE, Pixels, as_words, from_words, is_opaque
 from ...derive.indexing import IndexedArt
 from ...errors import ColorwayError
 from ..decoding import header
@@ -24,7 +24,6 @@ _CONTROL, _APPLICATION = 0xF9, 0xFF
 _LOOPS = (b"\x0bNETSCAPE2.0\x03\x01", b"\x0bANIMEXTS1.0\x03\x01")
 _DISPOSALS: dict[int, Disposal] = {2: "clear", 3: "restore"}
 _GRAYS = np.arange(_COLORS, dtype=np.uint8).repeat(3).tobytes()
-_OPAQUE = np.uint32(255 << 24)
 _SAMPLE = 1 << 20  # Texels that a reduced table is chosen from.
 
 
@@ -203,4 +202,4 @@ class _TableChoice:
 def _cut(pixels: Pixels) -> NDArray[np.uint32]:
     """As words that are either opaque or 0."""
     words = as_words(pixels)
-    return np.asarray((words | _OPAQUE) * (words >> 31), np.uint32)
+    return np.asarray((words | OPAQUE) * (words >> 31), np.uint32)
