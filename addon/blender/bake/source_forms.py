@@ -14,7 +14,7 @@ from ...stack.method import Layer
 from ...stack.recolor import Source
 from ..data import image_forms
 from .inputs import Input
-from .plan import Variant
+from .variants import Variant
 
 
 def _image_of(input: Input) -> Image | None:

@@ -16,7 +16,8 @@ from ...color.ramp import Ramp
 from ...errors import ColorwayError
 from ...files.layered import Sprite, SpriteLayer, flatten
 from ...methods.registry import METHODS
-from ..bake.plan import Variant, plan
+from ..bake.plan import plan
+from ..bake.variants import Variant
 from ..data import images
 from ..data.links import plug
 from ..data.uv_faces import mesh_of
