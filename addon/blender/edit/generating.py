@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import bpy
 from bpy.types import Material, Object
 
 from ... import limits
@@ -50,9 +51,13 @@ def _unchanged(swatch: Swatch) -> Swatch:
 
 
 def worn_materials(colorways: Colorways) -> list[Material]:
+    return _worn(colorways.materials)
+
+
+def _worn(materials: Sequence[Material]) -> list[Material]:
     """A list may still hold a material that a prepared one has replaced on the model."""
-    worn = set(materials_of(colorways.objects()))
-    return [each for each in colorways.materials if each in worn] or colorways.materials
+    worn = set(materials_of(bpy.data.objects))
+    return [each for each in materials if each in worn] or list(materials)
 
 
 class _Shared(NamedTuple):
@@ -62,37 +67,50 @@ class _Shared(NamedTuple):
     layers: list[LayerNode]
 
 
-def _shared_layers(colorways: Colorways) -> list[_Shared]:
+def _shared_layers(materials: Sequence[Material]) -> list[_Shared]:
     """Those that get new colors."""
     found: dict[object, _Shared] = {}
-    for material in worn_materials(colorways):
-        layers = Stack(material).layers
-        for k in worth_coloring([own_values.read(layer) for layer in layers]):
-            found.setdefault(layers[k].data.share or layers[k].tree, _Shared(material, []))
-    for layer in colorways.layers():
-        if shared := found.get(layer.data.share or layer.tree):
-            shared.layers.append(layer)
-    # `layers` goes by the materials' names, as `worn_materials` does, but also has the unworn.
-    for material, layers in found.values():
-        layers.sort(key=lambda layer: layer.node.id_data != material.node_tree)
+    layers = {material: Stack(material).layers for material in materials}
+    for material in _worn(materials):
+        own = layers[material]
+        for k in worth_coloring([own_values.read(layer) for layer in own]):
+            found.setdefault(own[k].data.share or own[k].tree, _Shared(material, []))
+    for material, own in layers.items():
+        for layer in own:
+            if shared := found.get(layer.data.share or layer.tree):
+                is_first = material == shared.material
+                shared.layers.insert(0 if is_first else len(shared.layers), layer)
     return list(found.values())
 
 
 def _proposed(
-    colorways: Colorways,
+    materials: Sequence[Material],
     objects: Sequence[Object],
     brief: Brief,
     leaving: Sequence[str] = (),
 ) -> tuple[list[_Shared], list[Proposal]]:
     """`leaving` are the colorways that the new ones take the place of."""
     rest_mesh.forget()
-    shared, subjects = _shared_layers(colorways), []
+    shared, subjects, taken = _shared_layers(materials), [], {ORIGINAL}
     for material, (layer, *_) in shared:
-        others = [v for k, v in colorways.own_variants(layer).items() if k not in leaving]
+        colorways = Colorways.of(material)
+        variants = colorways.own_variants(layer) if colorways else {}
+        taken.update(variants)
+        others = [v for k, v in variants.items() if k not in leaving]
         measured = coverages.measured(material, layer, objects)
         subjects.append(Subject(own_values.read(layer), measured, others))
-    taken = {ORIGINAL, *colorways.names}.difference(leaving)
-    return shared, propose(subjects, brief, taken)
+    return shared, propose(subjects, brief, taken.difference(leaving))
+
+
+def list_for(materials: Sequence[Material], objects: Sequence[Object], brief: Brief) -> Colorways:
+    """One list for all the materials. Theirs are merged only if the brief can then be met."""
+    lists = set(map(Colorways.of, materials))
+    filled = [each for each in lists if each and each.entries]
+    if filled and len(lists) > 1:
+        check_count(len({name for each in filled for name in each.names}) + brief.count)
+        all = dict.fromkeys([*materials, *(k for each in filled for k in each.materials)])
+        _proposed(list(all), objects, replace(brief, count=1))
+    return Colorways.shared_by(materials)
 
 
 def _by_layer(shared: list[_Shared], proposal: Proposal) -> dict[LayerNode, Values]:
@@ -103,7 +121,7 @@ def _by_layer(shared: list[_Shared], proposal: Proposal) -> dict[LayerNode, Valu
 def generate(colorways: Colorways, objects: Sequence[Object], brief: Brief) -> list[str]:
     """Returns the new colorways' names. There are fewer than asked if more would look alike."""
     check_count((len(colorways.entries) or 2) + brief.count)
-    shared, proposals = _proposed(colorways, objects, brief)
+    shared, proposals = _proposed(colorways.materials, objects, brief)
     with edit():
         return _add(colorways, shared, proposals, brief.crowd)
 
@@ -144,7 +162,7 @@ def shuffle(colorways: Colorways, objects: Sequence[Object], brief: Brief) -> st
         return name
     origin = generated.origins(colorways).get(colorways.data.current)
     brief = replace(brief, crowd=bool(origin and origin.is_of_crowd))
-    shared, (proposal,) = _proposed(colorways, objects, brief, [name])
+    shared, (proposal,) = _proposed(colorways.materials, objects, brief, [name])
     with colorways.editing():
         for layer, values in _by_layer(shared, proposal).items():
             colorways.write(layer, values)
@@ -166,7 +184,7 @@ def crowd(colorways: Colorways, things: Sequence[Sequence[Object]], brief: Brief
     room = limits.COLORWAYS - (len(colorways.entries) or 2) + len(spare)
     check_count(limits.COLORWAYS - room + 1)
     brief = replace(brief, count=min(len(things), room), crowd=True)
-    shared, proposals = _proposed(colorways, objects, brief, spare)
+    shared, proposals = _proposed(colorways.materials, objects, brief, spare)
     with edit():
         colorways.remove_all(spare)
         numbers = [colorways.number(name) for name in _add(colorways, shared, proposals, True)]
@@ -180,7 +198,7 @@ def _spare(colorways: Colorways, objects: Sequence[Object]) -> list[str]:
         return []
     own = {obj.get(OBJECT_PROPERTY) for obj in objects}
     own -= {obj.get(OBJECT_PROPERTY) for obj in set(colorways.objects()).difference(objects)}
-    stamps = _stamps(colorways, _shared_layers(colorways))
+    stamps = _stamps(colorways, _shared_layers(colorways.materials))
     return [
         entry.name
         for entry in colorways.entries
