@@ -119,7 +119,7 @@ def _take(analysis: Analysis, part: Clicks, inside: list[int], outside: list[int
     if not outside or not inside:
         return np.asarray(claimed[tree.patches])
     ins, outs = tree.patches[inside], tree.patches[outside]
-    typical = _region_gaps(analysis)[outs] < tuning.ODD_OUTSIDE
+    typical = ~_are_details(analysis, outs)
     claimed &= ~_more_like_outside(analysis, ins, outs[claimed[outs] & typical])
     taken = _won(analysis, claimed, ins, outs, part.alike)[tree.patches]
     for patch in np.intersect1d(ins, outs):
@@ -167,6 +167,15 @@ def _region_gaps(analysis: Analysis) -> Floats:
     return look_gaps(tree.graph.looks, traits.looks[tree.regions], traits.variances[tree.regions])
 
 
+def _are_details(analysis: Analysis, patches: Ints) -> Flags:
+    """Whether each patch is unlike its region, or is more like another of them that is."""
+    tree, gaps = analysis.tree, _region_gaps(analysis)[patches]
+    looks, spread = tree.graph.looks[patches], analysis.traits.variances[tree.regions[patches]]
+    is_odd = gaps >= tuning.ODD_OUTSIDE
+    apart = look_gaps(looks[:, None], looks[is_odd], spread[:, None])
+    return np.asarray(is_odd | (apart < gaps[:, None]).any(axis=1))
+
+
 def _more_like_outside(analysis: Analysis, ins: Ints, outs: Ints) -> Flags:
     """Patches of the regions that came along only for being alike, and go with a `not_at`."""
     regions = analysis.tree.regions
@@ -207,7 +216,8 @@ def _won(analysis: Analysis, claimed: Flags, ins: Ints, outs: Ints, alike: bool)
     (near, _), (far, rivals) = distances(ins), distances(outs)
     # A click on a door's handle takes the handle away, and not the door.
     odd, spread = _region_gaps(analysis), analysis.traits.variances[analysis.tree.regions]
-    unlike = (odd[rivals] >= tuning.ODD_OUTSIDE) & (look_gaps(looks, looks[rivals], spread) > odd)
+    unlike = np.isin(rivals, outs[_are_details(analysis, outs)])
+    unlike &= look_gaps(looks, looks[rivals], spread) > odd
     won = claimed & ((near <= far) | unlike)
     won[outs], won[ins] = False, True
     return won

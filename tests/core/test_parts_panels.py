@@ -61,3 +61,14 @@ def test_a_rough_rim_is_wear_but_a_rough_half_is_another_part(rows, whole):
     rough[-rows:] = 0.8
     wall = sheet(np.zeros(3), (2, 0, 0), (0, 0, 2), texture=picture(200, 200, RED), roughness=rough)
     assert parts.hover(analyze(Model([wall])), Clicks([at(100, 150)])).all() == whole
+
+
+def test_a_fainter_stain_is_a_detail_once_a_like_one_was_clicked():
+    texture = picture(400, 140, BLACK)
+    for start, end in PANELS:
+        texture[40:, start:end, :3] = 225
+    texture[106:110, 178:182, :3], texture[106:110, 318:322, :3] = 130, 160
+    body = analyze(Model([sheet(np.zeros(3), (4, 0, 0), (0, 0, 1.4), texture=texture)]))
+    stains = [at(*STAIN), at(320, 32)]
+    clicks = Clicks([at(MIDDLES[0])], stains)
+    assert taken(body, clicks, [*stains, *map(at, MIDDLES)]) == [False] * 2 + [True] * 4
