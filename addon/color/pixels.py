@@ -18,6 +18,7 @@ from ..parallel import in_parts
 from .spaces import from_srgb, stored
 
 Pixels = Array
+LARGEST = 65504  # Of a half float. A color past it would be infinite on a GPU.
 # For the words of `as_words`.
 RGB_BITS = 0xFFFFFF
 OPAQUE = np.uint32(255 << 24)
@@ -81,9 +82,8 @@ def to_planes(texels: Pixels, raw: bool = False) -> NDArray[np.float32]:
     if texels.dtype.kind == "f":
         planes = np.array(texels.T, np.float32, order="C")
         # One NaN or infinity would spread through every mix that it touches.
-        return (
-            planes if np.isfinite(planes).all() else np.nan_to_num(planes, False, 0, 65504, -65504)
-        )
+        is_finite = np.isfinite(planes).all()
+        return planes if is_finite else np.nan_to_num(planes, False, 0, LARGEST, -LARGEST)
     top = int(opaque_value(texels))
     # Shifting whole words is several times quicker than reading every fourth byte.
     stored_values: Array = (

@@ -16,7 +16,7 @@ from .reading import cause
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_WEBP_SIDE = 16383
+WEBP_SIDE = 16383
 # `exact` keeps the color under alpha 0. More effort than this takes long and saves little.
 _WEBP = {"lossless": True, "exact": True, "quality": 25, "method": 1}
 _XMP = (
@@ -42,8 +42,8 @@ def _image(pixels: Pixels, alpha: bool) -> "Image":
 
 
 def _saved(image: "Image", format: str, **options: object) -> bytes:
-    if format == "WEBP" and max(image.size) > _WEBP_SIDE:
-        raise ColorwayError(f"WebP holds at most {_WEBP_SIDE:,} pixels a side; use PNG")
+    if format == "WEBP" and max(image.size) > WEBP_SIDE:
+        raise ColorwayError(f"WebP holds at most {WEBP_SIDE:,} pixels a side; use PNG")
     stream = BytesIO()
     try:
         image.save(stream, format, **options)
@@ -56,17 +56,22 @@ def _indexed_png(pixels: Pixels) -> bytes:
     return png.encode_indexed(*IndexedArt.of(pixels))
 
 
+def encode_as(pixels: Pixels, format: str, **options: object) -> bytes:
+    """In one of Pillow's formats, with its options. Opaque pixels get no alpha channel."""
+    return _saved(_image(pixels, not is_opaque(pixels)), format, **options)
+
+
 def _jpeg(pixels: Pixels) -> bytes:
     # Color at full resolution, since color is what a colorway is about.
     return _saved(_image(pixels, False), "JPEG", quality=95, subsampling=0)
 
 
 def _webp(pixels: Pixels) -> bytes:
-    return _saved(_image(pixels, not is_opaque(pixels)), "WEBP", **_WEBP)
+    return encode_as(pixels, "WEBP", **_WEBP)
 
 
 def _tga(pixels: Pixels) -> bytes:
-    return _saved(_image(pixels, not is_opaque(pixels)), "TGA", compression="tga_rle")
+    return encode_as(pixels, "TGA", compression="tga_rle")
 
 
 FORMATS = {
@@ -106,8 +111,7 @@ def encode_with_note(pixels: Pixels, format: str, note: str) -> bytes:
     if format not in ("webp", "tga"):
         raise ColorwayError("A lookup texture is saved as .png, .webp or .tga")
     description = _XMP.format(note).encode()
-    image = _image(pixels, not is_opaque(pixels))
-    return _saved(image, format.upper(), id_section=note.encode(), xmp=description, **_WEBP)
+    return encode_as(pixels, format.upper(), id_section=note.encode(), xmp=description, **_WEBP)
 
 
 def _on_white(pixels: Pixels) -> Pixels:

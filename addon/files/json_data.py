@@ -1,6 +1,7 @@
 """Checks JSON data, with messages that name the cause, and reads and writes its colors."""
 
 import math
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from ..color.colors import Color, Palette, from_bytes, from_hex, to_bytes, to_hexes
+from ..color.pixels import LARGEST
 from ..errors import ColorwayError
 
-_LARGEST = 65504.0  # A half float's; colors past it would be infinite on a GPU.
+_MOST_ID = 1 << 30
 
 
 @contextmanager
@@ -73,11 +75,27 @@ def read_number(data: object, low: float, high: float, whole: bool = False) -> f
     return float(data)
 
 
+def read_id(data: object) -> int:
+    """A swatch's."""
+    return int(read_number(data, 0, _MOST_ID, whole=True))
+
+
+def is_text(data: object) -> bool:
+    """Whether it is a string that Blender and a UTF-8 file can hold."""
+    return isinstance(data, str) and not re.search("[\0\ud800-\udfff]", data)
+
+
+def read_text(data: object) -> str:
+    if not is_text(data):
+        raise ColorwayError(f"expected text in quotes, not {describe(data)}")
+    return str(data)
+
+
 def read_color(data: object) -> Color:
     if isinstance(data, str):
         return from_hex(data)
     parts = items(data, "numbers for a color", 3, 4)
-    r, g, b = (read_number(part, -_LARGEST, _LARGEST) for part in parts[:3])
+    r, g, b = (read_number(part, -LARGEST, LARGEST) for part in parts[:3])
     return r, g, b, read_number(parts[3], 0, 1) if len(parts) == 4 else 1.0
 
 

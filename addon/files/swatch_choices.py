@@ -4,17 +4,22 @@ import json
 
 from .. import limits
 from ..color.named import NamedColor
-from ..errors import ColorwayError
 from ..stack.swatch_choice import AUTO, FREE, NEUTRAL, OWN, READY_LISTS, SAME, SwatchChoice
-from .json_data import describe, fields, items, known, read_color, read_number, write_colors
-
-_MOST_ID = 1 << 30
+from .json_data import (
+    fields,
+    items,
+    known,
+    read_color,
+    read_id,
+    read_text,
+    write_colors,
+)
 
 
 def read_choice(data: object) -> SwatchChoice:
     if isinstance(data, dict):
         other = fields(data, ("same_as",), "a choice").get("same_as")
-        return SwatchChoice(SAME, int(read_number(other, 0, _MOST_ID, whole=True)))
+        return SwatchChoice(SAME, read_id(other))
     if isinstance(data, list):
         entries = items(data, "colors", 1, limits.PALETTE_COLORS)
         return SwatchChoice(OWN, colors=tuple(map(_named_color, entries)))
@@ -25,10 +30,7 @@ def _named_color(data: object) -> NamedColor:
     if not isinstance(data, dict):
         return NamedColor(read_color(data))
     found = fields(data, ("color", "name"), "a color")
-    name = found.get("name", "")
-    if not isinstance(name, str) or not name.isprintable():
-        raise ColorwayError(f"expected a name in quotes, not {describe(name)}")
-    return NamedColor(read_color(found.get("color")), name)
+    return NamedColor(read_color(found.get("color")), read_text(found.get("name", "")))
 
 
 def write_choice(choice: SwatchChoice) -> object:

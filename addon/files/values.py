@@ -13,7 +13,8 @@ from ..stack import params as kinds
 from ..stack.method import Method
 from ..stack.params import Param, Values
 from ..stack.swatches import Swatches, as_swatches
-from .json_data import describe, fields, inside, items, known, read_color, read_number, write_colors
+from .json_data import describe, fields, items, known, read_color, read_number, write_colors
+from .reading import about
 from .swaps import read_swaps, write_swaps
 
 
@@ -58,7 +59,7 @@ class ValueReader(NamedTuple):
         """For a colorway, `swatches` are the layer's own, which its swaps refer to."""
         found: dict[str, object] = {}
         for name, value in data.items():
-            with inside(f"'{name}'"):
+            with about(f"'{name}'"):
                 if isinstance(param := method.params[name], kinds.Swaps):
                     found[name] = read_swaps(value, swatches, self.strict)
                 else:

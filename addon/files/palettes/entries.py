@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ... import limits
 from ...color.colors import Palette, as_palette, to_bytes
 from ...color.named import NamedColor
+from ...color.pixels import LARGEST
 from ...color.spaces import from_hsv, from_srgb
 from ...errors import ColorwayError
 
@@ -32,7 +33,6 @@ _NO_NAME = re.compile(
     re.I,
 )
 _LONGEST_NAME = 120
-_LARGEST = 65504  # Of a half float. No color needs more, and powers of more can overflow.
 
 
 class Entry(NamedTuple):
@@ -93,7 +93,7 @@ def to_palette(entries: Iterable[Entry]) -> Palette:
     for model in {entry.model for entry in found}:
         places = [k for k, entry in enumerate(found) if entry.model == model]
         values = np.array([found[k].values for k in places], np.float64)
-        if not (abs(values) <= _LARGEST).all():
+        if not (abs(values) <= LARGEST).all():
             raise ColorwayError("a color has a value that is out of range or not a number")
         colors[places, :3] = _MODELS[model](values)
     return as_palette(colors)

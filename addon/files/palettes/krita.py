@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ... import limits
+from ...color.pixels import LARGEST
 from ...color.spaces import from_srgb
 from ...errors import ColorwayError
 from ..reading import cause
@@ -77,7 +78,7 @@ def _entry(color: "Element", primaries: Callable[[str], Rows | None]) -> Entry:
         return Entry(model, values)
     gamma = _GAMMA.search(space)
     matrix = primaries(space) if model == "rgb" else None
-    rgb = np.broadcast_to(values, 3).clip(0, 65504)
+    rgb = np.broadcast_to(values, 3).clip(0, LARGEST)
     if gamma is None and matrix is None:
         return Entry("rgb", rgb.tolist())
     if gamma is None:

@@ -10,7 +10,7 @@ from ...arrays import Array
 from ...color.colors import Palette, as_palette, from_bytes, from_encoded, to_bytes
 from ...color.flipbook import laid_out
 from ...color.histogram import thinned
-from ...color.pixels import Pixels, as_words, check_size, convert, opaque_value
+from ...color.pixels import LARGEST, Pixels, as_words, check_size, convert, opaque_value
 from ...color.ramp import Ramp
 from .. import png
 from ..animation import decode_animation
@@ -119,7 +119,7 @@ def write_strip(palette: Palette, name: str) -> bytes:
 def _colors(texels: Pixels) -> Palette:
     check_count(len(texels))
     if texels.dtype.kind == "f":
-        return as_palette(np.nan_to_num(texels).clip(0, (65504, 65504, 65504, 1)))
+        return as_palette(np.nan_to_num(texels).clip(0, (LARGEST, LARGEST, LARGEST, 1)))
     return from_encoded(texels / opaque_value(texels))
 
 
