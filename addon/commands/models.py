@@ -19,6 +19,7 @@ from ..blender.data.saved import live_of
 from ..blender.data.slots import assign
 from ..blender.edit import recipes
 from ..blender.edit.material_setup import has_bare_colors, set_up, wire_image
+from ..blender.edit.pack_parts import PackParts
 from ..blender.export import instances
 from ..blender.export.kept_materials import KeptMaterials
 from ..blender.export.loading import load_model, model_files
@@ -41,6 +42,7 @@ class OpenedModel:
     notes: list[str] = field(default_factory=list)
     # The lists that have none of the colorways that --colorway names.
     other_lists: list[Colorways] = field(default_factory=list)
+    has_parts: bool = False  # In a pack: whether any of the recipe's act on it.
 
     @property
     def with_instanced(self) -> list[Object]:
@@ -94,6 +96,7 @@ def open_model(
     out: Path,
     only_visible: bool = False,
     kept: KeptMaterials | None = None,
+    pack_parts: PackParts | None = None,
 ) -> Iterator[OpenedModel]:
     """The model with the look on it. Blender's own printing is kept quiet meanwhile."""
     if not bpy.app.background:
@@ -108,7 +111,7 @@ def open_model(
             if not objects:
                 raise ColorwayError("all of its objects are hidden")
             if look:
-                _put_look_on(model, look, kept)
+                _put_look_on(model, look, kept, pack_parts)
             else:
                 _show_bare_colors(model.with_instanced)
             yield model
@@ -118,7 +121,9 @@ def open_model(
             raise ColorwayError(f"{path}: {error}") from None
 
 
-def _put_look_on(model: OpenedModel, look: Look, kept: KeptMaterials | None) -> None:
+def _put_look_on(
+    model: OpenedModel, look: Look, kept: KeptMaterials | None, pack_parts: PackParts | None
+) -> None:
     objects, recipe = model.with_instanced, look.recipe
     if look.image:
         model.inputs.append(look.image)
@@ -128,7 +133,10 @@ def _put_look_on(model: OpenedModel, look: Look, kept: KeptMaterials | None) -> 
         return
     _show_bare_colors(objects)
     local = [obj for obj in objects if not obj.library]
-    known = kept.exchange(objects, recipe) if kept else []
+    if pack_parts:
+        materials = recolorable(materials_of(objects), [])
+        recipe, model.has_parts = pack_parts.recipe_for(objects, materials, model.notes)
+    known = kept.exchange(objects, recipe, model.has_parts) if kept else []
     materials = recolorable(materials_of(objects), model.notes)
     if done := list(filter(has_layers, known)):
         materials = [k for k in materials if k not in done and recipe.for_material(k.name).layers]

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -10,8 +9,8 @@ import bpy
 from ..blender.bake.materials import put_on_model
 from ..blender.bake.run import Bake, BakedTexture, BakeSettings
 from ..blender.data import images
-from ..blender.edit.recipes import without_parts
-from ..blender.export.kept_materials import KeptMaterials, parts_of
+from ..blender.edit.pack_parts import PackParts
+from ..blender.export.kept_materials import KeptMaterials
 from ..blender.export.loading import lost_extensions
 from ..blender.export.model_export import ExportSettings, Report, check_layered, write_model
 from ..blender.export.packs import Pack
@@ -23,13 +22,11 @@ from ..files.file_names import folded, safe_name
 from ..files.output import Outputs
 from ..files.recipes import free_id
 from ..files.shrinking import TextureUse
-from ..stack.swatches import Swatch
 from .blend_files import save_blend
 from .common import show_progress
 from .models import Look, OpenedModel, keep_only_shown, open_model
 
 ALL_FLAT = "colors are flat, so there is no texture; give a model file for -o"
-_ON_PARTS = ". The recipe has parts, which lie on one model; for a pack, find colors on its atlas"
 _Write = Callable[[Path, OpenedModel, Outputs, SharedWork], list[str]]
 
 
@@ -101,10 +98,16 @@ def pack_textures(
             files = _files(texture, settings, work)
             digests = [hashlib.sha256(file.read_bytes()).digest() for file in files.values()]
             name = texture.name
-            if written.get(folded(name), digests) != digests:
+            # With one model's parts in it, an atlas is no longer the one for all.
+            if model.has_parts or written.get(folded(name), digests) != digests:
                 name = f"{safe_name(path.stem)}_{name}"
                 name += free_id(folded(name), set(written)).removeprefix(folded(name))
-                notes.append(f"Wrote {name}, since another model has another {texture.name}")
+                why = (
+                    "it has parts"
+                    if model.has_parts
+                    else f"another model has another {texture.name}"
+                )
+                notes.append(f"Wrote {name}, since {why}")
             if folded(name) not in written:
                 written[folded(name)] = digests
                 for tile, file in files.items():
@@ -135,28 +138,19 @@ def _files(texture: BakedTexture, settings: ExportSettings, work: SharedWork) ->
 def _each(
     paths: Sequence[Path], look: Look, folder: Path, write: _Write, keeps_materials: bool = True
 ) -> Report:
-    pack, look = Pack(), _for_any_model(look) if paths[1:] else look
+    pack, parts = Pack(), PackParts(look.recipe) if look.recipe and paths[1:] else None
     with Outputs(paths) as outputs, SharedWork() as work, handlers.available():
         kept = KeptMaterials(work, keeps_materials)
         for number, path in enumerate(paths):
             show_progress(number / len(paths))
             with (
                 pack.model(str(path)) as notes,
-                open_model(path, look, folder, True, kept) as model,
+                open_model(path, look, folder, True, kept, parts) as model,
             ):
                 outputs.protect(model.inputs)
                 notes += [*model.notes, *write(path, model, outputs, work)]
-        pack.check(_ON_PARTS if _parts(look) else "")
+        pack.check()
+        if parts:
+            parts.check()
     show_progress(1)
     return Report(outputs.paths, pack.notes)
-
-
-def _parts(look: Look) -> list[Swatch]:
-    return parts_of(look.recipe) if look.recipe else []
-
-
-def _for_any_model(look: Look) -> Look:
-    """`colorway find` lists parts of one model. While none has a look of its own, they can go."""
-    if look.recipe is None or any(part.new or part.has_finish for part in _parts(look)):
-        return look
-    return replace(look, recipe=without_parts(look.recipe))

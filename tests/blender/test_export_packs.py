@@ -144,13 +144,47 @@ def test_outputs_that_would_collide_are_refused(folder, capfd, arguments, messag
     assert {path: path.read_bytes() for path in files(folder)} == before
 
 
-def test_a_part_of_one_model_stops_the_others_only_if_it_has_a_look(folder, capfd):
-    part = {"name": "Half", "at": [[0.75, 0.5, 0]]}
+RED_HALF = {"name": "Half", "from": "#c81e1e", "at": [[0.25, 0.5, 0]]}
+
+
+def test_a_part_acts_on_the_models_that_have_it_and_its_paint_on_the_others(folder, baked, capfd):
+    save_model("b2.glb", at=(9, 0))
+    save_model("d.glb", at=(7, 0))
+    write_recipe(RED_HALF | {"to": "#000000"})
+    assert bake("b.glb", "a.glb", "b2.glb", "c.glb", "d.glb", "--as", "glb", "-o", "out") == 0
+    assert len(baked) <= 2 * 3  # Once for all that lack it.
+    note = "b.glb and 2 more: Recolored by its paints, since it lacks the part 'Half'"
+    assert note in capfd.readouterr().err
+    for names, more in ((["a", "c"], [RED_HALF | {"to": "#000000"}]), (["b", "b2", "d"], [])):
+        write_recipe(*more)
+        for name in names:
+            assert bake(f"{name}.glb", "-o", f"alone/{name}.glb") == 0
+            ours, alone = (Gltf(folder / place / f"{name}.glb") for place in ("out", "alone"))
+            assert ours.json == alone.json and ours.binary == alone.binary
+
+
+def test_a_surface_that_lies_at_a_click_by_chance_is_no_part(folder, capfd):
+    save_model("green.glb", ATLAS[:, ::-1])
+    write_recipe(RED_HALF | {"to": "#000000"})
+    assert bake("a.glb", "green.glb", "--as", "glb", "-o", "out") == 0
+    assert "green.glb: Recolored by its paints, since it lacks" in capfd.readouterr().err
+
+
+def test_the_shared_atlas_is_written_without_one_models_parts(folder):
+    write_recipe(RED_HALF | {"to": "#000000"})
+    assert bake("a.glb", "b.glb", "--colorway", "Sky", "--pattern", "{image}", "-o", "out") == 0
+    assert read_image(folder / "out/atlas.png")[4, 4, :3].tolist() == list(NEW["Sky"])
+    assert read_image(folder / "out/a_atlas.png")[4, 4, :3].tolist() == [0, 0, 0]
+
+
+def test_a_part_that_no_model_has_stops_the_pack_only_if_it_has_a_look(folder, capfd):
+    part = RED_HALF | {"at": [[0.25, 0.5, 3]]}
+    write_recipe(part | {"roughness": 0})
+    assert bake("*.glb", "--as", "glb", "-o", "out") == 1
+    assert "no model has the part 'Half'" in capfd.readouterr().err
+    assert not (folder / "out").exists()
     write_recipe(part)
     assert bake("*.glb", "--as", "glb", "-o", "out") == 0
-    write_recipe(part | {"to": "#000000"})
-    assert bake("*.glb", "--as", "glb", "-o", "out") == 1
-    assert "1 of 3 models: b.glb" in capfd.readouterr().err
 
 
 def test_the_open_file_does_not_grow_with_the_pack(folder):

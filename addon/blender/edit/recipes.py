@@ -1,6 +1,6 @@
 """Materials to recipes and back."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -13,6 +13,7 @@ from ...color.histogram import Textures
 from ...errors import ColorwayError
 from ...files.recipes import free_id
 from ...methods import regions
+from ...parts import Clicks
 from ...stack.method import Layer
 from ...stack.params import Values
 from ...stack.recipe import Recipe, applies_to
@@ -206,11 +207,11 @@ def copy_stack(source: Material, targets: Sequence[Material]) -> list[Material]:
     return unfit
 
 
-def without_parts(recipe: Recipe) -> Recipe:
+def without_parts(recipe: Recipe, but: Collection[Clicks] = ()) -> Recipe:
     """They are places on one model's faces, which no other has."""
 
     def paints(values: Values) -> Values:
-        swaps = [swatch for swatch in values.get("swaps", ()) if not swatch.is_part]
+        swaps = [k for k in values.get("swaps", ()) if not k.is_part or k.clicks in but]
         return {**values, "swaps": tuple(swaps)} if "swaps" in values else values
 
     layers = tuple(layer.changed(paints(layer.values)) for layer in recipe.layers)

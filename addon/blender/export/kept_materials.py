@@ -14,7 +14,6 @@ import bpy
 from bpy.types import Image, Material, Object
 
 from ...stack.recipe import Recipe, applies_to
-from ...stack.swatches import Swatch
 from ..data import images, owned, seals
 from ..data.links import image_of
 from ..live import part_model
@@ -25,6 +24,7 @@ from .shared_work import SharedWork
 T = TypeVar("T", Image, Material)
 # With more than this that the last model had no use for, the next one starts in an empty file.
 _IDLE_MATERIALS, _IDLE_TEXELS = 32, 2 * 2048 * 2048
+_WITH_PARTS = 4  # And after this many with parts, whose maps serve no other.
 
 
 class KeptMaterials:
@@ -35,6 +35,7 @@ class KeptMaterials:
         self._names: dict[Image | Material, str] = {}  # Those that they came with.
         self._used: set[Image | Material] = set()  # By the last model.
         self._can_keep = self._is_blend = False
+        self._with_parts = 0
 
     def load(self, path: Path) -> list[Object]:
         keeps = self._can_keep and path.suffix.lower() != ".blend" and not self._is_full()
@@ -47,6 +48,7 @@ class KeptMaterials:
             self._work.forget()
             part_model.forget()
             self._images, self._materials, self._names = {}, {}, {}
+            self._with_parts = 0
             gc.collect()  # Python goes by the number of objects, and these are few but large.
         self._can_keep, self._is_blend = False, path.suffix.lower() == ".blend"
         return load_model(path, keeps)
@@ -59,10 +61,15 @@ class KeptMaterials:
             texels > _IDLE_TEXELS
         )
 
-    def exchange(self, objects: Sequence[Object], recipe: Recipe) -> list[Material]:
-        """Puts kept materials in place of the new ones that equal them, and returns those."""
-        if not self._is_on or self._is_blend or parts_of(recipe):
-            return []  # A .blend may hold anything, and parts belong to their own model's faces.
+    def exchange(
+        self, objects: Sequence[Object], recipe: Recipe, has_parts: bool
+    ) -> list[Material]:
+        """Puts kept materials in place of the new ones that equal them, and returns those.
+
+        Parts belong to their own model's faces, so one that has them shares only images.
+        """
+        if not self._is_on or self._is_blend:
+            return []  # A .blend may hold anything.
         self._used, worn = set(), materials_of(objects)
         known = {*self._images.values(), *self._materials.values()}
         new_materials = [k for k in bpy.data.materials if k not in known]
@@ -76,9 +83,10 @@ class KeptMaterials:
             self._keep(self._images, _image_key(image), image)
         for material in new_materials:
             takes = tuple(material in worn and applies_to(k, material.name) for k in recipe.layers)
-            key = takes, _material_key(material)
+            key = material.session_uid if has_parts else (takes, _material_key(material))
             self._keep(self._materials, key, material)
-        self._can_keep = True
+        self._with_parts += has_parts
+        self._can_keep = self._with_parts < _WITH_PARTS
         return [material for material in materials_of(objects) if material in known]
 
     def _keep(self, kept: dict[Hashable, T], key: Hashable, new: T) -> None:
@@ -91,11 +99,6 @@ class KeptMaterials:
             new.user_remap(block)
             bpy.data.batch_remove([new])
             block.name = name
-
-
-def parts_of(recipe: Recipe) -> list[Swatch]:
-    layers = (layer for each in recipe.stacks().values() for layer in each)
-    return [k for layer in layers for k in layer.values.get("swaps", ()) if k.is_part]
 
 
 def _packed_size(image: Image) -> int:

@@ -40,13 +40,13 @@ class Pack:
         for note in notes:
             self._notes.setdefault(note, []).append(name)
 
-    def check(self, advice: str = "") -> None:
+    def check(self) -> None:
         if not self._failures:
             return
         if self._count == 1:
             raise ColorwayError(self._failures[0])
         count, causes = f"{len(self._failures)} of {self._count} models", "; ".join(self._failures)
-        raise ColorwayError(f"Nothing was written, because of {count}: {causes}{advice}")
+        raise ColorwayError(f"Nothing was written, because of {count}: {causes}")
 
     @property
     def notes(self) -> list[str]:
