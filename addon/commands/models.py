@@ -12,7 +12,8 @@ from bpy.types import Image, Material, Mesh, Object
 
 from ..blender.bake.inputs import InputReader
 from ..blender.bake.ownership import Role
-from ..blender.bake.plan import Variant, plan
+from ..blender.bake.plan import plan
+from ..blender.bake.variants import Variant
 from ..blender.data import images, owned
 from ..blender.data.operators import quiet
 from ..blender.data.saved import live_of

@@ -9,7 +9,7 @@ import colorway
 import numpy as np
 import pytest
 import scenes
-from colorway.addon.blender.bake.plan import Variant
+from colorway.addon.blender.bake.variants import Variant
 from colorway.addon.blender.export.loading import load_model
 from colorway.addon.cli import main
 from colorway.addon.files.images import encode_image, read_image

@@ -9,7 +9,6 @@ from glob import escape
 import bpy
 from bpy.types import Material, Object
 
-from ...color.histogram import Textures
 from ...errors import ColorwayError
 from ...files.recipes import free_id
 from ...methods import regions
@@ -17,9 +16,7 @@ from ...parts import Clicks
 from ...stack.method import Layer
 from ...stack.params import Values
 from ...stack.recipe import Recipe, applies_to
-from ...stack.recolor import completed_from
 from ...stack.swatches import Swatches, with_looks
-from ..bake.samples import STAND_IN, whole_source
 from ..data import rest_mesh
 from ..data.changes import edit, quietly
 from ..data.hierarchy import root_of
@@ -138,7 +135,8 @@ def attach(
     for material, stack in stacks.items():
         check_images(stack)
         check_room(stack, recipe.for_material(material.name).layers, replacing=True)
-    completed, members, faces = _completed(recipe, users, stacks), {}, {}
+    completed = {name: list(layers) for name, layers in recipe.stacks().items()}
+    members, faces = {}, {}
     for place in (place for place, each in enumerate(users) if each):
         variants = [layers[place] for layers in completed.values()]
         own = [stacks[material] for material in users[place]]
@@ -233,19 +231,6 @@ def _fit_limits(material: Material, fits: bool) -> None:
 def _values_in(layers: list[Layer], places: dict[str, int], layer: Layer) -> Values:
     own = layers[places[layer.id]] if layer.id in places else layer
     return own.values if own.method is layer.method else {}
-
-
-def _completed(
-    recipe: Recipe, users: list[list[Material]], stacks: dict[Material, Stack]
-) -> dict[str, list[Layer]]:
-    """Each colorway's layers, with what they take from the textures filled in."""
-    source = cache(lambda material: whole_source(stacks[material]))
-
-    def incoming(done: Sequence[Layer]) -> Textures:
-        before = {m: [k for k in done if applies_to(k, m.name)] for m in users[len(done)]}
-        return [source(m).incoming(each) for m, each in before.items()] or [STAND_IN]
-
-    return {name: completed_from(layers, incoming) for name, layers in recipe.stacks().items()}
 
 
 def _in_blender(stacks: dict[str, list[Layer]]) -> dict[str, list[Layer]]:

@@ -13,8 +13,9 @@ from ...errors import ColorwayError
 from ..bake.inputs import InputReader
 from ..bake.ownership import Role
 from ..bake.plain_materials import material_name
-from ..bake.plan import Target, Variant, variants_of
+from ..bake.plan import variants_of
 from ..bake.portable import is_portable
+from ..bake.variants import Target, Variant
 from ..data.saved import live_of
 from ..material.colorways import UNNAMED, Colorways
 from ..material.reading import Reading

@@ -12,9 +12,10 @@ from bpy.types import Material, Object
 from ...files.images import FORMATS
 from ...files.shrinking import TextureLimits, TextureUse, shrunk
 from ..bake.inputs import InputReader
-from ..bake.plan import Target, Variant, variants_of
+from ..bake.plan import variants_of
 from ..bake.run import BakedTexture
 from ..bake.uv_layout import UvLayouts
+from ..bake.variants import Target, Variant
 from ..live import sync
 from ..material.colorways import shown_colorway
 
