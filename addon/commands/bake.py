@@ -12,6 +12,7 @@ from ..blender.bake.run import Bake, BakeSettings
 from ..blender.export.model_export import ExportSettings, Report, export_model
 from ..choices import DEFAULT_PATTERN, EXPORT_SUFFIXES
 from ..errors import ColorwayError
+from ..files.output import Outputs
 from ..stack.recipe import Recipe
 from .common import (
     image_format,
@@ -22,7 +23,7 @@ from .common import (
     show_progress,
 )
 from .models import Look, keep_only_shown, open_model
-from .packs import ALL_FLAT, pack_blends, pack_models, pack_textures
+from .packs import ALL_FLAT, pack_blends, pack_models, pack_textures, write_with_new_uvs
 
 File = Path | str
 
@@ -132,10 +133,13 @@ def _bake(
         bake = Bake(model.variants(model.with_instanced), output)
         if not bake.paths:
             raise ColorwayError(f"its {ALL_FLAT}")
-        for share in bake.steps(model.inputs):
-            show_progress(share)
+        with Outputs(model.inputs) as outputs:
+            notes = write_with_new_uvs(paths[0], model, bake, out, settings, outputs)
+            for share in bake.steps(model.inputs):
+                show_progress(share)
         show_progress(1)
-        return Report(bake.paths, [*model.notes, *bake.renamed, *bake.notes])
+        notes = [*model.notes, *bake.renamed, *bake.notes, *notes]
+        return Report([*bake.paths, *outputs.paths], notes)
 
 
 def _pack(

@@ -113,12 +113,35 @@ def pack_textures(
                 for tile, file in files.items():
                     place = (folder / texture.file_name(tile, name)).with_suffix(file.suffix)
                     outputs.write(place, file.read_bytes())
-        return notes
+        return notes + write_with_new_uvs(path, model, bake, folder, settings, outputs)
 
     report = _each(paths, look, folder, write)
     if not report.paths:
         raise ColorwayError(f"All {ALL_FLAT}, or --as")
     return report
+
+
+def write_with_new_uvs(
+    path: Path,
+    model: OpenedModel,
+    bake: Bake,
+    folder: Path,
+    settings: ExportSettings,
+    outputs: Outputs,
+) -> list[str]:
+    """Where parts had to get texels of their own, the textures fit no model but this one."""
+    if not any(texture.input.moved for texture in bake.textures):
+        return []
+    place = folder / f"{path.stem}_new_uvs.glb"
+    with SharedWork() as work:
+        write_model(
+            model.objects,
+            place,
+            ExportSettings(True, False, None, settings.for_bake[1]),
+            outputs,
+            work,
+        )
+    return [f"Parts that share texels got their own, so use the textures on {place.name}"]
 
 
 def _files(texture: BakedTexture, settings: ExportSettings, work: SharedWork) -> dict[int, Path]:
