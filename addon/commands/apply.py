@@ -11,9 +11,9 @@ from ..files.decoding import holds_floats, is_animated
 from ..files.file_names import distinct_names
 from ..files.image_lists import image_files
 from ..files.images import FORMATS
-from ..files.json_data import inside
 from ..files.name_patterns import fill_pattern
 from ..files.output import Outputs
+from ..files.reading import about
 from ..files.recolored import SourceForm, encode_recolored, read_together
 from .common import (
     image_format,
@@ -48,7 +48,7 @@ def run(args: Namespace) -> None:
                 source, layers = image.for_layers(layers)
                 keeps_indices = format == "png_indexed" or path.suffix.lower() == ".gif"
                 form = SourceForm(image.flipbook, image.indexed if keeps_indices else None)
-                with inside(str(image.path)):
+                with about(image.path):
                     data = encode_recolored(source, layers, path, *settings, form=form)
                 outputs.write(path, data)
                 done += 1

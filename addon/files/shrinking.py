@@ -1,6 +1,5 @@
 """Makes a model's textures small, or just readable, by what each is used for."""
 
-from io import BytesIO
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ from ..color.data_maps import data_as, fitted_data, stretched
 from ..color.distinct import few_words
 from ..color.pixels import Pixels, as_words, convert, is_opaque
 from ..color.resample import fitted, fitted_size
+from .encoding import WEBP_SIDE, encode_as
 from .images import decode_image, encode_image
 
 _SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"RIFF": "webp"}
@@ -19,7 +19,6 @@ _WORTH_IT = 0.8  # A lossy file must be this much smaller to replace an exact on
 _NORMAL_QUALITY = 10  # More than a color's: light magnifies a normal's errors.
 _CROSSTALK = 24  # Of 255. Past this, a map's channels have run into each other.
 _PIXELATED_SIDE = 1024
-_WEBP_SIDE = 16383
 
 
 class TextureUse(NamedTuple):
@@ -120,10 +119,10 @@ def _lossy(pixels: Pixels, use: TextureUse, limits: TextureLimits) -> tuple[byte
         return None
     quality = min(limits.quality + _NORMAL_QUALITY * bool(use.normal_strength), 100)
     can_be_jpeg = "jpeg" in limits.formats and is_opaque(pixels)
-    if "webp" not in limits.formats or max(pixels.shape) > _WEBP_SIDE:
+    if "webp" not in limits.formats or max(pixels.shape) > WEBP_SIDE:
         return (_jpeg(pixels, quality), "jpeg") if can_be_jpeg else None
     # Its alpha is lossless, and `exact` keeps the color under it, which filtering brings out.
-    webp = _encoded(pixels, "WEBP", quality=quality, exact=True, method=3)
+    webp = encode_as(pixels, "WEBP", quality=quality, exact=True, method=3)
     # WebP halves the resolution of color, which to a map with three meanings is most of its data.
     if not use.is_color and can_be_jpeg and (error := _worst_error(pixels, webp)) > _CROSSTALK:
         jpeg = _jpeg(pixels, quality)
@@ -133,15 +132,7 @@ def _lossy(pixels: Pixels, use: TextureUse, limits: TextureLimits) -> tuple[byte
 
 
 def _jpeg(pixels: Pixels, quality: int) -> bytes:
-    return _encoded(pixels, "JPEG", quality=quality, subsampling=0, optimize=True)
-
-
-def _encoded(pixels: Pixels, format: str, **options: object) -> bytes:
-    from PIL import Image
-
-    stream, shown = BytesIO(), pixels[..., :3] if is_opaque(pixels) else pixels
-    Image.fromarray(np.ascontiguousarray(shown)).save(stream, format, **options)
-    return stream.getvalue()
+    return encode_as(pixels, "JPEG", quality=quality, subsampling=0, optimize=True)
 
 
 def _worst_error(pixels: Pixels, data: bytes) -> float:
