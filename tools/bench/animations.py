@@ -14,7 +14,7 @@ from colorway.addon.files.animation import Animation
 from colorway.addon.paints.finding import main_colors
 
 from .art import texture
-from .measure import best, extra_memory, head, ms, row
+from .measure import head, ms, row, time_and_memory
 
 _LARGEST_SIDE = 256
 
@@ -25,8 +25,8 @@ def _command(*arguments: object) -> None:
 
 
 def _figures(work: Callable[[], None]) -> str:
-    memory = extra_memory(work)
-    return f"{ms(best(work, runs=1))}, {memory} MB"
+    seconds, memory = time_and_memory(work)
+    return f"{ms(seconds)}, {memory}"
 
 
 def long_animations(options: Namespace, folder: Path) -> None:

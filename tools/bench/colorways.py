@@ -14,7 +14,7 @@ from colorway.addon.blender.material.stack import Stack
 from colorway.addon.methods.registry import METHODS
 
 from .art import texture
-from .measure import best, extra_memory, head, ms, row, textured_plane, versus
+from .measure import best, head, ms, row, textured_plane, time_and_memory, versus
 from .parts import places_on, shoe
 from .peers import CyclesTimes, ramp_bake
 
@@ -26,10 +26,10 @@ def shoe_with_parts(side: int, count: int) -> Material:
     obj = shoe(side, 0)
     with quiet():
         bpy.ops.colorway.find_colors()
-    for _, (stack, place) in zip(range(20 * count), places_on(obj), strict=False):
+    for _, (stack, place) in zip(range(5 * count), places_on(obj), strict=False):
         if _part_count(obj.active_material) >= count:
             break
-        parts.click(stack, [obj], place)
+        parts.click(stack, [obj], place, size=-3)  # Small, to leave room for more.
     return obj.active_material
 
 
@@ -57,7 +57,7 @@ def _baking(material: Material, cycles: CyclesTimes, folder: Path) -> list[str]:
     for count in (_FEW, _MANY):
         with quiet():
             add_colorways(material, count)
-        memory.append(f"{extra_memory(bpy.ops.colorway.bake_all)} MB")
+        memory.append(time_and_memory(bpy.ops.colorway.bake_all)[1])
         taken.append(best(bpy.ops.colorway.bake_all))
     further = (taken[1] - taken[0]) / (_MANY - _FEW)
     size = np.mean([k.stat().st_size for k in folder.glob("*.png")]) / cycles.file_size

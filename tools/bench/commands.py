@@ -113,7 +113,7 @@ def model_commands(options: Namespace, folder: Path) -> None:
     model = folder / "model.blend"
     for side in options.sizes:
         textured_plane(texture("photo", side, options.photo))
-        best(partial(bpy.ops.wm.save_as_mainfile, filepath=str(model)), runs=1)
+        once(partial(bpy.ops.wm.save_as_mainfile, filepath=str(model)))
         jobs = [
             ("bake", "-o", folder / "out"),
             ("bake", "-o", folder / "out.glb"),

@@ -17,7 +17,7 @@ from colorway.addon.color.colors import from_bytes
 from colorway.addon.methods.registry import METHODS
 
 from .art import texture
-from .measure import best, head, ms, row, textured_plane
+from .measure import head, ms, once, row, textured_plane
 
 
 def _in_handlers(edit: Callable[[int], object]) -> float:
@@ -73,7 +73,7 @@ def edits_and_idle(options: Namespace, folder: Path) -> None:
     )
     row(
         "Adding a 256-color Palettize layer",
-        ms(best(lambda: editing.add_layer([material], full), runs=1)),
+        ms(once(lambda: editing.add_layer([material], full))),
     )
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import bpy
 
 from .colorways import add_colorways, shoe_with_parts
-from .measure import best, head, ms, row, times
+from .measure import best, head, ms, once, row, times
 from .parts import shoe
 
 _COLORWAYS = 4
@@ -27,8 +27,12 @@ def every_format(options: Namespace, folder: Path) -> None:
             for suffix, run in exporters.items()
         }
         add_colorways(shoe_with_parts(side, 0), _COLORWAYS)
+        once(partial(bpy.ops.colorway.export_model, filepath=str(folder / f"warm{side}.glb")))
         for suffix, destination in cases:
-            settings = {"filepath": str(folder / f"ours{suffix}"), "destination": destination}
-            ours = best(partial(bpy.ops.colorway.export_model, replace=True, **settings), runs=2)
+            settings = {
+                "filepath": str(folder / f"{destination}{side}{suffix}"),
+                "destination": destination,
+            }
+            ours = once(partial(bpy.ops.colorway.export_model, **settings))
             title = f"{side}², {suffix} for {destination}"
             row(title, ms(plain[suffix]), ms(ours), times(ours, plain[suffix]))

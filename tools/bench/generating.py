@@ -12,7 +12,7 @@ from colorway.addon.color.pixels import Pixels
 from PIL import Image
 
 from .art import texture, textures
-from .measure import best, empty_file, head, ms, row, textured_plane
+from .measure import empty_file, head, ms, once, row, textured_plane
 
 
 def _sources(folder: Path, photo: Pixels) -> dict[str, Path]:
@@ -34,8 +34,8 @@ def twenty_colorways(options: Namespace, folder: Path) -> None:
         cells = []
         for press in (buttons.generate, *presses):
             textured_plane(pixels)
-            best(buttons.find_colors, runs=1)
-            cells.append(ms(best(partial(press, count=20), runs=1)))
+            once(buttons.find_colors)
+            cells.append(ms(once(partial(press, count=20))))
         row(title, *cells)
 
 
@@ -50,13 +50,10 @@ def many_materials(options: Namespace, folder: Path) -> None:
             bpy.ops.mesh.primitive_plane_add(location=(3 * k, 0, 0))
             set_up(bpy.context.object, image)
         bpy.ops.object.select_all(action="SELECT")
-        best(buttons.find_colors, runs=1)
-        times = [
-            best(k, runs=1)
-            for k in (partial(buttons.generate, count=20), buttons.scatter_colorways)
-        ]
+        once(buttons.find_colors)
+        times = [once(k) for k in (partial(buttons.generate, count=20), buttons.scatter_colorways)]
         _twenty_things()
-        row(count, *map(ms, times), ms(best(buttons.crowd, runs=1)))
+        row(count, *map(ms, times), ms(once(buttons.crowd)))
 
 
 def _twenty_things() -> None:

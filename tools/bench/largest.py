@@ -9,7 +9,7 @@ from colorway.addon.blender.edit.material_setup import set_up
 from colorway.addon.files.png import encode_rows
 
 from .art import texture
-from .measure import empty_file, extra_memory, head, megabytes, ms, once, row
+from .measure import empty_file, head, megabytes, ms, row, time_and_memory
 
 _ALLOWED = 6 * 1024  # MB.
 
@@ -28,7 +28,6 @@ def find_colors(options: Namespace, folder: Path) -> None:
         empty_file()
         bpy.ops.mesh.primitive_plane_add()
         set_up(bpy.context.object, bpy.data.images.load(str(path)))
-        taken: list[float] = []
-        extra = extra_memory(lambda into=taken: into.append(once(bpy.ops.colorway.find_colors)))
+        seconds, extra = time_and_memory(bpy.ops.colorway.find_colors)
         peak = megabytes("VmHWM")
-        row(f"{side}²", ms(taken[0]), f"{extra:,} MB", f"{peak:,} MB", f"{peak / _ALLOWED:.2f}")
+        row(f"{side}²", ms(seconds), extra, f"{peak:,} MB", f"{peak / _ALLOWED:.2f}")

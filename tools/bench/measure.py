@@ -85,10 +85,8 @@ def megabytes(name: str) -> int:
     return int(next(line for line in lines if line.startswith(name)).split()[1]) // 1024
 
 
-def extra_memory(work: Callable[[], object]) -> int:
-    """How far the process's peak rose above where it stood, in MB."""
+def time_and_memory(work: Callable[[], object]) -> tuple[float, str]:
+    """Of one run: its seconds, and how far the process's peak rose above where it stood."""
     Path("/proc/self/clear_refs").write_text("5")  # Resets the peak.
-    before = megabytes("VmRSS")
-    with quiet():
-        work()
-    return megabytes("VmHWM") - before
+    before, seconds = megabytes("VmRSS"), once(work)
+    return seconds, f"{megabytes('VmHWM') - before:,} MB"

@@ -15,7 +15,7 @@ from colorway.addon.methods.registry import METHODS
 from colorway.addon.stack.method import Layer
 
 from .art import painted_mask, texture, textures
-from .measure import best, extra_memory, head, ms, row, textured_plane, times, versus
+from .measure import best, head, ms, row, textured_plane, time_and_memory, times, versus
 from .peers import CyclesTimes, ramp_bake
 
 _COLUMNS = ("Cycles", "Without encoding", "Bake operator", "Against Cycles with its PNG")
@@ -82,6 +82,6 @@ def scaling(options: Namespace, folder: Path) -> None:
             material = textured_plane(texture(kind, side, options.photo))
             editing.add_layer([material], METHODS["gradient"].layer())
             assert Stack(material).image.size[0] == side  # Loaded, as it is once it shows.
-            memory = extra_memory(bpy.ops.colorway.bake)
+            _, memory = time_and_memory(bpy.ops.colorway.bake)
             taken.append(best(bpy.ops.colorway.bake))
-        row(kind, *map(ms, taken), times(taken[1], taken[0]), f"{memory:,} MB")
+        row(kind, *map(ms, taken), times(taken[1], taken[0]), memory)

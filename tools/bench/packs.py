@@ -12,7 +12,7 @@ import numpy as np
 from colorway.addon.blender.data.operators import quiet
 from colorway.addon.color.colors import from_bytes, to_hexes
 
-from .measure import best, extra_memory, head, ms, row, textured_plane, times
+from .measure import best, head, ms, row, textured_plane, time_and_memory, times
 from .scenes import through_blender
 
 _CELLS = np.random.default_rng(0).integers(50, 220, (4, 8, 4), np.uint8) | np.uint8([0, 0, 0, 255])
@@ -56,6 +56,5 @@ def against_blender(options: Namespace, folder: Path) -> None:
     for count in counts:
         pack = partial(colorway.export_pack, paths[:count], folder / "ours", recipe)
         plain = partial(_through_blender, paths[:count], folder / "theirs.glb")
-        memory = extra_memory(pack)
-        theirs, ours = best(plain), best(pack)
-        row(count, ms(theirs), ms(ours), times(ours, theirs), f"{memory} MB")
+        theirs, (ours, memory) = best(plain), time_and_memory(pack)
+        row(count, ms(theirs), ms(ours), times(ours, theirs), memory)

@@ -10,7 +10,7 @@ from colorway.addon.blender.material.stack import Stack
 from colorway.addon.methods.registry import METHODS
 
 from .art import textures
-from .measure import extra_memory, head, ms, once, row, textured_plane, versus
+from .measure import head, ms, once, row, textured_plane, time_and_memory, versus
 from .peers import ramp_bake
 
 
@@ -33,7 +33,7 @@ def every_tool(options: Namespace, folder: Path) -> None:
     for title, pixels in textures(options):
         cycles, cells = ramp_bake(pixels, folder).baking, []
         editing.add_method([material := textured_plane(pixels)], METHODS["gradient"])
-        memory = extra_memory(bpy.ops.colorway.find_colors)
+        _, memory = time_and_memory(bpy.ops.colorway.find_colors)
         editing.remove_layer(material, Stack(material).layers[-1])
         for name, press in _buttons(folder).items():
             if name.startswith("Paints"):
@@ -41,4 +41,4 @@ def every_tool(options: Namespace, folder: Path) -> None:
             cells.append(versus(once(press), cycles))
             bpy.context.object.active_material = material
             editing.remove_layers(Stack(material), Stack(material).layers[1:])
-        row(title, ms(cycles), *cells, f"{memory:,} MB")
+        row(title, ms(cycles), *cells, memory)
