@@ -1,6 +1,6 @@
 """Recolors pixels in numpy, at texel centers."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import ClassVar, NamedTuple
@@ -10,7 +10,6 @@ from numpy.typing import DTypeLike
 
 from ..arrays import Array
 from ..color.distinct import Distinct, find_distinct, gather, is_mostly_flat, split_colors
-from ..color.histogram import Textures
 from ..color.pixels import (
     MemoryPicture,
     Picture,
@@ -140,16 +139,6 @@ def completed(layers: Sequence[Layer], sources: Sequence[Source]) -> list[Layer]
     done = list(layers)
     for k, layer in enumerate(done if len(sources) == 1 else ()):
         done[k] = sources[0].placed(layer, done[:k])
-    return done
-
-
-def completed_from(
-    layers: Sequence[Layer], incoming: Callable[[Sequence[Layer]], Textures]
-) -> list[Layer]:
-    """`incoming` gives the textures that reach the next layer, after those that are done."""
-    done: list[Layer] = []
-    for layer in layers:
-        done.append(layer.changed(layer.method.complete(layer.values, lambda: incoming(done))))
     return done
 
 
