@@ -2,7 +2,8 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -27,3 +28,23 @@ def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
 
 def in_parts(work: Callable[[slice], R], count: int, size: int = TILE) -> list[R]:
     return each(work, [slice(k, min(k + size, count)) for k in range(0, count, size)])
+
+
+@contextmanager
+def one_behind() -> Iterator[Callable[[Callable[[], object]], None]]:
+    """Gives a function that starts work beside its caller, once the work before it has ended.
+
+    An error in the work is raised by the next call, or at the end, which waits for the last work.
+    """
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(object)
+
+        def start(work: Callable[[], object]) -> None:
+            nonlocal running
+            running.result()
+            running = pool.submit(work)
+
+        yield start
+        running.result()

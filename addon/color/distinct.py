@@ -8,9 +8,8 @@ from numpy.typing import NDArray
 
 from ..arrays import Array
 from ..parallel import TILE, in_parts
-from .pixels import Pixels, as_words, from_words
+from .pixels import OPAQUE, RGB_BITS, Pixels, as_words, from_words
 
-_RGB = 0xFFFFFF
 _SORTED_UP_TO = 1 << 16  # Texels. Sorting so few is quicker than clearing a table of all colors.
 _SLOT_BITS = 20  # A hash table of this size stays in the cache.
 _MOST_UNIQUE = 0.95  # If more of a sample's colors occur once, the image has over half a million.
@@ -30,12 +29,12 @@ def find_distinct(pixels: Pixels) -> Distinct | None:
     if len(words) <= _SORTED_UP_TO:
         found, index = np.unique(words, return_inverse=True)
         return Distinct(from_words(found), index)
-    by_rgb = _number(words, _RGB + 1)
+    by_rgb = _number(words, RGB_BITS + 1)
     if by_rgb is None:
         return None
     colors, index = by_rgb
     if words.min() >> 24 == 255:
-        return Distinct(from_words(colors | 255 << 24), index)
+        return Distinct(from_words(colors | OPAQUE), index)
     if len(colors) > 1 << 18:
         return None
     # A table of all RGBA values would take 4 GB, so alpha is paired with the color's number.
@@ -136,7 +135,7 @@ def few_words(arrays: Sequence[NDArray[np.uint32]], most: int) -> NDArray[np.uin
     """The distinct colors, made opaque. It stops early, with only some, past `most` of them."""
     found = np.empty(0, np.uint32)
     for part in (each[k : k + TILE] for each in arrays for k in range(0, len(each), TILE)):
-        ordered = np.sort(np.concatenate([found, part | np.uint32(255 << 24)]))
+        ordered = np.sort(np.concatenate([found, part | OPAQUE]))
         found = ordered[np.append(True, ordered[1:] != ordered[:-1])]
         if len(found) > most:
             break

@@ -1,13 +1,16 @@
 """A bake or an export of many materials holds few sources at once, and runs the exporter once."""
 
+import threading
 import weakref
 
 import pytest
 import scenes
+from colorway.addon.blender.bake import run
 from colorway.addon.blender.bake.plan import plan
 from colorway.addon.blender.bake.run import Bake
 from colorway.addon.blender.data import images
 from colorway.addon.blender.export import gltf
+from colorway.addon.errors import ColorwayError
 from exports import BYTES, WHITE, exported
 from models import Gltf, tints, validate
 
@@ -47,3 +50,20 @@ def test_variants_that_differ_only_in_color_need_no_run_of_the_exporter(monkeypa
         factor = material["pbrMetallicRoughness"]["baseColorFactor"]
         assert factor == pytest.approx([*(k / 255 for k in color), 1], abs=1e-4)
     validate(document.path)
+
+
+def test_a_file_that_fails_beside_later_work_leaves_no_file_and_no_thread(monkeypatch, tmp_path):
+    objects = [scenes.textured_quad(WHITE)[0] for _ in range(2)]
+    tints(objects)
+    calls, threads, encode = [], threading.active_count(), run.encode_image
+
+    def failing_third(*args, **options):
+        calls.append(1)
+        if len(calls) == 3:
+            raise ColorwayError("No room")
+        return encode(*args, **options)
+
+    monkeypatch.setattr(run, "encode_image", failing_third)
+    with pytest.raises(ColorwayError, match="No room"):
+        Bake(plan(objects, every_colorway=True), run.BakeSettings(tmp_path / "out")).run()
+    assert (len(calls), threading.active_count(), [*tmp_path.iterdir()]) == (3, threads, [])

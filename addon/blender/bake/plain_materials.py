@@ -1,7 +1,7 @@
 """A copy of a live material, with baked images in place of its stack."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import bpy
 from bpy.types import (
@@ -87,28 +87,18 @@ def _replace_stack(stack: Stack, bake: Bake, variant: Variant, made: Images) -> 
     fed = [*changed_alpha, *same_alpha, *(k for each in outlets.values() for k in each)]
     replaced = {*upstream(fed), *(layer.node for layer in layer_nodes(stack.tree))}
     rebuilds = target.is_finished and not is_standard(reading)
-    results: dict[str, NodeSocket | Color] = {}
     replaced |= _replace_finish(reading, bake, variant, made)
-    for input in reversed(colors):  # The color comes last, to be the active image.
-        result = bake.results[variant, input.channel]
-        assert result
-        if isinstance(result, BakedTexture):
-            node = stack.tree.nodes.active = _image_node(stack, variant, input)
-            node.image, results[input.channel] = made[result], node.outputs["Color"]
-        else:
-            results[input.channel] = working_space.scene_color((*result[:3], 1.0))
-        put(results[input.channel], outlets[input.channel])
-    alpha: NodeSocket | float
-    if isinstance(result, BakedTexture):
-        alpha, keeps_alpha = node.outputs["Alpha"], result.format != "jpeg"
-        # Exporters write one texture only if the alpha comes from it too.
-        plug(alpha, same_alpha if keeps_alpha else ())
-    else:
-        assert result
-        alpha, stack.material.diffuse_color = (
-            result[3],
-            working_space.scene_color((*result[:3], 1.0)),
-        )
+    # The color comes last, to be the active image.
+    baked = {k.channel: _baked_color(stack, bake, variant, k, made) for k in reversed(colors)}
+    results = {channel: each.color for channel, each in baked.items()}
+    for channel, result in results.items():
+        put(result, outlets[channel])
+    main = baked[color.channel]
+    alpha = main.alpha
+    if not isinstance(main.color, NodeSocket):
+        stack.material.diffuse_color = main.color
+    elif main.holds_alpha:  # Exporters write one texture only if the alpha comes from it too.
+        put(alpha, same_alpha)
     put(alpha, changed_alpha)
     if rebuilds:
         is_opacity = (color.is_opacity or bool(changed_alpha)) and (
@@ -119,6 +109,25 @@ def _replace_stack(stack: Stack, bake: Bake, variant: Variant, made: Images) -> 
     remove_unused(stack.tree, replaced)
     for each in stack.tree.nodes:
         each.pop(SECOND_COLORS, None)
+
+
+class _BakedColor(NamedTuple):
+    color: NodeSocket | Color
+    alpha: NodeSocket | float
+    holds_alpha: bool = True  # A JPEG does not.
+
+
+def _baked_color(
+    stack: Stack, bake: Bake, variant: Variant, input: Input, made: Images
+) -> _BakedColor:
+    """A flat color, or the outputs of a new image node."""
+    result = bake.results[variant, input.channel]
+    assert result
+    if not isinstance(result, BakedTexture):
+        return _BakedColor(working_space.scene_color((*result[:3], 1.0)), result[3])
+    node = stack.tree.nodes.active = _image_node(stack, variant, input)
+    node.image = made[result]
+    return _BakedColor(node.outputs["Color"], node.outputs["Alpha"], result.format != "jpeg")
 
 
 def _replace_finish(reading: Reading, bake: Bake, variant: Variant, made: Images) -> set[Node]:

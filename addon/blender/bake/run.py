@@ -1,8 +1,9 @@
 """Makes a bake's images, a step at a time. The scene is not touched before `materials`."""
 
 from collections import Counter
-from collections.abc import Generator, Hashable, Sequence
+from collections.abc import Callable, Generator, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from ...files.file_names import distinct_names
 from ...files.images import FORMATS, encode_image
 from ...files.name_patterns import fill_pattern
 from ...files.output import Outputs
+from ...parallel import one_behind
 from ..data import images, udim
 from ..data.links import image_of, within
 from .inputs import Input
@@ -25,6 +27,9 @@ from .rendering import Rendering
 from .source_forms import frame_notes, indexed_texture
 from .tiles import Tiles
 from .variants import Variant
+
+Encoder = Callable[[], bytes]
+_MOST_WAITING = 1 << 28  # Bytes of pixels that may wait for their encoder.
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,11 @@ class BakedTexture:
     @property
     def is_tiled(self) -> bool:
         return udim.is_tiled(self.input.tiles)
+
+    @property
+    def paths(self) -> list[Path]:
+        """Of the tiles that have been written."""
+        return [each for each in self.files.values() if isinstance(each, Path)]
 
     def file_name(self, tile: int | str, name: str | None = None) -> str:
         stem = udim.numbered_stem(name or self.name, tile, self.input.tiles)
@@ -199,33 +209,37 @@ class Bake:
         `remember` notes the files in the scene, so that they are not foreign to the next bake.
         """
         jobs = self._jobs()
-        written: dict[Path, Variant] = {}
         if remember:
             self.ownership.settle()
-        with Outputs([*protected, *images.files_in_use(), *self._source_files()]) as outputs:
-            # So that a file in the way is reported before the work.
-            staged = {path: outputs.stage(path) for path in self.paths}
+        inputs = [*protected, *images.files_in_use(), *self._source_files()]
+        # Each image is encoded and written while the next one is read and recolored.
+        with Outputs(inputs) as outputs, one_behind() as start:
+            for path in self.paths:  # So that a file in the way is reported before the work.
+                outputs.stage(path)
             for number, (texture, tile) in enumerate(jobs):
                 yield number / len(jobs)
-                data = self._encoded(texture, tile)
+                start(partial(self._store, outputs, texture, tile, self._encoder(texture, tile)))
                 rendering, later = texture.input.rendering, jobs[number + 1 : number + 2]
                 if rendering and not any(each.input.rendering is rendering for each, _ in later):
                     rendering.release()
-                if data is None:  # Its earlier tiles are not needed after all.
-                    for path in (k for k in texture.files.values() if isinstance(k, Path)):
-                        staged[path].unlink()
-                        del written[path]
-                elif self.settings.folder:
-                    texture.files[tile] = path = self.settings.folder / texture.file_name(tile)
-                    outputs.write(path, data)
-                    written[path] = texture.variant
-                else:
-                    texture.files[tile] = data
         self.textures = [texture for texture in self.textures if texture.result is texture]
         for key, result in self.results.items():
             self.results[key] = result.result if isinstance(result, BakedTexture) else result
-        if written and remember:
+        if remember and (written := {path: k.variant for k in self.textures for path in k.paths}):
             note_files(written)
+
+    def _store(
+        self, outputs: Outputs, texture: BakedTexture, tile: int, encode: Encoder | None
+    ) -> None:
+        """In another thread, so it must not touch bpy."""
+        if encode is None:  # Its earlier tiles are not needed after all.
+            for path in texture.paths:
+                outputs.stage(path).unlink()
+        elif self.settings.folder:
+            texture.files[tile] = path = self.settings.folder / texture.file_name(tile)
+            outputs.write(path, encode())
+        else:
+            texture.files[tile] = encode()
 
     def _jobs(self) -> list[tuple[BakedTexture, int]]:
         """All colorways of a tile come in a row, so that it is read or rendered once."""
@@ -248,15 +262,17 @@ class Bake:
         on_disk = (image for image in used if image and not image.packed_file)
         return [images.file_path(image, tile) for image in on_disk for tile in images.tiles(image)]
 
-    def _encoded(self, texture: BakedTexture, tile: int) -> bytes | None:
-        kind = FORMATS[texture.format].kind
+    def _encoder(self, texture: BakedTexture, tile: int) -> Encoder | None:
+        format, size = texture.format, self.settings.size
         if texture.is_data:
-            pixels = self._finish_map(texture, tile)
-            return None if pixels is None else encode_image(data_as(pixels, kind), texture.format)
-        if texture.format == "png_indexed" and texture.input.channel == "color":
-            return indexed_texture(texture.variant, texture.input, tile, self.settings.size)
-        pixels = texture.variant.pixels(texture.input, tile, self.settings.size, kind)
-        return encode_image(pixels, texture.format, cutout=False)
+            values = self._finish_map(texture, tile)
+            if values is None:
+                return None
+            return _encoder_of(data_as(values, FORMATS[format].kind), format)
+        if format == "png_indexed" and texture.input.channel == "color":
+            return partial(bytes, indexed_texture(texture.variant, texture.input, tile, size))
+        pixels = texture.variant.pixels(texture.input, tile, size, FORMATS[format].kind)
+        return _encoder_of(pixels, format)
 
     def _finish_map(self, texture: BakedTexture, tile: int) -> Pixels | None:
         """None once it turns out that the material's own map, or another colorway's, will do."""
@@ -269,3 +285,8 @@ class Bake:
             done = (k for k in rivals if k.result is k and k.format == texture.format)
             texture.same_as = next((k for k in done if k.digests == texture.digests), None)
         return pixels if texture.result is texture else None
+
+
+def _encoder_of(pixels: Pixels, format: str) -> Encoder:
+    encode = partial(encode_image, pixels, format, cutout=False)
+    return encode if pixels.nbytes <= _MOST_WAITING else partial(bytes, encode())
