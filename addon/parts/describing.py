@@ -67,7 +67,7 @@ def _named_things(analysis: Analysis) -> list[tuple[list[str], Ints]]:
             own = piece.groups.numbers[piece.triangles[faces]].max(axis=1, initial=-1)
             numbers[here] = np.where(own < 0, 0, own + len(groups))
             groups += piece.groups.names
-    found = []
+    found: list[tuple[list[str], Ints]] = []
     for given, each in (
         ([piece.object_name for piece in pieces], samples.pieces),
         ([piece.material_name for piece in pieces], samples.pieces),

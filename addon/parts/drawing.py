@@ -114,7 +114,7 @@ class Drawing:
 
 def _spans(corners: Floats) -> Floats:
     a, b, c = corners.transpose(1, 0, 2)
-    return np.maximum(np.maximum(a, b), c) - np.minimum(np.minimum(a, b), c)
+    return np.asarray(np.maximum(np.maximum(a, b), c) - np.minimum(np.minimum(a, b), c))
 
 
 def _on_blocks(uv: Floats, size: tuple[int, int], block: int) -> tuple[Floats, Flags, Ints]:
