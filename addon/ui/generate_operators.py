@@ -12,13 +12,14 @@ from ..blender.edit import assigning, generating, key_rows, library
 from ..blender.material import generated
 from ..blender.material.colorways import Colorways
 from ..blender.material.generated import LIBRARY
+from ..blender.material.stack import has_layers
 from ..choices import GENERATE_SOURCES
 from ..files.palettes import IMAGE_SUFFIXES, READ_SUFFIXES
 from ..generate.proposing import Brief, shortfall
 from ..generate.sources import PALETTE, ColorSource, palette_source, read_colors
 from . import context as where
 from .base import Action, Dialog, OpenFile, Status, counted, field, only, registered
-from .colorway_operators import SEED, WHOLE, shared_list
+from .colorway_operators import SEED, WHOLE
 
 _COUNT = props.IntProperty(
     name="Count", description="How many colorways", default=6, min=1, max=limits.COLORWAYS - 2
@@ -35,12 +36,20 @@ _AS_LAST = [
 ]
 
 
-def _source(colorways: Colorways, kind: str) -> ColorSource:
-    source = generated.last_source(colorways) if kind == _LAST else ColorSource(kind)
+def _source(context: Context, kind: str) -> ColorSource:
+    source = ColorSource("random" if kind == _LAST else kind)
+    lists = filter(None, map(Colorways.of, where.chosen_materials(context)))
+    if kind == _LAST and (colorways := next(lists, None)):
+        source = generated.last_source(colorways)
     if source.kind != LIBRARY:
         return source
     library.need_data()
     return palette_source(library.colors())
+
+
+def _list_for(context: Context, brief: Brief) -> Colorways:
+    materials = list(filter(has_layers, where.chosen_materials(context)))
+    return generating.list_for(materials, where.objects_in_view(context, materials), brief)
 
 
 def _objects(context: Context, colorways: Colorways) -> list[Object]:
@@ -50,10 +59,8 @@ def _objects(context: Context, colorways: Colorways) -> list[Object]:
 def _generate(operator: Action, context: Context, noted: ColorSource, count: int, seed: int) -> str:
     """`noted` is the source as Shuffle will find it."""
     with edit():
-        colorways = shared_list(context)
-        brief = Brief(
-            noted if noted.kind == PALETTE else _source(colorways, noted.kind), count, seed
-        )
+        brief = Brief(noted if noted.kind == PALETTE else _source(context, noted.kind), count, seed)
+        colorways = _list_for(context, brief)
         names = generating.generate(colorways, _objects(context, colorways), brief)
         generated.note_source(colorways, noted)
         colorways.switch(colorways.names.index(names[0]))
@@ -133,8 +140,8 @@ class Shuffle(Action):
     def run(self, context: Context) -> None:
         if not self.properties.is_property_set("seed"):
             self.seed = random.randrange(1 << 16)
-        colorways = shared_list(context)
-        brief = Brief(_source(colorways, self.source), 1, self.seed)
+        brief = Brief(_source(context, self.source), 1, self.seed)
+        colorways = _list_for(context, brief)
         generating.shuffle(colorways, _objects(context, colorways), brief)
 
 
@@ -155,11 +162,10 @@ class Crowd(Action):
 
     @edit()
     def run(self, context: Context) -> str:
-        colorways = shared_list(context)
+        brief = Brief(_source(context, self.source), 1, self.seed, crowd=True)
+        colorways = _list_for(context, brief)
         things = assigning.things_among(colorways, _need_crowd(context), self.whole)
-        count = generating.crowd(
-            colorways, things, Brief(_source(colorways, self.source), 0, self.seed)
-        )
+        count = generating.crowd(colorways, things, brief)
         if count < len(things):
             self.report(
                 {"WARNING"}, f"{len(things)} share {count} colorways: more would look alike"
