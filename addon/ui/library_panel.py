@@ -1,5 +1,7 @@
 """The color library's panel, and the properties that hold the library."""
 
+from typing import cast
+
 from bpy import props
 from bpy.types import Context, NodeTree, UILayout
 
@@ -13,9 +15,9 @@ from .panels import is_editing
 _COLOR_WIDTH = 0.22  # Of a row.
 
 
-def _edited(entry: LibraryEntry, context: Context) -> None:
+def _edited(entry: PropertyGroup, context: Context) -> None:
     if not is_quiet():
-        library.follow(entry)
+        library.follow(cast(LibraryEntry, entry))
 
 
 @registered
