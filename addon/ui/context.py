@@ -221,11 +221,14 @@ def objects_in_view(context: Context, materials: list[Material]) -> list[Object]
     return [obj for obj in worn if obj in chosen] or worn
 
 
-def layer_objects(context: Context) -> list[Object]:
-    """The objects that the selected layer is about, in any material that shares it."""
+def layer_materials(context: Context) -> list[Material]:
+    """The current material, and those that share its selected layer."""
     stack, layer = need_stacked_layer(context)
-    sharing = [other for other, _ in siblings(stack.material, layer)]
-    return objects_in_view(context, [stack.material, *sharing])
+    return [stack.material, *(other for other, _ in siblings(stack.material, layer))]
+
+
+def layer_objects(context: Context) -> list[Object]:
+    return objects_in_view(context, layer_materials(context))
 
 
 def need_object_mode(context: Context) -> None:

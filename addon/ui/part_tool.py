@@ -7,7 +7,6 @@ import bpy
 from bpy.types import Context, Event, Object, SpaceImageEditor, SpaceView3D
 
 from ..blender.edit import eyedropper, parts
-from ..blender.live.shared_layers import siblings
 from ..blender.material.stack import Stack
 from ..blender.preview.hatching import HOVERED, SELECTED, Hatching
 from ..errors import ColorwayError
@@ -150,9 +149,9 @@ def _mode(event: Event) -> parts.Mode:
 
 
 def _target(context: Context, pointer: Pointer) -> tuple[Stack, list[Object], eyedropper.Place]:
-    stack, layer = need_stacked_swatches(context)
+    stack = need_stacked_swatches(context)[0]
     under, place = pointer.place(context, stack)
-    if under.material not in (stack.material, *(m for m, _ in siblings(stack.material, layer))):
+    if under.material not in where.layer_materials(context):
         raise ColorwayError("That has other swatches; select it, and press Find Colors")
     return under, where.layer_objects(context), place
 

@@ -8,7 +8,6 @@ from bpy import props
 from bpy.types import Context, Event, ImagePaint, SpaceImageEditor, UnifiedPaintSettings
 
 from ..blender.edit import derived_materials, editing, eyedropper, limit_masks, swatches
-from ..blender.live.shared_layers import siblings
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.owners import Owner
 from ..blender.material.reading import Reading
@@ -151,9 +150,7 @@ class PickColor(Action):
         )
         param = layer.method.params.get(self.param)
         if isinstance(param, kinds.Swaps):
-            objects = where.wearers(
-                bpy.context, [each for each, _ in siblings(material, layer)] + [material]
-            )
+            objects = where.wearers(bpy.context, where.layer_materials(bpy.context))
             swatches.add_swatch(self._stack, layer, objects, Reading(stack).velvet_color or color)
         elif isinstance(param, kinds.ColorSocket):
             editing.set_values(material, layer, {self.param: color})
