@@ -2,7 +2,7 @@
 
 import bpy
 
-CODES = "Ember #e4572e\nHarbor #172a46\nBone #f0e8d8"
+CODES = "Ember #e4572e\nHarbor #172a46\nMoss #4f7a3a"
 
 
 def from_the_library(ui):
@@ -23,9 +23,9 @@ def from_the_library(ui):
     yield from ui.press("RET")
     colorways = ui.module("addon.blender.material.colorways").Colorways
     yield from ui.until(lambda: colorways.of(material))
-    assert set(colorways.of(material).names) == {"Original", "Ember", "Harbor", "Bone"}
+    assert set(colorways.of(material).names) == {"Original", "Ember", "Harbor", "Moss"}
 
-    wanted = "Bone" if layer.swatches[0].new_name != "Bone" else "Ember"
+    wanted = "Moss" if layer.swatches[0].new_name != "Moss" else "Ember"
     with ui.inside():
         bpy.ops.colorway.pick_from_library("INVOKE_DEFAULT", index=0)
     yield 0.3
