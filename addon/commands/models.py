@@ -84,10 +84,8 @@ class Look:
         return read_image(self.image)
 
 
-def opened(
-    args: Namespace, only_visible: bool = False, needs_look: bool = True
-) -> AbstractContextManager[OpenedModel]:
-    return open_model(args.model, Look.read(args) if needs_look else None, args.out, only_visible)
+def opened(args: Namespace, needs_look: bool = True) -> AbstractContextManager[OpenedModel]:
+    return open_model(args.model, Look.read(args) if needs_look else None, args.out)
 
 
 @contextmanager

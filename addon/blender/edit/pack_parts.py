@@ -61,7 +61,9 @@ class PackParts:
         is_whole = len(near) == len(wanted)
         if not is_whole:
             near = {k: part for k, part in near.items() if _is_near(surface, part, _SAME_SURFACE)}
-        if self._acting.keys().isdisjoint(near):
+        # In a kit, flat faces lie on one grid, so just one of Find Colors' parts fits by chance.
+        is_chance = not is_whole and [k.paint is not None for k in near.values()] == [True]
+        if is_chance or self._acting.keys().isdisjoint(near):
             return set()
         model.members.join(objects)
         # Several parts that all fit are no chance: it is their model, in whatever colors.

@@ -1,6 +1,7 @@
 """Game shaders for materials."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import bpy
@@ -38,7 +39,8 @@ def engine_exports(
         raise ColorwayError("Nothing to export: no material of these objects has a layer")
     names = distinct_names([stack.material.name for stack in stacks])
     pairs = zip(map(Reading, stacks), names, strict=True)
-    return [_export(reading, name, engine, pick, pixelated, destination) for reading, name in pairs]
+    made = {name: _export(each, name, engine, pick, pixelated, destination) for each, name in pairs}
+    return [replace(k, summary=f"{n}: {k.summary}") if names[1:] else k for n, k in made.items()]
 
 
 def _export(
