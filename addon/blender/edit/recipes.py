@@ -9,6 +9,7 @@ from glob import escape
 import bpy
 from bpy.types import Material, Object
 
+from ...arrays import Array
 from ...errors import ColorwayError
 from ...files.recipes import free_id
 from ...methods import regions
@@ -29,6 +30,7 @@ from ..live.part_model import PartModel
 from ..material import own_values
 from ..material.colorways import OBJECT_PROPERTY, Colorways, own_stacks
 from ..material.layer_nodes import LayerNode
+from ..material.members import Members
 from ..material.reading import Reading
 from ..material.stack import Stack, check_images, materials_of
 from . import editing, finding, swatches
@@ -135,21 +137,8 @@ def attach(
     for material, stack in stacks.items():
         check_images(stack)
         check_room(stack, recipe.for_material(material.name).layers, replacing=True)
-    completed = {name: list(layers) for name, layers in recipe.stacks().items()}
-    members, faces = {}, {}
-    for place in (place for place, each in enumerate(users) if each):
-        variants = [layers[place] for layers in completed.values()]
-        own = [stacks[material] for material in users[place]]
-        variants, members[place] = finding.placed_on_model(
-            variants, own, objects, not any(users[:place])
-        )
-        present = list(on_model.present) if (on_model := members[place]) else []
-        faces[place] = faces_under(present, variants[0].values.get("swaps", ()))
-        for layers, variant in zip(completed.values(), variants, strict=True):
-            layers[place] = variant
-    for layer in (layer for layers in completed.values() for layer in layers):
-        layer.method.check_nodes(layer.values)
-    colorways, assigned = _in_blender(completed), _assigned_names(chosen)
+    placed, members, faces = _placed(recipe, users, stacks, objects)
+    colorways, assigned = _in_blender(placed), _assigned_names(chosen)
     for material in chosen:
         editing.remove_stack(material)
     numbers = {}  # By the id that the layer got: a loose node may have taken the recipe's.
@@ -167,6 +156,31 @@ def attach(
         for obj, name in assigned.items():
             obj[OBJECT_PROPERTY] = target.number(name) if name in target.names else 0
     return chosen
+
+
+def _placed(
+    recipe: Recipe,
+    users: list[list[Material]],
+    stacks: dict[Material, Stack],
+    objects: Sequence[Object] | None,
+) -> tuple[dict[str, list[Layer]], dict[int, Members | None], dict[int, dict[Object, Array]]]:
+    """Each colorway's layers on the model; and by position, their members and chosen faces."""
+    placed = {name: list(layers) for name, layers in recipe.stacks().items()}
+    members: dict[int, Members | None] = {}
+    faces: dict[int, dict[Object, Array]] = {}
+    for place in (place for place, each in enumerate(users) if each):
+        variants = [layers[place] for layers in placed.values()]
+        own = [stacks[material] for material in users[place]]
+        variants, members[place] = finding.placed_on_model(
+            variants, own, objects, not any(users[:place])
+        )
+        present = list(on_model.present) if (on_model := members[place]) else []
+        faces[place] = faces_under(present, variants[0].values.get("swaps", ()))
+        for layers, variant in zip(placed.values(), variants, strict=True):
+            layers[place] = variant
+    for layer in (layer for layers in placed.values() for layer in layers):
+        layer.method.check_nodes(layer.values)
+    return placed, members, faces
 
 
 def _assigned_names(materials: Sequence[Material]) -> dict[Object, str]:
