@@ -30,6 +30,7 @@ from ..material.coating import Coating
 from ..material.members import Members
 from ..material.reading import Reading
 from ..material.stack import Stack, check_images
+from .added_parts import without_replaced
 from .eyedropper import values_on_rest
 
 _MOST_CORNERS = 12_000_000
@@ -147,8 +148,13 @@ def numbered(swatches: Sequence[Swatch], first_id: int = 0) -> Swatches:
     )
 
 
-def part_color(model: PartModel, clicks: parts.Clicks, positions: Sequence[int] = ()) -> Color:
-    """The old color of a part. `positions` has its layer's in each of the model's stacks."""
+def part_color(
+    model: PartModel, clicks: parts.Clicks, positions: Sequence[int] = (), among: Swatches = ()
+) -> Color:
+    """The old color of a part. `positions` has its layer's in each of the model's stacks.
+
+    What the other parts that it is `among` take from it does not count.
+    """
     if model.image:
         return model.image.color_at(clicks.at[0])
     obj, local = model.members.spots(clicks.at[0])[0]
@@ -157,6 +163,9 @@ def part_color(model: PartModel, clicks: parts.Clicks, positions: Sequence[int] 
     position = looks_from(stack, positions[stacks.index(stack.material)]) if positions else 0
     if coating.has_colors and not position:
         taken = parts.hover(model.analysis, model.members.in_model(clicks))
+        own = [label for label, k in enumerate(among, 1) if k.clicks == clicks]
+        if own and (kept := np.isin(model.labels(among), own)).any():
+            taken = kept
         return parts.typical_color(model.analysis, taken)
     found = colors_at(
         coating.reading, "color", position, [obj], lambda _, of: values_on_rest(obj, local, of)
@@ -186,6 +195,7 @@ def placed_on_model(
             members = model.members
             members.join(model.slots if objects is None else objects)
             tie_points(model, points)
+            records = without_replaced(model, lists)
         elif outside := next((point for point in points if not model.image.holds(point)), None):
             raise ColorwayError(
                 f"The point {parts.written(outside)} is not on the image, and no mesh wears it"
@@ -193,7 +203,9 @@ def placed_on_model(
         values = variants[0].changed({"swaps": records}).values
         records = tuple(_completed(model, values, swatch, are_first) for swatch in records)
         olds = {swatch.id: swatch.pick for swatch in records}
-        lists = [tuple(with_old_color(k, olds[k.id]) for k in each) for each in lists]
+        lists = [
+            tuple(with_old_color(k, olds[k.id]) for k in each if k.id in olds) for each in lists
+        ]
     pairs = zip(variants, lists, strict=True)
     return [layer.changed({"swaps": with_looks(records, own)}) for layer, own in pairs], members
 
@@ -212,9 +224,9 @@ def _completed(model: PartModel, values: Values, swatch: Swatch, is_first: bool)
         return swatch
     if swatch.old and is_first and not has_color(model, swatch.clicks, swatch.old):
         # The recipe was made on another texture. The part must still land on its new color.
-        color = part_color(model, swatch.clicks)
+        color = part_color(model, swatch.clicks, among=values["swaps"])
         return replace(swatch, old=color, paint=paint_under(values, color))
-    old = swatch.old or part_color(model, swatch.clicks)
+    old = swatch.old or part_color(model, swatch.clicks, among=values["swaps"])
     return replace(
         swatch, old=old, paint=paint_under(values, old) if swatch.paint is None else swatch.paint
     )
