@@ -19,9 +19,14 @@ def surface_points(uv: Array, area: Array, count: int) -> Array:
     total = np.cumsum(area + 1e-12, dtype=np.float64)
     steps = np.arange(count) + 0.5
     corners = uv[np.searchsorted(total, steps / count * total[-1])]
-    a, b = steps * 0.7548776662 % 1, steps * 0.5698402910 % 1  # An even sequence, with no seed.
-    a, b = np.where(a + b > 1, [1 - a, 1 - b], [a, b])[..., None]
+    a, b = even_weights(steps)[..., None]
     return np.asarray(corners[:, 0] * (1 - a - b) + corners[:, 1] * a + corners[:, 2] * b)
+
+
+def even_weights(steps: Array, start: float = 0.0) -> Array:
+    """A triangle's second and third corner's (2, n), for points that fill it with no seed."""
+    a, b = (steps * 0.7548776662 + start) % 1, (steps * 0.5698402910 + start) % 1
+    return np.where(a + b > 1, [1 - a, 1 - b], [a, b])
 
 
 def texels_at(pixels: Pixels, points: Array) -> Pixels:
@@ -45,12 +50,12 @@ def layer_counts(uv: Array, side: int) -> NDArray[np.int32]:
 
 def _counts(corners: Array, width: int, height: int, reach: float) -> NDArray[np.int32]:
     """How many triangles, given in texels, come within `reach` of each center along both axes."""
-    corners = np.take_along_axis(corners, corners[..., 1].argsort(axis=1)[..., None], 1) - 0.5
+    corners = lowest_first(corners)
     rows = np.cumsum(corners[:, 2, 1] - corners[:, 0, 1] + 1)
     cuts = np.flatnonzero(np.diff(rows // _ROWS_AT_ONCE)) + 1
     steps = np.zeros((height, width + 1), np.int32)  # Up where a run starts, down where it ends.
     for some in np.split(corners, cuts):
-        row, left, right = _runs(some, reach)
+        _, row, left, right = runs(some, reach)
         start, length = left % width, np.minimum(right - left, width)
         wrapped = np.maximum(start + length - width, 0)
         for column, step in ((start, 1), (start + length - wrapped, -1), (0, 1), (wrapped, -1)):
@@ -58,8 +63,13 @@ def _counts(corners: Array, width: int, height: int, reach: float) -> NDArray[np
     return steps.cumsum(axis=1, out=steps)[:, :width]
 
 
-def _runs(corners: Array, reach: float) -> tuple[Indices, Indices, Indices]:
-    """For each row of each triangle: the row, its first column, and the one after its last."""
+def lowest_first(corners: Array) -> Array:
+    """As `runs` takes them: by their height, and with texel centers at whole numbers."""
+    return np.take_along_axis(corners, corners[..., 1].argsort(axis=1)[..., None], 1) - 0.5
+
+
+def runs(corners: Array, reach: float) -> tuple[Indices, Indices, Indices, Indices]:
+    """For each row of each triangle: those two, its first column, and the one after its last."""
     first, end = _span(corners[:, 0, 1], corners[:, 2, 1], reach)
     triangle = np.repeat(np.arange(len(corners)), end - first)
     row = np.arange(len(triangle)) - (np.cumsum(end - first) - end)[triangle]
@@ -73,7 +83,7 @@ def _runs(corners: Array, reach: float) -> tuple[Indices, Indices, Indices]:
             x = a[0] + (b[0] - a[0]) * share
             np.minimum(left, x, out=left, where=meets)
             np.maximum(right, x, out=right, where=meets)
-    return row, *_span(left, right, reach)
+    return triangle, row, *_span(left, right, reach)
 
 
 def _span(low: Array, high: Array, reach: float) -> tuple[Indices, Indices]:

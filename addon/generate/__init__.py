@@ -1,7 +1,7 @@
 """Proposes colorways from a palette, a photo, a harmony or chance. Needs numpy alone.
 
-    subject = Subject(layer, coverage.of_model(analysis, swatches, labels, paint_maps))
-    proposals = proposing.propose([subject], Brief(sources.read_source(path), count=6))
+    subject = Subject(layer, coverage.of_model(analysis, values, labels, paint_maps))
+    proposals = proposing.propose([subject], Brief(ColorSource("triad"), count=6))
 
 `coverage` measures how much of the surface each swatch has, and which swatches touch. `guessing`
 says from that what each is: skin, a sole, or free to take any color. `groups` joins the swatches

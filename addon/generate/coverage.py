@@ -1,7 +1,7 @@
 """How a layer's swatches lie on the surface: how large each is, where, and beside which others."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -14,20 +14,19 @@ from ..color.pixels import Pixels, convert, to_planes
 from ..color.quantize import best_in_groups
 from ..color.triangles import texels_at
 from ..paints.cells import color_planes
-from ..paints.likeness import Bytes, Picks, by_color
+from ..paints.likeness import Bytes, by_color
 from ..parts import Analysis
 from ..parts.names import telling_words
-from ..parts.samples import Samples, exposure
+from ..parts.samples import Samples, exposure, pictures_of
 from ..stack.params import Values
-from ..stack.swatch_maps import sought_colors
+from ..stack.swatch_maps import sought_colors, sought_picks
 from ..stack.swatches import Swatches
 
 PROBES = 320
 NOBODY = -1
 _IMAGE_POINTS = 1 << 16
-_NAMING_SHARE = (
-    0.6  # A swatch goes by the names of objects and materials that have this much of it.
-)
+# A swatch goes by the names of objects and materials that have this much of it.
+_NAMING_SHARE = 0.6
 
 
 class Probes(NamedTuple):
@@ -90,10 +89,8 @@ def of_model(
     owners, names = points.owners, [(k.object_name, k.material_name) for k in pieces]
     for k in np.unique(owners[owners >= 0]):
         inside = owners == k
-        found.tops[k], found.metallic[k] = (
-            np.quantile(heights[inside], 0.9),
-            metallic[inside].mean(),
-        )
+        found.tops[k] = np.quantile(heights[inside], 0.9)
+        found.metallic[k] = metallic[inside].mean()
         found.words[k] = _words(names, np.bincount(samples.pieces[inside], minlength=len(pieces)))
     common = _words(names, np.bincount(samples.pieces, minlength=len(pieces)), 0.95)
     words = [[word for word in each if word not in common] for each in found.words]
@@ -104,21 +101,18 @@ def of_model(
 def _pictured(samples: Samples) -> Array:
     """How many pixels each sample has in coarse pictures from all around, also from below."""
     counts = np.zeros(len(samples.areas))
-    views = np.array([each for each in product((-1, 0, 1), repeat=3) if each.count(0) in (0, 2)])
-    for view in views / np.linalg.norm(views, axis=1, keepdims=True):
-        across = np.linalg.svd(view[None])[2][1:]
-        x, y = np.floor(across @ samples.positions.T / (2 * samples.cell)).astype(np.int64)
-        counts[best_in_groups(samples.positions @ view, (x << 32) + y + (1 << 31))] += 1
+    for _, pixels, depths in pictures_of(samples):
+        counts[best_in_groups(depths, pixels)] += 1
     return counts
 
 
 def _words(
     names: Sequence[tuple[str, str]], counts: Array, least: float = _NAMING_SHARE
 ) -> list[str]:
-    held: dict[str, int] = {}
+    held = Counter[str]()
     for piece in np.flatnonzero(counts).tolist():
         for word in set(telling_words(" ".join(names[piece]))):
-            held[word] = held.get(word, 0) + counts[piece]
+            held[word] += counts[piece]
     return sorted(word for word, count in held.items() if count > least * counts.sum())
 
 
@@ -160,8 +154,7 @@ def _by_color(values: Values, colors: Bytes) -> tuple[Array, Array]:
     """The paint that has most of each color, and its share."""
     if not (sought := sought_colors(values)) or not len(colors):
         return np.zeros(len(colors), int), np.zeros(len(colors), int)
-    picks = Picks.of([each.color for each in sought], [each.softness for each in sought])
-    texels = by_color(picks, color_planes(colors))
+    texels = by_color(sought_picks(sought), color_planes(colors))
     paints = np.array([NOBODY if k.position is None else k.position for k in sought])[texels[:, 0]]
     return paints.clip(0), texels[:, 2] * (paints >= 0)
 

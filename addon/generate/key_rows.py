@@ -9,12 +9,11 @@ from ..arrays import Array
 from ..color.colors import Palette, from_bytes
 from ..color.histogram import Textures, thinned
 from ..color.named import NamedColor
-from ..color.pixels import Pixels, as_words, convert
+from ..color.pixels import RGB_BITS, Pixels, as_words, convert
 from ..errors import ColorwayError
 from ..files.palettes.pictures import cells_of
 from .naming import colorway_name
 
-_RGB = 0xFFFFFF
 _MOST_TEXELS = 1 << 20
 
 
@@ -38,12 +37,12 @@ def keyed_looks(image: Pixels, textures: Textures) -> KeyedLooks:
     texels = np.concatenate(
         [as_words(convert(thinned(each, _MOST_TEXELS), np.uint8)) for each in textures]
     )
-    colors, counts = np.unique(texels[texels >> 24 > 0] & _RGB, return_counts=True)
+    colors, counts = np.unique(texels[texels >> 24 > 0] & RGB_BITS, return_counts=True)
     shares = dict(zip(colors.tolist(), (counts / (int(counts.sum()) or 1)).tolist(), strict=True))
 
     def shares_of(row: Pixels) -> Array:
-        words = as_words(np.ascontiguousarray(row)).tolist()
-        return np.array([shares.get(word & _RGB, 0.0) for word in words])
+        words = as_words(row).tolist()
+        return np.array([shares.get(word & RGB_BITS, 0.0) for word in words])
 
     turned = cells.swapaxes(0, 1)
     ways = (cells, turned, np.roll(cells, 1, axis=0), np.roll(turned, 1, axis=0))
@@ -66,5 +65,5 @@ def keyed_looks(image: Pixels, textures: Textures) -> KeyedLooks:
 def _keys_in(row: Pixels) -> Array:
     """Where each color that is not clear comes first."""
     shown = np.flatnonzero(row[:, 3])
-    words = as_words(np.ascontiguousarray(row))[shown] & _RGB
+    words = as_words(row)[shown] & RGB_BITS
     return shown[np.sort(np.unique(words, return_index=True)[1])]

@@ -67,10 +67,8 @@ def propose(
     all = AllSwatches(subjects)
     rules = rules_of(all, brief.crowd)
     free = _free(rules_in_use(rules, brief.crowd, daring=True))
-    dice, picking = (
-        np.random.default_rng([brief.seed % 2**64, *brief.source.kind.encode()]),
-        _Picking(all, brief, free),
-    )
+    dice = np.random.default_rng([brief.seed % 2**64, *brief.source.kind.encode()])
+    picking = _Picking(all, brief, free)
     for each in _ROUNDS:
         if len(picking.picked) < brief.count:
             picking.pick_from(_batches(all, rules, brief, each, dice))
@@ -110,10 +108,8 @@ def _batches(
 ) -> list[Batch]:
     size = min(max(2 * brief.count, _FEWEST), _MOST)
     schemes = draw_schemes(brief.source, size * _BATCHES, brief.count, dice, brief.crowd)
-    rules, chances = (
-        rules_in_use(rules, brief.crowd, how.daring),
-        np.linspace(0, how.chance, _BATCHES),
-    )
+    rules = rules_in_use(rules, brief.crowd, how.daring)
+    chances = np.linspace(0, how.chance, _BATCHES)
     if brief.crowd:  # Nobody's hat has to match their cape.
         chances += 0.4
     parts = (Schemes(*(k[n * size : (n + 1) * size] for k in schemes)) for n in range(_BATCHES))

@@ -96,9 +96,10 @@ def _dealt(lab: Array, count: int, dice: Generator) -> Array:
     return entries
 
 
-def _harmonies(
+def _main_hues(
     kind: str, count: int, wanted: int, dice: Generator, muted: bool
-) -> tuple[Array, Array]:
+) -> tuple[Array, Array, Array]:
+    """Each scheme's dominant hue, its lead, and the number of its harmony."""
     names = list(_HARMONIES)
     if kind == "hues":
         leads = np.arange(count) % wanted
@@ -110,6 +111,14 @@ def _harmonies(
         leads = (hue // 40).astype(int)
         drawn = dice.choice(len(names), count, p=_BY_CHANCE)
         harmony = np.full(count, names.index(kind)) if kind in names else drawn
+    return hue, leads, harmony
+
+
+def _harmonies(
+    kind: str, count: int, wanted: int, dice: Generator, muted: bool
+) -> tuple[Array, Array]:
+    names = list(_HARMONIES)
+    hue, leads, harmony = _main_hues(kind, count, wanted, dice, muted)
     turns = np.array(list(_HARMONIES.values()))[harmony] * dice.choice((-1, 1), (count, 1))
     turns = turns + dice.uniform(-10, 10, (count, 2)) * (turns != 0)
     odds = (0.15, 0.6, 0.1, 0.15) if kind == "hues" else (0.27, 0.35, 0.22, 0.16)
@@ -147,9 +156,8 @@ def _make_homespun(lch: Array, dice: Generator) -> None:
     count = len(lch)
     undyed = dice.random(count) < _UNDYED
     lch[undyed, SECONDARY] = lch[undyed, DOMINANT]
-    lch[undyed, DOMINANT] = _grays((0.28, 0.9), (0.01, 0.085), dice.uniform(45, 85, count), dice)[
-        undyed
-    ]
+    natural = _grays((0.28, 0.9), (0.01, 0.085), dice.uniform(45, 85, count), dice)
+    lch[undyed, DOMINANT] = natural[undyed]
     # Purple is the opposite of every warm hue, and would dress half the village.
     is_purple = (abs(lch[..., 2] % 360 - 305) < 37) & (dice.random((count, 1)) < 0.75)
     lch[..., 2] = np.where(is_purple, dice.choice((25, 40, 140), (count, 1)), lch[..., 2])

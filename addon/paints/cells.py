@@ -13,7 +13,7 @@ from .likeness import Bytes, Floats, Mask, shade_place, squared
 
 _CELLS = 256 * 256
 _SAMPLES = 4  # Texels read along each side of a cell.
-_UNSEEN = 0.01  # The weight of a texel that is transparent or unused.
+_UNSEEN = 0.01  # The weight of a texel that is transparent.
 _ROUGHEST = 0.05  # A larger step is an edge, and says nothing about how rough a surface is.
 _SMOOTH = 0.003
 _WALL = 1.0  # The step between a cell that is seen and one that is not.
@@ -68,7 +68,7 @@ class CellGrid(NamedTuple):
     right: CellSteps  # With the columns first.
 
     @classmethod
-    def of(cls, image: Bytes, used: Mask | None = None) -> "CellGrid":
+    def of(cls, image: Bytes) -> "CellGrid":
         side = cell_side(*image.shape[:2])
         count = min(side, _SAMPLES)
         offsets = (2 * np.arange(count) + 1) * side // (2 * count)
@@ -80,7 +80,7 @@ class CellGrid(NamedTuple):
             count * count, rows.shape[1], -1
         )
         texels = image.view("<i4").take(at)[..., None].view(np.uint8)
-        seen = (texels[..., 3] > 0) & (True if used is None else used.take(at))
+        seen = texels[..., 3] > 0
         weights = np.maximum(seen, np.float32(_UNSEEN), dtype=np.float32)
         samples = color_planes(texels)
         colors = (samples * weights).sum(axis=1) / weights.sum(axis=0)

@@ -11,11 +11,9 @@ from .tones import Tones
 
 PROMINENT = 4.0  # From this `prominence` on, a tone is more than a stage of a gradient.
 OFF_LINE = 0.04  # How far a blend may lie from the line between its two colors.
-BYTE = 1 / 255
 _GAMMAS = (1.0, 2.2)
 _STAGES = np.arange(8)[:, None] / 9
 _BLUR = 0.01
-_RARE = 0.005
 
 
 def locate(colors: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
@@ -30,16 +28,9 @@ def locate(colors: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     return along, off
 
 
-def is_between(
-    colors: Array, starts: Array, ends: Array, within: float | Array = OFF_LINE
-) -> Array:
+def is_between(colors: Array, starts: Array, ends: Array) -> Array:
     along, off = locate(colors, starts, ends)
-    return np.asarray((along > 0) & (along < 1) & (off < within))
-
-
-def off_shadow(colors: Array, paints: Array) -> Array:
-    """How far colors are from being one of `paints` in another light."""
-    return np.asarray(locate(colors, paints, np.zeros(3))[1].min(axis=-1, initial=np.inf))
+    return np.asarray((along > 0) & (along < 1) & (off < OFF_LINE))
 
 
 def prominence(tones: Tones, tone: int, toward: Array) -> float:
@@ -54,15 +45,3 @@ def prominence(tones: Tones, tone: int, toward: Array) -> float:
     crowds = (np.exp(np.maximum(nearness, -20)) @ tones.fine_shares).reshape(len(ways), -1)
     # The second lowest, since the colors of a narrow edge come with gaps.
     return float(crowds[0, 0] / np.sort(crowds[:, 1:])[:, 1].max())
-
-
-def soft_edges(tones: Tones) -> Array:
-    """Whether each tone is a blend: seen to be one, or rare and best explained as one."""
-    rare = tones.shares < _RARE
-    common = tones.encoded[tones.shares > 2 * _RARE]
-    starts, ends = (common[side] for side in np.triu_indices(len(common), 1))
-    soft = tones.soft.copy()
-    colors = tones.encoded[rare, None]
-    within = np.minimum(off_shadow(colors, common) + BYTE, OFF_LINE / 2)
-    soft[rare] |= is_between(colors, starts, ends, within[:, None]).any(axis=1)
-    return soft

@@ -15,8 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..color.colors import Color
-from ..color.pixels import Pixels, as_words, from_words
-from ..errors import ColorwayError
+from ..color.pixels import RGB_BITS, Pixels, as_words, from_words
 from ..parallel import TILE, in_parts
 from . import tuning
 from .cells import CellGrid, color_planes, plain_gaps, stored_bytes
@@ -25,7 +24,6 @@ from .likeness import (
     SHARP,
     Bytes,
     Floats,
-    Mask,
     Numbers,
     Picks,
     best_blend,
@@ -38,7 +36,6 @@ from .likeness import (
 from .soft_edges import soften_edges
 from .upsampling import upsampled
 
-_RGB = 0xFFFFFF
 _PALETTE_SIZE = 256
 _PALETTE_STEP = 0.05  # In pixel art, most changes from texel to texel are larger than this.
 _PALETTE_SAMPLE = 1 << 18
@@ -58,25 +55,19 @@ class ShareMap(NamedTuple):
 
 
 def share_map(
-    pixels: Pixels,
-    picks: Sequence[Color],
-    softness: Sequence[float] | None = None,
-    used: Mask | None = None,
+    pixels: Pixels, picks: Sequence[Color], softness: Sequence[float] | None = None
 ) -> ShareMap:
     """Each pick's softness, from 0 to 1, says how wide a range of shades it takes.
 
-    `used` marks the texels that a model shows. The others get shares too, so that gutters follow
-    their islands, but have no say about the used ones.
+    Transparent texels get shares too, but have no say about the others.
     """
     chosen = Picks.of(picks, softness)
-    if used is not None and used.shape != pixels.shape[:2]:
-        raise ColorwayError("The mask of used texels must have the size of the texture")
     if not picks or not pixels.size:
         return ShareMap(np.zeros(pixels.shape, np.uint8))
     image = stored_bytes(pixels)
     solid = palette_colors(image)
     if solid is None:
-        grid = CellGrid.of(image, used)
+        grid = CellGrid.of(image)
         shares = upsampled(image, grid, cell_shares(grid, chosen), partial(_details, chosen))
     else:
         shares = _all_by_color(image, chosen)
@@ -91,18 +82,18 @@ def palette_colors(image: Bytes) -> Numbers | None:
     words = as_words(image).reshape(image.shape[:2])
     rows = np.arange(0, len(words), max(1, words.size // _PALETTE_SAMPLE))
     here, below = words[rows], words[np.minimum(rows + 1, len(words) - 1)]
-    if len(np.unique(here[here >> 24 > 0] & _RGB)) > _PALETTE_SIZE:
+    if len(np.unique(here[here >> 24 > 0] & RGB_BITS)) > _PALETTE_SIZE:
         return None
     steps = []
     for a, b in ((here, below), (here[:, 1:], here[:, :-1])):
-        changes = ((a ^ b) & _RGB > 0) & (np.minimum(a, b) >> 24 > 0)
+        changes = ((a ^ b) & RGB_BITS > 0) & (np.minimum(a, b) >> 24 > 0)
         gaps = color_planes(from_words(a[changes])) - color_planes(from_words(b[changes]))
         steps.append(abs(gaps).max(axis=0) > _PALETTE_STEP)
     large = np.concatenate(steps)
     if large.sum() < 0.75 * len(large) or _is_blurred(here):
         return None
     flat = (here == below)[:, 1:] & (here[:, 1:] == here[:, :-1]) & (here[:, 1:] == below[:, :-1])
-    return np.unique(here[:, 1:][flat] & _RGB).astype(np.intp)
+    return np.unique(here[:, 1:][flat] & RGB_BITS).astype(np.intp)
 
 
 def _is_blurred(words: NDArray[np.uint32]) -> bool:
@@ -125,9 +116,8 @@ def cell_shares(grid: CellGrid, picks: Picks) -> Bytes:
     seeds = np.maximum(off / tuning.SEED - 0.5, 0) * 2
     costs = np.minimum(grid.path_costs(seeds, tuning.SPREAD, tuning.STEP_FLOOR), 1)
     distances *= tuning.JOINED + (tuning.APART - tuning.JOINED) * costs
-    distances = np.minimum(
-        distances, own * 4
-    )  # Whatever lies around it, a pick's color is its own.
+    # Whatever lies around it, a pick's color is its own.
+    distances = np.minimum(distances, own * 4)
     grown = _grown(grid, picks, distances, places)
     first = np.minimum(distances, grown + distances * 0.25).argmin(axis=0).ravel()
     distances = np.maximum(np.minimum(distances, grown), _rivalry(grid, picks, places, own))
@@ -227,13 +217,13 @@ def _claim_exact(image: Bytes, shares: Bytes, picks: Picks, everywhere: bool) ->
     """Gives a pick the texels of its very color, but for stray ones in another paint's noise."""
     words, mapped = as_words(image), as_words(shares)
     colors, numbers = np.unique(_words(picks), return_index=True)
-    is_pick = np.zeros(_RGB + 1, bool)
+    is_pick = np.zeros(RGB_BITS + 1, bool)
     is_pick[colors] = True
 
     def work(part: slice) -> None:
-        at = np.flatnonzero(is_pick.take(words[part] & _RGB)) + part.start
+        at = np.flatnonzero(is_pick.take(words[part] & RGB_BITS)) + part.start
         here, had = words[at], mapped[at]
-        number = numbers[np.searchsorted(colors, here & _RGB)]
+        number = numbers[np.searchsorted(colors, here & RGB_BITS)]
         sure = (had & 255 == number) & (had >> 16 > 0) | (everywhere or len(words) < TILE >> 5)
         sure |= (words.take(at - 1, mode="clip") == here) & (
             words.take(at + 1, mode="clip") == here

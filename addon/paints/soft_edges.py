@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..color.pixels import as_words, from_words
+from ..color.pixels import RGB_BITS, as_words, from_words
 from ..parallel import TILE, in_parts
 from .cells import color_planes
 from .likeness import Bytes, Floats, Mask, Numbers, Picks, inner, located, packed, squared
@@ -27,7 +27,7 @@ def soften_edges(image: Bytes, shares: Bytes, picks: Picks, solid: Numbers | Non
         border = _near_borders(shares[top : rows.stop + reach])
         at = np.flatnonzero(border[rows.start - top : rows.stop - top]) + rows.start * width
         if solid is not None:
-            at = at[~np.isin(as_words(image)[at] & 0xFFFFFF, solid)]
+            at = at[~np.isin(as_words(image)[at] & RGB_BITS, solid)]
         at, *sides = _sides(image, shares, at)
         return at, _blended(image, shares, picks, at, *sides)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..color.histogram import Textures
-from ..color.pixels import Pixels, as_words, convert, from_words, opaque_value, to_planes
+from ..color.pixels import RGB_BITS, Pixels, as_words, convert, from_words, opaque_value, to_planes
 from ..color.quantize import best_in_groups, group_means, pooled, quantized, squared_distances
 from ..color.spaces import stored, to_oklab
 
@@ -76,7 +76,7 @@ def find_tones(textures: Textures) -> Tones:
     texels, weights = _samples(textures)
     on_edge = _on_edge(texels)
 
-    words, index = np.unique(as_words(texels[0]) & 0xFFFFFF, return_inverse=True)
+    words, index = np.unique(as_words(texels[0]) & RGB_BITS, return_inverse=True)
     colors = _linear(from_words(words))
     shares = np.bincount(index, weights * np.where(on_edge, _EDGE_WEIGHT, 1))
     shares /= shares.sum()
@@ -172,7 +172,7 @@ def _on_edge(texels: Pixels) -> Array:
 
 def _contacts(texels: Pixels, words: Array) -> Array:
     """For each of a few sorted colors, the share of its neighbors that each has."""
-    seen = (as_words(texels) & 0xFFFFFF).reshape(5, -1)
+    seen = (as_words(texels) & RGB_BITS).reshape(5, -1)
     numbers: Array = np.searchsorted(words, seen).clip(0, len(words) - 1)
     numbers = np.where(words[numbers] == seen, numbers, numbers[0])
     pairs = (numbers[0] * len(words) + numbers[1:]).ravel()

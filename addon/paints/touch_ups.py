@@ -14,7 +14,7 @@ from ..color.spaces import to_oklab
 from ..parallel import in_parts
 from . import tuning
 from .cells import color_planes, stored_bytes
-from .likeness import Bytes, Floats, Picks, inner, packed, shade_place, squared
+from .likeness import Bytes, Floats, Picks, inner, packed, shade_place, squared, without_pure_ends
 from .share_map import ShareMap
 
 
@@ -52,8 +52,7 @@ def touched_up(
         along = np.stack(
             [inner(places - starts.take(k, axis=1), ways.take(k, axis=1)) for k in below.T[:2]]
         )
-        taken = np.clip((along - tuning.PURE) / (1 - 2 * tuning.PURE), 0, 1)
-        as_words(result)[at] = as_words(_shared(below, number, taken))
+        as_words(result)[at] = as_words(_shared(below, number, without_pure_ends(along)))
 
     in_parts(work, len(texels))
     return ShareMap(result)

@@ -21,9 +21,6 @@ hover(analysis, clicks)
     The samples that one part would take. Quick enough for every move of the mouse.
 sample_at(analysis, point)
     `labels[sample_at(analysis, point)]` is the part that a click has hit.
-face_labels(analysis, labels)
-    Labels, or what `hover` gave, for each triangle of each piece. To draw finer than large faces,
-    draw points at `sample_points(analysis)[taken]`.
 typical_color(analysis, labels == k)
     The old color of a clicked part.
 part_maps(analysis, labels, material)
@@ -40,7 +37,7 @@ The steps, in order, are in `mesh`, `samples`, `tree` and `things`; then `clicks
 then `drawing`, `edges`, `pages` and `maps`. The tuned constants are in `tuning`.
 """
 
-from .analysis import Analysis, analyze, face_labels, paint_samples, sample_points
+from .analysis import Analysis, analyze, paint_samples, sample_points
 from .clicks import REACH, Clicks, Point, hover, locate, off_surface, sample_at, written
 from .describing import name_of
 from .listing import MOST_SWATCHES, FoundSwatch, found, typical_color
@@ -64,7 +61,6 @@ __all__ = [
     "Point",
     "VertexGroups",
     "analyze",
-    "face_labels",
     "found",
     "hover",
     "locate",

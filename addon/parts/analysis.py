@@ -8,7 +8,7 @@ from typing import TypeVar, cast
 import numpy as np
 
 from ..color.pixels import Pixels, convert
-from .arrays import Flags, Floats, Ints, least_in_groups, means
+from .arrays import Floats, Ints, least_in_groups, means
 from .mesh import ModelFaces, faces_of
 from .model import Model
 from .samples import Samples, links_of, samples_of, twins_of
@@ -93,12 +93,6 @@ def sample_points(analysis: Analysis) -> Floats:
     """Where each sample is (n, 3), in world space or in pixels."""
     samples, faces = analysis.samples, analysis.faces
     return samples.spots.positions[samples.middles].astype(np.float64) * faces.scale + faces.origin
-
-
-def face_labels(analysis: Analysis, labels: Ints | Flags) -> list[Ints]:
-    """For each piece, the label that has most of each triangle."""
-    found = commonest_on_faces(analysis, labels.astype(np.uint8))
-    return np.split(found, analysis.faces.starts[1:-1])
 
 
 def commonest_on_faces(analysis: Analysis, labels: Ints) -> Ints:

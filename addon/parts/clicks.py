@@ -1,6 +1,6 @@
 """From clicks to the samples that they mean."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +29,10 @@ class Clicks(NamedTuple):
     not_at: Sequence[Point] = ()
     size: int = 0  # Steps of the mouse wheel: above 0 it grows, below 0 it shrinks.
     alike: bool = True  # Whether a click also takes the same thing elsewhere: the other shoe.
+
+    def only(self, keeps: Callable[[Point], bool]) -> "Clicks":
+        at, not_at = (tuple(filter(keeps, points)) for points in (self.at, self.not_at))
+        return self._replace(at=at, not_at=not_at)
 
 
 def locate(analysis: Analysis, parts: Sequence[Clicks]) -> Ints:

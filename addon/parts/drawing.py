@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..color.islands import grown, nearest_used, uv_areas
-from ..color.triangles import _runs, _span
+from ..color.triangles import lowest_first, runs
 from ..parallel import each, in_parts
 from .analysis import Analysis
 from .arrays import Flags, Floats, Ints, dots, expanded, lengths
@@ -150,11 +150,9 @@ def _batches(chosen: Ints, work: Ints) -> Iterator[Ints]:
 
 def _covered(corners: Floats, reach: float) -> tuple[Ints, Ints, Ints]:
     """The triangle, column and row of every block whose center is within reach of a triangle."""
-    corners = np.take_along_axis(corners, corners[..., 1].argsort(axis=1)[..., None], 1) - 0.5
-    first, end = _span(corners[:, 0, 1], corners[:, 2, 1], reach)
-    row, left, right = _runs(corners, reach)
+    triangle, row, left, right = runs(lowest_first(corners), reach)
     run, nth = expanded(np.maximum(right - left, 0))
-    return np.repeat(np.arange(len(corners)), end - first)[run], left[run] + nth, row[run]
+    return triangle[run], left[run] + nth, row[run]
 
 
 def _weights_inside(corners: Floats, points: Floats) -> Floats:

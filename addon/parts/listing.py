@@ -31,20 +31,11 @@ class FoundSwatch(NamedTuple):
     share: float  # Of the visible surface.
 
 
-def found(
-    analysis: Analysis, paints: Palette, count: int | None = None, shares: Floats | None = None
-) -> list[FoundSwatch]:
-    """The first `count` swatches, or as many as suit the model. A paint comes before its parts.
-
-    `shares` has each paint's share (columns) of `analysis.samples.colors`. By default each color is
-    unmixed into `paints` alone.
-    """
+def found(analysis: Analysis, paints: Palette, count: int | None = None) -> list[FoundSwatch]:
+    """The first `count` swatches, or as many as suit the model. A paint comes before its parts."""
     if not paints:
         return []
-    samples = analysis.samples
-    if shares is None:
-        shares = _shares(analysis, paints)
-    seen = exposure(samples)
+    shares, seen = _shares(analysis, paints), exposure(analysis.samples)
     seen /= seen.sum()
     things = analysis.things[analysis.tree.regions][analysis.tree.patches]
     held = sums(things, shares * seen[:, None], int(things.max()) + 1)
@@ -84,6 +75,7 @@ def typical_color(analysis: Analysis, inside: Flags) -> Color:
 
 
 def _shares(analysis: Analysis, paints: Palette) -> Floats:
+    """Each paint's share (columns) of each sample."""
     tree, samples = analysis.tree, analysis.samples
     colors = sums(tree.patches, samples.colors * samples.areas[:, None], len(tree.regions))
     shares = unmixed(colors / tree.graph.areas[:, None], np.array(paints)[:, :3])

@@ -61,8 +61,7 @@ class ImageParts:
 
     def usable(self, clicks: Clicks) -> Clicks:
         """Less those that are on a model, or that a smaller image has left outside."""
-        at, not_at = (tuple(filter(self.holds, each)) for each in (clicks.at, clicks.not_at))
-        return clicks._replace(at=at, not_at=not_at)
+        return clicks.only(self.holds)
 
     def cells(self, clicks: Clicks, softness: float = SOFTNESS) -> Flags:
         """Those that the clicks take. They are remembered, so do not change them."""

@@ -4,6 +4,7 @@ A sample is what one UV island has inside one cell of a grid in space. So there 
 on ten triangles as on a million, and none lies across a seam.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..color.spaces import to_oklab
+from ..color.triangles import even_weights
 from ..errors import ColorwayError
 from . import tuning
 from .arrays import Floats, Ints, expanded, index_in, least_in_groups, lengths, means, renumbered
@@ -159,16 +161,21 @@ def texture_cells(model: Model, samples: Samples, side: int) -> tuple[Ints, Ints
     return chosen, y * side + x
 
 
-def exposure(samples: Samples) -> Floats:
-    """How much of each sample shows from outside. A lining is large, but hardly seen."""
-    seen = np.zeros(len(samples.keys))
+def pictures_of(samples: Samples) -> Iterator[tuple[Floats, Ints, Floats]]:
+    """Coarse views from all around: the way to the viewer, and each sample's pixel and nearness."""
     views = np.array([each for each in product((-1, 0, 1), repeat=3) if each.count(0) in (0, 2)])
     size = samples.cell * _VIEW_CELLS
     for view in views / lengths(views.astype(float))[:, None]:
         across = np.linalg.svd(view[None])[2][1:]
         x, y = np.floor(across @ samples.positions.T / size).astype(np.int64)
-        pixels = renumbered((x << 32) + y)
-        depths = samples.positions @ view
+        yield view, renumbered((x << 32) + y), samples.positions @ view
+
+
+def exposure(samples: Samples) -> Floats:
+    """How much of each sample shows from outside. A lining is large, but hardly seen."""
+    seen = np.zeros(len(samples.keys))
+    size = samples.cell * _VIEW_CELLS
+    for view, pixels, depths in pictures_of(samples):
         front = np.full(pixels.max() + 1, -np.inf)
         np.maximum.at(front, pixels, depths)
         seen += (depths > front[pixels] - size) * (0.3 if view[2] < 0 else 1)
@@ -216,7 +223,5 @@ def _scattered(
 
 def _even_weights(nth: Ints) -> Floats:
     """Corner weights that start in a triangle's middle and then fill it evenly, with no seed."""
-    steps = np.arange(nth.max() + 1)
-    a, b = (steps * 0.7548776662 + 1 / 3) % 1, (steps * 0.5698402910 + 1 / 3) % 1
-    a, b = np.where(a + b > 1, [1 - a, 1 - b], [a, b])
+    a, b = even_weights(np.arange(nth.max() + 1), 1 / 3)
     return np.asarray(np.column_stack([1 - a - b, a, b]).astype(np.float32)[nth])

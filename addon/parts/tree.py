@@ -41,6 +41,11 @@ class AreaGraph(NamedTuple):
     def variances(self) -> Floats:
         return np.maximum(self.nodes[:, 6:11] / self.nodes[:, :1] - self.looks**2, 0)
 
+    @property
+    def both_ways(self) -> tuple[Ints, Ints]:
+        """Each border twice: the area on one side, and the one across it."""
+        return np.append(self.first, self.second), np.append(self.second, self.first)
+
     def _on_both_sides(self, rows: Floats) -> Floats:
         return _rows_at(rows, self.first) + _rows_at(rows, self.second)
 
@@ -158,7 +163,7 @@ def _cheapest_joins(graph: AreaGraph, limit: float) -> Ints:
 def _blend_joins(graph: AreaGraph, sample_area: float) -> Ints:
     """A thin strip that looks like a blend of its neighbors is their edge. It joins the nearer."""
     count, looks = len(graph.nodes), graph.looks
-    ends, across = np.append(graph.first, graph.second), np.append(graph.second, graph.first)
+    ends, across = graph.both_ways
     length, _, seams = np.tile(graph.borders[:, :3].T, 2)
     around = np.bincount(ends, length, count)
     is_strip = _LINKS_PER_STEP * graph.areas < tuning.BLEND_WIDTH * around * sample_area**0.5
@@ -175,7 +180,7 @@ def _blend_joins(graph: AreaGraph, sample_area: float) -> Ints:
 
 def _wear_joins(graph: AreaGraph) -> Ints:
     """A small area that differs from its neighbor mostly in roughness is a smudge or a scuff."""
-    ends, across = np.append(graph.first, graph.second), np.append(graph.second, graph.first)
+    ends, across = graph.both_ways
     length, _, seams = np.tile(graph.borders[:, :3].T, 2)
     looks, areas = graph.looks.copy(), graph.areas
     rougher = abs(looks[ends, 3] - looks[across, 3])

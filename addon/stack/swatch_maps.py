@@ -6,14 +6,14 @@ follows its paint, or a face that is no part, gets just what the paints would gi
 others above it also has `original`, the colors that the maps were worked out on. It repaints those,
 so its picks land on their targets whatever the layers above do.
 
-    paints = paint_map(pixels, values, used)
+    paints = paint_map(pixels, values)
     layer.changed(map_values(values, paints, with_parts(paints, [(position, shares), ...])))
 
 Further channels compile with `Options(by_color=True)`. `Source` goes by the maps that a layer
 brings, as a material does; only `ImageSource` works out missing ones.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +21,7 @@ import numpy as np
 from ..color.colors import Color, to_bytes, to_hexes
 from ..color.pixels import MemoryPicture, Pixels, as_words, convert
 from ..errors import ColorwayError
-from ..paints.likeness import MOST_PICKS, SOFTNESS, Bytes, Mask
+from ..paints.likeness import MOST_PICKS, SOFTNESS, Bytes, Picks
 from ..paints.share_map import ShareMap, share_map
 from ..paints.spots import laid_over
 from .image_clicks import ClickedImage, is_on_image
@@ -56,10 +56,14 @@ def sought_colors(values: Values) -> tuple[SoughtColor, ...]:
     return (*paints, *shades, *anchors)[:MOST_PICKS]
 
 
-def paint_map(pixels: Pixels, values: Values, used: Mask | None = None) -> ShareMap:
-    """The share map of the layer's paints. `used` marks the texels that a model shows."""
+def sought_picks(sought: Sequence[SoughtColor]) -> Picks:
+    return Picks.of([each.color for each in sought], [each.softness for each in sought])
+
+
+def paint_map(pixels: Pixels, values: Values) -> ShareMap:
+    """The share map of the layer's paints."""
     sought = sought_colors(values)
-    found = share_map(pixels, [k.color for k in sought], [k.softness for k in sought], used)
+    found = share_map(pixels, [k.color for k in sought], [k.softness for k in sought])
     if all(each.position == number for number, each in enumerate(sought)):
         return found
     positions = np.array([each.position or 0 for each in sought], np.uint8)

@@ -47,6 +47,11 @@ def page_of(pixels, *clicks):
     return maps.page()
 
 
+def face_labels(analysis, labels):
+    """For each piece, the label that has most of each triangle."""
+    return np.split(parts.Labeling(analysis, labels).commonest, analysis.faces.starts[1:-1])
+
+
 def listed(analysis, count=None):
     return parts.found(analysis, find_paints(parts.paint_samples(analysis)), count)
 
@@ -78,7 +83,7 @@ def test_the_wheel_only_grows_one_way_and_shrinks_the_other(lorry):
 
 
 def test_what_a_hover_takes_can_be_drawn_by_triangle(lorry):
-    faces = parts.face_labels(lorry, parts.hover(lorry, Clicks([ROOF])))
+    faces = face_labels(lorry, parts.hover(lorry, Clicks([ROOF])))
     assert [each.tolist() for each in faces] == [[0] * 12] * 5 + [[1] * 12]
 
 
@@ -280,7 +285,7 @@ def test_an_empty_piece_is_passed_over():
     pieces = truck()
     empty = replace(pieces[0], triangles=pieces[0].triangles[:0], uv=pieces[0].uv[:0])
     analysis = analyze(Model([empty, *pieces]))
-    faces = parts.face_labels(analysis, locate(analysis, [Clicks([ROOF])]))
+    faces = face_labels(analysis, locate(analysis, [Clicks([ROOF])]))
     assert [each.sum() for each in faces] == [0, 0, 0, 0, 0, 0, 12]
 
 

@@ -60,10 +60,10 @@ def test_picks_from_one_model_leave_the_colors_of_another():
     assert (swapped(trees, (RED, BLUE), ("#808080", "#a070a0"), (WHITE, YELLOW)) == trees).all()
 
 
-def test_unused_texels_follow_their_paint_and_no_other():
-    pixels = CASES["cape, grainy"].pixels
-    used = np.indices(pixels.shape[:2])[1] < 6
-    share = mapped(pixels, RED, used=used).share_of(0)
+def test_transparent_texels_follow_their_paint_and_no_other():
+    pixels = CASES["cape, grainy"].pixels.copy()
+    pixels[:, 6:, 3] = 0
+    share = mapped(pixels, RED).share_of(0)
     assert (share[:, :10] == 1).all() and not share[:, 14:].any()
 
 
@@ -152,7 +152,6 @@ def test_picks_get_their_own_colors_and_shares_never_pass_one(pixels):
         ([RED] * 65, {}, "the limit is 64"),
         ([RED], {"softness": [2]}, "from 0 to 1"),
         ([RED], {"softness": []}, "one softness"),
-        ([RED], {"used": np.ones((2, 2), bool)}, "size of the texture"),
     ],
 )
 def test_bad_input_is_named(picks, options, message):

@@ -1,6 +1,6 @@
 """A mesh as its pose and modifiers show it, and where its points were before them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import bpy
@@ -56,8 +56,7 @@ class PosedMesh:
 
     @cached_property
     def _in_world(self) -> RestMesh:
-        each = self.origins.unposed
-        return RestMesh(self.positions, each.triangles, each.corners, each.faces, each.face_count)
+        return replace(self.origins.unposed, positions=self.positions)
 
     def is_near(self, point: Array, reach: float) -> bool:
         """Whether its bounding box is, which is quick to tell."""
@@ -66,9 +65,8 @@ class PosedMesh:
 
     @cached_property
     def _box(self) -> tuple[Array, Array]:
-        return self.positions.min(axis=0, initial=np.inf), self.positions.max(
-            axis=0, initial=-np.inf
-        )
+        points = self.positions
+        return points.min(axis=0, initial=np.inf), points.max(axis=0, initial=-np.inf)
 
     def nearest(self, point: Array) -> tuple[float, Array] | None:
         """How far a point in the world is from the surface, and where that is on the rest mesh."""
@@ -121,4 +119,4 @@ def _unposed(obj: Object) -> RestMesh:
         if stated is None or stated.domain != "POINT":  # A remesh keeps no attributes.
             return posed
         positions = attribute_values(stated, "vector", "f4", 3)
-    return RestMesh(positions, posed.triangles, posed.corners, posed.faces, posed.face_count)
+    return replace(posed, positions=positions)

@@ -15,10 +15,10 @@ from ...derive.image_swatches import further_on_image
 from ...errors import ColorwayError
 from ...methods import regions
 from ...paints.cells import color_planes
-from ...paints.likeness import Picks, by_color
+from ...paints.likeness import by_color
 from ...stack.method import Layer
 from ...stack.params import Values
-from ...stack.swatch_maps import SoughtColor, sought_colors
+from ...stack.swatch_maps import SoughtColor, sought_colors, sought_picks
 from ...stack.swatches import Swatch, Swatches, with_looks
 from ...stack.uniting import free_name, united
 from ..bake.samples import colors_at, seen_textures
@@ -75,8 +75,9 @@ def claimant(values: Values, color: Color) -> SoughtColor | None:
     """The paint, merged shade or anchor that this color is mostly a shade of."""
     if not (sought := sought_colors(values)):
         return None
-    picks = Picks.of([each.color for each in sought], [each.softness for each in sought])
-    number, _, share, _ = by_color(picks, color_planes(to_bytes([color])))[0].tolist()
+    number, _, share, _ = by_color(sought_picks(sought), color_planes(to_bytes([color])))[
+        0
+    ].tolist()
     return sought[number] if share > 127 else None
 
 
@@ -115,12 +116,10 @@ def ranked(
     Each comes with its share of the surface. The new parts' clicks are tied to the model.
     """
     paints = [swatch for swatch in swatches if not swatch.is_part]
-    if paints and model.image:
+    if not paints or model.image or not model.has_faces:
         yield from ((paint, 1.0) for paint in paints[:count])
-        yield from further_on_image(model.image, swatches, first_id, count)
-        return
-    if not paints or not model.has_faces:
-        yield from ((paint, 1.0) for paint in paints[:count])
+        if paints and model.image:
+            yield from further_on_image(model.image, swatches, first_id, count)
         return
     labels, names = model.labels(swatches), {swatch.name for swatch in swatches}
     found = parts.found(model.analysis, tuple(paint.pick for paint in paints), count)

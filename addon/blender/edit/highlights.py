@@ -56,25 +56,30 @@ def highlight_of(
         dots = np.flatnonzero(inside & partly[spots.faces])
         posed[obj] = posed.get(obj) or PosedMesh.of(obj)
         if posed[obj].has_own_faces:
-            on_model = _on_new_faces(model, number, posed[obj], taken, whole, partly)
-            shapes = on_model, _NOTHING[1]
+            shapes = _on_new_faces(model, number, posed[obj], taken, whole, partly), _NOTHING[1]
         else:
-            corners = rest.triangles[origin.triangles]
-            under = corners[spots.faces[dots] - own.start]
-            placed = transformed(np.array(model.members.present[obj].matrix), rest.positions[under])
-            at = spots.positions[dots] * analysis.faces.scale + analysis.faces.origin
-            moved = posed[obj].positions
-            points = np.einsum("nc,ncx->nx", corner_weights(placed, at), moved[under])
-            shapes = moved[corners[whole[own]]], points
-        uv, texture = (
-            analysis.model.pieces[number].uv,
-            model.coatings[materials[origin.material]].texture,
-        )
+            shapes = _on_moved_faces(model, number, posed[obj], whole[own], dots)
+        uv = analysis.model.pieces[number].uv
+        texture = model.coatings[materials[origin.material]].texture
         is_shown = texture is not None and texture.image == image
         flat = (uv[whole[own]], spots.uv[dots]) if is_shown and uv is not None else _NOTHING[2:]
         found.append((*shapes, *flat))
     a, b, c, d = (np.concatenate([each[k] for each in found], dtype=np.float32) for k in range(4))
     return Highlight(a, b, c, d, None)
+
+
+def _on_moved_faces(
+    model: PartModel, piece: int, posed: PosedMesh, whole: Array, dots: Array
+) -> tuple[Array, Array]:
+    """Where the pose puts the piece's `whole` triangles, and the spots numbered in `dots`."""
+    faces, spots = model.analysis.faces, model.analysis.samples.spots
+    origin, rest = model.analyzed.origins[piece], posed.origins.rest
+    corners = rest.triangles[origin.triangles]
+    under = corners[spots.faces[dots] - faces.starts[piece]]
+    matrix = np.array(model.members.present[model.objects[origin.member]].matrix)
+    at = spots.positions[dots] * faces.scale + faces.origin
+    weights = corner_weights(transformed(matrix, rest.positions[under]), at)
+    return posed.positions[corners[whole]], np.einsum("nc,ncx->nx", weights, posed.positions[under])
 
 
 def _on_new_faces(

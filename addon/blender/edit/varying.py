@@ -7,8 +7,6 @@ from ...color.color_names import color_name
 from ...color.colors import Palette
 from ...errors import ColorwayError
 from ...stack import variations
-from ...stack.method import Layer
-from ...stack.params import Values
 from ...stack.variations import Change
 from ..data.changes import edit
 from ..material import own_values
@@ -25,10 +23,6 @@ def _main_paint(colorways: Colorways) -> tuple[str, Palette]:
     return found
 
 
-def _varied(change: Change, layer: Layer) -> Values:
-    return variations.varied(layer, change)
-
-
 @edit()
 def _add_all(colorways: Colorways, changes: Sequence[Change]) -> None:
     """Each is named for what it makes of the main paint."""
@@ -38,7 +32,7 @@ def _add_all(colorways: Colorways, changes: Sequence[Change]) -> None:
         colorways.add(ORIGINAL)
     for change in changes:
         name = color_name(variations.strongest(change(colors, which)))
-        colorways.add(name, partial(_varied, change))
+        colorways.add(name, partial(variations.varied, change=change))
 
 
 def from_palette(colorways: Colorways, palette: Palette) -> None:

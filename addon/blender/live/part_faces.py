@@ -36,8 +36,12 @@ def chosen_name(layer: LayerNode) -> str:
 
 
 def chosen_faces(obj: Object, layer: LayerNode) -> Array:
+    return _on_faces(obj, chosen_name(layer))
+
+
+def _on_faces(obj: Object, name: str) -> Array:
     with undeformed(obj) as mesh:
-        return face_values(mesh, chosen_name(layer))
+        return face_values(mesh, name)
 
 
 def _tag(layer: LayerNode) -> str:
@@ -79,8 +83,7 @@ class PartFaces:
         member = members.present.get(obj) or members.duplicates[obj]
         original = next(each for each, its in members.present.items() if its is member)
         found = self._by_face(original, self._without(members.barred_from(obj)))
-        with undeformed(obj) as mesh:
-            chosen = face_values(mesh, self.chosen)
+        chosen = _on_faces(obj, self.chosen)
         for id, number in self.numbers.items():
             found[(chosen == -1 - id) & np.isin(found, (number, FOLLOWS_MAP))] = NO_PART
             found[chosen == 1 + id] = number
@@ -138,9 +141,7 @@ def write_faces(model: PartModel, name: str, wanted: dict[Object, Array], may_un
 
 
 def _merged(model: PartModel, obj: Object, name: str, values: Array) -> Array:
-    with undeformed(obj) as mesh:
-        before = face_values(mesh, name)
-    return np.where(model.faces_with(obj, list(model.coatings)), values, before)
+    return np.where(model.faces_with(obj, list(model.coatings)), values, _on_faces(obj, name))
 
 
 def _are_alike(these: Array, those: Array) -> bool:

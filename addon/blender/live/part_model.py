@@ -185,8 +185,7 @@ class PartModel:
                 return parts.sample_at(self.analysis, point) >= 0
             return False
 
-        at, not_at = (tuple(filter(is_usable, points)) for points in (clicks.at, clicks.not_at))
-        return clicks._replace(at=at, not_at=not_at)
+        return clicks.only(is_usable)
 
     def samples_at(self, points: Sequence[parts.Point]) -> list[int]:
         """Under a swatch's clicks."""
