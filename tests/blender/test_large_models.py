@@ -4,13 +4,12 @@ import bpy
 import numpy as np
 import pytest
 from colorway.addon.blender.data import images, rest_mesh
-from colorway.addon.blender.edit import parts
 from colorway.addon.blender.live import share_images
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.colors import to_hex
 from colorway_scenes import BLUE, GREEN, RED, YELLOW, layer, ops, rendered
 from PIL import Image
-from tiled_models import atlas, recolor, tiles
+from tiled_models import atlas, recolor, remove_swatch, tiles
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -54,7 +53,7 @@ def test_paints_keep_their_map_when_a_part_before_them_goes(monkeypatch):
     assert found[1].is_part and not all(k.is_part for k in found[2:])
     monkeypatch.setattr(share_images, "_paint_map", lambda *_: pytest.fail("Made again"))
     share_images._paint_maps.clear()  # As after many other materials.
-    parts.remove_swatch(stack, found[1].id)
+    remove_swatch(stack, found[1].id)
     for swatch in (k for k in layer(obj).swatches if not k.is_part):
         recolor(obj, swatch.id, BLUE if to_hex(swatch.pick) == GREEN else YELLOW)
     assert rendered(3) == [BLUE, YELLOW, YELLOW]

@@ -15,7 +15,16 @@ from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.colors import from_hex, to_hex
 from colorway.addon.errors import ColorwayError
 from colorway_scenes import BLUE, GREEN, RED, YELLOW, layer, ops, rendered, select, switch, update
-from tiled_models import atlas, click, hit, one_cell_twice, recolor, three_cells, tiles
+from tiled_models import (
+    atlas,
+    click,
+    hit,
+    one_cell_twice,
+    recolor,
+    remove_swatch,
+    three_cells,
+    tiles,
+)
 
 pytestmark = pytest.mark.usefixtures("blender")
 MODELS = pytest.mark.parametrize("make", [three_cells, one_cell_twice])
@@ -68,7 +77,7 @@ def test_shift_adds_and_ctrl_takes_away(make):
     assert rendered(3) == [RED, BLUE, GREEN]
     with pytest.raises(ColorwayError, match="Nothing would be left"):
         click(1.4, "remove")
-    parts.remove_swatch(Stack(obj.active_material), parts.selected_swatch(layer(obj)))
+    remove_swatch(Stack(obj.active_material), parts.selected_swatch(layer(obj)))
     assert rendered(3) == [RED, RED, GREEN]
 
 
@@ -264,7 +273,7 @@ def test_keyframes_stay_on_their_swatch_and_pass_to_no_other():
         recolor(obj, id, BLUE)
         layer(obj).socket(f"swaps_{id}").keyframe_insert("default_value", frame=1)
     for id in ids[:2]:
-        parts.remove_swatch(stack, id)
+        remove_swatch(stack, id)
     new = [swatches.add_swatch(stack, layer(obj), [obj], from_hex(k)) for k in (YELLOW, GREEN)]
     bpy.context.scene.frame_set(2)
     assert rendered(3) == [BLUE, GREEN, YELLOW] and not set(new) & set(ids)
@@ -355,7 +364,7 @@ def test_the_found_recipe_gives_what_find_colors_does():
 
 def test_a_part_lands_on_its_color_after_the_texture_is_replaced():
     obj = with_blue_first(three_cells)
-    parts.remove_swatch(Stack(obj.active_material), click(1.4))
+    remove_swatch(Stack(obj.active_material), click(1.4))
     click(1.4)  # Which protects it.
     ops.add_colorway(name="Kept")
     Stack(obj.active_material).source.node.image = Stack(atlas(YELLOW, YELLOW, GREEN)).image

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import scenes
-from colorway.addon.blender.edit import eyedropper, parts
+from colorway.addon.blender.edit import eyedropper, parts, swatches
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.color.colors import from_hex
 from colorway_scenes import GREEN, RED, update
@@ -62,3 +62,8 @@ def click(x, mode="select", y=0.5):
 def recolor(obj, id, color):
     Stack(obj.active_material).layers[-1].socket(f"swaps_{id}").default_value = from_hex(color)
     update()
+
+
+def remove_swatch(stack, id):
+    (layer,) = stack.layers
+    swatches.remove_swatch(stack.material, layer, [k.id for k in layer.swatches].index(id))

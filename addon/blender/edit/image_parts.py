@@ -10,7 +10,7 @@ from ...stack.swatches import Swatch, Swatches
 from . import finding
 from .highlights import NOWHERE, Highlight
 from .part_refusals import nothing_left, nothing_shows, taken_by
-from .swatches import SwatchList
+from .swatch_list import SwatchList
 
 _SOFTNESS_STEP = 0.1
 
@@ -37,14 +37,29 @@ def highlight(image: ImageParts, cells: Flags, swatch_id: int | None) -> Highlig
     return NOWHERE._replace(uv_points=dots, swatch_id=swatch_id)
 
 
-def new_part(image: ImageParts, listed: SwatchList, point: Point) -> Swatch:
+def click(
+    listed: SwatchList, image: ImageParts, point: Point, part: Swatch | None, adds: bool
+) -> int:
+    """Changes `part`, or else selects one."""
+    if part:
+        changed = _with_click(image, part, point, adds)
+        if adds:
+            listed.store(_making_room(image, listed, changed, point))
+        else:
+            listed.store(listed.with_changed(changed))
+    elif not (part := part_at(image, listed.swatches, point)):
+        listed.store((*listed.swatches, part := _new_part(image, listed, point)))
+    return part.id
+
+
+def _new_part(image: ImageParts, listed: SwatchList, point: Point) -> Swatch:
     clicks, old = Clicks((point,)), image.color_at(point)
     name = image.name_of(clicks, [swatch.name for swatch in listed.swatches])
     paint = finding.paint_under(listed.values, old)
     return Swatch(listed.next_id, old, name, clicks, paint, new=old)
 
 
-def with_click(image: ImageParts, part: Swatch, point: Point, is_inside: bool) -> Swatch:
+def _with_click(image: ImageParts, part: Swatch, point: Point, is_inside: bool) -> Swatch:
     """A click takes back the opposite ones that lie in what it would take by itself."""
     assert part.clicks
     clicks, own = image.usable(part.clicks), image.cells(Clicks((point,)), part.softness)
@@ -58,7 +73,7 @@ def with_click(image: ImageParts, part: Swatch, point: Point, is_inside: bool) -
     return replace(part, clicks=clicks._replace(at=at, not_at=not_at))
 
 
-def making_room(image: ImageParts, listed: SwatchList, part: Swatch, point: Point) -> Swatches:
+def _making_room(image: ImageParts, listed: SwatchList, part: Swatch, point: Point) -> Swatches:
     """With `part` changed. The others give up their clicks in what it has gained at the point."""
     gained, found = image.cells(Clicks((point,)), part.softness), []
     for other in listed.swatches:
