@@ -29,9 +29,7 @@ from colorway.addon.paints import repainting, tuning  # noqa: E402
 from colorway.addon.paints.cells import cell_side  # noqa: E402
 from colorway.addon.paints.likeness import Bytes, Floats, Mask  # noqa: E402
 from colorway.addon.paints.share_map import ShareMap, share_map  # noqa: E402
-from colorway.addon.parts import Clicks  # noqa: E402
-from colorway.addon.stack.image_clicks import ClickedImage  # noqa: E402
-from colorway.addon.stack.swatches import Swatch  # noqa: E402
+from colorway.addon.paints.spots import laid_over, spot_shares  # noqa: E402
 from share_cases import all_cases  # noqa: E402
 
 HELD_OUT = ("arena_penguin", "glest_mage", "plane_cub", "alien_dragoon")
@@ -137,18 +135,16 @@ def worst(errors: Floats, counted: Mask, spared: list[tuple[int, int]]) -> tuple
 
 def fixed(case: Case, shares: ShareMap) -> tuple[float, ShareMap, Swaps]:
     """The score after the fixes. One that does not help is undone, as a user would."""
-    swatches = tuple(Swatch(k, old, new=new) for k, (old, new) in enumerate(case.swaps))
-    swaps, paints = case.swaps, shares
+    swaps = case.swaps
     errors = case.errors(shares, swaps)
     spared: list[tuple[int, int]] = []
     for _ in range(FIXES):
         y, x = worst(errors, case.counted, spared)
-        (wanted,) = from_bytes(case.target[y, x, :3])
-        clicked = (*swatches, Swatch(len(swatches), clicks=Clicks([(x, y)]), new=wanted))
-        image = ClickedImage(case.source, paints)
-        tried, more = image.whole(clicked), [(k.pick, k.color) for k in image.with_picks(clicked)]
+        spot = spot_shares(case.source, [(x, y)])
+        more = [*swaps, (spot.color, from_bytes(case.target[y, x, :3])[0])]
+        tried = laid_over(shares, len(swaps), spot.shares)
         if (left := case.errors(tried, more)).sum() < errors.sum():
-            errors, shares, swaps, swatches = left, tried, more, clicked
+            errors, shares, swaps = left, tried, more
         else:
             spared.append((y, x))
     return float(errors[case.counted].mean()), shares, swaps

@@ -115,11 +115,6 @@ def _distance(places: Floats, pick: list[float], wide: bool) -> Floats:
     return np.asarray(np.sqrt(across * across + along * along + step * step), np.float32)
 
 
-def without_pure_ends(along: Floats) -> Floats:
-    """The way along a blend of two picks, where each end counts as that pick alone."""
-    return np.clip((along - tuning.PURE) / (1 - 2 * tuning.PURE), 0, 1)
-
-
 def faded(distance: Floats, width: Floats | float) -> Floats:
     """A share that falls from 1 to 0 around the distance 1."""
     return np.asarray(np.clip(0.5 + (1 - distance) / (2 * width), 0, 1), np.float32)
@@ -168,7 +163,8 @@ def best_blend(
     off = np.sqrt(miss / (squared(gap) + np.float32(1e-9))) / _OFF_BLEND
     # A true gradient is shared as it was blended, so that it stays as even as it was.
     along += (straight - along) * link * np.clip(2 - 4 * off, 0, 1)
-    return PickBlend(first, second, without_pure_ends(along), off / 2 + 3 * (1 - link))
+    along = np.clip((along - tuning.PURE) / (1 - 2 * tuning.PURE), 0, 1)
+    return PickBlend(first, second, along, off / 2 + 3 * (1 - link))
 
 
 def located(offset: Floats, gap: Floats) -> tuple[Floats, Floats]:

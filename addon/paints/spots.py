@@ -35,7 +35,9 @@ def spot_shares(
     pixels: Pixels, at: Sequence[Click], not_at: Sequence[Click] = (), softness: float = SOFTNESS
 ) -> Spot:
     """The part that the clicks `at` lie in, and those in `not_at` do not."""
-    color, image = first_color(pixels, at), stored_bytes(pixels)
+    if not at:
+        raise ColorwayError("A part needs at least one point in 'at'")
+    image = stored_bytes(pixels)
     grid, picks = CellGrid.of(image), _picks(image, at, softness)
     total = spot_cells(image, grid, at, not_at, softness)
     nobody = np.zeros(total.shape, np.intp)
@@ -50,7 +52,7 @@ def spot_shares(
     found = shares[..., 2] + shares[..., 3]
     for number, click in enumerate((*at, *not_at)):
         found[texel_at(image, click)] = 255 * (number < len(at))
-    return Spot(color, found)
+    return Spot(from_bytes(picks.stored[0])[0], found)
 
 
 def spot_cells(
@@ -67,12 +69,6 @@ def spot_cells(
     if (outs := outs & (shares > 0) & ~ins).any():
         shares *= _nearer(grid, shares > 0, ins, outs)
     return shares
-
-
-def first_color(pixels: Pixels, at: Sequence[Click]) -> Color:
-    if not at:
-        raise ColorwayError("A part needs at least one point in 'at'")
-    return from_bytes(stored_bytes(pixels[texel_at(pixels, at[0])][None, None])[0, :, :3])[0]
 
 
 def texel_at(image: Pixels, click: Click) -> tuple[int, int]:

@@ -79,7 +79,3 @@ SPOT_EDGE = 0.02  # An edge that stops a click. 0.01 to 0.06
 SPOT_CALM = 0.1  # The square of an edge, in units of that, which is none at all. 0.02 to 0.4
 SPOT_ROUGH = 0.003  # An area with fewer edges than this is calm. 0.001 to 0.03
 SPOT_COLOR = 0.05  # A color this far from the clicked one makes edges count twice. 0.01 to 0.2
-# A click that only corrects a shade is a touch-up.
-TOUCH_MOST = 0.16  # In OKLab. A click that changes a color more is a part. 0.08 to 0.2
-TOUCH_SLOPE = 3.0  # Or more than this times its distance from the pick: noise grows so. 1 to 4
-TOUCH_LIGHTNESS = 0.2  # As MIX_LIGHTNESS. 0.08 to 1

@@ -14,6 +14,7 @@ brings, as a material does; only `ImageSource` works out missing ones.
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +24,7 @@ from ..color.pixels import MemoryPicture, Pixels, as_words, convert
 from ..errors import ColorwayError
 from ..paints.likeness import MOST_PICKS, SOFTNESS, Bytes, Picks
 from ..paints.share_map import ShareMap, share_map
-from ..paints.spots import laid_over
-from .image_clicks import ClickedImage, is_on_image
+from ..paints.spots import Spot, laid_over, spot_shares
 from .method import PlainImage
 from .params import Values
 from .swatches import Swatch, Swatches
@@ -105,7 +105,7 @@ def placed_on_image(values: Values, texture: PlainImage) -> Values:
     if not swaps or values["shares"] is not None:
         return {}
     for swatch in swaps:
-        if swatch.new and not is_on_image(swatch):
+        if swatch.new and not _is_on_image(swatch):
             raise ColorwayError(
                 f"{_title(swatch)} is a part of a model, and an image has no [x, y, z] points; "
                 "use `colorway bake` on the model, or give [x, y] in pixels"
@@ -117,16 +117,31 @@ def placed_on_image(values: Values, texture: PlainImage) -> Values:
         gap = remembered((key, "gap"), lambda: pick_gap(pixels, values))
         # Picks that only the layers above bring about can be looked for only in their result.
         if gap > _ABSENT and pick_gap(incoming := texture.incoming(), values) < gap / 2:
-            image = ClickedImage(incoming, paint_map(incoming, values))
-            return {**_image_maps(image, values), "swaps": image.with_picks(swaps)}
-    image = remembered(key, lambda: ClickedImage(pixels, paint_map(pixels, values)))
-    maps = remembered((key, image.touch_ups(swaps)), lambda: _image_maps(image, values))
-    return {**maps, "swaps": image.with_picks(swaps), "original": original}
-
-
-def _image_maps(image: ClickedImage, values: Values) -> Values:
-    return map_values(values, image.paints, image.whole(values["swaps"]))
+            return _with_colors(swaps, *_image_maps(incoming, values))
+    found = _with_colors(swaps, *remembered(key, lambda: _image_maps(pixels, values)))
+    return {**found, "original": original}
 
 
 def _title(swatch: Swatch) -> str:
     return repr(swatch.name) if swatch.name else "A swap with 'at'"
+
+
+def _is_on_image(swatch: Swatch) -> bool:
+    clicks = swatch.clicks
+    return not clicks or all(len(point) == 2 for point in (*clicks.at, *clicks.not_at))
+
+
+def _image_maps(pixels: Pixels, values: Values) -> tuple[Values, dict[int, Color]]:
+    """The maps, and by position the color under each part's first click."""
+    spots: dict[int, Spot] = {}
+    for position, swatch in enumerate(values["swaps"]):
+        if (clicks := swatch.clicks) and _is_on_image(swatch):
+            spots[position] = spot_shares(pixels, clicks.at, clicks.not_at, swatch.softness)
+    paints = paint_map(pixels, values)
+    whole = with_parts(paints, ((position, spot.shares) for position, spot in spots.items()))
+    return map_values(values, paints, whole), {k: spot.color for k, spot in spots.items()}
+
+
+def _with_colors(swaps: Swatches, maps: Values, clicked: dict[int, Color]) -> Values:
+    whole = (replace(each, old=each.old or clicked.get(k)) for k, each in enumerate(swaps))
+    return {**maps, "swaps": tuple(whole)}

@@ -4,9 +4,13 @@ import numpy as np
 import pytest
 from colorway.addon.color.colors import from_hex, to_hexes
 from colorway.addon.errors import ColorwayError
+from colorway.addon.methods.regions import METHOD
 from colorway.addon.paints.repainting import repaint_pixels
 from colorway.addon.paints.share_map import share_map
 from colorway.addon.paints.spots import laid_over, spot_shares
+from colorway.addon.parts import Clicks
+from colorway.addon.stack.recolor import ImageSource
+from colorway.addon.stack.swatches import Swatch
 from made_art import BLUE, GREEN, RED, WHITE, YELLOW, blend, image, rgb, stripes
 from share_cases import X, Y, all_cases, grain
 
@@ -82,3 +86,17 @@ def test_a_click_on_a_like_color_does_not_flood_the_paint_around_it(ground, own)
     pixels = image(rgb(ground) * (1 - cover) + rgb(own) * cover + grain(1.5))
     shares = spot_shares(pixels, [(48, 48)]).shares
     assert (shares[away < 20] > 230).all() and not shares[away > 28].any()
+
+
+@pytest.mark.parametrize("wanted", ["#fcfcfc", "#e6e6e6", YELLOW])
+def test_a_click_changes_only_its_own_place_whatever_its_new_color(wanted):
+    colors = np.tile(rgb("#1c4b83") * np.linspace(0.6, 1.4, 41)[:, None, None], (1, 32, 1))
+    colors[:, 12:20] = rgb(GREEN)
+    paint = Swatch(0, from_hex("#1c4b83"), new=from_hex("#b4b4b4"))
+    click = Swatch(1, clicks=Clicks([(4, 40)]), new=from_hex(wanted))
+    before, after = (
+        ImageSource(image(colors)).recolor([METHOD.layer({"swaps": swaps})])
+        for swaps in ((paint,), (paint, click))
+    )
+    assert (after[40, 4, :3] == rgb(wanted)).all()
+    assert (after[:, 14:] == before[:, 14:]).all()
