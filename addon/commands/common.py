@@ -100,6 +100,11 @@ def matching_files(name: Path) -> list[Path]:
     return [Path(each) for each in found]
 
 
+def check_recipe_name(out: Path) -> None:
+    if out.suffix.lower() != ".json":
+        raise ColorwayError(f"{out}: a recipe's name must end in .json")
+
+
 def output_suffix(out: Path, suffixes: Collection[str]) -> str:
     """The lowercase suffix of the file that `-o` names, or "" where it names a folder.
 

@@ -24,14 +24,13 @@ from ..stack.params import Values
 from ..stack.recipe import Recipe
 from ..stack.recolor import completed
 from ..stack.uniting import named, united
-from .common import look_for_image, print_notes, print_paths, read_look
+from .common import check_recipe_name, look_for_image, print_notes, print_paths, read_look
 
 _KEYED_SHARE = 0.5
 
 
 def run(args: Namespace) -> None:
-    if args.out.suffix.lower() != ".json":
-        raise ColorwayError(f"{args.out}: a recipe's name must end in .json")
+    check_recipe_name(args.out)
     _check_count(args.count)
     inputs = [args.model]
     brief = Brief(_source(args.source, inputs), args.count, args.seed)

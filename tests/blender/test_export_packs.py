@@ -170,6 +170,14 @@ def test_a_surface_that_lies_at_a_click_by_chance_is_no_part(folder, capfd):
     assert "green.glb: Recolored by its paints, since it lacks" in capfd.readouterr().err
 
 
+def test_one_found_part_alone_is_not_enough_on_another_model(folder, capfd):
+    save_model("low.glb", at=(0, -0.4))
+    found = RED_HALF | {"paint": 0, "to": "#000000"}
+    write_recipe(found, {"name": "Corner", "at": [[0.9, 0.9, 0]]})
+    assert bake("a.glb", "low.glb", "--as", "glb", "-o", "out") == 0
+    assert "low.glb: Recolored by its paints, since it lacks" in capfd.readouterr().err
+
+
 def test_the_shared_atlas_is_written_without_one_models_parts(folder):
     write_recipe(RED_HALF | {"to": "#000000"})
     assert bake("a.glb", "b.glb", "--colorway", "Sky", "--pattern", "{image}", "-o", "out") == 0
