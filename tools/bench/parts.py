@@ -21,7 +21,7 @@ from colorway.addon.errors import ColorwayError
 from mathutils import Vector
 
 from .art import SHOE, texture
-from .measure import best, empty_file, extra_memory, head, ms, once, row, versus
+from .measure import empty_file, head, ms, once, row, time_and_memory, versus
 from .peers import ramp_bake
 
 _TRIANGLES = {2048: 40_000, 8192: 1_000_000}  # By the texture's side.
@@ -69,12 +69,12 @@ def _pointing(obj: Object, count: int) -> list[str]:
     hovers, clicks = [], []
     for mode, (stack, place) in zip(cycle(("select", "add", "remove")), places_on(obj)):
         before = stack.layers[0].swatches
-        hovers.append(best(partial(parts.hovered, stack, [obj], place), runs=1))
+        hovers.append(once(partial(parts.hovered, stack, [obj], place)))
         try:
-            took = best(partial(parts.click, stack, [obj], place, mode), runs=1)
+            took = once(partial(parts.click, stack, [obj], place, mode))
         except ColorwayError:  # Nothing would be left of the part.
             continue
-        took += best(bpy.context.view_layer.update, runs=1)
+        took += once(bpy.context.view_layer.update)
         clicks += [took] * (stack.layers[0].swatches != before)
         if len(clicks) == count:
             break
@@ -82,9 +82,8 @@ def _pointing(obj: Object, count: int) -> list[str]:
 
 
 def _finding(cycles: float) -> list[str]:
-    taken: list[float] = []
-    memory = extra_memory(lambda: taken.append(once(bpy.ops.colorway.find_colors)))
-    return [ms(cycles), versus(taken[0], cycles), f"{memory:,} MB"]
+    seconds, memory = time_and_memory(bpy.ops.colorway.find_colors)
+    return [ms(cycles), versus(seconds, cycles), memory]
 
 
 def finding_and_clicking(options: Namespace, folder: Path) -> None:
