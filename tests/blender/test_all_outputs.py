@@ -129,8 +129,8 @@ def parts_on_shared_texels(case):
     colors.data.foreach_set("color", linear(RED) * 8)
     ops.find_colors()
     stack, right, left = Stack(case.material), Vector((0.8, 0.5, 0)), Vector((0.2, 0.5, 0))
-    part = parts.click(stack, [case.obj], parts.PartClick(case.obj, 1, right))
-    parts.click(stack, [case.obj], parts.PartClick(case.obj, 0, left), "remove", part)
+    part = parts.click(stack, [case.obj], eyedropper.Hit(case.obj, 1, right))
+    parts.click(stack, [case.obj], eyedropper.Hit(case.obj, 0, left), "remove", part)
     layer = Stack(case.material).layers[0]
     swaps = layer.read().values["swaps"]
     swaps = [replace(k, new=linear(GREEN if k.id == part else BLUE)) for k in swaps]

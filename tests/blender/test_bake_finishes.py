@@ -12,7 +12,7 @@ from colorway.addon.blender.bake.plan import plan
 from colorway.addon.blender.bake.run import Bake, BakeSettings
 from colorway.addon.blender.data import images
 from colorway.addon.blender.data.links import feed, plug, upstream
-from colorway.addon.blender.edit import parts, recipes
+from colorway.addon.blender.edit import eyedropper, parts, recipes
 from colorway.addon.blender.export.model_export import ExportSettings
 from colorway.addon.blender.material.colorways import Colorways
 from colorway.addon.blender.material.stack import Stack
@@ -359,8 +359,8 @@ def two_faces_on_one_cell(c):
 def test_parts_on_shared_texels_differ_in_finish_alone(build, tmp_path, passes):
     case = finished(lambda c: (build(c), two_faces_on_one_cell(c)), {"Matte": {}, "Own": {}})
     stack, left, right = Stack(case.material), Vector((0.2, 0.5, 0)), Vector((0.8, 0.5, 0))
-    part = parts.click(stack, [case.obj], parts.PartClick(case.obj, 0, left))
-    parts.click(stack, [case.obj], parts.PartClick(case.obj, 1, right), "remove", part)
+    part = parts.click(stack, [case.obj], eyedropper.Hit(case.obj, 0, left))
+    parts.click(stack, [case.obj], eyedropper.Hit(case.obj, 1, right), "remove", part)
     layer = Stack(case.material).layers[0]
     swaps = [replace(k, **MATTE) if k.id == part else k for k in layer.read().values["swaps"]]
     Colorways.of(case.material).write(layer, {"swaps": tuple(swaps)})
