@@ -1,7 +1,6 @@
 """Recipe files."""
 
 import json
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -16,13 +15,12 @@ from ..stack.params import Values
 from ..stack.recipe import Overrides, PerObject, Recipe
 from .file_names import safe_name
 from .images import FilePicture, encode_image, format_for
-from .json_data import describe, fields, inside, items, known, read_color, unknown
+from .json_data import describe, fields, is_text, items, known, read_color, unknown
 from .output import Outputs
-from .reading import read_small
+from .reading import about, read_small
 from .values import ValueReader, write_values
 
 FORMAT = 2
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _PER_OBJECT: dict[str, PerObject] = {"active": "off", "assigned": "assigned", "random": "random"}
 
 
@@ -32,7 +30,7 @@ def load_recipe(path: Path | str, files_read: list[Path] | None = None) -> Recip
     data = read_small(path)
     if files_read is not None:
         files_read.append(path)
-    with inside(str(path)):
+    with about(path):
         try:
             document = json.loads(data, object_pairs_hook=_without_repeats)
         except (ValueError, RecursionError) as error:
@@ -60,7 +58,7 @@ def parse_recipe(
     reader = _file_reader(folder, [] if files_read is None else files_read)
     layers: dict[str, Layer] = {}
     for number, data in enumerate(items(top["layers"], "layers", 0, limits.RECIPE_LAYERS), 1):
-        with inside(f"layer {number}"):
+        with about(f"layer {number}"):
             layer = _layer(data, reader)
             if layer.id in layers:
                 raise ColorwayError(f"an earlier layer already has the id {describe(layer.id)}")
@@ -117,7 +115,7 @@ def _layer(data: object, reader: ValueReader) -> Layer:
     if not all(isinstance(text, str) for text in (id, *patterns)):
         raise ColorwayError("'id' and 'materials' must be text in quotes")
     name = found.pop("name", "")
-    if not isinstance(name, str) or _NOT_TEXT.search(name):
+    if not is_text(name):
         raise ColorwayError("'name' must be text in quotes")
     for param in method.params.values():
         if param.required and param.name not in found:
@@ -166,8 +164,8 @@ def _colorways(data: object, layers: dict[str, Layer], reader: ValueReader) -> d
         )
     found: dict[str, Overrides] = {}
     for name, overrides in data.items():
-        with inside(f"colorway {describe(name)}"):
-            if not name.strip() or _NOT_TEXT.search(name):
+        with about(f"colorway {describe(name)}"):
+            if not name.strip() or not is_text(name):
                 raise ColorwayError("its name is empty or not valid text")
             if not isinstance(overrides, dict):
                 raise ColorwayError(f"expected an object of layer ids, not {describe(overrides)}")
@@ -188,7 +186,7 @@ def _named_layer(id: str, layers: dict[str, Layer]) -> Layer:
 
 
 def _override(layer: Layer, data: object, reader: ValueReader) -> Values:
-    with inside(f"layer {describe(layer.id)}"):
+    with about(f"layer {describe(layer.id)}"):
         given = fields(data, _keys(layer.method), "its settings")
         values = reader.values(layer.method, given, layer.values.get("swaps", ()))
         layer.method.check(layer.changed(values).values)

@@ -1,6 +1,5 @@
 """The entries of `swaps`, as pairs of colors or as objects."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TypeVar
@@ -10,7 +9,17 @@ from ..errors import ColorwayError
 from ..parts.clicks import Clicks, Point
 from ..stack.channel_kinds import FINISH_CHANNELS
 from ..stack.swatches import MOST_CONTRAST, WHOLE_FINISH, Swatch, Swatches, same_color
-from .json_data import describe, fields, inside, items, read_color, read_number, write_colors
+from .json_data import (
+    describe,
+    fields,
+    items,
+    read_color,
+    read_id,
+    read_number,
+    read_text,
+    write_colors,
+)
+from .reading import about
 from .swatch_choices import read_choice, write_choice
 
 _KEYS = (
@@ -29,7 +38,6 @@ _KEYS = (
     "not_faces",
 )
 _LOOK_KEYS = ("to", "to_name", "contrast", *FINISH_CHANNELS, "finish_amounts")
-_MOST_ID = 1 << 30
 _MOST_POINTS = 1 << 16
 _MOST_FACES = 1 << 24
 _MOST_STEPS = 1000
@@ -47,7 +55,7 @@ def read_swaps(data: object, layer: Swatches = (), strict: bool = True) -> Swatc
     """
     found: list[Swatch] = []
     for number, entry in enumerate(items(data, "swaps", 0, limits.SWAPS), 1):
-        with inside(f"swap {number}"):
+        with about(f"swap {number}"):
             taken = {swatch.id for swatch in found}
             swatch = _read(_as_object(entry), [k for k in layer if k.id not in taken], strict)
         found.append(replace(swatch, id=_NO_ID) if swatch.id in taken else swatch)
@@ -69,13 +77,13 @@ def _as_object(entry: object) -> Entry:
 
 def _read(entry: Entry, layer: list[Swatch], strict: bool) -> Swatch:
     def value(key: str, read: Callable[[object], T], default: T) -> T:
-        with inside(f"'{key}'"):
+        with about(f"'{key}'"):
             return read(entry[key]) if key in entry else default
 
     def contrast(data: object) -> float:
         return read_number(data, *((0, MOST_CONTRAST) if strict else (-_FARTHEST, _FARTHEST)))
 
-    id, old = value("id", _id, _NO_ID), value("from", read_color, None)
+    id, old = value("id", read_id, _NO_ID), value("from", read_color, None)
     clicks = None
     if "at" in entry:
         at, not_at = (value(key, _points, _points([])) for key in ("at", "not"))
@@ -93,8 +101,8 @@ def _read(entry: Entry, layer: list[Swatch], strict: bool) -> Swatch:
     return replace(
         known.with_finish(finish, value("finish_amounts", _amounts, WHOLE_FINISH)),
         old=old or known.old,
-        name=value("name", _text, known.name),
-        paint=value("paint", _id, known.paint),
+        name=value("name", read_text, known.name),
+        paint=value("paint", read_id, known.paint),
         softness=value("softness", _factor, known.softness),
         locked=value("locked", _toggle, known.locked),
         choice=value("choice", read_choice, known.choice),
@@ -102,7 +110,7 @@ def _read(entry: Entry, layer: list[Swatch], strict: bool) -> Swatch:
         not_faces=value("not_faces", _face_points, known.not_faces),
         new=value("to", read_color, None),
         contrast=value("contrast", contrast, known.contrast),
-        new_name=value("to_name", _text, ""),
+        new_name=value("to_name", read_text, ""),
     )
 
 
@@ -147,10 +155,6 @@ def _amounts(data: object) -> tuple[float, ...]:
     return tuple(map(_factor, items(data, "numbers", 3, 3)))
 
 
-def _id(data: object) -> int:
-    return int(read_number(data, 0, _MOST_ID, whole=True))
-
-
 def _steps(data: object) -> int:
     return int(read_number(data, -_MOST_STEPS, _MOST_STEPS, whole=True))
 
@@ -158,12 +162,6 @@ def _steps(data: object) -> int:
 def _toggle(data: object) -> bool:
     if not isinstance(data, bool):
         raise ColorwayError(f"expected true or false, not {describe(data)}")
-    return data
-
-
-def _text(data: object) -> str:
-    if not isinstance(data, str) or re.search("[\0\ud800-\udfff]", data):
-        raise ColorwayError(f"expected text in quotes, not {describe(data)}")
     return data
 
 

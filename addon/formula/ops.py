@@ -1,9 +1,9 @@
 """The operations that formulas are written in, besides the arithmetic on `Value` itself."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +44,12 @@ def floor(x: Operand) -> Value:
 
 def power(base: Operand, exponent: Operand) -> Value:
     """The base counts as at least 1e-30: GLSL leaves zero and negative bases undefined."""
-    return apply("power", maximum(base, 1e-30), exponent)
+    return positive_power(maximum(base, 1e-30), exponent)
+
+
+def positive_power(base: Operand, exponent: Operand) -> Value:
+    """For a base that is known to be above 0."""
+    return apply("power", base, exponent)
 
 
 def sqrt(x: Operand) -> Value:
@@ -58,25 +63,6 @@ def mix(a: Operand, b: Operand, share_of_b: Operand) -> Value:
 def select(condition: Operand, if_true: Operand, if_false: Operand) -> Value:
     """Both sides are always worked out, so both must be finite."""
     return mix(if_false, if_true, condition)
-
-
-def choose(index: Value, options: Sequence[Value]) -> Value:
-    """The option at the nearest whole index. Past either end, the first or the last one."""
-    if len(options) == 1:
-        return options[0]
-    return Value(
-        "call", (index, *options), options[0].width, _chooser(len(options), options[0].width)
-    )
-
-
-@cache
-def _chooser(count: int, width: int) -> Function:
-    parameters = {"index": FLOAT} | {f"option_{k}": width for k in range(count)}
-    index, result, *others = (variable(*parameter) for parameter in parameters.items())
-    for number, option in enumerate(others):
-        result = select(index > number + 0.5, option, result)
-    graph = record({"result": result})
-    return Function("choose", "Chooses by number.", parameters, graph, numpy_backend.chosen)
 
 
 def clamp(x: Operand, low: Operand = 0.0, high: Operand = 1.0) -> Value:

@@ -8,14 +8,13 @@ import colorsys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
 from .. import limits
 from ..color.color_names import color_name
 from ..color.histogram import Textures
-from ..color.spaces import largest, to_srgb
+from ..color.spaces import to_srgb
 from ..errors import ColorwayError
 from ..formula.graph import VECTOR, Value, lift, record, variable
 from ..formula.numpy_backend import Data, run
@@ -47,11 +46,14 @@ from ..stack.swatches import SAME_COLOR, Swatch, Swatches, same_color
 from ..stack.tints import TINTS_FOLLOW, TintLeaders, leaders_in, tint_like
 from ..stack.typical_finishes import typical_table
 
-# The rows of `olds` and `guides`. One goes by a map's numbers, and the other by the table's.
-_BY_POSITION, _BY_SOUGHT = 0.0, 1.0
-_RANKS = 128  # Alpha in `olds` is a paint's rank among the paints, from 1, divided by this.
+# The rows of `picks`, whose columns are positions among the swatches, except in the last.
+_OLD = 0  # The pick as sRGB values. Alpha is a paint's rank among the paints, from 1.
+_DIMMING = 1  # What brings a pick that is past white down to white.
+_SOUGHT = (
+    2  # By a number from the table of shares: the paint's position, and in alpha if it has one.
+)
 
-TwoShares = tuple[PickShare, PickShare]
+_NO_SHARE = PickShare(lift(0.0), lift(0.0))
 
 
 class RegionsInputs:
@@ -61,7 +63,8 @@ class RegionsInputs:
     original: Sampler | None
     face: Value
     by_face: bool
-    olds: Table
+    picks: Table
+    is_past_white: bool
     guides: Table
     by_color: Table | None
     typicals: Table | None
@@ -69,37 +72,28 @@ class RegionsInputs:
     leaders: TintLeaders | None
 
 
-class _Choice(NamedTuple):
-    """One of a texel's two swatches, with linear colors."""
-
-    old: Value
-    new: Value
-    contrast: Value
-    share: Value
-
-
-def _from_map(shares: Sampler, uv: Value) -> TwoShares:
+def _from_map(shares: Sampler, uv: Value) -> list[PickShare]:
     texel = shares.raw(uv, closest=True)
-    numbers = rounded(texel.color * 255)
-    return PickShare(numbers.x, texel.color.z), PickShare(numbers.y, texel.alpha)
+    first, second = (rounded(texel.color.component(k) * 255) for k in (0, 1))
+    return [PickShare(first, texel.color.z), PickShare(second, texel.alpha)]
 
 
-def _paint_shares(pixel: Pixel, p: RegionsInputs) -> tuple[TwoShares, float]:
-    """What the paints alone take of a texel, and the row in which their numbers count."""
-    nothing = PickShare(lift(0.0), lift(0.0))
+def _paint_shares(pixel: Pixel, p: RegionsInputs) -> list[PickShare]:
+    """What the paints alone take of a texel. All numbers from here on are positions."""
     if p.leaders and p.leaders.is_whole and p.leaders.paint is not None:
-        return (PickShare(lift(p.leaders.paint), lift(1.0)), nothing), _BY_POSITION
+        return [PickShare(lift(p.leaders.paint), lift(1.0)), _NO_SHARE]
     if p.by_color:
-        return looked_up(p.by_color, pixel.color), _BY_SOUGHT
+        found = ((p.picks.at(k.number, _SOUGHT), k) for k in looked_up(p.by_color, pixel.color))
+        return [PickShare(paint.color.x, k.share * paint.alpha) for paint, k in found]
     shares = p.paint_shares or p.shares
-    return _from_map(shares, pixel.uv) if shares else (nothing, nothing), _BY_POSITION
+    return _from_map(shares, pixel.uv) if shares else [_NO_SHARE] * 2
 
 
 def _part_shares(pixel: Pixel, p: RegionsInputs) -> list[PickShare]:
     """What the parts, and the paints beside them, take of a texel. Empty without parts."""
     if not p.swaps.has_parts:
         return []
-    found = list(_from_map(p.shares, pixel.uv)) if p.shares else []
+    found = _from_map(p.shares, pixel.uv) if p.shares else []
     if not p.by_face:
         return found
     is_part, by_map = p.face > 0.5, abs(p.face) < 0.5
@@ -114,44 +108,36 @@ def _part_shares(pixel: Pixel, p: RegionsInputs) -> list[PickShare]:
     ]
 
 
-def _paint(found: PickShare, row: float, p: RegionsInputs) -> _Choice:
-    old, rank = p.olds.at(found.number, row)
-    new, contrast, _ = p.swaps.paint(rank * _RANKS - 1)
-    return _Choice(old, new, contrast, found.share * (rank > 0.0))
+def _has_own_color(found: PickShare, p: RegionsInputs) -> Value:
+    """1 for a part that has a share here and a color of its own."""
+    return p.swaps.at(found.number).own * (found.share > 0.0)
 
 
-@shared
-def has_own_color(old: Value, new: Value, own: Value) -> Value:
-    """1 if a part does not follow its paint."""
-    return maximum(own > 0.5, dot(new - old, new - old) > SAME_COLOR**2)
-
-
-def _part(found: PickShare, p: RegionsInputs) -> tuple[_Choice, Value]:
-    """The swatch, and 1 if it is a part that has a share here and a color of its own."""
-    old, rank = p.olds.at(found.number, _BY_POSITION)
-    new, contrast, own = p.swaps.at(found.number)
-    acts = has_own_color(old, new, own) * (rank < 0.5 / _RANKS) * (found.share > 0.0)
-    return _Choice(old, new, contrast, found.share), acts
-
-
-def _choices(pixel: Pixel, p: RegionsInputs) -> list[_Choice]:
-    shares, row = _paint_shares(pixel, p)
-    paints = [_paint(each, row, p) for each in shares]
-    parts = [_part(each, p) for each in _part_shares(pixel, p)]
+def _acting_shares(pixel: Pixel, p: RegionsInputs) -> list[PickShare]:
+    """The paints' shares count, except where a part acts."""
+    paints, parts = _paint_shares(pixel, p), _part_shares(pixel, p)
     if not parts:
         return paints
-    acts = maximum(*(each for _, each in parts))
-    over = [choice for choice, _ in parts] + [paints[1]._replace(share=lift(0.0))]
+    acts = maximum(*(_has_own_color(each, p) for each in parts))
     return [
-        _Choice(*(a if a is b else select(acts, b, a) for a, b in zip(under, top, strict=True)))
-        for under, top in zip(paints, over, strict=False)
+        PickShare(*(select(acts, b, a) for a, b in zip(under, over, strict=True)))
+        for under, over in zip(paints, [*parts, _NO_SHARE], strict=False)
     ]
 
 
 @shared
-def swatch_values(color: Value, old: Value) -> Value:
-    """A swatch's color as sRGB values. A paint past white is repainted as a dimmer one."""
-    return to_srgb(maximum(color, 0.0) / maximum(largest(old), 1.0))
+def swatch_values(color: Value) -> Value:
+    """A swatch's color as sRGB values."""
+    return to_srgb(maximum(color, 0.0))
+
+
+def _color_change(found: PickShare, p: RegionsInputs) -> PickChange:
+    """A paint past white is repainted as a dimmer one."""
+    color, contrast, _ = p.swaps.at(found.number)
+    if p.is_past_white:
+        color *= p.picks.at(found.number, _DIMMING).alpha
+    new = swatch_values(color)
+    return PickChange(p.picks.at(found.number, _OLD).color, new, contrast, found.share)
 
 
 @shared
@@ -160,7 +146,7 @@ def is_changed(old: Value, new: Value, contrast: Value) -> Value:
     return dot(new - old, new - old) + abs(contrast - CONTRAST) > SAME_COLOR**2
 
 
-def _change(
+def _finish_change(
     finish: ChosenFinish, weight: Value, rank: Value, part: Value, p: RegionsInputs
 ) -> FinishChange:
     """`rank` is the paint's and `part` a position, both from 1, as `typical_table` has them."""
@@ -172,23 +158,24 @@ def _finish_changes(pixel: Pixel, p: RegionsInputs) -> list[FinishChange]:
     """As for the color: the paints' shares count, except where a part acts. Channel by channel."""
     entries, acts, inside = [], [], lift(0.0)
     for found in _part_shares(pixel, p):
-        rank = rounded(p.olds.at(found.number, _BY_POSITION).alpha * _RANKS)
-        finish, is_part = p.swaps.finish_at(found.number), (rank < 0.5) * (found.share > 0.0)
-        acts.append(maximum(finish.amounts * is_part, _part(found, p)[1]))
+        rank, finish = p.picks.at(found.number, _OLD).alpha, p.swaps.finish_at(found.number)
+        assert finish
+        is_part = (rank < 0.5) * (found.share > 0.0)
+        acts.append(maximum(finish.amounts * is_part, _has_own_color(found, p)))
         position = (found.number + 1) * is_part
         inside = select(is_part * (found.share > 0.5), position, inside)
         entries.append((finish, found.share, rank, position))
     over = maximum(*acts) if acts else lift(0.0)
     changes = [
-        _change(finish, minimum(finish.amounts, over) * share, rank, position, p)
+        _finish_change(finish, minimum(finish.amounts, over) * share, rank, position, p)
         for finish, share, rank, position in entries
     ]
-    shares, row = _paint_shares(pixel, p)
-    for found in shares:
-        rank = rounded(p.olds.at(found.number, row).alpha * _RANKS)
-        if own := p.swaps.paint_finish(rank - 1):
-            weight = own.amounts * (found.share * (rank > 0.5))
-            changes.append(_change(own, weight * (1 - over) if acts else weight, rank, inside, p))
+    for found in _paint_shares(pixel, p):
+        if own := p.swaps.finish_at(found.number, of_paint=True):
+            weight = own.amounts * found.share * (1 - over) if acts else own.amounts * found.share
+            changes.append(
+                _finish_change(own, weight, p.picks.at(found.number, _OLD).alpha, inside, p)
+            )
     return changes
 
 
@@ -205,15 +192,12 @@ def _finished(pixel: Pixel, source: Pixel, p: RegionsInputs) -> Pixel:
 
 
 def _tinted(tint: Value, leaders: TintLeaders, p: RegionsInputs) -> Value:
-    def led_by(choice: _Choice) -> Value:
-        return tint_like(tint, *(swatch_values(color, choice.old) for color in choice[:2]))
+    def led_by(position: int) -> Value:
+        return tint_like(tint, *_color_change(PickShare(lift(position), lift(1.0)), p)[:2])
 
-    result, whole = tint, lift(1.0)
-    if leaders.paint is not None:
-        result = led_by(_paint(PickShare(lift(leaders.paint), whole), _BY_POSITION, p))
+    result = tint if leaders.paint is None else led_by(leaders.paint)
     if leaders.part is not None:
-        choice, acts = _part(PickShare(lift(leaders.part), whole), p)
-        result = select(acts, led_by(choice), result)
+        result = select(p.swaps.at(lift(leaders.part)).own, led_by(leaders.part), result)
     return result
 
 
@@ -223,16 +207,13 @@ def regions(pixel: Pixel, p: RegionsInputs) -> Pixel:
     if pixel.is_tint and p.leaders:
         return pixel.painted(_tinted(pixel.color, p.leaders, p))
     source = pixel.painted(p.original.color(pixel.uv).color) if p.original else pixel
-    pixel, choices = _finished(pixel, source, p), _choices(source, p)
-    first, second = (
-        PickChange(swatch_values(old, old), swatch_values(new, old), contrast, share)
-        for old, new, contrast, share in choices
-    )
+    pixel = _finished(pixel, source, p)
+    first, second = (_color_change(each, p) for each in _acting_shares(source, p))
     result = repainted(source.color, first, second)
     if not p.original:
         return pixel.painted(result)
     # What the layers above did stays, except where this one paints.
-    one, other = (choice.share * is_changed(*choice[:3]) for choice in choices)
+    one, other = (each.share * is_changed(*each[:3]) for each in (first, second))
     beside = maximum(pixel.color + (result - source.color), 0.0)
     return pixel.painted(mix(beside, result, one + other))
 
@@ -246,13 +227,13 @@ def guide(pixel: Pixel, p: RegionsInputs) -> Value:
     if not p.swaps:
         return spread(0.0)
 
-    def colored(shares: Sequence[PickShare], row: float) -> Value:
-        return sum((p.guides.at(k.number, row).color * k.share for k in shares), spread(0.0))
+    def colored(shares: Sequence[PickShare]) -> Value:
+        return sum((p.guides.at(k.number).color * k.share for k in shares), spread(0.0))
 
-    paints, parts = colored(*_paint_shares(pixel, p)), _part_shares(pixel, p)
+    paints, parts = colored(_paint_shares(pixel, p)), _part_shares(pixel, p)
     if not parts:
         return paints
-    return select(maximum(*(k.share for k in parts)) > 0.0, colored(parts, _BY_POSITION), paints)
+    return select(maximum(*(k.share for k in parts)) > 0.0, colored(parts), paints)
 
 
 @lru_cache(maxsize=16)
@@ -274,26 +255,33 @@ def shares_by_color(values: Values, colors: Floats) -> Bytes:
     return np.vstack([positions.clip(0), planes[1::2] * (positions >= 0) * 255]).T.astype(np.uint8)
 
 
+def _picks(swaps: Swatches, sought: Sequence[SoughtColor]) -> Floats:
+    colors = np.array([swatch.pick[:3] for swatch in swaps], np.float32).clip(0)
+    dimming = 1 / colors.max(axis=1).clip(1)
+    is_paint = np.array([not swatch.is_part for swatch in swaps])
+    table = np.zeros((3, max(len(swaps), len(sought)), 4), np.float32)
+    table[_OLD, : len(swaps), :3] = to_srgb.on(colors * dimming[:, None])
+    table[_OLD, : len(swaps), 3] = is_paint.cumsum() * is_paint
+    table[_DIMMING, : len(swaps), 3] = dimming
+    for number, each in enumerate(sought):
+        table[_SOUGHT, number] = each.position or 0, 0, 0, each.position is not None
+    return table
+
+
 def prepare(values: Values) -> Values:
     swaps: Swatches = values["swaps"]
     if not swaps:
         return {}
     sought = sought_colors(values)
-    ranks = np.cumsum([not swatch.is_part for swatch in swaps]) / _RANKS
-    olds, guides = np.zeros((2, 2, max(len(swaps), len(sought)), 4), np.float32)
-    for row, positions in enumerate((range(len(swaps)), [each.position for each in sought])):
-        for column, k in enumerate(positions):
-            if k is not None:
-                olds[row, column] = (*swaps[k].pick[:3], 0 if swaps[k].is_part else ranks[k])
-                guides[row, column] = (*guide_color(k), 1)
     needs_table = sought and not values["shares"]
     mapped, typicals = typical_table(swaps, values["typical"]) if values["typical"] else ((), None)
     return {
         "leaders": leaders_in(swaps, values[TINTS_FOLLOW]) if values[TINTS_FOLLOW] else None,
         "mapped": mapped,
         "typicals": typicals,
-        "olds": olds,
-        "guides": guides,
+        "picks": _picks(swaps, sought),
+        "is_past_white": any(max(swatch.pick[:3]) > 1 for swatch in swaps),
+        "guides": np.array([[(*guide_color(k), 1) for k in range(len(swaps))]], np.float32),
         "by_color": _by_color(sought, values["blended"]) if needs_table else None,
         "by_face": bool(values["face_attribute"]),
     }

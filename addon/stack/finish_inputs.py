@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..formula.choosing import choose
 from ..formula.graph import FLOAT, Value, lift, variable
-from ..formula.ops import Table, choose, clamp, maximum, minimum, spread, vector
+from ..formula.ops import Table, clamp, maximum, minimum, spread, vector
 from .swatches import Swatch
 
 
@@ -46,8 +47,7 @@ def bind_finishes(
         read = tuple(key if is_used else None for key, is_used in zip(keys, used[k], strict=True))
         shapes.append(FinishSockets(read, tuple(differs[k].tolist())) if any(read) else None)
     stored = (rows.clip(0, 1) + 1) * differs
-    is_paint = np.array([not swatch.is_part for swatch in colorways[0]], bool)
-    colors = np.hstack([stored, stored[:, is_paint]]).reshape(len(rows), -1, 3)
+    colors = stored.reshape(len(rows), -1, 3)
     table = np.dstack([colors, np.ones(colors.shape[:2], np.float32)])
     return FinishesShape(tuple(shapes), f"{name}_finishes"), uniforms, table
 

@@ -12,6 +12,7 @@ from ..formula.graph import Value
 from ..formula.ops import floor
 from .params import (
     ColorList,
+    ColorSocket,
     Gradient,
     Gradients,
     Map,
@@ -96,8 +97,6 @@ class Method:
     prepare: Callable[[Values], Values] = lambda values: {}
     # The panel's starting values for a texture.
     start: Callable[[Textures], Values] = lambda textures: {}
-    # Values that a recipe left out and that depend on the texture, which is read only on request.
-    complete: Callable[[Values, Callable[[], Textures]], Values] = lambda values, textures: {}
     # The derived values for a plain image. On a model, they are kept with the material.
     place: Callable[[Values, PlainImage], Values] = lambda values, texture: {}
     # Raises ColorwayError where values that are each allowed do not fit together.
@@ -121,6 +120,11 @@ class Method:
     def params(self) -> dict[str, Param]:
         return {param.name: param for param in (*self.own_params, STRENGTH, LIMIT, ENABLED)}
 
+    @cached_property
+    def socket_params(self) -> set[str]:
+        """The names of those that are sockets, or have some."""
+        return {k for k, p in self.params.items() if isinstance(p, Number | ColorSocket | Swaps)}
+
     def layer(self, values: Values | None = None, id: str = "") -> "Layer":
         defaults = {name: param.default for name, param in self.params.items()}
         return Layer(self, defaults, id).changed(values or {})
@@ -140,7 +144,11 @@ class Layer:
         for name, value in values.items():
             if isinstance(self.method.params.get(name), Swaps):
                 merged[name] = as_swatches(value, self.values[name])
-        return replace(self, values=merged)
+        return self.with_values(merged)
+
+    def with_values(self, values: Values) -> "Layer":
+        """For values that come from another layer, and so need no converting."""
+        return Layer(self.method, {**self.values, **values}, self.id, self.materials, self.name)
 
     def without_derived(self, but: str = "") -> "Layer":
         """As a recipe has it: without the maps of any one texture, so going by color alone."""

@@ -166,7 +166,7 @@ def _bind_layer(start: str, variants: Sequence[Layer], data: _Data, with_finish:
                 "shader can hold only colorways that differ in numbers, colors, ramps and palettes"
             )
         if isinstance(method.params.get(name), Swaps):
-            lists = [each.values[name] for each in variants]
+            lists = tuple(tuple(each.values[name]) for each in variants)
             shape.append((name, _bind_swatches(start + name, lists, data, with_finish)))
         elif values[0] is not None and isinstance(method.params.get(name), Map):
             data.images[start + name] = variants[0].pictures[name]
@@ -177,7 +177,7 @@ def _bind_layer(start: str, variants: Sequence[Layer], data: _Data, with_finish:
 
 
 def _bind_swatches(
-    name: str, colorways: Sequence[Swatches], data: _Data, with_finish: bool
+    name: str, colorways: tuple[Swatches, ...], data: _Data, with_finish: bool
 ) -> SwatchesShape:
     shape, uniforms, table = bind_swatches(name, colorways)
     data.uniforms |= uniforms

@@ -4,16 +4,20 @@ What differs between the colorways of one program goes in a table, with a row fo
 A lookup for each swatch, as other values have, would overflow Cycles' stack.
 """
 
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ..formula.choosing import choose, choose_flag
 from ..formula.graph import FLOAT, VECTOR, Value, lift, variable
-from ..formula.ops import Table, choose, clamp, mix, rounded, spread, vector
+from ..formula.ops import Table, clamp, dot, mix, shared
 from .finish_inputs import ChosenFinish, FinishesShape, FinishInputs
-from .swatches import Swatch
+from .swatches import SAME_COLOR, Swatch, Swatches
+
+_OLD = "_old"  # Ends the name of the uniform that holds a part's color in the texture.
+_UNREAD = {FLOAT: lift(0.0), VECTOR: lift((0.0, 0.0, 0.0))}  # In place of what the table holds.
 
 
 class SwatchSockets(NamedTuple):
@@ -36,16 +40,17 @@ class SwatchesShape(NamedTuple):
 class ChosenSwatch(NamedTuple):
     color: Value
     contrast: Value
-    own: Value  # Means something only for a part.
+    own: Value  # 1 for a part that does not follow its paint.
 
 
+@lru_cache(maxsize=64)
 def bind_swatches(
-    name: str, colorways: Sequence[Sequence[Swatch]]
+    name: str, colorways: tuple[Swatches, ...]
 ) -> tuple[SwatchesShape, dict[str, NDArray[np.float32]], NDArray[np.float32]]:
     """The shape, the uniforms, which are named as the first colorway's sockets, and the table.
 
-    The table has two texels for each swatch, and then again for each paint. One has the color and
-    whether it counts, and the other the contrast, `own`, and whether each of those counts.
+    The table has two texels for each swatch. One has the color and whether it counts, and the other
+    the contrast, `own`, and whether each of those counts.
     """
     rows = np.array([[_numbers(each) for each in row] for row in colorways], np.float32)
     rows = rows.reshape(len(colorways), -1, 5)
@@ -55,11 +60,12 @@ def bind_swatches(
     for swatch, own, flags in zip(colorways[0], rows[0], differs.tolist(), strict=True):
         keys = tuple(swatch.sockets(name))
         uniforms.update(zip(keys, (own[:3], own[3:4], own[4:]), strict=False))
+        if swatch.is_part:
+            uniforms[keys[0] + _OLD] = np.array(swatch.pick[:3], np.float32)
         shapes.append(SwatchSockets(keys, tuple(flags[: len(keys)])))
     counts = np.broadcast_to(differs, (*rows.shape[:2], 3))
     texels = np.dstack([rows[..., :3], counts[..., :1], rows[..., 3:], counts[..., 1:]])
-    is_paint = np.array([not shape.is_part for shape in shapes], bool)
-    table = np.hstack([texels, texels[:, is_paint]]).reshape(len(rows), -1, 4)
+    table = texels.reshape(len(rows), -1, 4)
     return SwatchesShape(tuple(shapes), f"{name}_colorways"), uniforms, table
 
 
@@ -67,8 +73,10 @@ def _numbers(swatch: Swatch) -> tuple[float, ...]:
     return (*swatch.color[:3], swatch.contrast, swatch.is_part and swatch.new is not None)
 
 
-def _column(index: Value, count: int, first: int = 0) -> Value:
-    return (clamp(rounded(index), 0.0, count - 1.0) + first) * 2
+@shared
+def has_own_color(old: Value, new: Value, own: Value) -> Value:
+    """1 if a part does not follow its paint."""
+    return dot(new - old, new - old) * (0.5 / SAME_COLOR**2) + own > 0.5
 
 
 class SwatchInputs:
@@ -77,7 +85,7 @@ class SwatchInputs:
     def __init__(self, shape: SwatchesShape, row: Value, live: bool) -> None:
         self._swatches, self._row, self._live = shape.swatches, row, live
         self._table = Table(shape.table, row, row)
-        self._paints = [swatch for swatch in shape.swatches if not swatch.is_part]
+        self._options = list(zip(*map(self._from_sockets, shape.swatches), strict=True))
         self.finishes = shape.finishes and FinishInputs(shape.finishes, row, live)
 
     def __len__(self) -> int:
@@ -85,46 +93,41 @@ class SwatchInputs:
 
     @property
     def has_parts(self) -> bool:
-        return len(self._paints) < len(self)
+        return any(swatch.is_part for swatch in self._swatches)
 
     def at(self, position: Value) -> ChosenSwatch:
-        return self._chosen(position, self._swatches, 0)
+        color, contrast = (choose(position, each) for each in self._options[:2])
+        flags = {k: own for k, own in enumerate(self._options[2]) if self._swatches[k].is_part}
+        own = choose_flag(position, flags)
+        first, second = (self._table.at(self._column(position) + k, self._row) for k in (0, 1))
+        return ChosenSwatch(
+            self._or_stored(0, color, first.color, first.alpha),
+            self._or_stored(1, contrast, second.color.x, second.color.z),
+            self._or_stored(2, own, second.color.y, second.alpha),
+        )
 
-    def paint(self, rank: Value) -> ChosenSwatch:
-        """By its number among the paints, which is less work where no part can be."""
-        return self._chosen(rank, self._paints, len(self)) if self._paints else self.at(lift(0.0))
-
-    def finish_at(self, position: Value) -> ChosenFinish:
-        assert self.finishes
-        return self.finishes.chosen(position, self.finishes.swatches, _column(position, len(self)))
-
-    def paint_finish(self, rank: Value) -> ChosenFinish | None:
-        """By its number among the paints. None if no paint has a finish."""
+    def finish_at(self, position: Value, of_paint: bool = False) -> ChosenFinish | None:
+        """`of_paint` says that no part can be there, which is less work. None if none has one."""
         assert self.finishes
         pairs = zip(self.finishes.swatches, self._swatches, strict=True)
-        among = [finish for finish, swatch in pairs if not swatch.is_part]
-        column = _column(rank, len(among), len(self))
-        return self.finishes.chosen(rank, among, column) if any(among) else None
+        among = [None if of_paint and swatch.is_part else finish for finish, swatch in pairs]
+        return self.finishes.chosen(position, among, self._column(position)) if any(among) else None
 
-    def _chosen(self, index: Value, among: Sequence[SwatchSockets], first: int) -> ChosenSwatch:
-        sockets = [self._sockets(swatch) for swatch in among]
-        color = choose(index, [spread(each[0]) for each in sockets])
-        numbers = choose(
-            index, [vector(k[1], k[2], 0.0) if k[2:] else spread(k[1]) for k in sockets]
-        )
-        column = _column(index, len(among), first)
-        is_stored = self._row > 0.5 if self._live else 1.0
-        if any(swatch.differs[0] for swatch in among):
-            stored = self._table.at(column, self._row)
-            color = mix(color, stored.color, stored.alpha * is_stored)
-        if any(any(swatch.differs[1:]) for swatch in among):
-            stored = self._table.at(column + 1, self._row)
-            counts = vector(stored.color.z, stored.alpha, 0.0)
-            numbers = mix(numbers, stored.color, counts * is_stored)
-        return ChosenSwatch(color, numbers.x, numbers.y)
+    def _column(self, position: Value) -> Value:
+        return clamp(position, 0.0, len(self) - 1.0) * 2
 
-    def _sockets(self, swatch: SwatchSockets) -> list[Value]:
-        return [
-            variable(name, width) if self._live or not differs else lift(0.0)
+    def _or_stored(self, field: int, own: Value, stored: Value, counts: Value) -> Value:
+        if not any(any(swatch.differs[field : field + 1]) for swatch in self._swatches):
+            return own
+        return mix(own, stored, counts * (self._row > 0.5) if self._live else counts)
+
+    def _from_sockets(self, swatch: SwatchSockets) -> ChosenSwatch:
+        """What is worked out here, before the choice, Cycles works out once and not per sample."""
+        color, contrast, *own = (
+            variable(name, width) if self._live or not differs else _UNREAD[width]
             for name, differs, width in zip(*swatch, (VECTOR, FLOAT, FLOAT), strict=False)
-        ]
+        )
+        if not own:
+            return ChosenSwatch(color, contrast, lift(0.0))
+        old = variable(swatch.uniforms[0] + _OLD, VECTOR)
+        return ChosenSwatch(color, contrast, has_own_color(old, color, own[0]))

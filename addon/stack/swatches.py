@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ..color.colors import BLACK, Color
 from ..paints.likeness import SOFTNESS
@@ -58,6 +58,9 @@ class Swatch:
             at, not_at = (tuple(tuple(map(float, p)) for p in each) for each in self.clicks[:2])
             object.__setattr__(self, "clicks", self.clicks._replace(at=at, not_at=not_at))
 
+    def __hash__(self) -> int:
+        return hash((self.id, self.old, self.new))  # Caches go by swatches, many times an edit.
+
     def __iter__(self) -> Iterator[Color]:
         return iter((self.pick, self.color))
 
@@ -102,12 +105,12 @@ class Swatch:
             return False
         return not same_color(self.pick, self.color) or abs(self.contrast - CONTRAST) > 1e-6
 
-    @property
+    @cached_property
     def plain(self) -> "Swatch":
         """Without what a colorway keeps."""
         return self.with_look(Swatch(self.id))
 
-    @property
+    @cached_property
     def place(self) -> "Swatch":
         """Only what decides where it acts. While this stays the same, so do the maps."""
         return Swatch(self.id, self.old, clicks=self.clicks, softness=self.softness)
@@ -193,6 +196,8 @@ def as_swatches(entries: Iterable[Swatch | Pair], before: Sequence[Swatch] = ())
     """A pair becomes the swatch among `before` that has its first color, or else a new paint."""
     entries = list(entries)
     given = [entry for entry in entries if isinstance(entry, Swatch)]
+    if len(given) == len(entries):
+        return tuple(given)
     free = [swatch for swatch in before if swatch.id not in {each.id for each in given}]
     next_id = free_swatch_id([*before, *given])
     found = []

@@ -4,7 +4,7 @@ from collections import Counter
 from functools import cache
 
 import pytest
-from colorway.addon.blender.edit import editing, parts
+from colorway.addon.blender.edit import editing
 from colorway.addon.blender.live import sync
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.methods.registry import METHODS
@@ -54,7 +54,7 @@ def test_after_swatches_come_and_go():
     nodes = layer(obj).tree.nodes
     assert sum("old" in node for node in nodes) > 0.8 * len(nodes)
     check(obj)
-    parts.remove_swatch(Stack(obj.active_material), first)
+    ops.remove_swatch(index=[k.id for k in layer(obj).swatches].index(first))
     check(obj)
     ops.change_color_count(by=-1)
     check(obj)

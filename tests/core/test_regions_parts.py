@@ -7,8 +7,8 @@ import pytest
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.pixels import MemoryPicture, convert
 from colorway.addon.formula import numpy_backend
+from colorway.addon.formula.choosing import choose
 from colorway.addon.formula.graph import FLOAT, record, variable
-from colorway.addon.formula.ops import choose
 from colorway.addon.methods.regions import METHOD
 from colorway.addon.methods.registry import METHODS
 from colorway.addon.parts import Clicks

@@ -1,8 +1,8 @@
 """Formulas and recipes are in linear Rec.709. Blender's sockets are in the file's working space."""
 
 import os
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 import bpy
@@ -55,6 +55,11 @@ def _converted(color: Sequence[float], matrix: NDArray[np.float64] | None) -> Co
 
 def read_color(color: Sequence[float]) -> Color:
     return _converted(color, to_rec709())
+
+
+def color_reader() -> Callable[[Sequence[float]], Color]:
+    """`read_color`, for many colors in a row."""
+    return partial(_converted, matrix=to_rec709())
 
 
 def scene_color(color: Sequence[float]) -> Color:

@@ -77,7 +77,10 @@ def add_layer(
         Colorways.shared_by(materials)
     share = uuid.uuid4().hex if len(materials) > 1 else ""
     layer = layer.with_pictures(lambda picture: images.BlenderPicture(images.as_image(picture)))
-    added = [_insert(stack, layer, position, share) for stack in stacks]
+    added: list[LayerNode] = []
+    for stack in stacks:
+        node = LayerNode.create(stack.tree, layer, added[0] if added else None)
+        added.append(_insert(stack, node, position, share))
     if members:
         members.save(added)
     return added
@@ -98,8 +101,7 @@ def add_loose(owner: Owner, method: Method) -> LayerNode:
     return node
 
 
-def _insert(stack: Stack, layer: Layer, position: int | None, share: str) -> LayerNode:
-    node = LayerNode.create(stack.tree, layer)
+def _insert(stack: Stack, node: LayerNode, position: int | None, share: str) -> LayerNode:
     node.data.share = share
     settle(node)
     if colorways := Colorways.of(stack.material):

@@ -7,6 +7,7 @@ from bpy.types import Material, Node, ShaderNodeTexImage
 
 from ... import limits
 from ...errors import ColorwayError
+from ...formula.fusing import fused
 from ...formula.graph import FLOAT, Graph
 from ...stack.method import Layer
 from ...stack.params import ColorSocket, Number, Values
@@ -22,7 +23,7 @@ from .layer_groups import Formulas
 _SOCKET_BYTES = {"VALUE": 4, "INT": 4, "BOOLEAN": 4, "VECTOR": 16, "RGBA": 16}
 # For an operation on numbers and on vectors, the bytes of all the inputs of its nodes.
 _MATH_BYTES = (12, 52)
-_OP_BYTES = {"mix": (92, 92), "texel": (84, 84), "dot": (52, 52), "vector": (12, 12)}
+_MIX_BYTES = 92
 _NO_NODE = ("constant", "input", "component", "color", "alpha", "sample", "nearest", "call")
 _SOCKETS = Number | ColorSocket
 _BYTES_PER_COLOR = 48  # That a search tries.
@@ -101,25 +102,22 @@ def uniform_bytes(graph: Graph, program: Program) -> int:
 @lru_cache(maxsize=1024)
 def _costs(graph: Graph, unlinked: frozenset[str]) -> tuple[int, tuple[str, ...]]:
     """The bytes of all but the searches, and the table of each search."""
-    total, steps = 0, graph.steps
+    total, steps = 0, fused(graph).steps
     is_linked = [
         k.op != "constant" and (k.op != "input" or k.detail not in unlinked) for k in steps
     ]
     for step in steps:
         if step.op == "call":
             names = zip(step.detail.parameters, step.args, strict=True)
-            total += _costs(step.detail.graph, frozenset(n for n, k in names if not is_linked[k]))[
-                0
-            ]
+            inner, _ = _costs(step.detail.graph, frozenset(n for n, k in names if not is_linked[k]))
+            total += inner
         elif step.op not in _NO_NODE:
-            is_wide = (
-                step.width != FLOAT and step.op not in ("vector", "texel")
-            ) or step.op == "dot"
-            linked = [is_linked[arg] for arg in step.args]
-            # A Mix node's factor is a number, whatever it mixes.
-            sizes = [16 if is_wide else 4] * 2 + [4]
-            total += _OP_BYTES.get(step.op, _MATH_BYTES)[is_wide]
-            total -= sum(size for size, each in zip(sizes, linked, strict=False) if each)
+            is_wide = step.op in ("dot", "texel") or (step.width != FLOAT and step.op != "vector")
+            sizes = [16 if is_wide else 4] * 3
+            if step.op == "mix" and steps[step.args[2]].width == FLOAT:
+                sizes[2] = 4
+            total += _MIX_BYTES if step.op == "mix" else _MATH_BYTES[is_wide]
+            total -= sum(size for size, k in zip(sizes, step.args, strict=False) if is_linked[k])
     return total, tuple(step.detail for step in steps if step.op == "nearest")
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import bpy
 from bpy.app.handlers import persistent
@@ -19,12 +20,18 @@ from bpy.types import (
 
 from ..data import image_versions, images, owned, properties, rest_mesh
 from ..data.changes import followers, is_quiet, listeners
+from ..data.links import image_of, within
 from ..material import migration
-from ..material.owners import Owner, owners, users_of
-from . import exact_images, part_model, sync, tables
+from ..material.owners import Owner, owners, tree_of, users_of
+from . import dragging, exact_images, part_model, sync, tables
 
 _PAINT_PAUSE = 0.3  # Seconds. Copying a painted image at every dab would stall the brush.
 _painted: set[str] = set()
+
+
+def can_wait() -> bool:
+    """Only a Blender with a window runs timers."""
+    return not bpy.app.background
 
 
 @persistent
@@ -42,9 +49,9 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
         # A ramp edit may list no update at all, nor does any edit to a material that nothing uses.
         owners = _in_view()
     _note_images(painted)
-    sync.follow(owners, with_places=bpy.app.background)
+    sync.follow(owners, not can_wait(), partial(dragging.take_up, can_wait=can_wait()))
     # In a window, maps wait for a pause: making them at every step of a drag would stall it.
-    if is_reshaped or updated("COLLECTION") or (owners and not bpy.app.background):
+    if is_reshaped or updated("COLLECTION") or (owners and can_wait()):
         _after_pause(_follow_places)
 
 
@@ -78,7 +85,7 @@ def _note_images(changed: set[Image]) -> None:
 
 
 def _after_pause(work: Callable[[], None]) -> None:
-    if bpy.app.background:
+    if not can_wait():
         work()
         return
     _cancel(work)
@@ -91,8 +98,9 @@ def _cancel(work: Callable[[], None]) -> None:
 
 
 def _follow_places() -> None:
+    dragging.catch_up()
     sync.follow_places()
-    if not bpy.app.background:
+    if can_wait():
         owned.sweep()
 
 
@@ -100,9 +108,16 @@ def _follow_images() -> None:
     changed = {image for image in bpy.data.images if image.name in _painted}
     _painted.clear()
     exact_images.refresh(changed)
-    sync.follow(owners())
-    if not bpy.app.background:  # There, this runs inside the handler.
+    # A bake makes many images, which seldom matter to a layer.
+    if any(owned.kind(image) != owned.BAKED for image in changed) or _are_read(changed):
+        sync.follow(owners())
+    if can_wait():  # There, this runs inside the handler.
         owned.sweep()
+
+
+def _are_read(wanted: set[Image]) -> bool:
+    nodes = (node for tree in map(tree_of, owners()) if tree for node in tree.nodes)
+    return any(image_of(node) in wanted for node in within(nodes))
 
 
 @persistent
@@ -151,13 +166,17 @@ def _hooks() -> list[tuple[list[Callable[..., None]], Callable[..., None]]]:
 def register() -> None:
     for hooks, function in _hooks():
         hooks.insert(0, function)  # Before any handler loads a reloaded image again.
-    if not bpy.app.background:  # For the file that is open already, which cannot be read just now.
+    if can_wait():  # For the file that is open already, which cannot be read just now.
         bpy.app.timers.register(_update_formats)
 
 
 def unregister() -> None:
     for hooks, function in _hooks():
         hooks.remove(function)
+    cancel_waiting()
+
+
+def cancel_waiting() -> None:
     for work in (_follow_images, _follow_places, _update_formats):
         _cancel(work)
 

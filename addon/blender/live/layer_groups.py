@@ -3,11 +3,12 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
-from bpy.types import Image, NodeSocket
+from bpy.types import Image, NodeSocket, NodeTree
 
 from ...formula.graph import Graph
 from ...formula.ops import Sampling
@@ -16,7 +17,7 @@ from ...stack.method import Layer
 from ...stack.program import FINISH, OWN_FINISH, SOURCE, Options, Program, compile_colorways, prefix
 from ..data import working_space
 from ..data.images import as_image
-from ..data.links import feed, image_of
+from ..data.links import feed
 from ..material import ramp_widgets
 from ..material.channels import options_for
 from ..material.finish_use import FinishUse, holding
@@ -26,11 +27,12 @@ from ..material.reading import Reading
 from ..material.sources import Texture
 from ..material.stack import Stack
 from ..material.tracing import is_layer
-from . import exact_images, tables
-from .node_backend import Builder
+from . import exact_images, tables, twins
+from .node_backend import READS, Builder, reading_name
 from .node_reuse import Wire
 
 NO_IMAGE_SIZE = (1024, 1024)  # How fine dithering is on a color that has no texels of its own.
+_SIGNATURE = "colorway_signature"
 
 
 class Surroundings(NamedTuple):
@@ -90,9 +92,10 @@ def refresh(layer: LayerNode, wanted: Formulas) -> None:
     """Cheap when nothing changed. A new ramp or palette rewrites a texture and no node."""
     ramp_widgets.follow_active(layer.tree)
     contents = _Contents(layer, *wanted)
-    if layer.tree.get("colorway_signature") != contents.signature():
+    twins.take_nodes(layer, contents.has_nodes)
+    if not contents.has_nodes(layer.tree):
         contents.build()
-        layer.tree["colorway_signature"] = contents.signature()
+    contents.set_images()
     _hide_unused(layer, wanted)
 
 
@@ -157,24 +160,35 @@ class _Contents:
     def _key(name: str) -> str:
         return socket_key(name.removeprefix(prefix(0))) if name.startswith(prefix(0)) else name
 
+    @cached_property
     def signature(self) -> str:
-        nodes = self.layer.tree.nodes
+        """Of the nodes, whichever images they read."""
         matrix = working_space.from_rec709()
+        steps = (step for graph in self.graphs.values() for step in graph.steps)
         parts = (
             {channel: graph.signature for channel, graph in self.graphs.items()},
             b"".join(np.asarray(value).tobytes() for value in self.constants.values()).hex(),
-            [image.name for image in (*self.tables.values(), *self.images.values())],
+            [image["colorway_size"][:] for image in self.tables.values()],
+            # A search has its image in groups of its own.
+            [self.tables[step.detail].name for step in steps if step.op == "nearest"],
             self.own_uv,
             self.waits,
             self.extensions,
             self.layer.channels,
             None if matrix is None else matrix.round(4).tolist(),
             *self.finish_inputs.values(),
-            # These two mend a group whose nodes or images the user has deleted.
-            len(nodes),
-            sum(node.type == "TEX_IMAGE" and image_of(node) is None for node in nodes),
         )
         return hashlib.sha1(repr(parts).encode()).hexdigest()
+
+    def has_nodes(self, tree: NodeTree) -> bool:
+        """Counting them mends a group from which the user has deleted some."""
+        return bool(tree.get(_SIGNATURE) == f"{self.signature} {len(tree.nodes)}")
+
+    def set_images(self) -> None:
+        images = self.tables | {reading_name(how): image for how, image in self.images.items()}
+        for node in self.layer.tree.nodes:
+            if node.type == "TEX_IMAGE" and READS in node:
+                assign(node, "image", images[node[READS]])
 
     def build(self) -> None:
         tree = self.layer.tree
@@ -196,6 +210,7 @@ class _Contents:
                 if key:
                     outputs[key] = builder.component(made[FINISH], k)
         builder.finish(list(outputs.values()))
+        tree[_SIGNATURE] = f"{self.signature} {len(tree.nodes)}"
 
     def _input(self, builder: Builder, key: str) -> NodeSocket:
         return builder.inputs[list(self.layer.node.inputs).index(self.layer.input(key))]

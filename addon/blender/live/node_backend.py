@@ -9,30 +9,26 @@ from bpy.types import Image, Node, NodeOutputs, NodeSocket, NodeTree
 
 from ...arrays import Array
 from ...formula import numpy_backend
+from ...formula.fusing import FUSED, fused
 from ...formula.graph import FLOAT, VECTOR, Function, Graph, Step, Value
 from ...formula.ops import Sampling, dot, shared, vector
 from ..data import owned, working_space
 from .node_layout import arrange
 from .node_reuse import OldNodes, Wire
 
-_ARITHMETIC = {op: op.upper() for op in ("add", "subtract", "multiply", "divide", "floor")}
-_VECTOR_MATH = _ARITHMETIC | {
-    "min": "MINIMUM",
-    "max": "MAXIMUM",
-    "abs": "ABSOLUTE",
-    "power": "POWER",
-}
-_MATH = _VECTOR_MATH | {"sqrt": "SQRT", "less": "LESS_THAN"}
+_SAME_NAME = ("add", "subtract", "multiply", "multiply_add", "divide", "floor", "power")
+_OTHER_NAME = {"min": "MINIMUM", "max": "MAXIMUM", "abs": "ABSOLUTE"}
+_BOTH = {op: op.upper() for op in _SAME_NAME} | _OTHER_NAME
+_VECTOR_MATH = _BOTH | {"fract": "FRACTION"}
+_MATH = _BOTH | {"fract": "FRACT", "sqrt": "SQRT", "less": "LESS_THAN"}
 _SOCKETS = {FLOAT: "NodeSocketFloat", VECTOR: "NodeSocketVector"}
-_BLOCK = (
-    8  # Palette colors in a nested group. Flat trees of hundreds of nodes take seconds to build.
-)
+# Palette colors in a nested group. Flat trees of hundreds of nodes take seconds to build.
+_BLOCK = 8
+READS = "colorway_reads"  # On an image node: the name of its table, or a `reading_name`.
 
 
-@shared
-def texel_center(column: Value, row: Value, size: Value) -> Value:
-    """Where to sample a lookup texture so that no neighboring texel bleeds in."""
-    return (vector(column, row, 0.0) + 0.5) / size
+def reading_name(how: Sampling) -> str:
+    return f"{how.image} {'raw' if how.raw else 'color'}"
 
 
 @shared
@@ -95,7 +91,7 @@ class Builder:
         arrange(self.tree, self._nodes, self._feeds)
 
     def build(self, graph: Graph, read: Callable[[str], Wire]) -> dict[str, Wire]:
-        wires: list[Wire] = []
+        graph, wires = fused(graph), list[Wire]()
         for step in graph.steps:
             args = [wires[arg] for arg in step.args]
             wires.append(read(step.detail) if step.op == "input" else self._step(step, args, graph))
@@ -109,8 +105,7 @@ class Builder:
 
     def after(self, first: Wire, vector: Wire) -> Wire:
         """The vector, which Cycles cannot work out before `first`."""
-        wires = first, 1e-30, vector
-        return self.node("ShaderNodeVectorMath", wires, operation="MULTIPLY_ADD").outputs[0]
+        return self._math("multiply_add", VECTOR, [first, 1e-30, vector])
 
     def _converted(self, color: Wire, matrix: Array | None) -> Wire:
         if matrix is None:
@@ -120,12 +115,12 @@ class Builder:
     def _step(self, step: Step, args: list[Wire], graph: Graph) -> Wire:
         match step.op:
             case "texel":
-                return self._texel(self.tables[step.detail], *args)
+                return self._texel(step.detail, *args)
             case "sample":
                 return self._sample(step.detail, args[0])
             case "nearest":
                 return self._nearest(step.detail, args[0], args[1])
-            case _ if all(map(_is_constant, args)):
+            case op if op not in FUSED and all(map(_is_constant, args)):
                 constants = cast("list[Array]", args)
                 return cast("Wire", numpy_backend.run_step(step, constants, numpy_backend.Data({})))
             case "color" | "alpha":
@@ -141,6 +136,8 @@ class Builder:
                 return self.node("ShaderNodeCombineXYZ", args).outputs[0]
             case "dot":
                 return self.node("ShaderNodeVectorMath", args, operation="DOT_PRODUCT").outputs[1]
+            case "clamp":
+                return self.node("ShaderNodeClamp", args).outputs[0]
             case "mix":
                 return self._mix(step.width, graph.steps[step.args[2]].width, *args)
         return self._math(step.op, step.width, args)
@@ -180,17 +177,25 @@ class Builder:
         settings = {"node_tree": group, "label": label, "show_options": False, "width": 160}
         return self.node("ShaderNodeGroup", args, **settings).outputs[0]
 
-    def _texel(self, image: Image, column: Wire, row: Wire) -> NodeSocket:
-        size = np.array([*image["colorway_size"], 1], np.float32)[:, None]
+    def _texel(self, table: str, column: Wire, row: Wire) -> NodeSocket:
+        """At the texel's center, so that no neighbor bleeds in."""
+        image = self.tables[table]
+        steps = np.diag([*1 / np.array(image["colorway_size"], np.float32), 0])[:2, :, None]
+        pairs = list(zip((column, row), steps, strict=True))
+        place: Wire = sum(step * (k + 0.5 if _is_constant(k) else 0.5) for k, step in pairs)
         # Through a node even if constant: an image with nothing plugged in would use the UV map.
-        place = self._call(texel_center.traced(FLOAT, FLOAT, VECTOR), [column, row, size])
-        return self._texture(image, place, interpolation="Closest", extension="EXTEND")
+        for number, step in [each for each in pairs if not _is_constant(each[0])] or [(0.0, 0.0)]:
+            place = self._math("multiply_add", VECTOR, [number, step, place])
+        texel = self._texture(image, place, interpolation="Closest", extension="EXTEND")
+        texel.node[READS] = table
+        return texel
 
     def _sample(self, how: Sampling, uv: Wire) -> NodeSocket:
         assert self.image
         interpolation = "Closest" if how.closest else "Linear"
         extension = self.extensions.get(how.image, "REPEAT")
         texel = self._texture(self.image(how), uv, interpolation=interpolation, extension=extension)
+        texel.node[READS] = reading_name(how)
         color = texel if how.raw else self.to_rec709(texel)
         assert isinstance(color, NodeSocket)
         self._alphas[color] = self._alphas[texel]

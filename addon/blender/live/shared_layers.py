@@ -1,27 +1,33 @@
 """Layers in several materials that are edited as one."""
 
 import zlib
+from functools import lru_cache
 
 from bpy.types import Material
 
 from ...stack.method import Layer
 from ...stack.params import Values
+from ..data.saved import layer_data
 from ..material import own_values
 from ..material.colorways import Colorways, write_active
-from ..material.layer_nodes import LayerNode, layer_nodes
+from ..material.layer_nodes import LayerNode, layer_nodes, slide_all
 from ..material.owners import Owner
+from .dragging import Drag, moved_sockets
+
+_PASSED_ON = "colorway_passed_on"
 
 
 def siblings(material: Owner, layer: LayerNode) -> list[tuple[Material, LayerNode]]:
     """The layers in other materials that are edited as one with this."""
     colorways = Colorways.of(material)
-    if not colorways or not layer.data.share:
+    if not colorways or not (share := layer.data.share):
         return []
+    own = layer.tree
     return [
         (other, each)
         for other in colorways.materials
         for each in layer_nodes(other.node_tree)
-        if each.data.share == layer.data.share and each.tree != layer.tree
+        if (tree := each.tree) != own and layer_data(tree).share == share
     ]
 
 
@@ -30,26 +36,46 @@ def _shared_values(layer: Layer) -> Values:
     return {name: value for name, value in layer.values.items() if params[name].scope != "material"}
 
 
-def _stamp(layer: LayerNode) -> str:
-    values = _shared_values(own_values.read(layer).with_pictures(lambda picture: picture.name))
-    return f"{zlib.crc32(ascii(values).encode()):x}"
+def _stamp(layer: Layer) -> str:
+    return _checksum(tuple(_shared_values(layer.with_pictures(lambda k: k.name)).items()))
+
+
+@lru_cache(maxsize=64)
+def _checksum(values: tuple[tuple[str, object], ...]) -> str:
+    return f"{zlib.crc32(ascii(dict(values)).encode()):x}"
 
 
 def settle(layer: LayerNode) -> None:
     """Notes that the layer's values are no edit to pass on."""
-    layer.tree["colorway_passed_on"] = _stamp(layer)
+    layer.tree[_PASSED_ON] = _stamp(own_values.read(layer))
 
 
-def pass_on(material: Material, layer: LayerNode) -> list[Material]:
-    """Takes up what the user did to a layer's node. Returns the other materials that changed."""
-    if Colorways.of(material) and own_values.is_out_of_date(layer):
+def pass_on(material: Material, layer: LayerNode, drags: list[Drag]) -> list[Material]:
+    """Takes up what the user did to a layer's node. Returns the other materials that changed.
+
+    Those in which only sockets had to follow need no further work, and go in `drags` instead.
+    """
+    colorways = Colorways.of(material)
+    if colorways and own_values.is_out_of_date(layer):
         write_active(material, layer, {})
-    # The stamp is saved with the layer, so the edited one is known after an undo as well.
-    if not layer.data.share or layer.tree.get("colorway_passed_on") == _stamp(layer):
+    if not colorways or not layer.data.share:
         return []
-    values, others = _shared_values(own_values.read(layer)), siblings(material, layer)
-    for other, sibling in others:
+    # The stamp is saved with the layer, so the edited one is known after an undo as well.
+    now, was = own_values.read(layer), layer.tree.get(_PASSED_ON)
+    if was == (stamp := _stamp(now)):
+        return []
+    values, others = _shared_values(now), {k: m for m, k in siblings(material, layer)}
+    # Where objects pick colorways, each layer has a table of them to rewrite.
+    plain = filter(own_values.is_plain, others if colorways.data.per_object == "off" else ())
+    alike = [sibling for sibling in plain if sibling.tree.get(_PASSED_ON) == was]
+    if alike and (sockets := moved_sockets(own_values.read(alike[0]), values)):
+        slide_all(alike, sockets)
+        moved = {name: v for name, v in values.items() if name in layer.method.socket_params}
+        drags.append(Drag(list(map(others.pop, alike)), layer.data.share, moved, sockets))
+        for sibling in alike:
+            sibling.tree[_PASSED_ON] = stamp
+    for sibling, other in others.items():
         write_active(other, sibling, values)
         settle(sibling)
-    settle(layer)
-    return [other for other, _ in others]
+    layer.tree[_PASSED_ON] = stamp
+    return list(others.values())

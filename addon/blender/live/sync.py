@@ -1,6 +1,6 @@
 """Brings everything that is derived into line with the layer nodes, which are the truth."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from bpy.types import ID, Material, NodeTree
@@ -19,6 +19,7 @@ from ..material.reading import Reading
 from ..material.stack import Stack, has_layers
 from . import material_values, places, wiring
 from .capacity import check_formulas
+from .dragging import Drag, tell_blender
 from .duplicates import separate_copies
 from .layer_groups import Formulas, Surroundings, formulas, refresh
 from .shared_layers import pass_on
@@ -48,22 +49,29 @@ def sync(changed: Iterable[Owner]) -> None:
     owned.sweep()
 
 
-def follow(changed: Iterable[Owner], with_places: bool = True) -> None:
+def follow(
+    changed: Iterable[Owner],
+    with_places: bool = True,
+    on_drag: Callable[[Drag], None] = tell_blender,
+) -> None:
     """Does nothing, quickly, where all is in step already. Never raises for a user's mistake.
 
     It frees no data-block, so it is safe in a handler, where the depsgraph still lists them.
     """
     with quietly():
-        pending, whole = list(dict.fromkeys(changed)), list[Owner]()
+        pending, whole, drags = list(dict.fromkeys(changed)), list[Owner](), list[Drag]()
         for owner in pending:
             problems.pop(owner.session_uid, None)
             with _noting(owner):
-                pending += [each for each in _take_up_edits(owner) if each not in pending]
+                pending += [each for each in _take_up_edits(owner, drags) if each not in pending]
                 whole.append(owner)
         placed = _refresh_places(whole) if with_places else []
-        for owner in dict.fromkeys([*whole, *placed]):
+        for owner in (rebuilt := dict.fromkeys([*whole, *placed])):
             with _noting(owner):
                 _rebuild(owner)
+        for drag in drags:
+            tell_blender(drag._replace(materials=[k for k in drag.materials if k in rebuilt]))
+            on_drag(drag._replace(materials=[k for k in drag.materials if k not in rebuilt]))
 
 
 def follow_places() -> None:
@@ -77,7 +85,7 @@ def _layers(owner: Owner) -> list[LayerNode]:
     return [] if owner.library else layer_nodes(tree_of(owner))
 
 
-def _take_up_edits(owner: Owner) -> list[Owner]:
+def _take_up_edits(owner: Owner, drags: list[Drag]) -> list[Owner]:
     """Returns the other owners that this changed."""
     if not (layers := _layers(owner)):
         return []
@@ -87,7 +95,7 @@ def _take_up_edits(owner: Owner) -> list[Owner]:
     others: list[Owner] = [*separate_copies(owner)]
     for layer in (layer for layer in layers if not layer.tree.library):
         with _noting(owner):
-            others += pass_on(owner, layer) if isinstance(owner, Material) else []
+            others += pass_on(owner, layer, drags) if isinstance(owner, Material) else []
     return others
 
 

@@ -1,15 +1,15 @@
 """A layer in a node tree: a plain group node, whose own group keeps what its sockets cannot."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from bpy.types import Node, NodeSocket, NodeTree, ShaderNodeGroup
+from bpy.types import Node, NodeSocket, NodeTree, PropertyGroup, ShaderNodeGroup
 
-from ...color.colors import WHITE, Color
+from ...color.colors import WHITE
 from ...color.pixels import Picture
 from ...color.ramp import Ramp
 from ...errors import ColorwayError
@@ -31,6 +31,7 @@ from .layer_sockets import socket_key
 from .tracing import is_layer
 
 THREADED = "colorway_lanes"
+_Pairs = tuple[tuple[str, object], ...]
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,12 @@ class LayerNode:
     node: Node
 
     @classmethod
-    def create(cls, parent: NodeTree, layer: Layer) -> "LayerNode":
-        """A node with the layer's values. Its group is still empty: see `layer_groups.refresh`."""
-        method = layer.method
-        tree = owned.new_group(f".Colorway {method.label}", owned.LAYER)
-        tree.description, tree.color_tag = method.summary, "COLOR"
-        data = layer_data(tree)
-        data.method, data.id = method.id, layer.id or method.id
-        layer_sockets.add_all(tree, method)
+    def create(cls, parent: NodeTree, layer: Layer, like: "LayerNode | None" = None) -> "LayerNode":
+        """A node with the layer's values. Its group is still empty: see `layer_groups.refresh`.
+
+        `like` was just made from the same layer. Copying its sockets is quicker than making them.
+        """
+        method, tree = layer.method, like.tree.copy() if like else _new_group(layer)
         node = new_node(parent, ShaderNodeGroup)
         set_group(node, tree)
         node.name, node.label = method.label, layer.name or method.label
@@ -146,10 +145,12 @@ class LayerNode:
             self.socket(name).default_value = value
 
     def parameter_names(self) -> list[str]:
-        return layer_sockets.parameter_names(self.tree)
+        return list(layer_sockets.parameter_numbers(self.tree))
 
     def parameter_sockets(self) -> Iterator[tuple[str, NodeSocket]]:
-        return ((name, self.socket(name)) for name in self.parameter_names())
+        inputs, numbers = self.node.inputs[:], layer_sockets.parameter_numbers(self.tree)
+        # Past the end, `socket` says what is wrong.
+        return ((k, inputs[n] if n < len(inputs) else self.socket(k)) for k, n in numbers.items())
 
     @property
     def swatches(self) -> Swatches:
@@ -161,16 +162,20 @@ class LayerNode:
         return "swaps" in self.method.params
 
     def read(self) -> Layer:
-        method = self.method
-        sockets = {name: _socket_value(socket) for name, socket in self.parameter_sockets()}
-        values = {
-            name: with_socket_values(param, self._setting(param), sockets)
-            for name, param in method.params.items()
-        }
+        method, settings = self.method, self.settings
+        values = {name: self._setting(settings, param) for name, param in method.params.items()}
+        read = working_space.color_reader()
+        sockets = tuple(
+            (name, read(k.default_value[:]) if k.type == "RGBA" else float(k.default_value))
+            for name, k in self.parameter_sockets()
+        )
+        values |= _with_sockets(
+            method, tuple((k, values[k]) for k in method.socket_params), sockets
+        )
         return Layer(method, method.mend(values), self.data.id)
 
-    def _setting(self, param: Param) -> Any:
-        settings, name = self.settings, param.name
+    def _setting(self, settings: PropertyGroup, param: Param) -> Any:
+        name = param.name
         if not getattr(settings, f"use_{name}", True):
             return None
         if name == "enabled":
@@ -312,8 +317,24 @@ class LayerNode:
             self.data.saved.remove(k)
 
 
+def _new_group(layer: Layer) -> NodeTree:
+    method = layer.method
+    tree = owned.new_group(f".Colorway {method.label}", owned.LAYER)
+    tree.description, tree.color_tag = method.summary, "COLOR"
+    data = layer_data(tree)
+    data.method, data.id = method.id, layer.id or method.id
+    layer_sockets.add_all(tree, method)
+    return tree
+
+
 class _Slot(int):
     """Stands for one of a saved entry's images, which cannot be cached across an undo."""
+
+
+@lru_cache(maxsize=64)  # A layer is read many times for each edit, and so are those that share it.
+def _with_sockets(method: Method, settings: _Pairs, sockets: _Pairs) -> Values:
+    given = dict(sockets)
+    return {name: with_socket_values(method.params[name], k, given) for name, k in settings}
 
 
 @lru_cache(maxsize=1024)
@@ -332,11 +353,6 @@ def assign(owner: object, name: str, value: object) -> None:
         setattr(owner, name, value)
 
 
-def _socket_value(socket: NodeSocket) -> Color | float:
-    value = socket.default_value
-    return working_space.read_color(value[:]) if socket.type == "RGBA" else float(value)
-
-
 def _set_socket(socket: NodeSocket, value: Any) -> None:
     if socket.type == "RGBA":
         color = np.array(working_space.scene_color(value), np.float32).tolist()
@@ -348,6 +364,17 @@ def _set_socket(socket: NodeSocket, value: Any) -> None:
             "default_value",
             round(value) if socket.type == "INT" else float(np.float32(value)),
         )
+
+
+def slide_all(layers: Collection[LayerNode], sockets: Values) -> None:
+    """Sets sockets by name. The caller tells Blender, which does not notice the colors."""
+    for name, value in sockets.items():
+        color = working_space.scene_color(value) if isinstance(value, tuple) else None
+        for socket in (layer.socket(name) for layer in layers):
+            if color:
+                socket.default_value.foreach_set(color)
+            else:
+                _set_socket(socket, value)
 
 
 def layer_nodes(tree: NodeTree | None) -> list[LayerNode]:

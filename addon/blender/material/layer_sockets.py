@@ -50,11 +50,23 @@ def _numbers(keys: str) -> dict[str, int]:
 
 def channels(tree: NodeTree) -> list[str]:
     """In the order of the outputs."""
-    return [*CHANNELS, *(k for k in numbers(tree) if k not in _FIXED and k[0] not in (".", _SPARE))]
+    return list(_channels(tree[_KEYS]))
 
 
-def parameter_names(tree: NodeTree) -> list[str]:
-    return [key.removeprefix(".") for key in numbers(tree) if key == "strength" or key[0] == "."]
+@lru_cache(maxsize=256)
+def _channels(keys: str) -> tuple[str, ...]:
+    return *CHANNELS, *(k for k in keys.split() if k not in _FIXED and k[0] not in (".", _SPARE))
+
+
+def parameter_numbers(tree: NodeTree) -> dict[str, int]:
+    """By the parameter's name."""
+    return _parameter_numbers(tree[_KEYS])
+
+
+@lru_cache(maxsize=256)
+def _parameter_numbers(keys: str) -> dict[str, int]:
+    own = ((key, n) for key, n in _numbers(keys).items() if key == "strength" or key[0] == ".")
+    return {key.removeprefix("."): number for key, number in own}
 
 
 def spares(tree: NodeTree) -> list[str]:

@@ -44,6 +44,11 @@ def write(layer: LayerNode, values: Values, stays_on: bool = False) -> None:
         layer.tree[_HELD] = text
 
 
+def is_plain(layer: LayerNode) -> bool:
+    """Quick, and true only where the node's sockets are the active colorway's own values."""
+    return not (layer.node.id_data.animation_data or layer.tree.get(_HELD))
+
+
 def is_out_of_date(layer: LayerNode) -> bool:
     """Whether keyframes or the eye have changed which values must be held aside."""
     return bool(layer.node.mute or _held(layer).keys() != keyed_parts(layer))

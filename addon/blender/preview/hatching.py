@@ -9,7 +9,7 @@ from gpu.types import GPUBatch
 from mathutils import Matrix
 
 from ...arrays import Array
-from ..edit.parts import Highlight
+from ..edit.highlights import Highlight
 from . import image_view, painter, shaders
 
 _LINE_WIDTH = 2

@@ -1,6 +1,7 @@
 """Draws the indexed objects with their stacks, lit as Solid mode lights them."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from typing import Literal, NamedTuple
 
 import bpy
@@ -52,14 +53,20 @@ def draw(
         else:
             key = view_of(surfaces.of_bystander(material), "", Showing()), (), None
         groups.setdefault(key, []).append(shape)
-    ours, theirs = (_lighting(camera.light, true_color) for true_color in (True, False))
     drawn: dict[Material, View] = {}
+    lighting = cache(partial(_lighting, camera.light))
+
+    @cache
+    def shared(true_color: bool, cutoff: float, fixed: Fixed) -> painter.Settings:
+        own = {"cutoff": (cutoff,), "opacity": (1,), "brightest": (1,), **dict(fixed)}
+        return painter.Settings({**lighting(true_color), **own, **settings})
+
     for (view, fixed, material), shapes in groups.items():
-        own = {"cutoff": (view.cutoff,), "opacity": (1,), "brightest": (1,), **dict(fixed)}
         try:
-            lights = ours if material else theirs
-            painter.paint(view, shapes, camera.projection, {**lights, **own, **settings})
-            drawn |= {material: view} if material else {}
+            own = shared(material is not None, view.cutoff, fixed)
+            painter.paint(view, shapes, camera.projection, own)
+            if material:
+                drawn[material] = view
         except ColorwayError as error:
             state.file.notes[material.session_uid if material else 0] = str(error)
     return drawn

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import gpu
 import numpy as np
-from gpu.types import GPUBatch, GPUFrameBuffer, GPUShader, GPUVertBuf
+from gpu.types import GPUBatch, GPUFrameBuffer, GPUShader, GPUTexture, GPUUniformBuf, GPUVertBuf
 from mathutils import Matrix
 
 from ...arrays import Array
@@ -17,9 +17,9 @@ from ..data import images, working_space
 from ..live.layer_groups import NO_IMAGE_SIZE
 from . import shaders, textures
 from .own_finish import ShownInput
-from .shaders import Uniforms
+from .shaders import StackShader, Uniforms
 from .surfaces import Start
-from .views import View
+from .views import Binding, View
 
 _WIDTHS = {"position": 3, "normal": 3, "mesh_uv": 2, "mesh_color": 3, "mesh_numbers": 4}
 
@@ -60,33 +60,37 @@ def quad(left: float, bottom: float, right: float, top: float) -> GPUBatch:
     return gpu.types.GPUBatch(type="TRI_STRIP", buf=corners)
 
 
-def paint(view: View, shapes: Sequence[Shape], projection: Matrix, settings: Uniforms) -> None:
-    """`settings` are those of `shaders.UNIFORMS`, or replace the view's own uniforms."""
-    made = shaders.stack_shader(view.program.graph, view.by_face)
-    bound = {
-        name: textures.of_image(images.as_image(picture))
-        for name, picture in view.program.images.items()
-    }
-    own: Uniforms = {}
-    for name, shown in zip(FINISH_CHANNELS, view.start.finish, strict=False):
-        texture = bound[f"{name}_map"] = (
-            textures.of_image(shown.image) if shown.image else textures.white()
-        )
-        own = {**own, **_of_finish(name, shown, texture)}
-    image = view.start.image
-    for tile in images.tiles(image) if image else [images.FIRST_TILE]:
-        bound[SOURCE] = textures.of_start(view.start, tile)
-        forms = {f"{name}_form": (texture.form,) for name, texture in bound.items()}
-        values = made.values(
-            {**_own(view), **own, **forms, **_of_tile(view.start, tile, bound), **settings}
-        )
-        made.shader.bind()
-        made.shader.uniform_block("values", values)
+class Settings:
+    """Those of `shaders.UNIFORMS`, or others that replace a view's own. Views can share one."""
+
+    def __init__(self, uniforms: Uniforms) -> None:
+        self._uniforms = uniforms
+        self._blocks: dict[StackShader, tuple[Array, Array]] = {}
+
+    def over(self, binding: Binding) -> GPUUniformBuf:
+        shader = binding.shader
+        if shader not in self._blocks:
+            block = shader.write(np.full_like(shader.defaults, np.nan), self._uniforms)
+            self._blocks[shader] = np.isnan(block), block
+        is_unset, block = self._blocks[shader]
+        return gpu.types.GPUUniformBuf(np.where(is_unset, binding.block, block))
+
+
+def paint(
+    view: View, shapes: Sequence[Shape], projection: Matrix, settings: Uniforms | Settings
+) -> None:
+    settings = settings if isinstance(settings, Settings) else Settings(settings)
+    if not view.bindings:
+        tiles = images.tiles(view.start.image) if view.start.image else [images.FIRST_TILE]
+        view.bindings = [_binding(view, tile) for tile in tiles]
+    for binding in view.bindings:
+        bound = {name: fetch() for name, fetch in binding.textures.items()}
+        shader, values = binding.shader.on_gpu, settings.over(binding)
+        shader.bind()
+        shader.uniform_block("values", values)
         for name, texture in bound.items():
-            made.shader.uniform_sampler(name, texture.on_gpu)
-        if view.tables:
-            made.shader.uniform_sampler("tables", view.tables)
-        draw(made.shader, shapes, projection)
+            shader.uniform_sampler(name, texture)
+        draw(shader, shapes, projection)
 
 
 def draw(shader: GPUShader, shapes: Sequence[Shape], projection: Matrix) -> None:
@@ -98,25 +102,36 @@ def draw(shader: GPUShader, shapes: Sequence[Shape], projection: Matrix) -> None
     gpu.state.face_culling_set("NONE")
 
 
-def _own(view: View) -> Uniforms:
-    if view.uniforms is None:
-        start = view.start
-        places: Uniforms = {}
-        if view.program.tables:
-            view.tables, places = textures.of_tables(view.program.tables)
-        view.uniforms = {
-            **view.program.uniforms,
-            **places,
-            "factor": start.factor,
-            "uv_x": start.mapping[0],
-            "uv_y": start.mapping[1],
-            "closest": (start.closest,),
-            "mapped": (view.has_share_map and start.image is not None,),
-            "edge": (start.extension != "REPEAT",),
-            "mirrored": (start.extension == "MIRROR",),
-            "clipped": (start.extension == "CLIP",),
-        }
-    return view.uniforms
+def _binding(view: View, tile: int) -> Binding:
+    program, start = view.program, view.start
+    shader = shaders.stack_shader(program.graph, view.by_face)
+    bound = {name: textures.of_image(images.as_image(k)) for name, k in program.images.items()}
+    bound[SOURCE] = textures.of_start(start, tile)
+    own = {**program.uniforms, **_of_start(view), **_of_tile(start, tile, bound[SOURCE].fetch())}
+    for name, shown in zip(FINISH_CHANNELS, start.finish, strict=False):
+        bound[f"{name}_map"] = textures.of_image(shown.image) if shown.image else textures.white()
+        own.update(_of_finish(name, shown, bound[f"{name}_map"]))
+    own.update({f"{name}_form": (texture.form,) for name, texture in bound.items()})
+    fetches = {name: texture.fetch for name, texture in bound.items()}
+    if program.tables:
+        tables, places = textures.of_tables(program.tables)
+        fetches["tables"] = lambda: tables
+        own.update(places)
+    return Binding(shader, shader.write(shader.defaults.copy(), own), fetches)
+
+
+def _of_start(view: View) -> Uniforms:
+    start = view.start
+    return {
+        "factor": start.factor,
+        "uv_x": start.mapping[0],
+        "uv_y": start.mapping[1],
+        "closest": (start.closest,),
+        "mapped": (view.has_share_map and start.image is not None,),
+        "edge": (start.extension != "REPEAT",),
+        "mirrored": (start.extension == "MIRROR",),
+        "clipped": (start.extension == "CLIP",),
+    }
 
 
 def _of_finish(name: str, shown: ShownInput, texture: textures.GpuTexture) -> Uniforms:
@@ -129,8 +144,8 @@ def _of_finish(name: str, shown: ShownInput, texture: textures.GpuTexture) -> Un
     }
 
 
-def _of_tile(start: Start, tile: int, bound: dict[str, textures.GpuTexture]) -> Uniforms:
-    source, image = bound[SOURCE].on_gpu, start.image
+def _of_tile(start: Start, tile: int, source: GPUTexture) -> Uniforms:
+    image = start.image
     size = {"size": (*((source.width, source.height) if image else NO_IMAGE_SIZE), 1)}
     if not image or image.source != "TILED":
         return size

@@ -1,12 +1,14 @@
 """Builds the preview's shaders: hand-written stages around the text of a stack's graph."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import gpu
 import numpy as np
-from gpu.types import GPUShader, GPUShaderCreateInfo, GPUUniformBuf
+from gpu.types import GPUShader, GPUShaderCreateInfo
+from numpy.typing import NDArray
 
 from ...arrays import Array
 from ...color.gloss import WITH_GLOSS
@@ -61,18 +63,18 @@ UNIFORMS: dict[str, tuple[float, ...]] = {
 Uniforms = Mapping[str, Sequence[float] | Array]
 
 
-class StackShader(NamedTuple):
-    shader: GPUShader
+@dataclass(frozen=True, eq=False)
+class StackShader:
+    on_gpu: GPUShader
     fields: dict[str, int]
-    defaults: Array
+    defaults: NDArray[np.float32]  # A block of uniforms, with a row for each field.
 
-    def values(self, settings: Uniforms) -> GPUUniformBuf:
-        """The uniform buffer. Settings that this shader does not read are passed over."""
-        block = self.defaults.copy()
+    def write(self, block: NDArray[np.float32], settings: Uniforms) -> NDArray[np.float32]:
+        """Settings that this shader does not read are passed over."""
         for name, value in settings.items():
             if name in self.fields:
                 block[self.fields[name], : len(value)] = value
-        return gpu.types.GPUUniformBuf(block)
+        return block
 
 
 def stack_shader(graph: Graph, by_face: ByFace = ()) -> StackShader:
@@ -137,12 +139,12 @@ def stage(name: str) -> str:
 
 
 def sampled(graph: Graph) -> list[str]:
-    names = (step.detail.image for step in graph.steps if step.op == "sample")
+    names = (how.image for how in graph.samplings)
     return [name for name in dict.fromkeys(names) if name != SOURCE]
 
 
 def _tables(graph: Graph) -> list[str]:
-    return list(dict.fromkeys(s.detail for s in graph.steps if s.op in ("texel", "nearest")))
+    return sorted(graph.tables)
 
 
 def field_names(graph: Graph) -> list[str]:

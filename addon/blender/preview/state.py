@@ -28,6 +28,7 @@ class FileState:
         self.surfaces: dict[int, Surface | None] = {}
         self.bystanders: dict[int, Surface] = {}  # Of materials that have no stack.
         self.lists: dict[int, int] = {}  # The list of colorways that each of those is in, or 0.
+        self.dragged: set[int] = set()  # Those that are up to date with the latest edit.
         self.notes: dict[int, str] = {}  # Why a material has no preview, or only a rough one.
         self.indexes: dict[int, SceneIndex] = {}  # By depsgraph.
 

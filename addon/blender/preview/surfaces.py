@@ -6,15 +6,18 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import bpy
+import numpy as np
 from bpy.types import Image, Material, NodeSocket, ShaderNodeAttribute
 
 from ...color.pixels import MemoryPicture
 from ...errors import ColorwayError
 from ...stack.method import Layer
+from ...stack.program import prefix
 from ..data import images, owned, working_space
 from ..data.links import origin
 from ..data.saved import live_of, material_data
 from ..data.uv_faces import Mapping
+from ..live.dragging import Drag
 from ..material.colorways import Colorways, stacks_of
 from ..material.dependence import dependence_of
 from ..material.layer_nodes import LayerNode
@@ -90,6 +93,9 @@ def of(material: Material, reread: bool = False) -> Surface | None:
             surface, known.notes[key] = None, str(error)
         if key not in known.surfaces or known.surfaces[key] != surface:
             known.surfaces[key] = surface
+        elif kept := known.surfaces[key]:
+            for view in kept.views.values():
+                view.bindings.clear()  # Its images may have changed.
         known.lists[key] = _list_of(material)
     return known.surfaces[key]
 
@@ -246,6 +252,28 @@ def _list_of(material: Material) -> int:
     return record.session_uid if record else 0
 
 
+def follow(drag: Drag) -> None:
+    """Gives the materials' surfaces and views the new numbers, in place of reading them again."""
+    known = state.file
+    numbers = {name: np.array(v, np.float32).reshape(-1)[:3] for name, v in drag.sockets.items()}
+    for key in (material.session_uid for material in drag.materials):
+        surface = known.surfaces.get(key)
+        if not surface or list(surface.colorways) != [""]:
+            continue
+        layers = surface.colorways[""]
+        for position in (
+            k for k, (_, share) in enumerate(surface.marks) if share and share == drag.share
+        ):
+            layers[position] = layers[position].with_values(drag.values)
+            uniforms = {prefix(position) + name: value for name, value in numbers.items()}
+            for (colorway, showing), view in list(surface.views.items()):
+                if showing.guide or showing.highlight >= 0:  # Those have values of their own.
+                    del surface.views[colorway, showing]
+                elif not showing.before:
+                    view.update(uniforms)
+        known.dragged.add(key)
+
+
 def forget(materials: Sequence[Material] | None = None) -> set[int]:
     """These, with all that share their edits; by default all. Returns their `session_uid`s."""
     known = state.file
@@ -254,6 +282,8 @@ def forget(materials: Sequence[Material] | None = None) -> set[int]:
         lists = set(map(_list_of, materials)) - {0}
         keys = {material.session_uid for material in materials}
         keys.update(key for key, each in known.lists.items() if each in lists)
+        keys -= known.dragged
+    known.dragged.clear()
     for key in keys:
         for store in (known.surfaces, known.bystanders, known.lists, known.notes):
             store.pop(key, None)

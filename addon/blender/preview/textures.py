@@ -1,6 +1,7 @@
 """Images and tables on the GPU."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import gpu
@@ -21,7 +22,7 @@ LINEAR, STORED, DECODED = 0, 1, 2  # What a texture holds: see texels.glsl.
 
 
 class GpuTexture(NamedTuple):
-    on_gpu: GPUTexture
+    fetch: Callable[[], GPUTexture]  # Before each use: Blender then catches up with the brush.
     form: int
 
 
@@ -33,7 +34,7 @@ def of_image(image: Image, tile: int = images.FIRST_TILE, converted: bool = Fals
     if not converted and (form := _blenders_form(image)) is not None:
         texture = gpu.texture.from_image(image)
         if (texture.width, texture.height) == image.size[:]:  # The preferences can shrink it.
-            return GpuTexture(texture, form)
+            return GpuTexture(partial(gpu.texture.from_image, image), form)
     key, version = (image.session_uid, tile, converted), image_versions.version(image)
     if key not in state.pictures.uploads or state.pictures.uploads[key][0] != version:
         _drop_unused()
@@ -55,8 +56,9 @@ def _blenders_form(image: Image) -> int | None:
 def of_pixels(pixels: Pixels) -> GpuTexture:
     floats = np.divide(pixels[::-1], np.float32(opaque_value(pixels)), dtype=np.float32, order="C")
     if pixels.dtype.kind == "f":
-        return GpuTexture(upload(np.nan_to_num(floats, False, 0, 65504, -65504)), LINEAR)
-    return GpuTexture(upload(floats, "RGBA8" if pixels.dtype == np.uint8 else "RGBA32F"), STORED)
+        np.nan_to_num(floats, False, 0, 65504, -65504)
+    texture = upload(floats, "RGBA8" if pixels.dtype == np.uint8 else "RGBA32F")
+    return GpuTexture(lambda: texture, LINEAR if pixels.dtype.kind == "f" else STORED)
 
 
 def of_start(start: surfaces.Start, tile: int) -> GpuTexture:

@@ -1,10 +1,12 @@
 """A surface as the user asked to see it: a colorway, a guide or a highlight, to some viewer."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 from gpu.types import GPUTexture
+from numpy.typing import NDArray
 
 from ...color.colors import Color, from_hex
 from ...color.spaces import LUMINANCE
@@ -13,7 +15,7 @@ from ...stack.method import Layer, Method
 from ...stack.params import Choice
 from ...stack.program import Options, Program, compile_stack
 from ...stack.swatches import Swatch, Swatches
-from .shaders import Uniforms
+from .shaders import StackShader
 from .surfaces import ByFace, Start, Surface
 
 SIGNAL = from_hex("#ff00c8")
@@ -31,6 +33,14 @@ class Showing:
     highlight: int = -1
 
 
+class Binding(NamedTuple):
+    """All that a view gives its shader. A scene may have hundreds to draw in each frame."""
+
+    shader: StackShader
+    block: NDArray[np.float32]
+    textures: dict[str, Callable[[], GPUTexture]]
+
+
 @dataclass(eq=False)
 class View:
     # Not the surface, which holds this: a cycle would keep GPU objects until the GPU is gone.
@@ -40,9 +50,13 @@ class View:
     program: Program
     changes_alpha: bool = False
     has_share_map: bool = False
-    # `painter` fills these when it first draws the view.
-    uniforms: Uniforms | None = None
-    tables: GPUTexture | None = None
+    # One for each UDIM tile. `painter` makes them when it first draws the view.
+    bindings: list[Binding] = field(default_factory=list)
+
+    def update(self, uniforms: dict[str, NDArray[np.float32]]) -> None:
+        self.program.uniforms.update(uniforms)
+        for binding in self.bindings:
+            binding.shader.write(binding.block, uniforms)
 
 
 def view_of(surface: Surface, colorway: str, showing: Showing) -> View:

@@ -8,6 +8,7 @@ from bpy.types import ID, Area, Depsgraph, FCurve, Material, NodeSocket, NodeTre
 
 from ..data.animation import curves_in
 from ..data.changes import listeners
+from ..live import dragging
 from ..material.stack import has_layers
 from . import rendered, scene_index, surfaces
 from .state import state
@@ -110,6 +111,7 @@ def _hooks() -> list[tuple[list[Callable[..., None]], Callable[..., None]]]:
         (handlers.redo_post, _after_undo),
         (handlers.load_post, _after_load),
         (listeners, _after_edit),
+        (dragging.listeners, surfaces.follow),
         (state.on_render, _after_render),
     ]
 

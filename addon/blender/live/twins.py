@@ -1,0 +1,55 @@
+"""Gives a new layer a copy of a group that is already built.
+
+Blender updates a whole tree after each new node or link, so building takes fifty times as long as
+copying. Layers that are edited as one mostly need the same nodes, with other images in them.
+"""
+
+from collections.abc import Callable
+
+from bpy.types import NodeTree, PropertyGroup, bpy_struct
+
+from ..data import owned
+from ..data.links import set_group
+from ..data.saved import layer_data
+from ..material import layer_sockets
+from ..material.layer_nodes import LayerNode, assign
+
+
+def take_nodes(layer: LayerNode, fits: Callable[[NodeTree], bool]) -> None:
+    """From a group that `fits`, if any does. All else that the layer holds stays as it is."""
+    own, share = layer.tree, layer.data.share
+    if own.nodes or not share:
+        return
+    alike = (k for k in owned.groups(owned.LAYER) if layer_data(k).share == share and fits(k))
+    if not (twin := next((k for k in alike if _sockets(k) == _sockets(own)), None)):
+        return
+    copy = twin.copy()
+    for key in set(copy.keys()) - {"colorway", "colorway_signature"}:
+        del copy[key]
+    for key in set(own.keys()) - {"colorway", "colorway_signature"}:
+        copy[key] = own[key]
+    _copy_properties(own.path_resolve("colorway"), copy.path_resolve("colorway"))
+    set_group(layer.node, copy)
+
+
+def _sockets(tree: NodeTree) -> object:
+    """A node keeps its values and links by the identifiers of its sockets."""
+    items = layer_sockets.interface_inputs(tree)
+    return layer_sockets.numbers(tree), [(k.identifier, k.socket_type) for k in items]
+
+
+def _copy_properties(source: bpy_struct, target: bpy_struct) -> None:
+    for name in (k.identifier for k in source.bl_rna.properties if k.identifier != "rna_type"):
+        kind, value = source.bl_rna.properties[name].type, getattr(source, name)
+        if kind == "COLLECTION":
+            entries = getattr(target, name)
+            if len(entries) != len(value):
+                entries.clear()
+            for k, entry in enumerate(value):
+                _copy_properties(entry, entries[k] if k < len(entries) else entries.add())
+        elif isinstance(value, PropertyGroup):
+            _copy_properties(value, getattr(target, name))
+        elif not hasattr(value, "foreach_get"):
+            assign(target, name, value)
+        elif getattr(target, name)[:] != value[:]:
+            setattr(target, name, value[:])
