@@ -26,6 +26,9 @@ class Suite(NamedTuple):
 
 
 SUITES = {
+    "cycles": Suite("live.cycles_renders"),
+    "eevee": Suite("live.first_eevee_frames"),
+    "swatches": Suite("live.swatch_edits"),
     "scenes": Suite("scenes.sixty_materials", [256]),
     "colorways": Suite("colorways.further_colorways"),
     "masks": Suite("methods.masked_layers"),
