@@ -43,6 +43,6 @@ def stretched(pixels: Pixels, width: int, height: int) -> Pixels:
         for new, old in zip((height, width), pixels.shape, strict=False)
     )
     if pixels.dtype != np.uint8:
-        return pixels.take(columns, axis=1).take(rows, axis=0)
+        return np.asarray(pixels.take(columns, axis=1).take(rows, axis=0))
     words = as_words(pixels).reshape(pixels.shape[:2])  # Several times quicker than by bytes.
     return from_words(words.take(columns, axis=1).take(rows, axis=0)).reshape(height, width, 4)

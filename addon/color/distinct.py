@@ -99,7 +99,7 @@ def _grouped(columns: Sequence[Array], expected: int, attempt: int = 0) -> tuple
         differs = np.zeros(len(own), bool)
         for column, values in zip(columns, held, strict=True):
             differs |= values.take(own, mode="wrap") != column[part]
-        return np.flatnonzero(differs) + part.start
+        return np.asarray(np.flatnonzero(differs) + part.start)
 
     others = np.concatenate([np.empty(0, np.intp), *in_parts(settle, count)])
     if not len(others):

@@ -16,7 +16,7 @@ from ..parallel import TILE, in_parts
 class MapPlane(NamedTuple):
     """How a map gives a value: its plane times `scale`, plus `offset`."""
 
-    index: int | None  # Red, green, blue or alpha. None is the luminance.
+    channel: int | None  # Red, green, blue or alpha. None is the luminance.
     scale: float = 1.0
     offset: float = 0.0
 
@@ -27,7 +27,7 @@ class MapPlane(NamedTuple):
 
     def values(self, pixels: Pixels) -> Array:
         """Of the pixels' own type."""
-        plane = _luminance(pixels) if self.index is None else pixels[..., self.index]
+        plane = _luminance(pixels) if self.channel is None else pixels[..., self.channel]
         if (self.scale, self.offset) == (1, 0):
             return plane
         if (self.scale, self.offset) == (-1, 1):
@@ -72,7 +72,7 @@ def packed(planes: Sequence[tuple[MapPlane, Array]], rest: Pixels | None) -> Pix
 
     The values are stored whole, since a scale or an offset might leave no room for them.
     """
-    stored = [(k.index, _inverted(values) if k.is_inverted else values) for k, values in planes]
+    stored = [(k.channel, _inverted(values) if k.is_inverted else values) for k, values in planes]
     if rest is None:
         ((_, gray),) = stored
         return stacked([gray] * 3, gray.shape, gray.dtype)

@@ -38,7 +38,7 @@ class FinishPacking:
     def planes(self) -> dict[str, MapPlane]:
         """Where the new map holds each channel. A map of smoothness stays one."""
         return {
-            name: MapPlane(start.index if self.rest else None, *(-1, 1) * start.is_inverted)
+            name: MapPlane(start.channel if self.rest else None, *(-1, 1) * start.is_inverted)
             if isinstance(start, MapPlane)
             else GRAY_MAP
             for name, start in self.starts.items()

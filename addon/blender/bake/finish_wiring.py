@@ -29,11 +29,11 @@ def restore(channel: Channel) -> None:
 
 def plane_output(node: ShaderNodeTexImage, plane: MapPlane) -> NodeSocket:
     """What gives the value that the node's image holds in that plane."""
-    tree, output = node.id_data, node.outputs["Alpha" if plane.index == ALPHA else "Color"]
-    if plane.index is not None and plane.index != ALPHA:
+    tree, output = node.id_data, node.outputs["Alpha" if plane.channel == ALPHA else "Color"]
+    if plane.channel is not None and plane.channel != ALPHA:
         known = (k.node for k in consumers(output) if isinstance(k.node, ShaderNodeSeparateColor))
         separate = next(known, None) or _after(output, new_node(tree, ShaderNodeSeparateColor))
-        output = separate.outputs[plane.index]
+        output = separate.outputs[plane.channel]
     return (
         _after(output, new_node(tree, ShaderNodeInvert)).outputs[0] if plane.is_inverted else output
     )
@@ -65,7 +65,7 @@ def take_over(
         separates = [k.node for k in consumers(other.outputs["Color"]) if _separates(k.node)]
         outputs = [(n, k.outputs[n]) for k in separates for n in range(3)]
         for index, output in [*outputs, (ALPHA, other.outputs["Alpha"])]:
-            if output.is_linked and all(plane.index != index for plane in changed):
+            if output.is_linked and all(plane.channel != index for plane in changed):
                 plug(plane_output(node, MapPlane(index)), consumers(output))
         spare += [other, *separates]
     return spare
