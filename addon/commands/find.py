@@ -12,12 +12,11 @@ from ..files.recipes import save_recipe
 from ..files.recolored import SourceFile
 from ..methods import regions
 from ..stack.recipe import Recipe
-from .common import print_notes, print_paths
+from .common import check_recipe_name, print_notes, print_paths
 
 
 def run(args: Namespace) -> None:
-    if args.out.suffix.lower() != ".json":
-        raise ColorwayError(f"{args.out}: a recipe's name must end in .json")
+    check_recipe_name(args.out)
     if args.colors and args.colors > limits.SWATCHES:
         raise ColorwayError(f"--colors {args.colors}: a layer holds {limits.SWATCHES} swatches")
     is_model = args.model.suffix.lower() in MODEL_SUFFIXES
