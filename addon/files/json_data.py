@@ -2,8 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,14 +12,6 @@ from ..color.pixels import LARGEST
 from ..errors import ColorwayError
 
 _MOST_ID = 1 << 30
-
-
-@contextmanager
-def inside(place: str) -> Iterator[None]:
-    try:
-        yield
-    except ColorwayError as error:
-        raise ColorwayError(f"{place}: {error}") from None
 
 
 def describe(value: object) -> str:

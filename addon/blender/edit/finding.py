@@ -75,9 +75,8 @@ def claimant(values: Values, color: Color) -> SoughtColor | None:
     """The paint, merged shade or anchor that this color is mostly a shade of."""
     if not (sought := sought_colors(values)):
         return None
-    number, _, share, _ = by_color(sought_picks(sought), color_planes(to_bytes([color])))[
-        0
-    ].tolist()
+    (texel,) = by_color(sought_picks(sought), color_planes(to_bytes([color])))
+    number, _, share, _ = texel.tolist()
     return sought[number] if share > 127 else None
 
 
