@@ -10,6 +10,7 @@ from ..formula.ops import (
     fract,
     maximum,
     minimum,
+    positive_power,
     power,
     select,
     shared,
@@ -42,13 +43,16 @@ _TO_LAB = np.array(
 @shared
 def to_srgb(linear: Value) -> Value:
     """Linear light to sRGB values, not clamped."""
-    return select(linear > 0.0031308, 1.055 * power(linear, 1 / 2.4) - 0.055, linear * 12.92)
+    # The line lies under the curve only near black. That takes half the nodes of a comparison.
+    curve = positive_power(maximum(linear, 0.0031308), 1 / 2.4) * 1.055 - 0.055
+    return minimum(linear * 12.92, curve)
 
 
 @shared
 def from_srgb(encoded: Value) -> Value:
     """sRGB values to linear light."""
-    return select(encoded > 0.04045, power((encoded + 0.055) / 1.055, 2.4), encoded / 12.92)
+    on_curve = maximum(encoded, 0.04045)  # From there, a line leads to black.
+    return positive_power(on_curve * (1 / 1.055) + 0.055 / 1.055, 2.4) * (encoded / on_curve)
 
 
 @shared
