@@ -19,7 +19,7 @@ from . import shaders, textures
 from .own_finish import ShownInput
 from .shaders import StackShader, Uniforms
 from .surfaces import Start
-from .views import Binding, View
+from .views import ShaderInputs, View
 
 _WIDTHS = {"position": 3, "normal": 3, "mesh_uv": 2, "mesh_color": 3, "mesh_numbers": 4}
 
@@ -67,7 +67,7 @@ class Settings:
         self._uniforms = uniforms
         self._blocks: dict[StackShader, tuple[Array, Array]] = {}
 
-    def over(self, binding: Binding) -> GPUUniformBuf:
+    def over(self, binding: ShaderInputs) -> GPUUniformBuf:
         shader = binding.shader
         if shader not in self._blocks:
             block = shader.write(np.full_like(shader.defaults, np.nan), self._uniforms)
@@ -102,7 +102,7 @@ def draw(shader: GPUShader, shapes: Sequence[Shape], projection: Matrix) -> None
     gpu.state.face_culling_set("NONE")
 
 
-def _binding(view: View, tile: int) -> Binding:
+def _binding(view: View, tile: int) -> ShaderInputs:
     program, start = view.program, view.start
     shader = shaders.stack_shader(program.graph, view.by_face)
     bound = {name: textures.of_image(images.as_image(k)) for name, k in program.images.items()}
@@ -117,7 +117,7 @@ def _binding(view: View, tile: int) -> Binding:
         tables, places = textures.of_tables(program.tables)
         fetches["tables"] = lambda: tables
         own.update(places)
-    return Binding(shader, shader.write(shader.defaults.copy(), own), fetches)
+    return ShaderInputs(shader, shader.write(shader.defaults.copy(), own), fetches)
 
 
 def _of_start(view: View) -> Uniforms:

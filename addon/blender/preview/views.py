@@ -33,7 +33,7 @@ class Showing:
     highlight: int = -1
 
 
-class Binding(NamedTuple):
+class ShaderInputs(NamedTuple):
     """All that a view gives its shader. A scene may have hundreds to draw in each frame."""
 
     shader: StackShader
@@ -51,7 +51,7 @@ class View:
     changes_alpha: bool = False
     has_share_map: bool = False
     # One for each UDIM tile. `painter` makes them when it first draws the view.
-    bindings: list[Binding] = field(default_factory=list)
+    bindings: list[ShaderInputs] = field(default_factory=list)
 
     def update(self, uniforms: dict[str, NDArray[np.float32]]) -> None:
         self.program.uniforms.update(uniforms)
