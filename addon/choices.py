@@ -22,7 +22,7 @@ GENERATE_SOURCES = {
     "neutral": "Grays and beiges, with one accent",
 }
 DEFAULT_PATTERN = "{image}_{colorway}"
-SMALL_SIZE, SMALL_QUALITY = 2048, 75  # For the textures of a file that people download.
+SMALL_SIZE, SMALL_QUALITY = 2048, 70  # For the textures of a file that people download.
 
 
 class Destination(NamedTuple):
@@ -42,7 +42,7 @@ DESTINATIONS = {
         "A small file for shops and viewers",
         EXPORT_SUFFIXES,
         (*GLTF_SUFFIXES, *USD_SUFFIXES),
-        ("webp", "jpeg", "png"),
+        ("jpeg", "webp", "png"),
         is_small=True,
     ),
     "ar": Destination(

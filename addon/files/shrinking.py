@@ -120,19 +120,21 @@ def _lossy(pixels: Pixels, use: TextureUse, limits: TextureLimits) -> tuple[byte
     quality = min(limits.quality + _NORMAL_QUALITY * bool(use.normal_strength), 100)
     can_be_jpeg = "jpeg" in limits.formats and is_opaque(pixels)
     if "webp" not in limits.formats or max(pixels.shape) > WEBP_SIDE:
-        return (_jpeg(pixels, quality), "jpeg") if can_be_jpeg else None
+        return (_jpeg(pixels, quality, use), "jpeg") if can_be_jpeg else None
     # Its alpha is lossless, and `exact` keeps the color under it, which filtering brings out.
     webp = encode_as(pixels, "WEBP", quality=quality, exact=True, method=3)
     # WebP halves the resolution of color, which to a map with three meanings is most of its data.
     if not use.is_color and can_be_jpeg and (error := _worst_error(pixels, webp)) > _CROSSTALK:
-        jpeg = _jpeg(pixels, quality)
+        jpeg = _jpeg(pixels, quality, use)
         if _worst_error(pixels, jpeg) < error:
             return jpeg, "jpeg"
     return webp, "webp"
 
 
-def _jpeg(pixels: Pixels, quality: int) -> bytes:
-    return encode_as(pixels, "JPEG", quality=quality, subsampling=0, optimize=True)
+def _jpeg(pixels: Pixels, quality: int, use: TextureUse) -> bytes:
+    """The eye does not miss half the resolution of a color's hue. A map's channels need it all."""
+    sampling = "4:2:0" if use.is_color else "4:4:4"
+    return encode_as(pixels, "JPEG", quality=quality, subsampling=sampling, progressive=True)
 
 
 def _worst_error(pixels: Pixels, data: bytes) -> float:

@@ -34,15 +34,18 @@ def sizes():
     return {tuple(image.size) for image in bpy.data.images}
 
 
-def test_a_web_file_is_small_and_has_each_map_once(painted, tmp_path):
+@pytest.mark.parametrize(("format", "kind"), [(None, "image/jpeg"), ("webp", "image/webp")])
+def test_a_web_file_is_small_and_has_each_map_once(painted, tmp_path, format, kind):
     exact = exported([painted], tmp_path / "exact.glb")
-    small = exported([painted], tmp_path / "web.glb", ExportSettings(destination="web"))
+    small = exported(
+        [painted], tmp_path / "web.glb", ExportSettings(destination="web", format=format)
+    )
     file, reference = Gltf(small.paths[0]), Gltf(exact.paths[0])
     assert (
         small.size < exact.size / 4
         and small.summary == f"Wrote web.glb, {-(-small.size // 1000)} kB"
     )
-    assert [each["mimeType"] for each in file.json["images"]] == ["image/webp"] * 4
+    assert [each["mimeType"] for each in file.json["images"]] == [kind] * 4
     for name in ("Red", "Green", "Blue"):
         ours, theirs = (k.texels(k.primitives("")[0], name) for k in (file, reference))
         assert np.abs(ours.astype(int) - theirs).mean() < 2.5
@@ -102,7 +105,7 @@ def test_the_command_and_the_functions_do_the_same(painted, tmp_path, monkeypatc
     (path,) = colorway.bake_file("a.blend", "textures", colorways=["Blue"]).paths
     assert np.array_equal(read_image(path)[..., 2], painting(512)[..., 2])
     assert main(["bake", "a.blend", "--web", "--colorway", "Red", "-o", "small"]) == 0
-    assert [path.name for path in (tmp_path / "small").iterdir()] == ["texture_Red.webp"]
+    assert [path.name for path in (tmp_path / "small").iterdir()] == ["texture_Red.jpg"]
 
 
 def test_the_shoe_in_five_colorways_is_under_five_megabytes(assets, tmp_path):

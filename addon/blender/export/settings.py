@@ -21,7 +21,9 @@ from ...files.shrinking import TextureLimits
 from .swapping import PORTABLE_FORMATS
 from .usd_hook import has_usd
 
-_SMALL_FORMATS = ("webp", "jpeg", "png")
+# What a small file may hold, by the format that was asked for. WebP is never a default, since in
+# glTF it needs an extension that some viewers and shops refuse.
+_SMALL_FORMATS = {"jpeg": ("jpeg",), "webp": ("webp", "jpeg"), "png": ("png",)}
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,7 @@ class ExportSettings:
         if not self.is_small:
             return usual
         return usual._replace(
-            formats=(self.format,) if self.format else usual.formats,
+            formats=_SMALL_FORMATS[self.format or "jpeg"],
             size=self.size or (SMALL_SIZE if self.place.is_small else None),
             quality=None if self.format == "png" else self.quality or SMALL_QUALITY,
         )

@@ -136,6 +136,6 @@ class RenderJob:
 
     def _model(self, folder: Path) -> bytes:
         path = folder / "model.glb"
-        settings = ExportSettings(destination="web", size=_VIEWER_TEXTURES)
+        settings = ExportSettings(destination="web", format="webp", size=_VIEWER_TEXTURES)
         self.notes += export_model(self._objects, path, settings).notes
         return path.read_bytes()
