@@ -32,8 +32,8 @@ pytestmark = pytest.mark.usefixtures("blender")
 def in_a_window(monkeypatch):
     monkeypatch.setattr(handlers, "can_wait", lambda: True)
     yield
-    handlers.cancel_waiting()
     dragging.catch_up()
+    handlers.cancel_waiting()  # A timer that is left makes Blender 4.5 hang at exit.
 
 
 def counted(monkeypatch, owner, name):

@@ -16,7 +16,7 @@ import numpy as np
 from bpy.types import Material, Object
 from colorway.addon.blender.data.operators import quiet
 from colorway.addon.blender.edit import editing
-from colorway.addon.blender.live import handlers
+from colorway.addon.blender.live import dragging, handlers
 from colorway.addon.blender.material.layer_nodes import LayerNode
 from colorway.addon.blender.material.stack import Stack, has_layers, materials_of
 from colorway.addon.blender.preview import model, scene_index
@@ -40,7 +40,7 @@ def _layers() -> list[tuple[Material, LayerNode]]:
 
 
 def stage(name: str) -> None:
-    """The model alone under a sun and a sky, as large as the frame holds it, with its swatches."""
+    """The model alone under a sun and a sky, twice as large as the frame, with its swatches."""
     empty_file()
     with quiet():
         bpy.ops.import_scene.gltf(filepath=str(_ASSETS / "parts" / name / "model.glb"))
@@ -48,11 +48,12 @@ def stage(name: str) -> None:
         bpy.ops.object.camera_add(rotation=(1.3, 0, 0.5))
         scene = bpy.context.scene
         scene.camera, scene.world = bpy.context.object, bpy.data.worlds.new("Sky")
-        scene.render.resolution_x = scene.render.resolution_y = 512
+        scene.render.resolution_x = scene.render.resolution_y = 320
         corners = [k.matrix_world @ Vector(corner) for k in _meshes() for corner in k.bound_box]
         depsgraph, flat = bpy.context.evaluated_depsgraph_get(), np.ravel(corners).tolist()
         scene.camera.location = scene.camera.camera_fit_coords(depsgraph, flat)[0]
         scene.camera.data.clip_start = 0.001
+        scene.camera.data.lens *= 2
         for obj in scene.objects:
             obj.select_set(obj in _meshes())
         bpy.context.view_layer.objects.active = _meshes()[0]
@@ -169,6 +170,7 @@ def drag_steps(layer: LayerNode, steps: int, clock: Callable[[], float]) -> list
             model.draw(scene_index.of(depsgraph).instances, camera, Showing(), {})
             times.append((edited - start, clock() - edited))
     handlers.cancel_waiting()
+    dragging.catch_up()
     canvas.free()
     return [statistics.median(each) for each in zip(*times[1:], strict=True)]
 
