@@ -49,7 +49,7 @@ def _through_blender(paths: Sequence[Path], out: Path) -> None:
 
 
 def against_blender(options: Namespace, folder: Path) -> None:
-    counts = (2,) if options.tiny else (10, 50)
+    counts = (2,) if options.tiny else (10, 100)
     paths, recipe = write_pack(folder, max(counts)), write_recipe(folder / "look.json")
     head("Models, 4 colorways", "Blender's import and export", "Colorway", "Ratio", "Extra memory")
     colorway.export_pack(paths[:1], folder / "warm", recipe)  # So that no import is counted.
