@@ -71,6 +71,8 @@ def _confirm_export(ui):
 
 def steps(ui, model):
     bpy.context.preferences.view.filebrowser_display_type = "SCREEN"
+    # Or each move over the sidebar would draw the model again, which is slow in software.
+    bpy.context.preferences.system.use_region_overlap = False
     with ui.inside():
         bpy.ops.object.delete()
         bpy.ops.import_scene.gltf(filepath=model)
