@@ -182,7 +182,8 @@ class Builder:
         image = self.tables[table]
         steps = np.diag([*1 / np.array(image["colorway_size"], np.float32), 0])[:2, :, None]
         pairs = list(zip((column, row), steps, strict=True))
-        place: Wire = sum(step * (k + 0.5 if _is_constant(k) else 0.5) for k, step in pairs)
+        known = (step * k for k, step in pairs if not isinstance(k, NodeSocket))
+        place: Wire = sum(known, steps.sum(axis=0) / 2)
         # Through a node even if constant: an image with nothing plugged in would use the UV map.
         for number, step in [each for each in pairs if not _is_constant(each[0])] or [(0.0, 0.0)]:
             place = self._math("multiply_add", VECTOR, [number, step, place])
