@@ -48,9 +48,9 @@ def typical_text(swatches: Swatches, samples: FinishSamples, mapped: Sequence[bo
     for part in np.unique(parts[parts != _NONE]).tolist():
         finish, under = samples.finish[parts == part], paints[parts == part]
         rows.append(_row(part, _NONE, finish))
-        for paint, count in zip(*np.unique(under, return_counts=True), strict=True):
-            if paint != _NONE and count > _LEAST_OF_PART * len(under):
-                rows.append(_row(part, int(paint), finish[under == paint]))
+        for paint in np.unique(under[under != _NONE]).tolist():
+            if (under == paint).mean() > _LEAST_OF_PART:
+                rows.append(_row(part, paint, finish[under == paint]))
     return json.dumps([list(map(bool, mapped)), rows])
 
 

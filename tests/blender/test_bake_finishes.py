@@ -491,7 +491,7 @@ def test_each_udim_tile_gets_its_finish(tmp_path):
         "rough_Matte.1002",
     ]
     ops.bake()
-    assert seen(2) == about(live) and live[1:] == about(CHANGED[1:])
+    assert seen(2) == about(live) and live == about(CHANGED)
 
 
 def test_the_bottle_goes_out_matte_white_and_with_a_gold_cap(assets, tmp_path):

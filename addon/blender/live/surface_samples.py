@@ -1,17 +1,18 @@
 """Points spread evenly over a material's faces, and what its maps hold there."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 from bpy.types import Image, Mesh, Object
 
 from ...arrays import Array
-from ...color.pixels import to_planes
+from ...color.pixels import Pixels, to_planes
 from ...color.triangles import surface_points, texels_at
 from ...methods.regions import shares_by_color
 from ...paints.likeness import Bytes
 from ...stack.recolor import Source
-from ..data import images
+from ..data import images, udim
 from ..data.cache import Recent
 from ..data.image_checksums import image_checksum
 from ..data.uv_faces import Mapping, at_corners, faces_with_values
@@ -26,6 +27,15 @@ from .share_images import stamp_of
 POINTS = 1 << 15
 _SQUARE = np.array([[[0, 0], [1, 0], [1, 1]], [[0, 0], [1, 1], [0, 1]]], np.float32)
 _texels: Recent[Array] = Recent(8)
+
+
+def _sampled(image: Image, read: Callable[[int], Pixels], uv: Array, raw: bool = False) -> Array:
+    """RGBA at each point. `read` gives the pixels of a tile."""
+    tiles, found = images.tiles(image), np.zeros((len(uv), 4), np.float32)
+    for tile in tiles:
+        on_it = udim.tiles_at(uv) == tile if udim.is_tiled(tiles) else slice(None)
+        found[on_it] = to_planes(texels_at(read(tile), uv[on_it]), raw=raw).T
+    return found
 
 
 class SurfaceSamples:
@@ -82,8 +92,8 @@ class SurfaceSamples:
         uv, image = points[:, :2], use.image
 
         def read() -> Array:
-            pixels = images.read_pixels(image, images.tiles(image)[0])
-            return to_planes(texels_at(pixels, uv), raw=not images.is_srgb(image)).T
+            raw = not images.is_srgb(image)
+            return _sampled(image, partial(images.read_pixels, image), uv, raw)
 
         return _texels.get((image_checksum(image), stamp_of(uv[::16].tobytes())), read)
 
@@ -95,9 +105,11 @@ class SurfaceSamples:
         settings = self.layer.settings
         if image := settings.paint_shares or settings.shares:
             return self._map_texels(image)
-        colors, pixels = np.ones((1, POINTS, 4), np.float32), self.coating.pixels()
+        colors = np.ones((1, POINTS, 4), np.float32)
         colors[0, :, :3] = self._surface[:, 3:] * self.coating.base_factor
-        if pixels is not None:
+        if texture := self.coating.texture:
+            colors[0] *= _sampled(texture.image, texture.pixels, self._surface[:, :2])
+        elif (pixels := self.coating.pixels()) is not None:
             colors[0] *= to_planes(texels_at(pixels, self._surface[:, :2])).T
         entry = End(self.reading.stack.entry)
         if not self.coating.has_colors and is_readable(entry):

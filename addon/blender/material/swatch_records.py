@@ -102,8 +102,10 @@ def looks_of(swatches: Iterable[Swatch]) -> dict[str, Look]:
 
 @lru_cache(maxsize=4096)  # Materials that share a layer all save the same.
 def _look(k: Swatch) -> Look:
-    finish = (k.finish, k.finish_amounts) if k.has_finish else ()
-    return k.new and write_colors((k.new,))[0], float(f"{k.contrast:.7g}"), k.new_name, *finish
+    color, contrast = k.new and write_colors((k.new,))[0], float(f"{k.contrast:.7g}")
+    if k.has_finish:
+        return color, contrast, k.new_name, k.finish, k.finish_amounts
+    return color, contrast, k.new_name
 
 
 def with_saved_looks(records: Iterable[Swatch], looks: Mapping[str, Look]) -> Swatches:
