@@ -65,7 +65,8 @@ def _counts(corners: Array, width: int, height: int, reach: float) -> NDArray[np
 
 def lowest_first(corners: Array) -> Array:
     """As `runs` takes them: by their height, and with texel centers at whole numbers."""
-    return np.take_along_axis(corners, corners[..., 1].argsort(axis=1)[..., None], 1) - 0.5
+    order = corners[..., 1].argsort(axis=1)[..., None]
+    return np.asarray(np.take_along_axis(corners, order, 1) - 0.5)
 
 
 def runs(corners: Array, reach: float) -> tuple[Indices, Indices, Indices, Indices]:

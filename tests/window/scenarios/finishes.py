@@ -59,3 +59,24 @@ def choosing(ui):
         bpy.ops.ed.undo()
     yield 0.3
     assert _swatches(ui)[0].finish == (0.12, 0, 0)
+
+
+def dragging(ui):
+    """A swatch is edited in one material. Returns what Blender then evaluates for the other."""
+
+    def socket(material):
+        return next(k for k in material.node_tree.nodes if k.type == "GROUP").inputs["Paint 1"]
+
+    def evaluated():
+        other = bpy.data.materials["Gray"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+        return [round(each, 3) for each in socket(other).default_value]
+
+    with ui.inside():
+        _add_balls()
+        bpy.ops.colorway.find_colors()
+    yield 0.5
+    for green in (0.25, 0.5, 0.75):
+        socket(bpy.data.materials["Red"]).default_value = 0, green, 0, 1
+        yield
+    yield from ui.until(lambda: evaluated()[1] == 0.75)
+    return evaluated()
