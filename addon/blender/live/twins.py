@@ -5,6 +5,7 @@ copying. Layers that are edited as one mostly need the same nodes, with other im
 """
 
 from collections.abc import Callable
+from typing import cast
 
 from bpy.types import NodeTree, PropertyGroup, bpy_struct
 
@@ -28,7 +29,7 @@ def take_nodes(layer: LayerNode, fits: Callable[[NodeTree], bool]) -> None:
         del copy[key]
     for key in set(own.keys()) - {"colorway", "colorway_signature"}:
         copy[key] = own[key]
-    _copy_properties(own.path_resolve("colorway"), copy.path_resolve("colorway"))
+    _copy_properties(cast(PropertyGroup, layer_data(own)), cast(PropertyGroup, layer_data(copy)))
     set_group(layer.node, copy)
 
 

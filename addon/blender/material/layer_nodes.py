@@ -264,7 +264,7 @@ class LayerNode:
         return tuple(entries) if are_records else as_swatches(entries, self.read().values["swaps"])
 
     def _fit_swatch_sockets(self, param: Param, swatches: Swatches) -> None:
-        tree, names = self.tree, socket_values(param, swatches).keys()
+        tree, names = self.tree, set(socket_values(param, swatches))
         names -= self._unmade_sockets(swatches)
         present = {name for name in self.parameter_names() if name.startswith(f"{param.name}_")}
         if present == names:
