@@ -26,8 +26,7 @@ def run(args: Namespace) -> None:
 
 def _find_on_image(args: Namespace) -> None:
     files = image_files(args.model)
-    frames = SourceFile(files[0]).frames if len(files) == 1 else ()
-    if len(frames) == 1:
+    if len(files) == 1 and len(frames := SourceFile(files[0]).frames) == 1:
         values = find_on_image(frames[0], args.colors)
     else:  # Parts would move from frame to frame.
         values = regions.find_colors(sample_sheets(files), args.colors)

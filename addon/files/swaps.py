@@ -128,6 +128,8 @@ def _check_clicks(clicks: Clicks, strict: bool) -> None:
         raise ColorwayError("'at' needs at least one point")
     if len({len(point) for point in (*clicks.at, *clicks.not_at)}) > 1:
         raise ColorwayError("its points must be all [x, y] on an image or all [x, y, z] on a model")
+    if strict and (both := {*clicks.at} & {*clicks.not_at}):
+        raise ColorwayError(f"the point {list(min(both))} is in both 'at' and 'not'")
 
 
 def _points(data: object, most: int = _MOST_POINTS) -> tuple[Point, ...]:

@@ -1,7 +1,6 @@
 """Ordering an Indexed Palette, with the picture unchanged."""
 
 import re
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 from bpy import props
@@ -17,6 +16,9 @@ from ..errors import ColorwayError
 from . import context as where
 from .base import Action, PropertyGroup, Status, field, hidden, registered
 from .shown_image import show_instead, shown_id
+
+if TYPE_CHECKING:
+    from bpy.types import bpy_prop_collection_idprop
 
 _ACROSS = 8
 
@@ -60,15 +62,14 @@ class OnEntries(Action):
     """A dialog that shows the palette's entries with their indices."""
 
     needs = staticmethod(need_indexed)
-    entries: Sequence[ColorwayPaletteEntry] = field(
+    entries: "bpy_prop_collection_idprop[ColorwayPaletteEntry]" = field(
         hidden(props.CollectionProperty, type=ColorwayPaletteEntry)
     )
 
     def invoke(self, context: Context, event: Event) -> Status:
         values = need_indexed(context)[1].read().values
-        entries = self.properties.path_resolve("entries")
         for color in shown_palette(need_indexed(context)[1]):
-            entries.add().color = color
+            self.entries.add().color = color
         width = 56 * _ACROSS * (1 if len(values["palette"]) <= 64 else 2)
         manager = context.window_manager
         return manager.invoke_props_dialog(self, width=width, confirm_text=self.bl_label)

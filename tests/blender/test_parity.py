@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
+import bpy  # noqa: F401 (`gpu` exists only after it)
 import gpu
 import live_finishes
 import numpy as np

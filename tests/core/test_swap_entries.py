@@ -112,6 +112,7 @@ def test_maps_are_never_written():
         *(({"from": RED, k: 1.2}, f"'{k}'") for k in ("roughness", "metallic", "coat")),
         ({"to": RED}, "needs 'from'"),
         ({"from": RED, "not": [[1, 1]]}, "'not' needs 'at'"),
+        ({"at": [[1, 1]], "not": [[1, 1]]}, "is in both 'at' and 'not'"),
         ({"at": []}, "at least one point"),
         ({"at": [[1, 2]], "not": [[1, 2, 3]]}, r"all \[x, y\] on an image"),
         ({"at": [[1]]}, "'at': expected 2 to 3 coordinates"),

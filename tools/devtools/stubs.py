@@ -16,7 +16,7 @@ _ALWAYS_SET = {
     "bpy_struct": "id_data",
     "ID": "original",
     "Context": "scene view_layer window_manager preferences tool_settings collection "
-    "selected_objects",
+    "selected_objects visible_objects",
     "DepsgraphObjectInstance": "object",
     "DepsgraphUpdate": "id",
     "Image": "colorspace_settings",
@@ -26,6 +26,7 @@ _ALWAYS_SET = {
     "NodeTree": "interface",
     "Operator": "layout",
     "Panel": "layout",
+    "Scene": "eevee view_settings",
     "SpaceView3D": "region_3d",
     "ToolSettings": "image_paint",
     "Window": "screen",
@@ -59,6 +60,7 @@ _ADDED = {
     "NodeSocket": "id_data: NodeTree\n    default_value: typing.Any",
 }
 
+_ANY_ARGUMENTS = "*args: typing.Any, **more: typing.Any"
 _FLOATS = r"\1(collections.abc.Sequence[float]):"
 # By class, patterns and what takes their place.
 _REPLACED = {
@@ -73,7 +75,10 @@ _REPLACED = {
     "GPUShader": {r"(def uniform_float\(\s+self, name: str, value: )(?=coll)": r"\1Matrix | "},
     # They hold the properties or the items of each subclass, which no annotation here can say.
     "Operator": {r"(def description\([^)]*properties: )OperatorProperties": r"\1typing.Any"},
-    "UIList": {r"(def draw_item\()[^)]*\)": r"\1self, *args: typing.Any, **more: typing.Any)"},
+    "UIList": {
+        r"(def (?:draw_item|filter_items)\()[^)]*\)": rf"\1self, {_ANY_ARGUMENTS})",
+        r"-> tuple\[bpy_prop_array\[int\], .*:": "-> tuple[list[int], list[int]]:",
+    },
 }
 
 

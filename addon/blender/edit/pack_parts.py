@@ -89,8 +89,8 @@ def _is_near(surface: PointFinder, part: Swatch, reach: float) -> bool:
     try:
         for point in (point for point in points_of([part]) if len(point) == 3):
             surface.under(point, reach=reach)
-        for point in (*part.faces, *part.not_faces):
-            surface.under(point, prefers_rest=True, reach=reach)
+        for on_face in (*part.faces, *part.not_faces):
+            surface.under(on_face, prefers_rest=True, reach=reach)
     except ColorwayError:
         return False
     return True

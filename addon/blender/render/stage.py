@@ -131,14 +131,14 @@ class Stage:
             self._light.face(camera.matrix_world)
         self._file.unlink(missing_ok=True)
         self._scene.render.filepath = str(self._file)
-        settings = {"scene": self._scene.name, "write_still": True}
+        name = self._scene.name
         if as_job:
             self._temporary.set(bpy.context.preferences.view, "render_display_type", "NONE")
-            bpy.ops.render.render("INVOKE_DEFAULT", **settings)
+            bpy.ops.render.render("INVOKE_DEFAULT", scene=name, write_still=True)
             while is_rendering():
                 yield
         else:
-            run_operator(bpy.ops.render.render, "The render failed", **settings)
+            run_operator(bpy.ops.render.render, "The render failed", scene=name, write_still=True)
         if not self._file.exists():
             raise CanceledError("The render was stopped; nothing was written")
 

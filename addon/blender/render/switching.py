@@ -32,7 +32,9 @@ class Switcher:
     def show(self, name: str | None) -> None:
         """On all objects. A list that has no colorway of this name shows what it did before."""
         for colorways, before in self._before.items():
-            active, per_object = (name, "off") if name and name in colorways.names else before
+            active, per_object = before
+            if name and name in colorways.names:
+                active, per_object = name, "off"
             if colorways.data.per_object != per_object:
                 colorways.data.per_object = per_object
             colorways.switch(colorways.names.index(active))
