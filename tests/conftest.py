@@ -1,9 +1,21 @@
+import io
+import sys
+
 import pytest
 from checkout import SHARED
 from hypothesis import settings
 
 settings.register_profile("quick", max_examples=40, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(autouse=True)
+def lenient_capture():
+    """The command sets how its output is encoded. Later, that would stop pytest from reading what
+    Blender prints under Wine, which now and then holds a stray byte."""
+    yield
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
 
 
 @pytest.fixture(scope="session")

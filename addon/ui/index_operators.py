@@ -1,7 +1,8 @@
 """Ordering an Indexed Palette, with the picture unchanged."""
 
 import re
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, cast
 
 from bpy import props
 from bpy.types import Context, Event, UILayout
@@ -62,14 +63,15 @@ class OnEntries(Action):
     """A dialog that shows the palette's entries with their indices."""
 
     needs = staticmethod(need_indexed)
-    entries: "bpy_prop_collection_idprop[ColorwayPaletteEntry]" = field(
+    entries: Sequence[ColorwayPaletteEntry] = field(
         hidden(props.CollectionProperty, type=ColorwayPaletteEntry)
     )
 
     def invoke(self, context: Context, event: Event) -> Status:
         values = need_indexed(context)[1].read().values
+        entries = cast("bpy_prop_collection_idprop[ColorwayPaletteEntry]", self.entries)
         for color in shown_palette(need_indexed(context)[1]):
-            self.entries.add().color = color
+            entries.add().color = color
         width = 56 * _ACROSS * (1 if len(values["palette"]) <= 64 else 2)
         manager = context.window_manager
         return manager.invoke_props_dialog(self, width=width, confirm_text=self.bl_label)
