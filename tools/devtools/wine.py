@@ -12,7 +12,8 @@ from .stand_ins import WINDOWS_PYTHON, set_up_wine
 # A test file joins if a word of its name starts like one of these.
 CHOSEN = r"_(file|output|image|png|recipe|cli(_|$)|command|bak|export|windows)"
 LEFT_OUT = (
-    "test_export_models",  # Minutes of rendering, with nothing particular to Windows.
+    # Minutes of rendering, with nothing particular to Windows.
+    *("test_all_outputs", "test_bake_finishes", "test_export_models"),
     "test_export_usd",  # Blender crashes under Wine when it clears the file between these tests.
 )
 WITHOUT_GPU = ("-m", "not window and not gpu", "-k", "not eevee and not glsl")
