@@ -12,8 +12,12 @@ from .stand_ins import WINDOWS_PYTHON, set_up_wine
 # A test file joins if a word of its name starts like one of these.
 CHOSEN = r"_(file|output|image|png|recipe|cli(_|$)|command|bak|export|windows)"
 LEFT_OUT = (
-    # Minutes of rendering, with nothing particular to Windows.
-    *("test_all_outputs", "test_bake_finishes", "test_export_models"),
+    # Minutes of rendering and analysis, with nothing particular to Windows.
+    *("test_all_outputs", "test_image_parts", "test_part_recipes"),
+    *("test_bake_color_spaces", "test_bake_cycles", "test_bake_finishes", "test_bake_on_mesh"),
+    *("test_bake_many_materials", "test_bake_per_object", "test_bake_shared_texels"),
+    *("test_export_as_shown", "test_export_gltf_hook", "test_export_instances"),
+    "test_export_models",
     "test_export_usd",  # Blender crashes under Wine when it clears the file between these tests.
 )
 WITHOUT_GPU = ("-m", "not window and not gpu", "-k", "not eevee and not glsl")
