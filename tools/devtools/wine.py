@@ -20,7 +20,10 @@ LEFT_OUT = (
     "test_export_models",
     "test_export_usd",  # Blender crashes under Wine when it clears the file between these tests.
 )
-WITHOUT_GPU = ("-m", "not window and not gpu", "-k", "not eevee and not glsl")
+# Under Wine, importing several OBJ files crashes Blender, also without the add-on.
+_OBJ_ROUND_TRIPS = "test_export.py and (.obj or _obj_ or awkward)"
+_WANTED = f"not eevee and not glsl and not ({_OBJ_ROUND_TRIPS})"
+FILTERS = ("-m", "not window and not gpu", "-k", _WANTED)
 PYTEST = ("timeout", "10m", str(WINDOWS_PYTHON), "tools/devtools/pytest_under_wine.py")
 PASSED, CRASHED, NO_TESTS = 0, 3, 5  # Exit statuses.
 
@@ -62,7 +65,7 @@ def _pytest(arguments: list[str]) -> int:
     """Through a pipe, since Python does not start under Wine with a file for its output."""
     with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as pipe:
         return subprocess.run(
-            [*PYTEST, *WITHOUT_GPU, *arguments],
+            [*PYTEST, *FILTERS, *arguments],
             cwd=ROOT,
             env={**os.environ, "WINDOWS_PYTHON_PATH": f"Z:{IMPORTABLE}"},
             input=b"",
