@@ -1,10 +1,10 @@
 """One map of a baked finish: which channels it holds, what they start from and where they go."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from bpy.types import Image
+from bpy.types import Image, Object
 
 from ...arrays import Array
 from ...color.data_maps import data_as, resized_data, stretched
@@ -15,6 +15,7 @@ from ...stack.channel_kinds import FINISH_CHANNELS
 from ...stack.program import Program
 from ...stack.recolor import FinishSource, Source
 from ..data import images
+from ..material.dependence import ImageUse
 from ..material.finish_maps import FinishMap
 from ..material.placement import Placement
 from .tiles import Tiles
@@ -103,6 +104,16 @@ class StretchedPicture:
         pixels = self.picture.pixels()
         is_coarser = pixels.shape[1] <= self.size[0] and pixels.shape[0] <= self.size[1]
         return stretched(pixels, *self.size) if is_coarser else pixels
+
+
+def lies_as(
+    use: ImageUse, placement: Placement | None, extension: str, objects: Sequence[Object]
+) -> bool:
+    """Whether a map lies on these objects as a texture with that placement and extension does."""
+    if not placement or not (own := use.placement):
+        return False
+    is_alike = (use.node.projection, use.node.extension) == ("FLAT", extension)
+    return is_alike and own.on(objects) == placement.on(objects)
 
 
 def plane_of(found: FinishMap) -> MapPlane:

@@ -15,7 +15,7 @@ from ..material.finish_maps import FinishMap, finish_source
 from ..material.reading import FinishedReading, Reading
 from ..material.tracing import End
 from .cycles_inputs import render_inputs
-from .finish_packing import FinishPacking, map_pixels, no_coarser, plane_of
+from .finish_packing import FinishPacking, lies_as, map_pixels, no_coarser, plane_of
 from .inputs import Input, InputReader, Stacks, all_layers, fitting_format
 from .rendering import OnMesh
 from .tiles import Tiles
@@ -93,15 +93,11 @@ def _lies_as_color(found: FinishMap, color: Input, objects: Sequence[Object]) ->
     images.check_loaded(image)
     if color.is_flat:
         return color.rendering is None and placement is not None
-    own = color.placement
-    if not own or not placement or color.on_new_uvs:
-        return False
     # A color that is baked on the mesh's own UVs has no face past the texture's edge.
-    extends_alike = node.extension == color.extension or isinstance(color.rendering, OnMesh)
-    is_alike = node.projection == "FLAT" and extends_alike
+    extension = node.extension if isinstance(color.rendering, OnMesh) else color.extension
     return (
-        is_alike
-        and placement.on(objects) == own.on(objects)
+        not color.on_new_uvs
+        and lies_as(found.use, color.placement, extension, objects)
         and {*images.tiles(image)} == {*color.tiles}
     )
 

@@ -5,12 +5,11 @@ from collections.abc import Hashable, Sequence
 import numpy as np
 from bpy.types import Object
 
-from ...color.spaces import LUMINANCE
 from ...engines.finishes import MapChannel, OwnFinish, finish_texture
 from ...engines.textures import EngineTexture
 from ...errors import ColorwayError
 from ...stack.channel_kinds import CHANNEL_KINDS, FINISH_CHANNELS
-from ..bake.finish_packing import map_pixels
+from ..bake.finish_packing import GRAY_MAP, lies_as, map_pixels
 from ..data import images
 from ..material.finish_maps import FinishMap, finish_source
 from ..material.placement import Placement
@@ -41,11 +40,7 @@ def _lies_as_color(found: FinishMap, reading: Reading, wearers: Sequence[Object]
     texture, use = reading.texture(), found.use
     placement = texture.placement if texture else Placement()
     extension = texture.node.extension if texture else "REPEAT"
-    return (
-        bool(use.placement and placement and use.placement.on(wearers) == placement.on(wearers))
-        and (use.node.projection, use.node.extension) == ("FLAT", extension)
-        and len(images.tiles(use.image)) == 1
-    )
+    return lies_as(use, placement, extension, wearers) and len(images.tiles(use.image)) == 1
 
 
 def _needs_graying(found: FinishMap) -> bool:
@@ -55,6 +50,6 @@ def _needs_graying(found: FinishMap) -> bool:
 def _texture(name: str, found: FinishMap) -> EngineTexture:
     node, pixels = found.use.node, map_pixels(found.use.image)
     if _needs_graying(found):
-        gray = pixels[..., :3] @ np.array(LUMINANCE) + (pixels.dtype.kind != "f") / 2
-        pixels = np.dstack([gray, gray, gray, pixels[..., 3]]).astype(pixels.dtype)
+        gray = GRAY_MAP.values(pixels)
+        pixels = np.dstack([gray, gray, gray, pixels[..., 3]])
     return finish_texture(name, pixels, node.interpolation != "Closest", node.extension == "REPEAT")

@@ -13,7 +13,8 @@ from ..material.stack import Stack
 
 
 def sprite_layouts(stack: Stack, colorways: list[str]) -> list[SpriteLayout]:
-    assert bpy.context.view_layer
+    if not any(map(is_plane, bpy.data.objects)):
+        return []
     bpy.context.view_layer.update()  # For planes that a script has just moved.
     roots: dict[Object, list[Object]] = {}
     for obj in bpy.context.view_layer.objects:
