@@ -10,7 +10,7 @@ from ..blender.data import owned
 from ..blender.data.saved import live_of
 from ..blender.edit import editing
 from ..blender.edit.material_setup import has_bare_colors
-from ..blender.live.shared_layers import siblings
+from ..blender.live.shared_layers import shared_nodes, sharing_materials
 from ..blender.material.colorways import Colorways
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.owners import Owner
@@ -167,8 +167,7 @@ def _active_node(context: Context) -> tuple[Owner, LayerNode] | None:
 
 def need_shared_layers(context: Context) -> list[LayerNode]:
     """That layer, and then those that are edited as one with it."""
-    owner, layer = need_layer(context)
-    return [layer, *(other for _, other in siblings(owner, layer))]
+    return shared_nodes(*need_layer(context))
 
 
 def need_stack_or_layer(context: Context) -> object:
@@ -224,7 +223,7 @@ def objects_in_view(context: Context, materials: list[Material]) -> list[Object]
 def layer_materials(context: Context) -> list[Material]:
     """The current material, and those that share its selected layer."""
     stack, layer = need_stacked_layer(context)
-    return [stack.material, *(other for other, _ in siblings(stack.material, layer))]
+    return sharing_materials(stack.material, layer)
 
 
 def layer_objects(context: Context) -> list[Object]:

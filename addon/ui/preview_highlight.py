@@ -1,14 +1,14 @@
 """Marking where a swatch's paint lies. The mark goes as soon as a swatch changes."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
 import bpy
 from bpy import props
-from bpy.app.handlers import persistent
+from bpy.app import handlers
 from bpy.types import Context, Material
 
+from ..blender.data.hooks import Hooks
 from ..blender.material.layer_nodes import LayerNode
 from ..blender.material.stack import Stack
 from ..blender.preview import surfaces
@@ -62,7 +62,6 @@ class HighlightSwatch(Action):
         settings.show |= settings.highlight >= 0
 
 
-@persistent
 def _end_if_changed(*_: object) -> None:
     if _marked and not _is_unchanged(_marked[0]):
         preview_settings(bpy.context).highlight = -1
@@ -77,17 +76,15 @@ def _is_unchanged(marked: _Marked) -> bool:
     return False
 
 
-def _hooks() -> list[list[Callable[..., None]]]:
-    handlers = bpy.app.handlers
-    return [handlers.depsgraph_update_post, handlers.undo_post, handlers.load_post]
+_HOOKS = Hooks(
+    (_end_if_changed, handlers.depsgraph_update_post, handlers.undo_post, handlers.load_post)
+)
 
 
 def register() -> None:
-    for hooks in _hooks():
-        hooks.append(_end_if_changed)
+    _HOOKS.add()
 
 
 def unregister() -> None:
-    for hooks in _hooks():
-        hooks.remove(_end_if_changed)
+    _HOOKS.remove()
     _marked.clear()

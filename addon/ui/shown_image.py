@@ -3,11 +3,11 @@
 Undo does not reach the editors, so one that shows the new texture would be left empty.
 """
 
-from collections.abc import Callable
-
 import bpy
 from bpy.app import handlers
 from bpy.types import Context, Image, SpaceImageEditor
+
+from ..blender.data.hooks import Hooks
 
 # Images go by their `session_uid` here, which lasts across an undo.
 _replaced: dict[int, int] = {}  # The old image, by the new one.
@@ -41,7 +41,6 @@ def _editors() -> list[SpaceImageEditor]:
     return [space for space in spaces if isinstance(space, SpaceImageEditor)] if _replaced else []
 
 
-@handlers.persistent
 def _before_undo(*_: object) -> None:
     _shown_before.clear()
     _shown_before.update({k.as_pointer(): k.image.session_uid for k in _editors() if k.image})
@@ -49,7 +48,6 @@ def _before_undo(*_: object) -> None:
     _existed.update(image.session_uid for image in bpy.data.images)
 
 
-@handlers.persistent
 def _after_undo(*_: object) -> None:
     images = {image.session_uid: image for image in bpy.data.images}
     for space in _editors():
@@ -65,17 +63,16 @@ def _after_undo(*_: object) -> None:
             _show(space, images[wanted])
 
 
-def _hooks() -> list[tuple[list[Callable[..., None]], Callable[..., None]]]:
-    before, after = (handlers.undo_pre, handlers.redo_pre), (handlers.undo_post, handlers.redo_post)
-    return [*((k, _before_undo) for k in before), *((k, _after_undo) for k in after)]
+_HOOKS = Hooks(
+    (_before_undo, handlers.undo_pre, handlers.redo_pre),
+    (_after_undo, handlers.undo_post, handlers.redo_post),
+)
 
 
 def register() -> None:
-    for hooks, function in _hooks():
-        hooks.append(function)
+    _HOOKS.add()
 
 
 def unregister() -> None:
-    for hooks, function in _hooks():
-        hooks.remove(function)
+    _HOOKS.remove()
     _replaced.clear()

@@ -49,3 +49,9 @@ def quietly() -> Iterator[None]:
 
 def is_quiet() -> bool:
     return _quiet > 0
+
+
+def assign(owner: object, name: str, value: object) -> None:
+    """Only if it differs, since Blender updates all that depends on a property that is set."""
+    if getattr(owner, name) != value:
+        setattr(owner, name, value)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 
 import bpy
-from bpy.app.handlers import persistent
+from bpy.app import handlers
 from bpy.types import (
     Depsgraph,
     Image,
@@ -18,7 +18,7 @@ from bpy.types import (
     World,
 )
 
-from ..data import image_versions, images, owned, properties, rest_mesh
+from ..data import hooks, image_versions, images, owned, properties, rest_mesh
 from ..data.changes import followers, is_quiet, listeners
 from ..data.links import image_of, within
 from ..material import migration
@@ -34,7 +34,6 @@ def can_wait() -> bool:
     return not bpy.app.background
 
 
-@persistent
 def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     updated = depsgraph.id_type_updated
     if depsgraph.mode != "VIEWPORT":  # A render or a bake, which runs in another thread.
@@ -85,16 +84,10 @@ def _note_images(changed: set[Image]) -> None:
 
 
 def _after_pause(work: Callable[[], None]) -> None:
-    if not can_wait():
+    if can_wait():
+        hooks.after_pause(work, _PAINT_PAUSE)
+    else:
         work()
-        return
-    _cancel(work)
-    bpy.app.timers.register(work, first_interval=_PAINT_PAUSE)
-
-
-def _cancel(work: Callable[[], None]) -> None:
-    if bpy.app.timers.is_registered(work):
-        bpy.app.timers.unregister(work)
 
 
 def _follow_places() -> None:
@@ -120,7 +113,6 @@ def _are_read(wanted: set[Image]) -> bool:
     return any(image_of(node) in wanted for node in within(nodes))
 
 
-@persistent
 def _after_undo(*_: object) -> None:
     image_versions.forget()
     rest_mesh.forget()
@@ -128,7 +120,6 @@ def _after_undo(*_: object) -> None:
     sync.follow(owners())
 
 
-@persistent
 def _after_load(*_: object) -> None:
     image_versions.forget()
     part_model.forget()
@@ -137,48 +128,41 @@ def _after_load(*_: object) -> None:
     sync.sync_all()
 
 
-@persistent
 def _update_formats(*_: object) -> None:
     migration.update_all()
 
 
-@persistent
 def _before_save(*_: object) -> None:
     images.pack_painted_masks()
     exact_images.refresh()
     sync.sync_all()
 
 
-def _hooks() -> list[tuple[list[Callable[..., None]], Callable[..., None]]]:
-    handlers = bpy.app.handlers
-    return [
-        (handlers.depsgraph_update_post, _after_update),
-        (handlers.undo_post, _after_undo),
-        (handlers.redo_post, _after_undo),
-        (handlers.load_post, _after_load),
-        (handlers.blend_import_post, _update_formats),
-        (handlers.save_pre, _before_save),
-        (listeners, sync.edited),
-        (followers, sync.sync_trees),
-    ]
+_HOOKS = hooks.Hooks(
+    (_after_update, handlers.depsgraph_update_post),
+    (_after_undo, handlers.undo_post, handlers.redo_post),
+    (_after_load, handlers.load_post),
+    (_update_formats, handlers.blend_import_post),
+    (_before_save, handlers.save_pre),
+    (sync.edited, listeners),
+    (sync.sync_trees, followers),
+)
 
 
 def register() -> None:
-    for hooks, function in _hooks():
-        hooks.insert(0, function)  # Before any handler loads a reloaded image again.
+    _HOOKS.add(first=True)  # Before any handler loads a reloaded image again.
     if can_wait():  # For the file that is open already, which cannot be read just now.
         bpy.app.timers.register(_update_formats)
 
 
 def unregister() -> None:
-    for hooks, function in _hooks():
-        hooks.remove(function)
+    _HOOKS.remove()
     cancel_waiting()
 
 
 def cancel_waiting() -> None:
     for work in (_follow_images, _follow_places, _update_formats):
-        _cancel(work)
+        hooks.cancel(work)
 
 
 @contextmanager

@@ -16,12 +16,13 @@ from ...stack.channel_kinds import FINISH_CHANNELS
 from ...stack.method import Layer
 from ...stack.program import FINISH, OWN_FINISH, SOURCE, Options, Program, compile_colorways, prefix
 from ..data import working_space
+from ..data.changes import assign
 from ..data.images import as_image
 from ..data.links import feed
 from ..material import ramp_widgets
 from ..material.channels import options_for
 from ..material.finish_use import FinishUse, holding
-from ..material.layer_nodes import LayerNode, assign
+from ..material.layer_nodes import LayerNode
 from ..material.layer_sockets import ORIGINAL, socket_key
 from ..material.reading import Reading
 from ..material.sources import Texture

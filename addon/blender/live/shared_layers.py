@@ -2,6 +2,7 @@
 
 import zlib
 from functools import lru_cache
+from typing import TypeVar
 
 from bpy.types import Material
 
@@ -14,6 +15,7 @@ from ..material.layer_nodes import LayerNode, layer_nodes, slide_all
 from ..material.owners import Owner
 from .dragging import Drag, moved_sockets
 
+AnyOwner = TypeVar("AnyOwner", bound=Owner)
 _PASSED_ON = "colorway_passed_on"
 
 
@@ -29,6 +31,20 @@ def siblings(material: Owner, layer: LayerNode) -> list[tuple[Material, LayerNod
         for each in layer_nodes(other.node_tree)
         if (tree := each.tree) != own and layer_data(tree).share == share
     ]
+
+
+def with_siblings(owner: AnyOwner, layer: LayerNode) -> list[tuple[AnyOwner | Material, LayerNode]]:
+    return [(owner, layer), *siblings(owner, layer)]
+
+
+def shared_nodes(owner: Owner, layer: LayerNode) -> list[LayerNode]:
+    """The layer, and then its siblings."""
+    return [each for _, each in with_siblings(owner, layer)]
+
+
+def sharing_materials(material: Material, layer: LayerNode) -> list[Material]:
+    """The material, and then those that have the layer's siblings."""
+    return [each for each, _ in with_siblings(material, layer)]
 
 
 def _shared_values(layer: Layer) -> Values:

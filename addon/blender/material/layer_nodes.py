@@ -1,32 +1,26 @@
 """A layer in a node tree: a plain group node, whose own group keeps what its sockets cannot."""
 
-import json
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from bpy.types import Node, NodeSocket, NodeTree, PropertyGroup, ShaderNodeGroup
+from bpy.types import Node, NodeSocket, NodeTree, ShaderNodeGroup
 
-from ...color.colors import WHITE
-from ...color.pixels import Picture
-from ...color.ramp import Ramp
 from ...errors import ColorwayError
-from ...files.values import ValueReader, write_values
 from ...methods.registry import METHODS
-from ...stack import params as kinds
 from ...stack.channel_kinds import FINISH_CHANNELS
 from ...stack.method import Layer, Method
-from ...stack.params import Param, Values, socket_values, with_socket_values
+from ...stack.params import Param, Swaps, Values, socket_values, with_socket_values
 from ...stack.swatches import Swatch, Swatches, as_swatches, finish_keys
 from ..data import owned, working_space
 from ..data.animation import is_animated
-from ..data.changes import edit, quietly
-from ..data.images import BlenderPicture, as_image
+from ..data.changes import assign, edit, quietly
 from ..data.links import group_of, new_node, set_group
 from ..data.saved import LayerData, layer_data
-from . import layer_sockets, migration, ramp_widgets, swatch_notes, swatch_records
+from . import layer_sockets, migration, saved_values, swatch_records
+from .layer_properties import read_setting, write_setting
 from .layer_sockets import socket_key
 from .tracing import is_layer
 
@@ -163,7 +157,7 @@ class LayerNode:
 
     def read(self) -> Layer:
         method, settings = self.method, self.settings
-        values = {name: self._setting(settings, param) for name, param in method.params.items()}
+        values = {k: read_setting(self.node, settings, param) for k, param in method.params.items()}
         read = working_space.color_reader()
         sockets = tuple(
             (name, read(k.default_value[:]) if k.type == "RGBA" else float(k.default_value))
@@ -174,40 +168,17 @@ class LayerNode:
         )
         return Layer(method, method.mend(values), self.data.id)
 
-    def _setting(self, settings: PropertyGroup, param: Param) -> Any:
-        name = param.name
-        if not getattr(settings, f"use_{name}", True):
-            return None
-        if name == "enabled":
-            return not self.node.mute
-        match param:
-            case kinds.Number() | kinds.ColorSocket():
-                return WHITE  # Any value will do: the socket's replaces it.
-            case kinds.ColorList():
-                colors = swatch_records.read_colors(getattr(settings, name))
-                return colors if len(colors) >= param.fewest else param.default
-            case kinds.Swaps():
-                return self.swatches
-            case kinds.Gradient() | kinds.Gradients():
-                ramps = ramp_widgets.read(self.tree, name, getattr(settings, name))
-                return (ramps or (Ramp(),))[0] if isinstance(param, kinds.Gradient) else ramps
-            case kinds.Map():
-                return getattr(settings, name) and BlenderPicture(getattr(settings, name))
-            case kinds.Choices():
-                return tuple(each for each in param.options if each in getattr(settings, name))
-            case kinds.Span():
-                return tuple(sorted(getattr(settings, name)))
-        return getattr(settings, name)
-
     def write(self, values: Values) -> None:
         """Touches only what differs, since each change makes Blender update the material."""
         with edit(self.node.id_data), quietly():
             for name, value in values.items():
                 param = self.method.params[name]
-                if isinstance(param, kinds.Swaps):
+                unmade: Collection[str] = ()
+                if isinstance(param, Swaps):
                     value = self._as_swatches(value)
-                self._write_setting(param, value)
-                unmade = self._unmade_sockets(value) if isinstance(param, kinds.Swaps) else ()
+                    self._fit_swatch_sockets(param, value)
+                    unmade = self._unmade_sockets(value)
+                write_setting(self.node, self.settings, param, value)
                 for socket_name, part in socket_values(param, value).items():
                     if socket_name not in unmade:
                         _set_socket(self.socket(socket_name), part)
@@ -227,36 +198,6 @@ class LayerNode:
     def _unmade_sockets(self, swatches: Swatches) -> set[str]:
         without = (k for k in swatches if not (k.has_finish or self.has_finish_sockets(k)))
         return {key for swatch in without for key in finish_keys(swatch.id)}
-
-    def _write_setting(self, param: Param, value: Any) -> None:
-        settings, name = self.settings, param.name
-        if hasattr(settings, f"use_{name}"):
-            assign(settings, f"use_{name}", value is not None)
-        match param:
-            case kinds.Toggle() if name == "enabled":
-                assign(self.node, "mute", not value)
-            case kinds.Map():
-                assign(settings, name, value and as_image(value))
-            case kinds.Gradient() | kinds.Gradients():
-                self._write_ramps(name, value)
-            case kinds.Swaps():
-                swatch_records.write_records(getattr(settings, name), value)
-                swatch_notes.spend_ids(self.tree, value)
-                self._fit_swatch_sockets(param, value)
-            case _ if value is None or isinstance(param, kinds.Number | kinds.ColorSocket):
-                pass
-            case kinds.ColorList():
-                swatch_records.write_palette(getattr(settings, name), value)
-            case _:
-                assign(settings, name, set(value) if isinstance(param, kinds.Choices) else value)
-
-    def _write_ramps(self, name: str, value: Ramp | tuple[Ramp, ...] | None) -> None:
-        store = getattr(self.settings, name)
-        now = ramp_widgets.read(self.tree, name, store)
-        # An optional ramp that is off keeps its stops, ready to be turned on.
-        ramps = (value,) if isinstance(value, Ramp) else value or now or (Ramp(),)
-        if ramps != now:
-            ramp_widgets.write(self.tree, name, store, ramps)
 
     def _as_swatches(self, entries: Swatches) -> Swatches:
         """Scripts may give pairs of colors."""
@@ -284,37 +225,16 @@ class LayerNode:
     # Each colorway's values are kept with the layer, so that they follow it when it is copied.
 
     def save_as(self, number: int, values: Values) -> None:
-        params = self.method.params
-        self.forget(number)
-        entry = self.data.saved.add()
-        entry.number = number
-
-        def keep(picture: Picture) -> int:
-            entry.images.add().image = as_image(picture)
-            return len(entry.images) - 1
-
-        own = {k: v for k, v in values.items() if params[k].scope != "layer" and k != "swaps"}
-        data = write_values(
-            self.method, {k: v for k, v in own.items() if not params[k].derived}, keep
-        )
         if "swaps" in values:
-            swatches = self._as_swatches(values["swaps"])
-            data["swaps"] = swatch_records.looks_of(swatches)
-            self.add_finish_sockets(swatch for swatch in swatches if swatch.has_finish)
-        entry.data = json.dumps(data)
+            values = {**values, "swaps": self._as_swatches(values["swaps"])}
+            self.add_finish_sockets(swatch for swatch in values["swaps"] if swatch.has_finish)
+        saved_values.save(self.data, number, self.method, values)
 
     def saved(self, number: int) -> Values:
-        records = self.swatches
-        entry = next((each for each in self.data.saved if each.number == number), None)
-        if entry is None:
-            return {}
-        values = _parsed(self.method, records, entry.data)
-        images = {name: entry.images[k].image for name, k in values.items() if isinstance(k, _Slot)}
-        return {**values, **{name: i and BlenderPicture(i) for name, i in images.items()}}
+        return saved_values.load(self.data, number, self.method, self.swatches)
 
     def forget(self, number: int) -> None:
-        for k in reversed([k for k, each in enumerate(self.data.saved) if each.number == number]):
-            self.data.saved.remove(k)
+        saved_values.forget(self.data, number)
 
 
 def _new_group(layer: Layer) -> NodeTree:
@@ -327,30 +247,10 @@ def _new_group(layer: Layer) -> NodeTree:
     return tree
 
 
-class _Slot(int):
-    """Stands for one of a saved entry's images, which cannot be cached across an undo."""
-
-
 @lru_cache(maxsize=64)  # A layer is read many times for each edit, and so are those that share it.
 def _with_sockets(method: Method, settings: _Pairs, sockets: _Pairs) -> Values:
     given = dict(sockets)
     return {name: with_socket_values(method.params[name], k, given) for name, k in settings}
-
-
-@lru_cache(maxsize=1024)
-def _parsed(method: Method, records: Swatches, text: str) -> Values:
-    slot: Any = _Slot
-    data = json.loads(text)
-    looks = data.pop("swaps", None)
-    values = ValueReader(slot, slot, strict=False).values(method, data)
-    if looks is None:
-        return values
-    return {**values, "swaps": swatch_records.with_saved_looks(records, looks)}
-
-
-def assign(owner: object, name: str, value: object) -> None:
-    if getattr(owner, name) != value:
-        setattr(owner, name, value)
 
 
 def _set_socket(socket: NodeSocket, value: Any) -> None:

@@ -14,6 +14,7 @@ from ...files.json_data import read_color, write_colors
 from ...files.swatch_choices import choice_in, choice_text
 from ...parts import Clicks
 from ...stack.swatches import Swatch, Swatches
+from ..data.changes import assign
 from ..data.saved import ColorEntry, SwatchEntry
 
 if TYPE_CHECKING:
@@ -81,8 +82,7 @@ def write_records(entries: "bpy_prop_collection_idprop[SwatchEntry]", swatches: 
     write_palette(entries, tuple(swatch.pick for swatch in swatches))
     for entry, swatch in zip(entries, swatches, strict=True):
         for name, value in zip(_NAMES, _fields(swatch), strict=True):
-            if getattr(entry, name) != value:
-                setattr(entry, name, value)
+            assign(entry, name, value)
 
 
 def record_text(swatch: Swatch) -> str:

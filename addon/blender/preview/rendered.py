@@ -14,7 +14,7 @@ from ...errors import ColorwayError
 from ...stack.program import compile_stack
 from ..bake.samples import RENDER_SIDE
 from ..bake.stand_ins import stand_in_object
-from ..data import images
+from ..data import hooks, images
 from ..data.fingerprints import settings_of
 from ..data.image_versions import version
 from ..data.links import image_of
@@ -46,8 +46,7 @@ def of(reading: Reading) -> tuple[Rendered | None, bool]:
     is_due = was != _nodes_key(reading)
     if is_due:
         state.pictures.rendered_due.add(key)
-        stop()
-        bpy.app.timers.register(_when_idle, first_interval=_PAUSE)
+        hooks.after_pause(_when_idle, _PAUSE)
     return found, is_due
 
 
@@ -117,5 +116,4 @@ def _render(reading: Reading) -> Rendered | None:
 
 
 def stop() -> None:
-    if bpy.app.timers.is_registered(_when_idle):
-        bpy.app.timers.unregister(_when_idle)
+    hooks.cancel(_when_idle)

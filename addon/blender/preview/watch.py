@@ -1,20 +1,18 @@
 """Keeps the previews' caches in step with the file."""
 
-from collections.abc import Callable
-
 import bpy
-from bpy.app.handlers import persistent
+from bpy.app import handlers
 from bpy.types import ID, Area, Depsgraph, FCurve, Material, NodeSocket, NodeTree, Scene
 
 from ..data.animation import curves_in
 from ..data.changes import listeners
+from ..data.hooks import Hooks
 from ..live import dragging
 from ..material.stack import has_layers
 from . import rendered, scene_index, surfaces
 from .state import state
 
 
-@persistent
 def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     if depsgraph.mode != "VIEWPORT":  # A render, which runs in another thread.
         return
@@ -31,7 +29,6 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
         _forget([block for block in listed if isinstance(block, Material)] or None)
 
 
-@persistent
 def _after_frame(scene: Scene, depsgraph: Depsgraph) -> None:
     _after_update(scene, depsgraph)
     if depsgraph.mode == "VIEWPORT" and _image_editors() and surfaces.any_stack():
@@ -92,37 +89,30 @@ def _image_editors() -> list[Area]:
     return [area for area in _areas() if area.type == "IMAGE_EDITOR"]
 
 
-@persistent
 def _after_undo(*_: object) -> None:
     state.after_undo()
 
 
-@persistent
 def _after_load(*_: object) -> None:
     state.after_load()
 
 
-def _hooks() -> list[tuple[list[Callable[..., None]], Callable[..., None]]]:
-    handlers = bpy.app.handlers
-    return [
-        (handlers.depsgraph_update_post, _after_update),
-        (handlers.frame_change_post, _after_frame),
-        (handlers.undo_post, _after_undo),
-        (handlers.redo_post, _after_undo),
-        (handlers.load_post, _after_load),
-        (listeners, _after_edit),
-        (dragging.listeners, surfaces.follow),
-        (state.on_render, _after_render),
-    ]
+_HOOKS = Hooks(
+    (_after_update, handlers.depsgraph_update_post),
+    (_after_frame, handlers.frame_change_post),
+    (_after_undo, handlers.undo_post, handlers.redo_post),
+    (_after_load, handlers.load_post),
+    (_after_edit, listeners),
+    (surfaces.follow, dragging.listeners),
+    (_after_render, state.on_render),
+)
 
 
 def register() -> None:
-    for hooks, function in _hooks():
-        hooks.append(function)
+    _HOOKS.add()
 
 
 def unregister() -> None:
-    for hooks, function in _hooks():
-        hooks.remove(function)
+    _HOOKS.remove()
     rendered.stop()
     state.close()
