@@ -2,13 +2,14 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import bpy
-from bpy.app.handlers import persistent
+from bpy.app import handlers
 from bpy.types import Depsgraph, Object, Operator, Scene
 
 from ..data.changes import is_quiet
+from ..data.hooks import Hooks
 from ..material.stack import has_layers
 
 ADVICE = "Use Colorway's Export Model, or press Bake first."
@@ -25,7 +26,6 @@ def warning(objects: Iterable[Object]) -> str:
     return f"This exporter cannot see Colorway's layers, so '{live[0]}'{more} will lose its color."
 
 
-@persistent
 def _during_fbx_export(scene: Scene, _: object = None) -> None:
     """The FBX exporter is a Python operator, and sets the frame unless its animation is off."""
     frame = None if is_quiet() else inspect.currentframe()
@@ -52,7 +52,6 @@ def exported_by(operator: Operator, scene: Scene) -> list[Object]:
     return [obj for obj in scene.objects if not only_selected or obj.select_get()]
 
 
-@persistent
 def _in_advance(*_: object) -> None:
     """Nothing tells of an OBJ export, so this is said once, when a live stack first shows."""
     global _told_in_advance
@@ -62,24 +61,21 @@ def _in_advance(*_: object) -> None:
         print(f"Colorway: {text} {ADVICE}", file=sys.stderr)
 
 
-@persistent
 def _after_update(_: Scene, graph: Depsgraph) -> None:
     if graph.mode == "VIEWPORT" and graph.id_type_updated("MATERIAL"):
         _in_advance()
 
 
-_HOOKS: dict[str, Callable[..., None]] = {
-    "frame_change_post": _during_fbx_export,
-    "depsgraph_update_post": _after_update,
-    "load_post": _in_advance,
-}
+_HOOKS = Hooks(
+    (_during_fbx_export, handlers.frame_change_post),
+    (_after_update, handlers.depsgraph_update_post),
+    (_in_advance, handlers.load_post),
+)
 
 
 def register() -> None:
-    for name, function in _HOOKS.items():
-        getattr(bpy.app.handlers, name).append(function)
+    _HOOKS.add()
 
 
 def unregister() -> None:
-    for name, function in _HOOKS.items():
-        getattr(bpy.app.handlers, name).remove(function)
+    _HOOKS.remove()

@@ -11,7 +11,9 @@ from types import TracebackType
 from typing import TYPE_CHECKING
 
 import bpy
-from bpy.app.handlers import persistent
+from bpy.app import handlers
+
+from ..data.hooks import Hooks
 
 if TYPE_CHECKING:
     from .gltf_file import Json
@@ -52,7 +54,6 @@ class ExportExtension:
         _undo()
 
 
-@persistent
 def _undo(*_: object) -> None:
     _pending.close()
 
@@ -82,7 +83,6 @@ def is_served() -> bool:
     return _TOP in bpy.context.preferences.addons
 
 
-@persistent
 def _list_as_add_on(*_: object) -> None:
     """For the Python package. Not in a window, which would save the entry and then miss it."""
     global _is_listed_by_us
@@ -93,23 +93,23 @@ def _list_as_add_on(*_: object) -> None:
         preferences.is_dirty, _is_listed_by_us = was_dirty, True
 
 
-# Another add-on may call the exporter's code itself and catch its error. Then these undo the swap.
-_UNDOING = ("save_pre", "load_pre", "undo_pre")
-# Loading the factory settings empties the list of add-ons.
-_HOOKS = {**dict.fromkeys(_UNDOING, _undo), "load_post": _list_as_add_on}
+_HOOKS = Hooks(
+    # Another add-on may call the exporter's code itself and catch its error. These undo the swap.
+    (_undo, handlers.save_pre, handlers.load_pre, handlers.undo_pre),
+    # Loading the factory settings empties the list of add-ons.
+    (_list_as_add_on, handlers.load_post),
+)
 
 
 def register() -> None:
-    for name, function in _HOOKS.items():
-        getattr(bpy.app.handlers, name).append(function)
+    _HOOKS.add()
     _list_as_add_on()
 
 
 def unregister() -> None:
     global _is_listed_by_us
     _undo()
-    for name, function in _HOOKS.items():
-        getattr(bpy.app.handlers, name).remove(function)
+    _HOOKS.remove()
     preferences = bpy.context.preferences
     if _is_listed_by_us and is_served():
         was_dirty = preferences.is_dirty
