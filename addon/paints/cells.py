@@ -1,7 +1,6 @@
 """A texture as a coarse grid of cells, and evidence spread over it without crossing edges."""
 
 from functools import reduce
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -100,29 +99,34 @@ class CellGrid(NamedTuple):
             np.exp(-np.minimum(np.square(steps / tuning.POOL_STEP), 20) - 1 / tuning.POOL_CELLS)
             for steps in (self.down.plain, self.right.plain)
         )
-        lines, weights = values.transpose(2, 0, 1), self.weights.T[:, None]
-        for links in (down, right) * 2:
-            weights = weights.transpose(2, 1, 0)
-            sums = np.empty((len(weights), len(values) + 1, weights.shape[2]), np.float32)
-            sums[:, :-1], sums[:, -1:] = lines.transpose(2, 1, 0) * weights, weights
-            sums = _decayed(sums, links) + _decayed(sums[::-1], links[::-1])[::-1] - sums
-            lines = sums[:, :-1] / sums[:, -1:]
-        return np.ascontiguousarray(lines.transpose(1, 2, 0))
+        count, planes = len(values) + 1, values
+        axes = [(self.weights, _tiled(down, count)), (self.weights.T.copy(), _tiled(right, count))]
+        for weights, links in axes * 2:
+            own = _lines([*planes, np.ones_like(weights)])
+            own *= weights[:, None]
+            sums, back = own.copy(), own.copy()
+            _carry(sums, links, np.multiply, np.add)
+            _carry(back[::-1], links[::-1], np.multiply, np.add)
+            sums += back
+            sums -= own
+            planes = _turned(np.divide(sums[:, :-1], sums[:, -1:], out=own[:, :-1]))
+        return np.ascontiguousarray(planes)
 
     def path_costs(self, starts: Floats, spread: float, floor: float, rounds: int = 2) -> Floats:
         """For each plane, the least sum of a cell's start and the edges on the way from there."""
-        down, right = (
-            np.maximum(steps.edges - floor, 0) / spread for steps in (self.down, self.right)
-        )
-        planes = starts.transpose(2, 0, 1)
-        for costs in (down, right) * rounds:
-            planes = planes.transpose(2, 1, 0).copy()
-            pairs = list(zip(pairwise(planes), costs, strict=True))
-            for (first, second), cost in pairs:
-                np.minimum(second, first + cost, out=second)
-            for (first, second), cost in reversed(pairs):
-                np.minimum(first, second + cost, out=first)
-        return np.ascontiguousarray(planes.transpose(1, 2, 0))
+        result = starts.copy()
+        # A plane that is the same everywhere stays so, as those of absent paints do.
+        varies = np.ptp(starts, axis=(1, 2)) > 0
+        if not len(planes := starts[varies]):
+            return result
+        edges = (np.maximum(steps.edges - floor, 0) / spread for steps in (self.down, self.right))
+        for costs in [_tiled(each, len(planes)) for each in edges] * rounds:
+            lines = _lines(planes)
+            _carry(lines, costs, np.add, np.minimum)
+            _carry(lines[::-1], costs[::-1], np.add, np.minimum)
+            planes = _turned(lines)
+        result[varies] = planes
+        return result
 
 
 def plain_gaps(offsets: Floats) -> Floats:
@@ -151,7 +155,7 @@ def _despeckled(planes: Floats) -> Floats:
     """Each cell kept within the range of its four neighbors. Specks go; lines and edges stay."""
     padded = np.pad(planes, ((0, 0), (1, 1), (1, 1)), "reflect")
     near = [padded[:, :-2, 1:-1], padded[:, 2:, 1:-1], padded[:, 1:-1, :-2], padded[:, 1:-1, 2:]]
-    return np.asarray(np.clip(planes, np.min(near, axis=0), np.max(near, axis=0)))
+    return np.asarray(np.clip(planes, reduce(np.minimum, near), reduce(np.maximum, near)))
 
 
 def blurred(plane: Floats) -> Floats:
@@ -161,9 +165,27 @@ def blurred(plane: Floats) -> Floats:
     return plane
 
 
-def _decayed(lines: Floats, links: Floats) -> Floats:
-    """Running sums, of which each link passes a fraction on to the next line."""
-    sums = lines.copy()
-    for (before, line), link in zip(pairwise(sums), links, strict=True):
-        line += before * link
-    return sums
+def _lines(planes: Floats | list[Floats]) -> Floats:
+    """As (rows, planes, columns), so that one row of all planes is one run in memory."""
+    rows, columns = planes[0].shape
+    # With a power of two from row to row, a column would not fit in the cache.
+    spaced = np.empty((rows, len(planes) * columns + 16), np.float32)[:, :-16]
+    return np.stack(list(planes), axis=1, out=spaced.reshape(rows, len(planes), columns))
+
+
+def _turned(lines: Floats) -> Floats:
+    """As planes again, with the columns first."""
+    return lines.transpose(1, 2, 0)
+
+
+def _tiled(links: Floats, count: int) -> list[Floats]:
+    """For `_carry`. On so short a line, broadcasting would take longer than the sum."""
+    return list(np.tile(links, count))
+
+
+def _carry(lines: Floats, links: list[Floats], across: np.ufunc, join: np.ufunc) -> None:
+    """Takes each line in turn `across` its link, and joins it into the next."""
+    runs = list(lines.reshape(len(lines), -1))
+    carried = np.empty_like(runs[0])
+    for before, line, link in zip(runs, runs[1:], links, strict=False):
+        join(line, across(before, link, carried), out=line)

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..color.colors import Color
+from ..color.distinct import few_words
 from ..color.pixels import RGB_BITS, Pixels, as_words, from_words
 from ..parallel import TILE, in_parts
 from . import tuning
@@ -82,7 +83,7 @@ def palette_colors(image: Bytes) -> Numbers | None:
     words = as_words(image).reshape(image.shape[:2])
     rows = np.arange(0, len(words), max(1, words.size // _PALETTE_SAMPLE))
     here, below = words[rows], words[np.minimum(rows + 1, len(words) - 1)]
-    if len(np.unique(here[here >> 24 > 0] & RGB_BITS)) > _PALETTE_SIZE:
+    if len(few_words([here[here >> 24 > 0]], _PALETTE_SIZE)) > _PALETTE_SIZE:
         return None
     steps = []
     for a, b in ((here, below), (here[:, 1:], here[:, :-1])):
@@ -113,8 +114,8 @@ def cell_shares(grid: CellGrid, picks: Picks) -> Bytes:
     colors = pooled[count:] * (1 - tuning.OWN) + grid.colors * tuning.OWN
     places = shade_place(colors)
     off = np.stack([plain_gaps(places - pick[:, None, None]) for pick in picks.places.T])
-    seeds = np.maximum(off / tuning.SEED - 0.5, 0) * 2
-    costs = np.minimum(grid.path_costs(seeds, tuning.SPREAD, tuning.STEP_FLOOR), 1)
+    seeds = np.clip(off / tuning.SEED - 0.5, 0, 0.5) * 2
+    costs = grid.path_costs(seeds, tuning.SPREAD, tuning.STEP_FLOOR)
     distances *= tuning.JOINED + (tuning.APART - tuning.JOINED) * costs
     # Whatever lies around it, a pick's color is its own.
     distances = np.minimum(distances, own * 4)
@@ -217,11 +218,13 @@ def _claim_exact(image: Bytes, shares: Bytes, picks: Picks, everywhere: bool) ->
     """Gives a pick the texels of its very color, but for stray ones in another paint's noise."""
     words, mapped = as_words(image), as_words(shares)
     colors, numbers = np.unique(_words(picks), return_index=True)
-    is_pick = np.zeros(RGB_BITS + 1, bool)
-    is_pick[colors] = True
+    # By red and green alone: a table of all colors takes longer to clear than a small map to make.
+    may_be_pick = np.zeros(1 << 16, bool)
+    may_be_pick[colors & 0xFFFF] = True
 
     def work(part: slice) -> None:
-        at = np.flatnonzero(is_pick.take(words[part] & RGB_BITS)) + part.start
+        at = np.flatnonzero(may_be_pick.take(words[part] & 0xFFFF)) + part.start
+        at = at[np.isin(words[at] & RGB_BITS, colors, kind="sort")]
         here, had = words[at], mapped[at]
         number = numbers[np.searchsorted(colors, here & RGB_BITS)]
         sure = (had & 255 == number) & (had >> 16 > 0) | (everywhere or len(words) < TILE >> 5)
