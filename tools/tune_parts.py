@@ -16,6 +16,7 @@ from pathlib import Path
 import numpy as np
 from colorway.addon import parts
 from colorway.addon.color.colors import Palette
+from colorway.addon.color.pixels import Pixels, convert
 from colorway.addon.paints import finding
 from colorway.addon.paints.unmix import unmixed
 from colorway.addon.parts import tuning
@@ -45,10 +46,10 @@ class Labeled:
 
     def read(self, analysis: parts.Analysis, clicks: list[parts.Clicks]) -> Ints:
         """The label that shows at each point, through the maps."""
-        labels = parts.locate(analysis, clicks)
+        labeling = parts.Labeling(analysis, parts.locate(analysis, clicks))
         found = np.zeros(len(self.points), int)
         for material in {piece.material_number for piece in self.model.pieces}:
-            maps = parts.part_maps(analysis, labels, material)
+            maps = parts.PartMaps(labeling, material)
             for piece in maps.faces:
                 here = self.pieces == piece
                 label, share = maps.at(piece, self.triangles[here], self.uv[here])
@@ -77,6 +78,14 @@ def squared_gaps(some: Floats, others: Floats) -> Floats:
     )
 
 
+def surface_colors(analysis: parts.Analysis, count: int = 1 << 16) -> Pixels:
+    """Base colors spread evenly over the surface, for finding its paints."""
+    spots = analysis.samples.spots
+    total = np.cumsum(spots.areas, dtype=np.float64)
+    chosen = np.searchsorted(total, (np.arange(count) + 0.5) / count * total[-1])
+    return convert(np.insert(spots.colors[chosen], 3, 1, axis=1)[:, None], np.uint8)
+
+
 def labeled(folder: Path, cache: Path) -> Labeled:
     path = cache / f"{folder.name}.pickle"
     if path.exists():
@@ -98,7 +107,7 @@ def labeled(folder: Path, cache: Path) -> Labeled:
     near = np.vstack(
         [squared_gaps(some, points).argsort()[:, :NEIGHBORS].copy() for some in batches]
     )
-    paints = finding.find_paints(parts.paint_samples(parts.analyze(model)))
+    paints = finding.find_paints([surface_colors(parts.analyze(model))])
     case = Labeled(folder.name, model, truths, points, pieces, triangles, uv, colors, near, paints)
     path.write_bytes(pickle.dumps(vars(case)))
     return case

@@ -1,10 +1,9 @@
 """Finds a model's parts, and tells which part a click means. Needs numpy alone.
 
     analysis = analyze(Model(pieces))  # Or Model.of_image(pixels). Once; keep it.
-    paints = paints.finding.find_paints(paint_samples(analysis))
     swatches = found(analysis, paints)  # What Find Colors shows.
     labels = locate(analysis, [each.clicks for each in swatches if each.clicks])
-    maps = part_maps(analysis, labels, material=0)  # What the shader and the bake read.
+    maps = PartMaps(Labeling(analysis, labels), 0)  # What the shader and the bake read.
 
 A part is its `Clicks`, and nothing else needs saving. All else follows from them and the model, the
 same way every time. Points are [x, y, z] in world space, or on an image [x, y] in pixels from the
@@ -23,7 +22,7 @@ sample_at(analysis, point)
     `labels[sample_at(analysis, point)]` is the part that a click has hit.
 typical_color(analysis, labels == k)
     The old color of a clicked part.
-part_maps(analysis, labels, material)
+PartMaps(labeling, material)
     A page of the texture's size holds each texel's label and share. Place decides them coarsely,
     and near a border the texel's own color does. The share falls softly toward what is no part, and
     stays whole between two parts. It tells how much of a texel is the part's paint, so repaint by
@@ -37,11 +36,11 @@ The steps, in order, are in `mesh`, `samples`, `tree` and `things`; then `clicks
 then `drawing`, `edges`, `pages` and `maps`. The tuned constants are in `tuning`.
 """
 
-from .analysis import Analysis, analyze, paint_samples, sample_points
+from .analysis import Analysis, analyze, sample_points
 from .clicks import REACH, Clicks, Point, hover, locate, off_surface, sample_at, written
 from .describing import name_of
 from .listing import MOST_SWATCHES, FoundSwatch, found, typical_color
-from .maps import FOLLOW_MAP, Labeling, PartMaps, part_maps
+from .maps import FOLLOW_MAP, Labeling, PartMaps
 from .model import Model, ModelPiece, VertexGroups
 from .on_images import USUAL_PARTS, ImageParts
 
@@ -66,8 +65,6 @@ __all__ = [
     "locate",
     "name_of",
     "off_surface",
-    "paint_samples",
-    "part_maps",
     "sample_at",
     "sample_points",
     "typical_color",

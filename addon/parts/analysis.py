@@ -3,11 +3,12 @@
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from functools import cached_property
+from operator import itemgetter
 from typing import TypeVar, cast
 
 import numpy as np
 
-from ..color.pixels import Pixels, convert
+from ..cache import Recent
 from .arrays import Floats, Ints, least_in_groups, means
 from .mesh import ModelFaces, faces_of
 from .model import Model
@@ -16,8 +17,6 @@ from .things import RegionTraits, things_of, traits_of
 from .tree import MergeTree, merge_tree
 
 T = TypeVar("T")
-
-_PAINT_SIDE = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,18 +30,17 @@ class Analysis:
     tree: MergeTree
     traits: RegionTraits
     things: Ints  # Of each region.
-    _known: dict[int, dict[Hashable, object]] = field(default_factory=dict, init=False)
+    _known: dict[int, Recent[tuple[float, object]]] = field(default_factory=dict, init=False)
 
-    def remembered(self, key: Hashable, make: Callable[[], T], most: int = 1024) -> T:
+    def remembered(
+        self, key: Hashable, make: Callable[[], T], most: int = 1024, weight: float = 1
+    ) -> T:
         """What `make` gave for this key before, so callers must not change it.
 
-        Of the values that were asked for with the same `most`, that many of the latest are kept.
+        Values that are asked for with the same `most` are kept in one `Recent` of that size.
         """
-        known = self._known.setdefault(most, {})
-        known[key] = found = known.pop(key) if key in known else make()
-        if len(known) > most:
-            del known[next(iter(known))]
-        return cast("T", found)
+        known = self._known.setdefault(most, Recent(most, weight=itemgetter(0)))
+        return cast("T", known.get(key, lambda: (weight, make()))[1])
 
     @cached_property
     def patch_centers(self) -> Floats:
@@ -77,16 +75,6 @@ def analyze(model: Model) -> Analysis:
     tree = merge_tree(model, samples, links)
     traits = traits_of(model, samples, tree)
     return Analysis(model, faces, samples, links, tree, traits, things_of(traits))
-
-
-def paint_samples(analysis: Analysis) -> list[Pixels]:
-    """Base colors spread evenly over the surface, to give to `paints.finding.find_paints`."""
-    spots = analysis.samples.spots
-    total = np.cumsum(spots.areas, dtype=np.float64)
-    chosen = np.searchsorted(total, (np.arange(_PAINT_SIDE**2) + 0.5) / _PAINT_SIDE**2 * total[-1])
-    colors = np.ones((len(chosen), 4), np.float32)
-    colors[:, :3] = spots.colors[chosen]
-    return [convert(colors.reshape(-1, 1, 4), np.uint8)]
 
 
 def sample_points(analysis: Analysis) -> Floats:

@@ -52,7 +52,7 @@ class Drawing:
         self._points = np.concatenate([np.zeros((0, 2), np.int32), *(at for _, at in drawn)])
         self.first_wide = int(self.counts[self._is_thin].sum())  # Thin faces' rows come before it.
         self.blocks = self._numbered(*self._points.T)  # Row by row, from the top left.
-        self.row_faces = self.faces.astype(np.int32).repeat(self.counts)
+        self.row_faces = np.arange(len(faces), dtype=np.int32).repeat(self.counts)  # In `faces`.
         self.positions = np.zeros((len(self.blocks), 3), np.float32)  # Known after `samples_on`.
         self._under = np.zeros(len(self.blocks), np.int32)
         self._is_placed = np.zeros(len(self.faces), bool)

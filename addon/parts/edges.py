@@ -20,6 +20,7 @@ class Edges(NamedTuple):
     detail_rows: Ints  # The same for samples farther in, which have fine detail of both sides.
     labels: Ints  # (rows, SIDES), its own first. Sides that it lacks repeat the first.
     keys: Floats  # (rows, SIDES, 6): the side's sRGB color, and its weighted position.
+    hashes: Ints  # Of each row's labels and keys.
     place_weight: float
 
     def split(self, rows: Ints, colors: Floats, positions: Floats) -> tuple[Ints, Ints]:
@@ -74,7 +75,14 @@ def edges_of(analysis: Analysis, labels: Ints) -> Edges:
     side_keys = side_keys[table].astype(np.float32)
     contrasts = lengths(side_keys[:, 0, :3] - side_keys[:, 1, :3])
     details = _detail_rows(samples, links, rows, contrasts)
-    return Edges(rows, details, side_labels, side_keys, place_weight)
+    return Edges(
+        rows, details, side_labels, side_keys, _hashes(side_labels, side_keys), place_weight
+    )
+
+
+def _hashes(labels: Ints, keys: Floats) -> Ints:
+    bits = np.hstack([labels, keys.reshape(-1, SIDES * 6).view(np.int32)]).astype(np.int64)
+    return np.asarray(bits @ np.random.default_rng(0).integers(1 << 62, size=bits.shape[1]))
 
 
 def _detail_rows(samples: Samples, links: tuple[Ints, Ints], rows: Ints, contrasts: Floats) -> Ints:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..color.islands import grown
 from ..color.triangles import texels_at
 from .analysis import Analysis, commonest_on_faces
-from .arrays import Flags, Floats, Ints
+from .arrays import Flags, Floats, Ints, renumbered
 from .drawing import MARGIN, Drawing
 from .edges import Edges, edges_of
 from .model import ModelPiece
@@ -19,7 +19,8 @@ FOLLOW_MAP = -1
 
 _WHOLE_GAIN = 0.01  # A face gets one label if that puts this share of it right.
 _LOST = 0.04  # With more of it wrong on the page, a face has lost its texels to another.
-_KEPT_DRAWINGS = 6  # Each takes some 30 MB.
+_KEPT_DRAWINGS = 6  # Each takes some 30 MB, or less on a texture with fewer texels than this:
+_LARGE_DRAWING = 1 << 19
 
 
 class Labeling:
@@ -49,13 +50,11 @@ class Labeling:
         return found
 
 
-def part_maps(analysis: Analysis, labels: Ints, material: int) -> "PartMaps":
-    """For the pieces whose `material_number` is `material`. `labels` is what `locate` gave."""
-    return PartMaps(Labeling(analysis, labels), material)
-
-
 class PartMaps:
-    """Where the parts are on one material. Each thing is worked out once it is asked for."""
+    """Where the parts are on one material. Each thing is worked out once it is asked for.
+
+    `material` is its pieces' `material_number`.
+    """
 
     def __init__(self, labeling: Labeling, material: int) -> None:
         self._labeling, self._analysis, self._material = labeling, labeling.analysis, material
@@ -64,7 +63,12 @@ class PartMaps:
         self._uvs = {k: p.uv for k, p in self._pieces.items() if p.uv is not None and len(p.uv)}
         self._texture = pieces[min(self._uvs)].texture if self._uvs else None
         self.has_page = self._texture is not None
-        own = labeling.labels[np.isin(self._analysis.samples.pieces, list(self._pieces))]
+        # The model's faces from this material's first to its last, to keep work away from others'.
+        starts = self._analysis.faces.starts
+        first, last = min(self._pieces, default=0), max(self._pieces, default=-1)
+        self._span = slice(int(starts[first]), int(starts[last + 1]))
+        is_own = np.array([k in self._pieces for k in range(len(pieces))])
+        own = labeling.labels[is_own.take(self._analysis.samples.pieces)]
         self.has_parts = bool(own.any())
         # Equal, for one analysis, while the maps are.
         self.key = f"{material} {hashlib.sha1(own.data).hexdigest()}"
@@ -72,7 +76,8 @@ class PartMaps:
     @cached_property
     def faces(self) -> dict[int, NDArray[np.int16]]:
         """By piece, for each triangle: FOLLOW_MAP, or the whole face's label, which may be 0."""
-        return self._analysis.remembered(("faces", self.key), self._answers, 128)
+        share = (self._span.stop - self._span.start) / len(self._analysis.faces.areas)
+        return self._analysis.remembered(("faces", self.key), self._answers, 128, share)
 
     def page(self) -> NDArray[np.uint8]:
         """(height, width, 2): each texel's label and its share, 0 to 255. The top row is first.
@@ -92,16 +97,21 @@ class PartMaps:
 
     @cached_property
     def _maker(self) -> PageMaker:
-        def make() -> PageMaker:
-            starts, texture = self._analysis.faces.starts, self._texture
-            assert texture is not None
-            faces = np.concatenate([np.arange(starts[k], starts[k + 1]) for k in self._uvs])
-            uv, size = np.concatenate(list(self._uvs.values())), texture.shape[1::-1]
-            tints = np.zeros((starts[-1], 3), np.float32)
-            tints[faces] = np.concatenate([_tints(self._pieces[k]) for k in self._uvs])
-            return PageMaker(Drawing(self._analysis, faces, uv, (size[0], size[1])), texture, tints)
+        texture = self._texture
+        assert texture is not None
+        height, width = texture.shape[:2]
 
-        return self._analysis.remembered(("maker", self._material), make, _KEPT_DRAWINGS)
+        def make() -> PageMaker:
+            starts = self._analysis.faces.starts
+            faces = np.concatenate([np.arange(starts[k], starts[k + 1]) for k in self._uvs])
+            uv = np.concatenate(list(self._uvs.values()))
+            drawing = Drawing(self._analysis, faces, uv, (width, height))
+            tints = np.concatenate([_tints(self._pieces[k]) for k in self._uvs], dtype=np.float32)
+            return PageMaker(drawing, texture, tints[np.searchsorted(faces, drawing.faces)])
+
+        # Every face has a row at least.
+        weight = max(height * width, self._span.stop - self._span.start) / _LARGE_DRAWING
+        return self._analysis.remembered(("maker", self._material), make, _KEPT_DRAWINGS, weight)
 
     @cached_property
     def _laid_out(self) -> tuple[Ints, Ints, Ints]:
@@ -121,25 +131,26 @@ class PartMaps:
         return rows, owners, samples
 
     def _answers(self) -> dict[int, NDArray[np.int16]]:
-        answers, starts = self._labeling.commonest.astype(np.int16), self._analysis.faces.starts
+        answers = self._labeling.commonest[self._span].astype(np.int16)
         if self.has_page:
-            answers[self._following()] = FOLLOW_MAP
+            answers[self._following() - self._span.start] = FOLLOW_MAP
+        starts = self._analysis.faces.starts - self._span.start
         return {k: answers[starts[k] : starts[k + 1]].copy() for k in self._pieces}
 
-    def _following(self) -> Flags:
+    def _following(self) -> Ints:
         """The faces that the page has at least as right as one label would."""
         drawing, labeling, (edged, _, samples) = self._maker.drawing, self._labeling, self._laid_out
-        totals = np.zeros(len(labeling.commonest), np.intp)
-        totals[drawing.faces] = drawing.counts
 
-        def share_of(faces: Ints) -> Floats:
-            return np.bincount(faces, minlength=len(totals)) / np.maximum(totals, 1)
+        def share_of(rows: Ints) -> Floats:
+            """Of each of the drawing's faces."""
+            counts = np.bincount(drawing.row_faces.take(rows), minlength=len(drawing.faces))
+            return counts / np.maximum(drawing.counts, 1)
 
-        on = drawing.row_faces[edged]
-        as_whole = share_of(on[labeling.commonest[on] != labeling.labels[samples[edged]]])
-        on_page = share_of(drawing.row_faces[self._wrong_rows()])
-        follows = (totals > 0) & (on_page <= as_whole + _WHOLE_GAIN)
-        return np.asarray(follows & ~self._crowded(on_page > _LOST, as_whole > 0))
+        wholes = labeling.commonest[drawing.faces].take(drawing.row_faces.take(edged))
+        as_whole = share_of(edged[wholes != labeling.labels.take(samples.take(edged))])
+        on_page = share_of(self._wrong_rows())
+        follows = (drawing.counts > 0) & (on_page <= as_whole + _WHOLE_GAIN)
+        return np.asarray(drawing.faces[follows & ~self._crowded(on_page > _LOST, as_whole > 0)])
 
     def _wrong_rows(self) -> Ints:
         """Those whose block shows another label. Near an edge, color will put it right."""
@@ -161,17 +172,18 @@ class PartMaps:
         """
         if not has_lost.any():
             return has_lost
-        drawing, islands = self._maker.drawing, self._analysis.faces.islands
+        drawing, answers = self._maker.drawing, self._labeling.commonest[self._span]
+        islands = renumbered(self._analysis.faces.islands[self._span])
+        drawn = islands[drawing.faces - self._span.start]
         disputed = np.zeros(drawing.shape, bool)
-        disputed.flat[drawing.blocks[has_lost[drawing.faces].repeat(drawing.counts)]] = True
+        disputed.flat[drawing.blocks[has_lost.repeat(drawing.counts)]] = True
         near = grown(disputed, ~disputed, MARGIN).take(drawing.blocks)
-        answers = self._labeling.commonest
         some_label = np.zeros(islands.max() + 1, answers.dtype)
         some_label[islands] = answers
         is_crowded = np.zeros(len(some_label), bool)
-        is_crowded[islands.take(drawing.row_faces[near])] = True
-        is_crowded[islands[is_mixed | (answers != some_label[islands])]] = False
-        return np.asarray(is_crowded[islands])
+        is_crowded[drawn.take(drawing.row_faces[near])] = True
+        is_crowded[drawn[is_mixed]] = is_crowded[islands[answers != some_label[islands]]] = False
+        return np.asarray(is_crowded[drawn])
 
 
 def _tints(piece: ModelPiece) -> Floats:

@@ -29,7 +29,7 @@ class PageMaker:
     """Keeps the texels that it judged for the last page, since a click moves few borders."""
 
     def __init__(self, drawing: Drawing, texture: Pixels, tints: Floats) -> None:
-        """`tints` has what each of the model's faces multiplies the texture by."""
+        """`tints` has what each of the drawing's faces multiplies the texture by."""
         self.drawing, self._texture, self._tints = drawing, texture, tints
         self._words = np.empty(texture.shape[:2], np.uint16)  # Fresh memory is slow to get.
         none = np.array([-1])
@@ -70,7 +70,7 @@ class PageMaker:
         if not len(blocks):
             return self._last.words[:0]
         drawing, area = self.drawing, self.drawing.block**2
-        keys = _row_keys(edges)[edge_rows] + owners
+        keys = edges.hashes[edge_rows] + owners
         before = index_in(self._last.blocks, blocks)
         words = self._last.words.take(before, axis=0)
         open_ = np.flatnonzero((before < 0) | (self._last.keys[before] != keys))
@@ -88,13 +88,6 @@ class PageMaker:
         in_parts(judge, len(open_), max(TILE // 8 // area, 1))
         self._last = _Judged(blocks, keys, words)
         return words
-
-
-def _row_keys(edges: Edges) -> Ints:
-    """A hash of what lies on the sides of each border sample."""
-    count = len(edges.labels)
-    bits = np.hstack([edges.labels, edges.keys.reshape(count, -1).view(np.int32)]).astype(np.int64)
-    return np.asarray(bits @ np.random.default_rng(0).integers(1 << 62, size=bits.shape[1]))
 
 
 def _enlarge(coarse: Words, block: int, words: Words) -> None:

@@ -11,12 +11,12 @@ import previews
 import pytest
 import scenes
 from cases import SIDE, cases, disagreement, probe_pixels
-from colorway.addon.blender.data.cache import Recent
 from colorway.addon.blender.data.links import plug
 from colorway.addon.blender.edit import editing
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.blender.preview import image_view, shaders
 from colorway.addon.blender.preview.state import state
+from colorway.addon.cache import Recent
 from colorway.addon.color.pixels import MemoryPicture, convert
 from colorway.addon.formula.ops import shared
 from colorway.addon.stack.program import Options, compile_stack

@@ -11,12 +11,12 @@ import pytest
 import scenes
 from cases import probe_pixels
 from colorway.addon.blender.data import images
-from colorway.addon.blender.data.cache import Recent
 from colorway.addon.blender.edit import editing
 from colorway.addon.blender.material.colorways import Colorways
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.blender.preview import confusions, sheet, small, thumbnails
 from colorway.addon.blender.preview.state import state
+from colorway.addon.cache import Recent
 from colorway.addon.color import contact_sheet as layout
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.ramp import Ramp

@@ -2,8 +2,8 @@
 
 import numpy as np
 import pytest
-from colorway.addon.parts import Clicks, Model, analyze, locate, part_maps
-from made_models import BLACK, BLUE, RED, WHITE
+from colorway.addon.parts import Clicks, Model, analyze, locate
+from made_models import BLACK, BLUE, RED, WHITE, part_maps
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -10,13 +10,12 @@ from colorway.addon import parts
 from colorway.addon.color.colors import to_bytes
 from colorway.addon.color.pixels import convert
 from colorway.addon.errors import ColorwayError
-from colorway.addon.paints.finding import find_paints
-from colorway.addon.parts import FOLLOW_MAP, Clicks, Model, analyze, locate, part_maps
+from colorway.addon.parts import FOLLOW_MAP, Clicks, Model, analyze, locate
 from colorway.addon.parts.arrays import components
 from colorway.addon.parts.names import short_names
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from made_models import BLACK, BLUE, RED, WHITE, box, picture, sheet, truck
+from made_models import BLACK, BLUE, RED, WHITE, box, paints_on, part_maps, picture, sheet, truck
 
 WHEELS = [(x, y, 0.4) for x in (-1.4, 1.4) for y in (-1.3, 1.3)]
 ROOF = (0, 0, 1.8)
@@ -53,7 +52,7 @@ def face_labels(analysis, labels):
 
 
 def listed(analysis, count=None):
-    return parts.found(analysis, find_paints(parts.paint_samples(analysis)), count)
+    return parts.found(analysis, paints_on(analysis), count)
 
 
 def test_a_click_takes_all_four_wheels_and_not_the_rack_on_the_same_texels(lorry):

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from colorway.addon import parts
 from colorway.addon.color.colors import to_bytes
-from colorway.addon.paints.finding import find_paints
 from colorway.addon.parts import Clicks, Model, analyze
-from made_models import BLACK, RED, picture, sheet
+from made_models import BLACK, RED, paints_on, picture, sheet
 
 # Of different widths, so that no two are twins by shape.
 PANELS = [(0, 40), (48, 118), (126, 240), (248, 400)]
@@ -39,7 +38,7 @@ def test_a_click_takes_every_panel_and_not_the_trim(body, middle):
 
 
 def test_the_body_and_its_trim_are_two_swatches(body):
-    swatches = parts.found(body, find_paints(parts.paint_samples(body)))
+    swatches = parts.found(body, paints_on(body))
     light, dark = to_bytes([each.color for each in swatches if not each.clicks])[:, :3]
     assert light.min() >= 110 and tuple(dark) == BLACK
 

@@ -1,9 +1,20 @@
 """Small models as plain arrays, for the analysis of parts."""
 
 import numpy as np
-from colorway.addon.parts import ModelPiece
+from colorway.addon.color.pixels import convert
+from colorway.addon.paints.finding import find_paints
+from colorway.addon.parts import Labeling, ModelPiece, PartMaps
 
 RED, BLUE, BLACK, WHITE = (200, 40, 30), (40, 80, 200), (30, 30, 32), (235, 235, 230)
+
+
+def paints_on(analysis):
+    colors = np.insert(analysis.samples.colors, 3, 1, axis=1).astype(np.float32)
+    return find_paints([convert(colors[:, None], np.uint8)])
+
+
+def part_maps(analysis, labels, material):
+    return PartMaps(Labeling(analysis, labels), material)
 
 
 def picture(width, height, color):

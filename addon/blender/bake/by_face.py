@@ -10,6 +10,7 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix
 
+from ...cache import Recent
 from ...derive.face_layout import FaceLayout, face_layout
 from ...derive.face_source import FaceFinishSource, FaceSource, look_different
 from ...derive.texel_copies import Size
@@ -17,7 +18,6 @@ from ...parts.arrays import Flags, Floats, Ints
 from ...stack.program import Program, compile_stack
 from ...stack.recolor import Source
 from ..data import images, udim
-from ..data.cache import Recent
 from ..data.links import image_of, within
 from ..data.uv_faces import Mapping as UvMapping
 from ..material.placement import Placement

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from bpy.types import Mesh, NodeSocket, Object, ShaderNodeTexImage
 
+from ...cache import Recent
 from ...color.pixels import Picture, Pixels, convert, opaque_value
 from ...derive.texel_copies import TexelCopies
 from ...stack.method import Layer
@@ -14,7 +15,6 @@ from ...stack.needs import reads_place
 from ...stack.program import Program
 from ...stack.recolor import Source
 from ..data import images
-from ..data.cache import Recent
 from ..data.uv_faces import Mapping as UvMapping
 from ..data.uv_faces import mesh_of
 from ..live.layer_groups import NO_IMAGE_SIZE

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
+from ...cache import Recent
 from ...stack.recolor import Source
-from ..data.cache import Recent
 
 Fixed = Mapping[str, tuple[float, ...]]
 

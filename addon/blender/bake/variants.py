@@ -6,6 +6,7 @@ import numpy as np
 from bpy.types import Material, Object
 from numpy.typing import DTypeLike
 
+from ...cache import Recent
 from ...color.colors import Color, as_palette
 from ...color.data_maps import fitted_data
 from ...color.pixels import Pixels
@@ -14,7 +15,6 @@ from ...stack.method import Layer
 from ...stack.program import Program, changed_finish_channels, compile_stack
 from ...stack.recolor import Source
 from ..data import images
-from ..data.cache import Recent
 from ..material.channels import kind_of
 from ..material.reading import Reading
 from .finish_packing import StretchedPicture

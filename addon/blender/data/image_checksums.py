@@ -4,8 +4,8 @@ import zlib
 
 from bpy.types import Image
 
+from ...cache import Recent
 from . import images
-from .cache import Recent
 from .image_versions import version
 
 _checksums: Recent[str] = Recent(1024)

@@ -10,12 +10,12 @@ import bpy
 import numpy as np
 from bpy.types import Image
 
+from ...cache import Recent
 from ...color.pixels import Picture, Pixels, check_size, opaque_value
 from ...errors import ColorwayError
 from ...files.images import FORMATS, decode_image, encode_image, read_image
 from ...parallel import TILE, in_parts
 from . import owned, working_space
-from .cache import Recent
 from .image_versions import version
 
 FIRST_TILE = 1001

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Mesh, Object
 
 from ...arrays import Array
-from .cache import Recent
+from ...cache import Recent
 from .rest_mesh import RestMesh, checksums, corner_weights, positions_of, transformed
 from .temporary import Temporary
 from .uv_faces import attribute_values

@@ -12,7 +12,7 @@ from bpy.types import Depsgraph, IntAttribute, Mesh, Object
 from mathutils.bvhtree import BVHTree
 
 from ...arrays import Array
-from .cache import Recent
+from ...cache import Recent
 from .uv_faces import (
     array_of,
     attribute_values,

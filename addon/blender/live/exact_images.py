@@ -7,10 +7,10 @@ the bake does, nodes sample such a copy instead, which is kept in step with it.
 import numpy as np
 from bpy.types import Image
 
+from ...cache import Recent
 from ...color.pixels import is_opaque
 from ...errors import ColorwayError
 from ..data import images, owned, working_space
-from ..data.cache import Recent
 from ..data.image_versions import stamp, version
 
 _see_through: Recent[bool] = Recent(1024)

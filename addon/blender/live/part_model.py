@@ -12,10 +12,10 @@ from bpy.types import Material, Mesh, Object
 
 from ... import parts
 from ...arrays import Array
+from ...cache import Recent
 from ...errors import ColorwayError
 from ...stack.swatches import Swatch
 from ..data import rest_mesh
-from ..data.cache import Recent
 from ..data.rest_mesh import MeshLayers, RestMesh, checksums, face_values, transformed, undeformed
 from ..data.saved import live_of
 from ..material.coating import Coating

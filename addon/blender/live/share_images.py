@@ -14,6 +14,7 @@ import numpy as np
 from bpy.types import Image
 
 from ...arrays import Array
+from ...cache import Recent
 from ...color.colors import to_hexes
 from ...color.pixels import MemoryPicture, Pixels, as_words, from_words
 from ...color.triangles import texels_at
@@ -28,7 +29,6 @@ from ...stack.recolor import Source
 from ...stack.swatch_maps import sought_colors, with_parts
 from ...stack.swatches import Swatches
 from ..data import images, owned
-from ..data.cache import Recent
 from ..material.coating import Coating
 
 _STAMP, _ON_SOURCE = "colorway_stamp", "colorway_on_source"
@@ -36,6 +36,7 @@ _PAINTS, _POSITIONS = "colorway_paints", "colorway_positions"
 # The first part with a share of 255: on a page, and in a share map.
 _WHOLE_WORD, _WHOLE_TEXEL = 0xFF01, 0xFF0000
 _LOOKED_AT = 1 << 16
+_LARGE_MAP = 1 << 24  # In bytes. Of smaller ones, more are kept.
 
 
 @dataclass
@@ -56,7 +57,7 @@ class _PaintMap:
         return self.texels
 
 
-_paint_maps: Recent[_PaintMap] = Recent(8)
+_paint_maps: Recent[_PaintMap] = Recent(8, weight=lambda found: found.texels.nbytes / _LARGE_MAP)
 _spots: Recent[bytes] = Recent(64)  # Compressed, since a click changes only one of many.
 
 

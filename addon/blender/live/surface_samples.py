@@ -7,13 +7,13 @@ import numpy as np
 from bpy.types import Image, Mesh, Object
 
 from ...arrays import Array
+from ...cache import Recent
 from ...color.pixels import Pixels, to_planes
 from ...color.triangles import surface_points, texels_at
 from ...methods.regions import shares_by_color
 from ...paints.likeness import Bytes
 from ...stack.recolor import Source
 from ..data import images, udim
-from ..data.cache import Recent
 from ..data.image_checksums import image_checksum
 from ..data.uv_faces import Mapping, at_corners, faces_with_values
 from ..material.dependence import ImageUse

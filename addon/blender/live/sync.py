@@ -17,7 +17,7 @@ from ..material.layer_nodes import LayerNode, layer_nodes
 from ..material.owners import Owner, owners, possible_owners, tree_of
 from ..material.reading import Reading
 from ..material.stack import Stack, has_layers
-from . import material_values, places, wiring
+from . import material_values, places, twins, wiring
 from .capacity import check_formulas
 from .dragging import Drag, tell_blender
 from .duplicates import separate_copies
@@ -34,7 +34,9 @@ def sync_all() -> None:
 
 def sync_trees(edited: set[int]) -> None:
     """At the end of a `changes.edit`."""
-    follow([k for k in possible_owners() if (tree := tree_of(k)) and tree.as_pointer() in edited])
+    changed = [k for k in possible_owners() if (tree := tree_of(k)) and tree.as_pointer() in edited]
+    with twins.replacing():
+        follow(changed)
     owned.sweep()
 
 

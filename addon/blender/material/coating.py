@@ -6,9 +6,9 @@ import numpy as np
 from bpy.types import Image, Mesh
 
 from ...arrays import Array
+from ...cache import Recent
 from ...color.pixels import Pixels, opaque_value
 from ..data import images, working_space
-from ..data.cache import Recent
 from ..data.image_checksums import image_checksum
 from ..data.uv_faces import Mapping, at_corners, color_attribute
 from .dependence import dependence_of
