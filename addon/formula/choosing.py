@@ -5,7 +5,7 @@ from functools import cache
 
 from . import numpy_backend
 from .graph import FLOAT, Function, Value, lift, record, variable
-from .ops import floor, fract, maximum, minimum, positive_power, rounded, select, shared
+from .ops import fract, maximum, minimum, positive_power, rounded, select, shared
 
 _DIGITS = 16  # In one float, with room to spare for a GPU's inexact power and division.
 
@@ -18,6 +18,11 @@ def choose(index: Value, options: Sequence[Value]) -> Value:
         return options[0]
     width = options[0].width
     return Value("call", (index, *options), width, _chooser(len(options), width))
+
+
+def is_choice(value: Value) -> bool:
+    """Whether `choose` made it. Its arguments are then the index and the options."""
+    return value.op == "call" and getattr(value.detail, "shortcut", None) is numpy_backend.chosen
 
 
 @cache
@@ -44,10 +49,12 @@ def choose_flag(index: Value, flags: Mapping[int, Value]) -> Value:
     """
     if not flags or isinstance(index.detail, float):
         return choose(index, [flags.get(k, lift(0.0)) for k in range(max(flags, default=0) + 2)])
-    words = [_word(flags, first) for first in range(0, max(flags) + 1, _DIGITS)]
-    number = minimum(floor(index * (1 / _DIGITS)), len(words) - 1.0)
-    place = index - number * _DIGITS if words[1:] else index
-    return binary_digit(choose(number, words), place, maximum(*words))
+    first, *later = (_word(flags, start) for start in range(0, max(flags) + 1, _DIGITS))
+    word, place = first, index
+    for each in later:
+        is_past = place > _DIGITS - 0.5
+        word, place = select(is_past, each, word), place - is_past * _DIGITS
+    return binary_digit(word, place, maximum(first, *later))
 
 
 def _word(flags: Mapping[int, Value], first: int) -> Value:

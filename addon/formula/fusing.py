@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, reduce
 
+from .choosing import choose, is_choice
 from .graph import FLOAT, VECTOR, Graph, Value, lift, record
 
 FUSED = ("multiply_add", "clamp", "fract")  # Only the node back end knows these steps.
@@ -12,7 +13,7 @@ FUSED = ("multiply_add", "clamp", "fract")  # Only the node back end knows these
 @lru_cache(maxsize=1024)
 def fused(graph: Graph) -> Graph:
     """The same maths, with `FUSED` steps in place of some pairs."""
-    return _rewritten(_rewritten(graph, _joined), _as_mix)
+    return reduce(_rewritten, (_before_choice, _by_reciprocal, _joined, _as_mix), graph)
 
 
 def _rewritten(graph: Graph, rule: Callable[[Value, list[Value]], Value]) -> Graph:
@@ -23,6 +24,20 @@ def _rewritten(graph: Graph, rule: Callable[[Value, list[Value]], Value]) -> Gra
         value = Value(op, tuple(values[arg] for arg in args), width, detail)
         values.append(rule(value, [values[arg] for arg in args if uses[arg] == 1]))
     return record({name: values[number] for name, number in graph.outputs.items()})
+
+
+def _before_choice(value: Value, own: list[Value]) -> Value:
+    """Options are sockets, so Cycles works out a function of each once and not for every sample."""
+    if value.op != "call" or list(value.args) != own or len(own) != 1 or not is_choice(own[0]):
+        return value
+    index, *options = own[0].args
+    return choose(index, [Value("call", (each,), value.width, value.detail) for each in options])
+
+
+def _by_reciprocal(value: Value, own: list[Value]) -> Value:
+    if value.op != "divide" or [arg.width for arg in value.args] != [VECTOR, FLOAT]:
+        return value
+    return value.args[0] * (1 / value.args[1])
 
 
 def _joined(value: Value, own: list[Value]) -> Value:

@@ -26,7 +26,7 @@ class FinishesShape(NamedTuple):
 
 
 class ChosenFinish(NamedTuple):
-    values: Value
+    values: Value  # From 0 to 1, as the amounts are.
     amounts: Value  # 0 in a channel that the swatch leaves alone.
 
 
@@ -81,15 +81,16 @@ class FinishInputs:
                 stored = stored * (self._row > 0.5) if self._live else stored
                 own = own * (1 - minimum(stored, 1.0)) + maximum(stored - 1, 0.0)
             halves.append(own)
-        return ChosenFinish(halves[0], clamp(halves[1]))
+        return ChosenFinish(*halves)
 
     def _sockets(self, sockets: FinishSockets | None, half: int) -> Value:
+        """Kept from 0 to 1 before the choice, where Cycles does it once and not per sample."""
         if sockets is None:
             return spread(0.0)
         pairs = list(zip(*sockets, strict=True))[half * 3 : half * 3 + 3]
         return vector(
             *(
-                variable(k, FLOAT) if k and (self._live or not differs) else 0.0
+                clamp(variable(k, FLOAT)) if k and (self._live or not differs) else 0.0
                 for k, differs in pairs
             )
         )

@@ -16,7 +16,7 @@ class FinishChange(NamedTuple):
     """What one of a texel's swatches asks for."""
 
     weight: Value  # Its share of the texel, in each channel that it sets.
-    new: Value
+    new: Value  # From 0 to 1.
     typical: Value  # Of the material's own values, where the swatch is.
     leeway: Value  # How far metallic may be from `typical`, and still be no scratch.
 
@@ -27,13 +27,16 @@ def refinished(
     """The weights add up to 1 at most. Channels that are not `mapped` have no detail to keep."""
     weight = sum((change.weight for change in changes[1:]), changes[0].weight)
 
-    def mean(values: Sequence[Value]) -> Value:
+    def total(values: Sequence[Value]) -> Value:
         first, *others = (k.weight * value for k, value in zip(changes, values, strict=True))
-        return values[0] if not others else sum(others, first) / maximum(weight, TINY)
+        return sum(others, first)
 
-    new = clamp(mean([change.new for change in changes]))
+    def mean(values: Sequence[Value]) -> Value:
+        return total(values) / maximum(weight, TINY) if values[1:] else values[0]
+
     if not any(mapped):
-        return mix(finish, new, weight)
+        return finish * (1 - weight) + total([change.new for change in changes])
+    new = mean([change.new for change in changes])
     typical = mean([change.typical for change in changes])
     leeway = mean([change.leeway for change in changes]).y if mapped[1] else 0.0
     if not all(mapped):

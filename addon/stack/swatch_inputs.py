@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from ..formula.choosing import choose, choose_flag
 from ..formula.graph import FLOAT, VECTOR, Value, lift, variable
-from ..formula.ops import Table, clamp, dot, mix, shared
+from ..formula.ops import Table, clamp, dot, maximum, mix, shared
+from ..paints.repainting import CONTRAST
 from .finish_inputs import ChosenFinish, FinishesShape, FinishInputs
 from .swatches import SAME_COLOR, Swatch, Swatches
 
-_OLD = "_old"  # Ends the name of the uniform that holds a part's color in the texture.
+_OLD = "_old"  # Ends the name of the uniform that holds a swatch's color in the texture.
 _UNREAD = {FLOAT: lift(0.0), VECTOR: lift((0.0, 0.0, 0.0))}  # In place of what the table holds.
 
 
@@ -60,8 +61,7 @@ def bind_swatches(
     for swatch, own, flags in zip(colorways[0], rows[0], differs.tolist(), strict=True):
         keys = tuple(swatch.sockets(name))
         uniforms.update(zip(keys, (own[:3], own[3:4], own[4:]), strict=False))
-        if swatch.is_part:
-            uniforms[keys[0] + _OLD] = np.array(swatch.pick[:3], np.float32)
+        uniforms[keys[0] + _OLD] = np.array(swatch.pick[:3], np.float32)
         shapes.append(SwatchSockets(keys, tuple(flags[: len(keys)])))
     counts = np.broadcast_to(differs, (*rows.shape[:2], 3))
     texels = np.dstack([rows[..., :3], counts[..., :1], rows[..., 3:], counts[..., 1:]])
@@ -79,6 +79,12 @@ def has_own_color(old: Value, new: Value, own: Value) -> Value:
     return dot(new - old, new - old) * (0.5 / SAME_COLOR**2) + own > 0.5
 
 
+@shared
+def is_repainted(old: Value, new: Value, contrast: Value) -> Value:
+    """1 if a swatch changes anything."""
+    return dot(new - old, new - old) + abs(contrast - CONTRAST) > SAME_COLOR**2
+
+
 class SwatchInputs:
     """`row` is the colorway. If the program is `live`, number 0 reads the uniforms."""
 
@@ -94,6 +100,17 @@ class SwatchInputs:
     @property
     def has_parts(self) -> bool:
         return any(swatch.is_part for swatch in self._swatches)
+
+    @property
+    def any_acts(self) -> Value:
+        """0 while no color changes. Cycles works that out once, and then skips the rest."""
+        if any(any(swatch.differs) for swatch in self._swatches):
+            return lift(1.0)
+        acting = (
+            own if swatch.is_part else is_repainted(_old(swatch), color, contrast)
+            for swatch, color, contrast, own in zip(self._swatches, *self._options, strict=True)
+        )
+        return maximum(*acting)
 
     def at(self, position: Value) -> ChosenSwatch:
         color, contrast = (choose(position, each) for each in self._options[:2])
@@ -129,5 +146,8 @@ class SwatchInputs:
         )
         if not own:
             return ChosenSwatch(color, contrast, lift(0.0))
-        old = variable(swatch.uniforms[0] + _OLD, VECTOR)
-        return ChosenSwatch(color, contrast, has_own_color(old, color, own[0]))
+        return ChosenSwatch(color, contrast, has_own_color(_old(swatch), color, own[0]))
+
+
+def _old(swatch: SwatchSockets) -> Value:
+    return variable(swatch.uniforms[0] + _OLD, VECTOR)

@@ -5,7 +5,7 @@ import pytest
 from colorway.addon.color.spaces import from_srgb, to_srgb
 from colorway.addon.formula.choosing import choose, choose_flag
 from colorway.addon.formula.fusing import fused
-from colorway.addon.formula.graph import FLOAT, record, variable
+from colorway.addon.formula.graph import FLOAT, VECTOR, record, variable
 from colorway.addon.formula.numpy_backend import Data, run
 from colorway.addon.formula.ops import clamp
 
@@ -41,6 +41,15 @@ def test_fusing_leaves_a_product_that_two_steps_read():
 
     assert operations(clamp(a * b + c)) == ["multiply_add", "clamp"]
     assert operations((twice + b) / twice) == ["multiply", "add", "divide"]
+
+
+def test_a_function_of_a_choice_is_worked_out_for_each_option_before_it():
+    options = [variable(name, VECTOR) for name in "abc"]
+    graph = fused(record({"out": to_srgb(choose(variable("k", FLOAT), options))}))
+    assert [k.detail.name for k in graph.steps if k.op == "call"] == [*["to_srgb"] * 3, "choose"]
+    given = {name: np.full((3, 1), k, np.float32) for name, k in {"a": 1, "b": 0, "c": 0.5}.items()}
+    found = run(graph, Data({"k": np.float32([2, 0, 1]), **given}))["out"]
+    assert found[0] == pytest.approx([0.735357, 1, 0], abs=1e-6)
 
 
 def test_srgb_follows_the_standard_on_both_sides_of_its_bend():

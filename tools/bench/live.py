@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 from unittest import mock
@@ -29,6 +29,7 @@ from .scenes import write_model
 
 _ASSETS = SHOE.parents[2]
 _MODELS = ("sneaker", "atlas_barbarian", "blacksmith")
+_CASES = {"None changed": (0,), "3 changed": (3,), "All changed": (99,), "2 finishes": (99, 2)}
 
 
 def _meshes() -> list[Object]:
@@ -76,21 +77,32 @@ def recolor(changed: int, finishes: int = 0) -> int:
 
 
 def cycles_renders(options: Namespace, folder: Path) -> None:
-    """With no denoising, which would take the same time for both."""
-    cases = {"None changed": (0,), "3 changed": (3,), "All changed": (99,), "2 finishes": (99, 2)}
-    head("Model", "Swatches", "Baked", *cases)
+    """With the swatches that Find Colors gives, and then with fewer."""
+    head("Model", "Swatches", "Baked", *_CASES)
     for name in _MODELS[: 1 if options.tiny else None]:
         stage(name)
-        scene, times = bpy.context.scene, []
+        scene, found = bpy.context.scene, recolor(0)
         scene.render.engine, scene.cycles.samples = "CYCLES", 1 if options.tiny else 16
+        # Denoising would take the same time for both.
         scene.cycles.use_denoising = scene.cycles.use_adaptive_sampling = False
-        for case in cases.values():
-            count = recolor(*case)
-            times.append(best(bpy.ops.render.render, runs=2))
-        recolor(99)
-        best(bpy.ops.colorway.bake, runs=1)
-        baked = best(bpy.ops.render.render, runs=2)
-        row(name, count, ms(baked), *(f"{each / baked:.2f} times" for each in times))
+        _compare_with_bake(name, _CASES)
+        for count in (count for count in (16, 8) if count < found):
+            with quiet():
+                bpy.ops.colorway.back_to_live()
+                bpy.ops.colorway.change_color_count(by=count - recolor(0))
+            _compare_with_bake(name, ["All changed"])
+
+
+def _compare_with_bake(name: str, cases: Iterable[str]) -> None:
+    times = {}
+    for case in cases:
+        recolor(*_CASES[case])
+        times[case] = best(bpy.ops.render.render, runs=2)
+    count = recolor(99)
+    best(bpy.ops.colorway.bake, runs=1)
+    baked = best(bpy.ops.render.render, runs=2)
+    ratios = (f"{times[case] / baked:.2f} times" if case in times else "" for case in _CASES)
+    row(name, count, ms(baked), *ratios)
 
 
 # Each in a new process, where no shader has been compiled yet.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import bpy.utils.previews
 from bpy.types import ImagePreview, Material
 
-from ..data.cache import Recent
+from ...cache import Recent
 
 if TYPE_CHECKING:
     from gpu.types import GPUOffScreen, GPUShader, GPUTexture
