@@ -23,8 +23,6 @@ LARGEST = 65504  # Of a half float. A color past it would be infinite on a GPU.
 RGB_BITS = 0xFFFFFF
 OPAQUE = np.uint32(255 << 24)
 
-_SHIFTS = np.array([[0], [8], [16], [24]], np.uint32)
-
 
 class Picture(Protocol):
     """An image that a layer refers to. Its pixels are read only when they are needed."""
@@ -85,14 +83,11 @@ def to_planes(texels: Pixels, raw: bool = False) -> NDArray[np.float32]:
         is_finite = np.isfinite(planes).all()
         return planes if is_finite else np.nan_to_num(planes, False, 0, LARGEST, -LARGEST)
     top = int(opaque_value(texels))
-    # Shifting whole words is several times quicker than reading every fourth byte.
-    stored_values: Array = (
-        (as_words(texels) >> _SHIFTS & 255).view("i4") if top == 255 else texels.T
-    )
-    planes = np.empty((4, len(texels)), np.float32)
-    first_raw = 0 if raw else 3
-    _linear_values(top).take(stored_values[:first_raw], out=planes[:first_raw], mode="clip")
-    np.divide(stored_values[first_raw:], np.float32(top), out=planes[first_raw:], dtype=np.float32)
+    planes, first_raw = np.empty((4, len(texels)), np.float32), 0 if raw else 3
+    for k in range(first_raw):
+        _linear_values(top).take(texels[:, k], out=planes[k], mode="wrap")
+    planes[first_raw:] = texels.T[first_raw:]
+    planes[first_raw:] /= np.float32(top)
     return planes
 
 
@@ -111,7 +106,8 @@ def _byte_table() -> NDArray[np.int32]:
 
 def _encoded(color: Array, alpha: Array) -> NDArray[np.int32]:
     bits = np.clip(color, np.float32(1e-9), np.float32(1), dtype=np.float32).view(np.int32)
-    bits += _byte_table().take(bits >> 16, mode="clip")
+    for plane in bits:  # One at a time, so that the indices stay in the cache.
+        plane += _byte_table().take(plane >> 16, mode="clip")
     bits >>= 16
     opacity = (np.clip(alpha, 0, 1) * np.float32(255) + np.float32(0.5)).astype(np.int32)
     return np.asarray(bits[0] | bits[1] << 8 | bits[2] << 16 | opacity << 24)

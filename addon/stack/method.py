@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar, cast
 
+from ..cache import Recent
 from ..color.colors import Color
 from ..color.histogram import Textures
 from ..color.pixels import Picture, Pixels
@@ -26,7 +27,6 @@ from .params import (
 from .swatches import as_swatches
 
 T = TypeVar("T")
-_MOST_REMEMBERED = 8  # Each may hold maps as large as the image.
 
 
 @dataclass(frozen=True)
@@ -59,14 +59,10 @@ class PlainImage:
     picture: Picture  # Before any layer.
     is_covered: bool  # Whether other layers come first.
     incoming: Callable[[], Pixels]  # After those layers.
-    memory: dict[Hashable, object]  # Lasts from colorway to colorway.
+    memory: Recent[object]  # Lasts from colorway to colorway.
 
     def remembered(self, key: Hashable, make: Callable[[], T]) -> T:
-        if key not in self.memory:
-            if len(self.memory) >= _MOST_REMEMBERED:
-                del self.memory[next(iter(self.memory))]
-            self.memory[key] = make()
-        return cast(T, self.memory[key])
+        return cast(T, self.memory.get(key, make))
 
 
 STRENGTH = Number("strength", "How much of this layer's result is used", 1.0)

@@ -1,6 +1,6 @@
 """Recolors pixels in numpy, at texel centers."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import ClassVar, NamedTuple
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from ..arrays import Array
+from ..cache import Recent
 from ..color.distinct import Distinct, find_distinct, gather, is_mostly_flat, split_colors
 from ..color.pixels import (
     MemoryPicture,
@@ -26,6 +27,8 @@ from ..parallel import in_parts
 from .idle_parts import without_idle_parts
 from .method import Layer, PlainImage
 from .program import FINISH, Program, compile_stack
+
+_MOST_REMEMBERED = 8  # Each may hold maps as large as the image.
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,15 +52,12 @@ class Source:
         return find_distinct(self.pixels)
 
     @cached_property
-    def _splits(self) -> dict[tuple[Picture, ...], tuple[Array, Array] | None]:
-        return {}
+    def _splits(self) -> Recent[tuple[Array, Array] | None]:
+        return Recent(1)
 
     def split_by(self, maps: Mapping[Picture, Pixels]) -> tuple[Array, Array] | None:
         """The distinct combinations of color and map texels. The last maps' are remembered."""
-        if (key := tuple(maps)) not in self._splits:
-            self._splits.clear()
-            self._splits[key] = split_colors(self.pixels, list(maps.values()))
-        return self._splits[key]
+        return self._splits.get(None, lambda: split_colors(self.pixels, [*maps.values()]), (*maps,))
 
     def placed(self, layer: Layer, above: Sequence[Layer]) -> Layer:
         """The layer, with any maps that this source can work out for it."""
@@ -95,8 +95,8 @@ class ImageSource(Source):
         return MemoryPicture("Original", self.incoming([]))
 
     @cached_property
-    def _memory(self) -> dict[Hashable, object]:
-        return {}
+    def _memory(self) -> Recent[object]:
+        return Recent(_MOST_REMEMBERED)
 
     def recolor(self, layers: Sequence[Layer], kind: DTypeLike | None = None) -> Pixels:
         return super().recolor(list(map(without_idle_parts, layers)), kind)
@@ -149,6 +149,7 @@ class _Schedule(NamedTuple):
     by_color: tuple[int, ...]
     by_place: tuple[int, ...]
     handed_on: tuple[int, ...]  # Steps of `by_color` that `by_place` or an output needs.
+    tables: tuple[str, ...]  # Those that the steps of `once` read.
     zero: tuple[int, ...]  # Products with a uniform that is 0, such as grain that is turned off.
 
 
@@ -180,7 +181,29 @@ def _plan(
     later = {arg for n in by_place for arg in steps[n].args} | {*graph.outputs.values()}
     handed_on = tuple(n for n in by_color if n in later)
     by_color = tuple(n for n in by_color if n not in maps)
-    return _Schedule(once, by_color, by_place, handed_on, tuple(zero))
+    tables = tuple(steps[n].detail for n in once if steps[n].op in ("texel", "nearest"))
+    return _Schedule(once, by_color, by_place, handed_on, tables, tuple(zero))
+
+
+_Frozen = tuple[tuple[str, tuple[int, ...], bytes], ...]  # Named float arrays, and their shapes.
+
+
+def _frozen(arrays: Mapping[str, Array]) -> _Frozen:
+    return tuple((k, v.shape, np.asarray(v, np.float32).tobytes()) for k, v in arrays.items())
+
+
+def _thawed(arrays: _Frozen) -> dict[str, Array]:
+    return {name: np.frombuffer(data, np.float32).reshape(shape) for name, shape, data in arrays}
+
+
+@lru_cache(maxsize=64)  # All the materials that share a layer have the same, in each colorway.
+def _constants(
+    graph: Graph, plan: _Schedule, uniforms: _Frozen, tables: _Frozen
+) -> Mapping[int, Array]:
+    inputs = {name: v[:, None] if len(v) > 1 else v for name, v in _thawed(uniforms).items()}
+    known = dict.fromkeys(plan.zero, np.zeros(1, np.float32))
+    data = numpy_backend.Data(inputs, _thawed(tables))
+    return numpy_backend.run_steps(graph, data, plan.once, known, plan.once + plan.zero)
 
 
 def _write_values(planes: Array, texels: Pixels) -> None:
@@ -195,14 +218,13 @@ class _Job:
         self.source, self.program, self.kind = source, program, kind
         self.graph = program.graph
         self.height, self.width = source.pixels.shape[:2]
-        uniforms = program.uniforms | {k: np.array(v, "f4") for k, v in source.fixed.items()}
-        inputs = {name: v[:, None] if len(v) > 1 else v for name, v in uniforms.items()}
-        inputs["size"] = np.array([[self.width], [self.height], [1]], np.float32)
-        zeros = frozenset(name for name, v in inputs.items() if not v.any()) - {*source.varying}
+        fixed = {**source.fixed, "size": (self.width, self.height, 1)}
+        uniforms = _frozen(program.uniforms | {k: np.array(v) for k, v in fixed.items()})
+        zeros = frozenset(name for name, _, data in uniforms if not any(data)) - {*source.varying}
         self._planned = partial(_plan, self.graph, source.carries, frozenset(source.varying), zeros)
         self.plan = plan = self._planned(frozenset())
-        known = dict.fromkeys(plan.zero, np.zeros(1, np.float32))
-        self.constants = self._steps(plan.once, inputs, known, plan.once + plan.zero)
+        tables = _frozen({name: program.tables[name] for name in plan.tables})
+        self.constants = _constants(self.graph, plan, uniforms, tables)
 
     def result(self) -> Pixels:
         # Read here, since the workers must not touch Blender's images.
@@ -213,7 +235,11 @@ class _Job:
         texels = self.source.pixels.reshape(-1, 4)
         maps = self._maps() if texels.dtype == np.uint8 else {}
         pictures = {self.program.images[name]: self.images[name] for name in maps.values()}
-        distinct = None if maps else self.source.distinct
+        # Where every step needs the texel's place, there is nothing to work out for each color.
+        shared = (self.graph.steps[n].op != "input" for n in self.plan.by_color)
+        distinct = (
+            self.source.distinct if not maps and (any(shared) or not self.plan.by_place) else None
+        )
         self.map_texels: dict[int, Pixels] = {}  # By step, and in the order of the distinct colors.
         if maps and (split := self.source.split_by(pictures)):
             places, rows = split
@@ -246,7 +272,7 @@ class _Job:
                 values = {n: table[n].take(index, -1, mode="wrap") for n in self.plan.handed_on}
             else:
                 values = self._by_color(texels, part)
-            values = self._by_place(part, self.constants | values)
+            values = self._by_place(part, {**self.constants, **values})
             made = [values[self.graph.outputs[name]] for name in self.source.carries]
             if len(made) > 1:
                 write_planes(made[0], made[1], result[part])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import bpy
@@ -23,6 +24,7 @@ _LARGE = 4096 * 4096  # In texels.
 _gray: Recent[bool] = Recent(1024)
 _shared: list[Recent[Pixels]] = []
 _MOST_SHARED = 16
+_SCRATCH_FLOATS = 4 * 2048 * 2048
 _SUFFIX = r"(?i)([._]?<UDIM>)?\.(png|jpe?g|webp|tga|exr|tiff?|bmp|hdr|psd|dds)(\.\d{3})?$"
 
 
@@ -164,9 +166,18 @@ def _large_file_pixels(image: Image) -> Pixels:
     return _bytes_of(image)
 
 
+@cache
+def _scratch() -> Pixels:
+    """Kept, since memory that is fresh from the system takes longer to get than to fill."""
+    return np.empty(_SCRATCH_FLOATS, np.float32)
+
+
 def _floats_of(image: Image) -> Pixels:
+    """They hold only until the next call."""
     width, height = image.size
-    floats = np.empty((height, width, image.channels), np.float32)
+    count = height * width * image.channels
+    room = _scratch()[:count] if count <= _SCRATCH_FLOATS else np.empty(count, np.float32)
+    floats = room.reshape(height, width, image.channels)
     image.pixels.foreach_get(floats.reshape(-1))
     if image.channels == 4:
         return floats

@@ -54,13 +54,13 @@ class PartFaces:
     def __init__(
         self, model: PartModel, swatches: Sequence[Swatch], mapped: Sequence[Material], chosen: str
     ) -> None:
-        self.model, self.chosen = model, chosen
+        self.model, self.model_key, self.chosen = model, model.key, chosen
         self.numbers = {swatch.id: k + 1 for k, swatch in enumerate(swatches) if swatch.is_part}
         self.labels = model.labels(swatches)
         labeling = parts.Labeling(model.analysis, self.labels)
-        self.whole = dict(
-            enumerate(np.split(labeling.commonest, model.analysis.faces.starts[1:-1]))
-        )
+        faces = model.analysis.faces
+        self.whole = dict(enumerate(np.split(labeling.commonest, faces.starts[1:-1])))
+        self._areas = dict(enumerate(np.split(faces.areas, faces.starts[1:-1])))
         self.values = {k: labels.astype(np.int32) for k, labels in self.whole.items()}
         self.maps: dict[Material, parts.PartMaps] = {}
         for number, material in enumerate(model.materials):
@@ -106,8 +106,7 @@ class PartFaces:
     def _by_face(self, obj: Object, values: dict[int, Array]) -> Array:
         """A face whose triangles differ goes by the largest."""
         faces, given = self.model.on_faces(values, obj)
-        areas = np.split(self.model.analysis.faces.areas, self.model.analysis.faces.starts[1:-1])
-        order = np.argsort(self.model.on_faces(dict(enumerate(areas)), obj)[1], kind="stable")
+        order = np.argsort(self.model.on_faces(self._areas, obj)[1], kind="stable")
         found = np.zeros(rest_mesh.RestMesh.of(obj).face_count, np.int32)
         found[faces[order]] = given[order]
         return found

@@ -211,7 +211,7 @@ class _Places:
         above = [each.read() for each in stack.layers[: stack.layers.index(layer)]]
         paints = share_images.paint_image(coating, self.layer, above)
         if faces and stack.material in faces.maps:
-            shares = share_images.part_image(paints, faces.maps[stack.material], self.model.key)
+            shares = share_images.part_image(paints, faces.maps[stack.material], faces.model_key)
         elif self.has_parts and self.model.image:
             shares = share_images.spot_image(paints, self.model.image, self.swatches, self.acting)
         else:

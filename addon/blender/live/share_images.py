@@ -8,7 +8,7 @@ import hashlib
 import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 import numpy as np
 from bpy.types import Image
@@ -35,6 +35,7 @@ _STAMP, _ON_SOURCE = "colorway_stamp", "colorway_on_source"
 _PAINTS, _POSITIONS = "colorway_paints", "colorway_positions"
 # The first part with a share of 255: on a page, and in a share map.
 _WHOLE_WORD, _WHOLE_TEXEL = 0xFF01, 0xFF0000
+_SOUGHT = ("swaps", "shades", "shade_of", "anchors")  # The values that say which colors are.
 _LOOKED_AT = 1 << 16
 _LARGE_MAP = 1 << 24  # In bytes. Of smaller ones, more are kept.
 
@@ -67,9 +68,14 @@ def stamp_of(*values: object) -> str:
 
 def paint_stamp(coating: Coating, layer: Layer, above: Sequence[str]) -> str:
     """`above` has the methods of the layers that come first."""
-    sought = sought_colors(layer.values)
-    colors = to_hexes([each.color for each in sought]) if sought else []
-    return stamp_of(coating.color_key, colors, [each[1:] for each in sought], above)
+    given = (tuple(layer.values[name] or ()) for name in _SOUGHT)
+    return stamp_of(coating.color_key, *_sought(*given), above)
+
+
+@lru_cache(maxsize=16)  # Each material that shares the layer asks, at every sync.
+def _sought(*given: tuple[object, ...]) -> tuple[object, object]:
+    sought = sought_colors(dict(zip(_SOUGHT, given, strict=True)))
+    return to_hexes([each.color for each in sought]) if sought else [], [k[1:] for k in sought]
 
 
 def paint_image(coating: Coating, layer: Layer, above: Sequence[Layer]) -> Image:
@@ -107,7 +113,7 @@ def _paints_of(
 def _paint_map(coating: Coating, layer: Layer, above: Sequence[Layer]) -> _PaintMap:
     source, count = _source(coating), len(layer.values["swaps"])
     picture = MemoryPicture("Original", source.incoming([]))
-    texture = PlainImage(picture, bool(above), partial(source.incoming, above), {})
+    texture = PlainImage(picture, bool(above), partial(source.incoming, above), Recent(2))
     found = layer.method.place(layer.values, texture)
     return _PaintMap(found["shares"].pixels(), list(range(count)), bool(found.get("original")))
 
