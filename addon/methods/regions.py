@@ -22,7 +22,6 @@ from ..formula.ops import (
     Sampler,
     Table,
     clamp,
-    dot,
     maximum,
     minimum,
     mix,
@@ -33,16 +32,16 @@ from ..formula.ops import (
 )
 from ..paints.finding import find_paints
 from ..paints.likeness import Bytes, Floats
-from ..paints.repainting import CONTRAST, PickChange, repainted
+from ..paints.repainting import PickChange, repainted
 from ..paints.share_table import PickShare, looked_up, share_table
 from ..parts.names import numbered
 from ..stack.finish_inputs import ChosenFinish
 from ..stack.method import Method, Pixel
 from ..stack.params import ColorList, Map, Number, Swaps, Text, Toggle, Values
 from ..stack.refinishing import FinishChange, refinished
-from ..stack.swatch_inputs import SwatchInputs
+from ..stack.swatch_inputs import SwatchInputs, is_repainted
 from ..stack.swatch_maps import SoughtColor, placed_on_image, sought_colors
-from ..stack.swatches import SAME_COLOR, Swatch, Swatches, same_color
+from ..stack.swatches import Swatch, Swatches, same_color
 from ..stack.tints import TINTS_FOLLOW, TintLeaders, leaders_in, tint_like
 from ..stack.typical_finishes import typical_table
 
@@ -140,12 +139,6 @@ def _color_change(found: PickShare, p: RegionsInputs) -> PickChange:
     return PickChange(p.picks.at(found.number, _OLD).color, new, contrast, found.share)
 
 
-@shared
-def is_changed(old: Value, new: Value, contrast: Value) -> Value:
-    """1 if a swatch does anything."""
-    return dot(new - old, new - old) + abs(contrast - CONTRAST) > SAME_COLOR**2
-
-
 def _finish_change(
     finish: ChosenFinish, weight: Value, rank: Value, part: Value, p: RegionsInputs
 ) -> FinishChange:
@@ -210,12 +203,10 @@ def regions(pixel: Pixel, p: RegionsInputs) -> Pixel:
     pixel = _finished(pixel, source, p)
     first, second = (_color_change(each, p) for each in _acting_shares(source, p))
     result = repainted(source.color, first, second)
-    if not p.original:
-        return pixel.painted(result)
-    # What the layers above did stays, except where this one paints.
-    one, other = (each.share * is_changed(*each[:3]) for each in (first, second))
-    beside = maximum(pixel.color + (result - source.color), 0.0)
-    return pixel.painted(mix(beside, result, one + other))
+    if p.original:  # What the layers above did stays, except where this one paints.
+        one, other = (each.share * is_repainted(*each[:3]) for each in (first, second))
+        result = mix(maximum(pixel.color + (result - source.color), 0.0), result, one + other)
+    return pixel.painted(select(p.swaps.any_acts, result, pixel.color))
 
 
 def guide_color(swatch: int) -> tuple[float, float, float]:

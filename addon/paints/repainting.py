@@ -14,7 +14,7 @@ from ..color.pixels import Pixels, to_planes, write_planes
 from ..color.spaces import from_srgb, largest, to_srgb
 from ..formula import numpy_backend
 from ..formula.graph import FLOAT, VECTOR, Operand, Value, record, variable
-from ..formula.ops import TINY, clamp, dot, maximum, minimum, mix, power, select, shared
+from ..formula.ops import TINY, clamp, dot, maximum, minimum, mix, positive_power, select, shared
 from ..parallel import in_parts
 from . import tuning
 from .likeness import Bytes
@@ -49,8 +49,8 @@ def repaint_share(color: Value, old: Value, new: Value, contrast: Value, share: 
     encoded = to_srgb(color / peak)
     # On a soft edge the paint is taken for the pick itself, as far as the rest can then be a color.
     # At a full share there is no rest, and the paint is the texel.
-    most = encoded / maximum(share, TINY)
-    paint = clamp(old, most + (1 - 1 / maximum(share, TINY)), most)
+    scale = 1 / maximum(share, TINY)
+    paint = clamp(old, mix(1.0, encoded, scale), encoded * scale)
     change = new - old
     moved = dot(change, change) + abs(contrast - CONTRAST)
     shade = _shade(paint, old, new, contrast, minimum(moved / _OTHER_COLOR, 1.0))
@@ -69,24 +69,28 @@ def _shade(paint: Value, old: Value, new: Value, contrast: Value, other: Value) 
     most = strongest * (tuning.MOST_GAIN + tuning.MOST_GAIN_RISE * strongest * strongest)
     most /= largest(new) + tuning.HAZE
     gain = minimum(most, 1.0) * new_hazy / old_hazy
-    gain = select(lighter, maximum(power(gain, tuning.LIGHT_GAIN), tuning.LEAST_GAIN), gain)
+    gain = select(
+        lighter, maximum(positive_power(gain, tuning.LIGHT_GAIN), tuning.LEAST_GAIN), gain
+    )
     # Where it would run out of room before white or black, it eases into the room that is left.
     room = maximum(abs(lighter - old_level), 1e-4)
     new_room = maximum(abs(lighter - new_level), 1e-4)
     depth = abs(step) / room
-    wanted = depth * gain * contrast * room / new_room
+    wanted = abs(step) * gain * contrast / new_room
     new_depth = wanted / (1 + maximum(wanted - depth, 0.0))
     new_step = new_depth * (lighter - new_level)
 
-    old_chroma = old - old_level
-    cast = paint - level - old_chroma * _chroma_kept(lighter, depth, step / old_hazy)
+    # The cast is `chroma - old_chroma * old_kept`. It is left in its terms, since steps on vectors
+    # cost Cycles three times as much as those on numbers.
+    chroma, old_chroma = paint - level, old - old_level
+    old_kept, square = _chroma_kept(lighter, depth, step / old_hazy), dot(old_chroma, old_chroma)
     # Dirt and highlights dull any paint alike. A shift of hue is particular to the old one.
-    dulling = dot(cast, old_chroma) / (dot(old_chroma, old_chroma) + tuning.GRAY)
-    dulling = dulling * other
+    dulling = (dot(chroma, old_chroma) - square * old_kept) / (square + tuning.GRAY) * other
     kept = _chroma_kept(lighter, new_depth, new_step / new_hazy)
-    kept += minimum(dulling, _MOST_RICHER) * tuning.KEPT_DULLING * contrast
-    cast = (cast - old_chroma * dulling) * (mix(1.0, tuning.KEPT_CAST, other) * contrast)
-    return clamp((new - new_level) * maximum(kept, 0.0) + cast + (new_level + new_step))
+    kept += minimum(dulling, _MOST_RICHER) * contrast * tuning.KEPT_DULLING
+    cast = chroma + old_chroma * -(old_kept + dulling)
+    kept_cast = mix(1.0, tuning.KEPT_CAST, other) * contrast
+    return clamp(cast * kept_cast + mix(new_level, new, maximum(kept, 0.0)) + new_step)
 
 
 def _chroma_kept(lighter: Value, depth: Value, rise: Value) -> Value:
