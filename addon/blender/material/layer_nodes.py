@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
+from math import isclose
 from typing import Any
 
 import numpy as np
@@ -256,7 +257,8 @@ def _with_sockets(method: Method, settings: _Pairs, sockets: _Pairs) -> Values:
 def _set_socket(socket: NodeSocket, value: Any) -> None:
     if socket.type == "RGBA":
         color = np.array(working_space.scene_color(value), np.float32).tolist()
-        if list(socket.default_value) != color:
+        # Saving rounds a color's last bit, and Blender's update takes longer with each material.
+        if not all(map(partial(isclose, rel_tol=1e-6), socket.default_value, color)):
             socket.default_value = color
     else:
         assign(
