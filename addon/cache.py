@@ -30,23 +30,27 @@ class Recent(Generic[T]):
     def get(self, key: Hashable, make: Callable[[], T], version: Hashable = None) -> T:
         """A new `version` takes the place of the old one."""
         if key in self._values and self._values[key][0] != version:
-            self._remove(key)
+            self.drop(self._pop(key))
         if not (found := self._values.pop(key, None)):
             found = version, make()
             self._load += min(self._weight(found[1]), 1)
         self._values[key] = found
         while self._load > self.most:
-            self._remove(next(iter(self._values)))
+            self.drop(self._pop(next(iter(self._values))))
         return found[1]
 
-    def _remove(self, key: Hashable) -> None:
+    def take(self, key: Hashable) -> T | None:
+        """Out of the cache, without telling `drop`."""
+        return self._pop(key) if key in self._values else None
+
+    def _pop(self, key: Hashable) -> T:
         _, value = self._values.pop(key)
         self._load -= min(self._weight(value), 1)
-        self.drop(value)
+        return value
 
     def clear(self) -> None:
         for key in list(self._values):
-            self._remove(key)
+            self.drop(self._pop(key))
 
     def __len__(self) -> int:
         return len(self._values)

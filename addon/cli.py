@@ -123,13 +123,13 @@ def _parser() -> argparse.ArgumentParser:
     add("--from", dest="source", required=True, metavar="SOURCE", help=sources)
     add("--count", type=_positive, default=8, metavar="N", help="of new colorways (8)")
     add("--seed", type=int, default=0, metavar="N", help="another gives other colorways (0)")
-    add("--material", metavar="NAME", help="give an image the recipe's layers for this material")
+    _add_material(add)
 
     add, made = command("apply", "Recolor images", "an image file for one result, else a folder")
     add("images", nargs="+", type=Path, metavar="IMAGE", help="images, animations or folders")
     _add_look(made)
     _add_image_options(add)
-    add("--material", metavar="NAME", help="use the recipe's layers for this material")
+    _add_material(add)
     add("--cycle", choices=("sheet", "animation"), help="write a palette cycle's frames")
     add("--fps", type=_positive, default=8, help="of a palette cycle (8)")
 
@@ -163,14 +163,9 @@ def _parser() -> argparse.ArgumentParser:
 
     add, made = command("export", "Write a shader and its textures for a game engine", "a folder")
     _add_model(made, "an image or a model")
-    add("--material", metavar="NAME", help="give an image the recipe's layers for this material")
+    _add_material(add)
     add("--engine", required=True, choices=ENGINES)
-    add(
-        "--pick",
-        choices=PICKS,
-        default="instance",
-        help="what picks the colorway",
-    )
+    add("--pick", choices=PICKS, default="instance", help="what picks the colorway")
     add("--pixelated", action="store_true", help="do not filter the source texture")
     return parser
 
@@ -191,6 +186,10 @@ def _add_model(parser: argparse.ArgumentParser, kinds: str = listed(MODEL_SUFFIX
     parser.add_argument(
         "--image", type=Path, metavar="FILE", help="a texture for materials that have none"
     )
+
+
+def _add_material(add: _Add) -> None:
+    add("--material", metavar="NAME", help="give an image the recipe's layers for this material")
 
 
 def _add_render_options(add: _Add) -> None:

@@ -5,7 +5,7 @@ import numpy as np
 from bpy.types import Context, Material, Mesh, Object, ShaderNodeTexImage
 
 from ..blender.data.images import new_image
-from ..blender.data.links import new_node
+from ..blender.data.links import new_node, with_nodes
 from .shape import PARTS, Field, Piece
 from .texture import paint
 
@@ -52,10 +52,7 @@ def _mesh() -> Mesh:
 
 def _material() -> Material:
     material = bpy.data.materials.new(NAME)
-    if bpy.app.version < (5, 0, 0):
-        material.use_nodes = True
-    tree = material.node_tree
-    assert tree
+    tree = with_nodes(material)
     shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
     shader.inputs["Roughness"].default_value = 0.32
     texture = new_node(tree, ShaderNodeTexImage)

@@ -24,7 +24,7 @@ from ...color.islands import nearest_used
 from ...color.pixels import Pixels
 from ...errors import ColorwayError
 from ..data import images, working_space
-from ..data.links import consumers, feed, group_of, new_node, plug
+from ..data.links import consumers, feed, group_of, new_node, plug, with_nodes
 from ..data.operators import run_operator
 from ..data.slots import slot_numbers
 from ..data.temporary import Temporary
@@ -146,8 +146,7 @@ class CyclesBaker:
     def _blank(self) -> Material:
         """For the other faces: Cycles bakes them too, into their material's active image."""
         material = self.temporary.block(bpy.data.materials.new("Colorway"))
-        if bpy.app.version < (5, 0):
-            material.use_nodes = True
+        with_nodes(material)
         self._aim(material, (1, 1))
         return material
 
@@ -214,8 +213,8 @@ class CyclesBaker:
         if self.fill is None:
             self.fill = nearest_used(pixels[..., 3] > 0.5)
         pixels = pixels.reshape(-1, 4).take(self.fill, axis=0)
-        if socket.type in ("RGBA", "SHADER") and (matrix := working_space.to_rec709()) is not None:
-            pixels[..., :3] = pixels[..., :3] @ matrix.T.astype(np.float32)
+        if socket.type in ("RGBA", "SHADER"):
+            working_space.make_rec709(pixels)
         pixels[..., 3] = 1
         return pixels
 

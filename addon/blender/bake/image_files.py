@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-import bpy
 from bpy.types import Material, Object
 
 from ...errors import ColorwayError
@@ -13,7 +12,7 @@ from ...files.images import FORMATS
 from ...files.output import Outputs
 from ...files.recolored import encode_recolored
 from ..data import images, udim
-from ..data.slots import slot_numbers
+from ..data.slots import wearers_of
 from ..data.temporary import Temporary
 from ..live import sync
 from ..material.reading import Reading
@@ -80,8 +79,7 @@ def _variants(temporary: Temporary, request: ImageRequest) -> Sequence[Variant]:
     wearers = [wearer]
     if request.wearer and face_attributes(Reading.of(material), wearers):
         # The image takes the source's place, so the parts of the other meshes must be right too.
-        others = (obj for obj in bpy.data.objects if obj.type == "MESH" and obj != wearer)
-        wearers += [obj for obj in others if slot_numbers(obj, material)]
+        wearers += [k for k in wearers_of(material) if k.type == "MESH" and k != wearer]
     planned = variants_of(
         material, wearers, request.every_colorway, InputReader(), always=True, with_finish=False
     )

@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Action, Image, Material, Mesh, ShaderNodeTexImage
 
 from ..data import images, owned, seals
+from ..data.links import nodes_of
 from ..data.slots import assign
 from ..data.temporary import object_mode
 from ..data.tiled_images import loaded_tiles, packed_tiles
@@ -128,7 +129,7 @@ def _remove_materials(materials: Sequence[Material]) -> None:
 
 
 def _renew_images(material: Material, old: set[Image], successors: dict[Role, Image]) -> None:
-    for node in material.node_tree.nodes if material.node_tree else ():
+    for node in nodes_of(material):
         if isinstance(node, ShaderNodeTexImage) and node.image and node.image in old:
             role = Role.read(material)._replace(channel=Role.read(node.image).channel)
             node.image = successors.get(role, node.image)
@@ -162,14 +163,20 @@ def make_images(bake: Bake, variants: Sequence[Variant]) -> dict[BakedTexture, I
         for input in variant.target.inputs
     )
     textures = dict.fromkeys(result for result in results if isinstance(result, BakedTexture))
-    return {texture: owned.mark(_image(texture), owned.BAKED) for texture in textures}
+    made, last = dict[BakedTexture, Image](), dict[tuple[str, bool, bool], Image]()
+    for texture in textures:
+        kind = texture.format, texture.is_data, texture.is_tiled
+        made[texture] = last[kind] = owned.mark(_image(texture, last.get(kind)), owned.BAKED)
+    return made
 
 
-def _image(texture: BakedTexture) -> Image:
+def _image(texture: BakedTexture, like: Image | None) -> Image:
     first = texture.files[min(texture.files)]
     if isinstance(first, Path):
         image = loaded_tiles(first.absolute(), list(texture.files), texture.format, texture.is_data)
         image.filepath_raw = stored_path(Path(image.filepath_raw))
         return image
+    if not texture.is_tiled:
+        return images.packed_image(texture.name, first, texture.format, texture.is_data, like)
     files = {tile: data for tile, data in texture.files.items() if isinstance(data, bytes)}
     return packed_tiles(texture.name, files, texture.format, texture.is_data)

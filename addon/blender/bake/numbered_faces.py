@@ -20,13 +20,12 @@ from ...derive.face_source import FaceNumbers
 from ...parts.arrays import Flags, Floats, Ints
 from ..data import udim
 from ..data.rest_mesh import undeformed
+from ..data.uv_faces import NUMBER_TYPES, array_of, attribute_values, mesh_of
 from ..data.uv_faces import Mapping as UvMapping
-from ..data.uv_faces import array_of, attribute_values, mesh_of
 from ..material.reading import Reading
 from ..material.tracing import End, resolve
 from .uv_layout import UvLayout, faces_with
 
-_NUMBER_TYPES = {"INT": "i4", "INT8": "i4", "FLOAT": "f4", "BOOLEAN": "?"}
 _MOVING_UVS = {"UV_PROJECT", "UV_WARP", "DATA_TRANSFER", "BOOLEAN", "REMESH"}
 
 
@@ -51,7 +50,7 @@ def _has(obj: Object, name: str) -> bool:
     if any(map(_moves_uvs, modifiers)):
         return False
     if attribute := mesh_of(obj).attributes.get(name):
-        return attribute.domain == "FACE" and attribute.data_type in _NUMBER_TYPES
+        return attribute.domain == "FACE" and attribute.data_type in NUMBER_TYPES
     if any(each.type == "NODES" for each in modifiers):
         made = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
         return name not in mesh_of(made).attributes
@@ -95,7 +94,7 @@ def _numbers(mesh: Mesh, name: str) -> Floats:
     attribute = mesh.attributes.get(name)
     if attribute is None:
         return np.zeros(len(mesh.polygons))
-    return attribute_values(attribute, "value", _NUMBER_TYPES[attribute.data_type]).astype(float)
+    return attribute_values(attribute, "value", NUMBER_TYPES[attribute.data_type]).astype(float)
 
 
 class NumberedFaces:

@@ -12,12 +12,13 @@ from ...stack.channel_kinds import FINISH_CHANNELS
 from ...stack.program import FINISH, Options, compile_stack
 from ...stack.recolor import Source
 from ..data import owned
+from ..data.slots import by_material
 from ..live import sync
 from ..material.channels import kind_of
 from ..material.colorways import shown_colorway, stacks_of
 from ..material.reading import Reading
 from ..material.scene_values import value_on
-from ..material.stack import check_images, has_layers, materials_of
+from ..material.stack import check_images, has_layers
 from .by_face import inputs_by_face
 from .cycles_inputs import render_inputs
 from .finish_plan import changed_finishes, finish_inputs
@@ -32,7 +33,7 @@ def plan(
 ) -> list[Variant]:
     """For the materials that have an enabled layer. Without `every_colorway`, only what shows."""
     reader, variants = reader or InputReader(), []
-    layered = {k: users for k, users in users_of(objects).items() if has_layers(k)}
+    layered = {k: users for k, users in by_material(objects).items() if has_layers(k)}
     for material in layered:
         owned.check_editable(material)
     sync.sync(layered)  # All at once, since each call looks at all that share a layer.
@@ -64,14 +65,6 @@ def _shares_uvs(modifier: Modifier) -> bool:
         modifier.use_mirror_u or modifier.use_mirror_v
     )
     return not (flips or modifier.offset_u % 1 or modifier.offset_v % 1)
-
-
-def users_of(objects: Sequence[Object]) -> dict[Material, list[Object]]:
-    users: dict[Material, list[Object]] = {}
-    for obj in objects:
-        for material in materials_of([obj]):
-            users.setdefault(material, []).append(obj)
-    return users
 
 
 def variants_of(

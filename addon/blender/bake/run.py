@@ -20,7 +20,7 @@ from ...files.name_patterns import fill_pattern
 from ...files.output import Outputs
 from ...parallel import one_behind
 from ..data import images, udim
-from ..data.links import image_of, within
+from ..data.links import images_in, nodes_of, within
 from .inputs import Input
 from .ownership import Ownership, note_files, numbered
 from .rendering import Rendering
@@ -257,9 +257,8 @@ class Bake:
 
     def _source_files(self) -> list[Path]:
         """Even an earlier bake is an input, once a live material reads it."""
-        trees = {variant.target.material.node_tree for variant in self.variants}
-        used = {image_of(node) for tree in trees if tree for node in within(tree.nodes)}
-        on_disk = (image for image in used if image and not image.packed_file)
+        nodes = within(nodes_of(*{variant.target.material for variant in self.variants}))
+        on_disk = (image for image in images_in(nodes) if not image.packed_file)
         return [images.file_path(image, tile) for image in on_disk for tile in images.tiles(image)]
 
     def _encoder(self, texture: BakedTexture, tile: int) -> Encoder | None:

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-import bpy
 import numpy as np
 from bpy.types import Material, Mesh, Object, ShaderNodeValToRGB
 
@@ -21,7 +20,8 @@ from ...stack.program import prefix
 from ...stack.recolor import Source
 from ..data import images, udim, working_space
 from ..data.links import upstream, within
-from ..data.slots import slot_numbers
+from ..data.saved import live_of
+from ..data.slots import by_material, slot_numbers, wearers_of
 from ..data.temporary import Temporary
 from ..data.uv_faces import CornerValues, at_corners, color_attribute, faces_with_values
 from ..material.dependence import dependence_of
@@ -52,8 +52,7 @@ def whole_source(stack: Stack) -> Source:
         return Source(np.array([[(*source.color[:3], 1)]], np.float32))
     if isinstance(source, Texture):
         return Source(source.pixels(images.tiles(source.image)[0]), source.factor)
-    objects = [obj for obj in bpy.data.objects if slot_numbers(obj, stack.material)]
-    return Source(_joined(seen_textures([stack], objects, [0])))
+    return Source(_joined(seen_textures([stack], wearers_of(stack.material), [0])))
 
 
 def _joined(textures: Sequence[Pixels]) -> Pixels:
@@ -74,7 +73,9 @@ def seen_textures(
 
     `as_paints` gives a black velvet the color of its sheen, as Paint Regions takes it.
     """
-    total = sum(_area(objects, stack.material) for stack in stacks) or 1.0
+    users = by_material(objects)
+    wearers = {stack.material: users.get(live_of(stack.material), ()) for stack in stacks}
+    total = sum(_area(own, material) for material, own in wearers.items()) or 1.0
     seen = []
     for stack, position in zip_longest(stacks, positions):
 
@@ -87,15 +88,15 @@ def seen_textures(
                 surface_points(faces.uv, faces.area, min(count, _SURFACE_POINTS)) if faces else None
             )
 
-        reading = Reading(stack)
-        main = colors_at(reading, "color", position, objects, points)
+        reading, own = Reading(stack), wearers[stack.material]
+        main = colors_at(reading, "color", position, own, points)
         if as_paints and not position and (velvet := reading.velvet_color):
             seen += [np.full(each.shape, velvet, np.float32) for each in main]
             continue
         seen += main + [
             _only_lit(each) if channel.startswith("emission") else each
             for channel in _shown_channels(reading, main)
-            for each in colors_at(reading, channel, position, objects, points)
+            for each in colors_at(reading, channel, position, own, points)
         ]
     return seen
 
@@ -254,8 +255,7 @@ def _vertex_colors(
     if (texture and texture.image.source == "TILED") or (found := points(objects, values)) is None:
         return None
     uv, colors = found[:, :2], found[:, 2:]
-    if (matrix := working_space.to_rec709()) is not None:
-        colors = colors @ matrix.T
+    working_space.make_rec709(colors)
     pixels = texture.pixels() if texture else np.ones((1, 1, 4), np.float32)
     samples = convert(_visible(reading, None, _around(pixels, uv), uv), np.float32)
     factor = source.times.factor if isinstance(source.times, Texture) else source.times.color[:3]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from ...arrays import Array
 from ...color.islands import holds_a_bake, overlaps
 from ...errors import ColorwayError
-from ..data.links import within
+from ..data.links import nodes_of, within
 from ..data.rest_mesh import undeformed
 from ..data.slots import slot_numbers
 from ..data.temporary import Temporary
@@ -62,7 +62,7 @@ def _remove_map(mesh: Mesh, name: str) -> None:
 
 
 def named_maps(material: Material) -> set[str]:
-    nodes = within(material.node_tree.nodes if material.node_tree else ())
+    nodes = within(nodes_of(material))
     return {node.uv_map for node in nodes if isinstance(node, ShaderNodeUVMap)}
 
 

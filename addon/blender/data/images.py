@@ -117,8 +117,8 @@ def read_converted(image: Image, tile: int = FIRST_TILE) -> Pixels:
     pixels = np.divide(read_pixels(image, tile), 255, dtype=np.float32)
     if not image.colorspace_settings.is_data:
         working_space.convert_to_rec709(pixels, image.colorspace_settings.name)
-    elif (matrix := working_space.to_rec709()) is not None:
-        pixels[..., :3] = pixels[..., :3] @ matrix.T
+    else:
+        working_space.make_rec709(pixels)
     return pixels
 
 
@@ -141,6 +141,11 @@ def stored_bytes(image: Image, tile: int = FIRST_TILE) -> bytes | None:
     packed = [each for each in image.packed_files if each.tile_number in (tile, 0)]
     file = packed[0].packed_file if packed else None
     return bytes(file.data) if file else None
+
+
+def file_bytes(image: Image, tile: int = FIRST_TILE) -> bytes:
+    """Packed or on disk. Raises OSError if it is neither."""
+    return stored_bytes(image, tile) or file_path(image, tile).read_bytes()
 
 
 def _stored_pixels(image: Image, tile: int) -> Pixels:
@@ -204,8 +209,7 @@ def _straight_rec709(image: Image, pixels: Pixels) -> Pixels:
     color, alpha = pixels[..., :3], pixels[..., 3:]
     if image.alpha_mode in ("STRAIGHT", "PREMUL") and alpha.min() < 1:
         np.divide(color, alpha, out=color, where=alpha > 0)
-    if (matrix := working_space.to_rec709()) is not None:
-        color[:] = color @ matrix.T.astype(np.float32)
+    working_space.make_rec709(pixels)
     return pixels
 
 
@@ -219,13 +223,23 @@ def new_image(name: str, pixels: Pixels, raw: bool = False) -> Image:
     return packed_image(name, encode_image(pixels, format), format, raw)
 
 
-def packed_image(name: str, data: bytes, format: str, raw: bool = False) -> Image:
-    """From an encoded file, which Blender decodes only once something shows it."""
-    image = bpy.data.images.new(name, 1, 1, alpha=True)
+def packed_image(
+    name: str, data: bytes, format: str, raw: bool = False, like: Image | None = None
+) -> Image:
+    """From an encoded file, which Blender decodes only once something shows it.
+
+    `like` was just made with the same format and `raw`. Copying its tags is quicker than setting
+    them, for which Blender goes through all materials.
+    """
+    image = like.copy() if like else bpy.data.images.new(name, 1, 1, alpha=True)
+    image.filepath_raw = ""  # Packing notes the path, and Unpack would write to it.
     image.pack(data=data, data_len=len(data))
-    image.source = "FILE"
+    if like:
+        image.name = name
+    else:
+        image.source = "FILE"
+        tag(image, format, raw)
     image.filepath_raw = f"//{bpy.path.clean_name(name)}{FORMATS[format].suffix}"
-    tag(image, format, raw)
     image.buffers_free()
     return image
 

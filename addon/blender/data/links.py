@@ -4,14 +4,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar, cast
 
+import bpy
 from bpy.types import (
     Image,
+    Material,
     Node,
     NodeSocket,
     NodeTree,
     ShaderNodeGroup,
     ShaderNodeTexImage,
     ShaderNodeTree,
+    World,
 )
 
 N = TypeVar("N", bound=Node)
@@ -85,6 +88,24 @@ def within(nodes: Iterable[Node]) -> Iterator[Node]:
         if (group := group_of(node)) and group not in seen:
             seen.add(group)
             pending.extend(group.nodes)
+
+
+def nodes_of(*materials: Material | None) -> list[Node]:
+    """Those in the materials' own trees. In Blender 4.5 a material may have none."""
+    trees = (material.node_tree for material in materials if material)
+    return [node for tree in trees if tree for node in tree.nodes]
+
+
+def images_in(nodes: Iterable[Node]) -> list[Image]:
+    return list(dict.fromkeys(filter(None, map(image_of, nodes))))
+
+
+def with_nodes(block: Material | World) -> NodeTree:
+    """Its tree. Blender 4.5 makes one only when asked."""
+    if bpy.app.version < (5, 0):
+        block.use_nodes = True
+    assert block.node_tree
+    return block.node_tree
 
 
 def group_of(node: Node) -> NodeTree | None:

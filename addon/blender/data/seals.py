@@ -14,7 +14,7 @@ from bpy.types import ID, AnimData, FCurve, Image, Material, NodeTree
 from . import images, owned
 from .animation import curves_in
 from .fingerprints import plain, settings_of, value_of
-from .links import image_of
+from .links import images_in, nodes_of
 from .saved import live_of
 
 
@@ -40,13 +40,9 @@ def is_untouched(block: ID) -> bool:
 def baked_images(material: Material) -> list[Image]:
     """Those that a bake made for it, and not those that its live material had already."""
     live = live_of(material)
-    known = _images(live if live != material else None)
-    return [k for k in _images(material) - known if owned.kind(k) == owned.BAKED]
-
-
-def _images(material: Material | None) -> set[Image]:
-    nodes = material.node_tree.nodes if material and material.node_tree else ()
-    return set(filter(None, map(image_of, nodes)))
+    known = images_in(nodes_of(live if live != material else None))
+    own = (image for image in images_in(nodes_of(material)) if image not in known)
+    return [image for image in own if owned.kind(image) == owned.BAKED]
 
 
 def keep_if_edited(material: Material) -> bool:
@@ -61,8 +57,7 @@ def tile_checksums(image: Image) -> dict[str, int]:
     found = {}
     for tile in images.tiles(image):
         with suppress(OSError):
-            data = images.stored_bytes(image, tile) or images.file_path(image, tile).read_bytes()
-            found[str(tile)] = zlib.crc32(data)
+            found[str(tile)] = zlib.crc32(images.file_bytes(image, tile))
     return found
 
 

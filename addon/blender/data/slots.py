@@ -1,6 +1,6 @@
 """Which objects wear a live material, and which its bake."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 
 import bpy
 from bpy.types import Material, Object
@@ -13,6 +13,22 @@ def slot_numbers(obj: Object, material: Material) -> list[int]:
     """The slots that hold the material, or a bake of it."""
     held = ((k, slot.material) for k, slot in enumerate(obj.material_slots) if slot.material)
     return [k for k, each in held if material in (each, live_of(each))]
+
+
+def wearers_of(material: Material) -> list[Object]:
+    """All in the file that have the material, or a bake of it."""
+    return [obj for obj in bpy.data.objects if slot_numbers(obj, material)]
+
+
+def by_material(objects: Iterable[Object]) -> dict[Material, list[Object]]:
+    """Under each material that they have. A baked one stands for its live material."""
+    users: dict[Material, list[Object]] = {}
+    for obj in objects:
+        for material in dict.fromkeys(
+            live_of(k.material) for k in obj.material_slots if k.material
+        ):
+            users.setdefault(material, []).append(obj)
+    return users
 
 
 def assign(

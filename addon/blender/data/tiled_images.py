@@ -34,8 +34,6 @@ def saved_tiles(
 
 
 def packed_tiles(name: str, files: Mapping[int, bytes], format: str, raw: bool) -> Image:
-    if not udim.is_tiled(files):
-        return images.packed_image(name, files[images.FIRST_TILE], format, raw)
     with tempfile.TemporaryDirectory() as folder:  # Tiles can be packed only from files.
         image = saved_tiles(Path(folder), name, files, format, raw)
         image.pack()

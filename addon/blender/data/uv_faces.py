@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from bpy.types import bpy_prop_collection
 
 T = TypeVar("T")
+NUMBER_TYPES = {"INT": "i4", "INT8": "i4", "FLOAT": "f4", "BOOLEAN": "?"}  # Of attributes.
 # Gives a row of numbers for each corner of a mesh, or None if the mesh has none such.
 CornerValues = Callable[[Mesh], Array | None]
 

@@ -10,6 +10,7 @@ import numpy as np
 from mathutils import Color as BlenderColor
 from numpy.typing import NDArray
 
+from ...arrays import Array
 from ...color.colors import Color
 from ...errors import ColorwayError
 
@@ -46,6 +47,12 @@ def from_rec709() -> NDArray[np.float64] | None:
 def to_rec709() -> NDArray[np.float64] | None:
     matrix = from_rec709()
     return None if matrix is None else np.linalg.inv(matrix)
+
+
+def make_rec709(colors: Array) -> None:
+    """In place, for floats in the working space whose last axis starts with red, green and blue."""
+    if (matrix := to_rec709()) is not None:
+        colors[..., :3] = colors[..., :3] @ matrix.T.astype(colors.dtype)
 
 
 def _converted(color: Sequence[float], matrix: NDArray[np.float64] | None) -> Color:

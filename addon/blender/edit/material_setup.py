@@ -18,7 +18,7 @@ from bpy.types import (
 from ...errors import ColorwayError
 from ..data import images, owned
 from ..data.changes import edit
-from ..data.links import new_node, plug
+from ..data.links import new_node, plug, with_nodes
 from ..data.uv_faces import color_attribute, mesh_of
 from ..material.shaders import surfaces
 from ..material.sources import Flat
@@ -99,8 +99,7 @@ def _wire(
 
 
 def _ensure_shader(material: Material) -> None:
-    if bpy.app.version < (5, 0):
-        material.use_nodes = True
+    with_nodes(material)
     try:
         surfaces(material)
     except ColorwayError:

@@ -19,7 +19,7 @@ from ..bake.variants import Target, Variant
 from ..data.saved import live_of
 from ..material.colorways import UNNAMED, Colorways
 from ..material.reading import Reading
-from ..material.sources import VertexColors
+from ..material.sources import ColorSource, VertexColors
 from ..material.stack import has_layers
 from . import own_variants
 from .shared_work import SharedWork
@@ -78,11 +78,16 @@ def needs_bake(material: Material) -> bool:
     return has_layers(material) or not is_portable(material)
 
 
-def has_vertex_colors(material: Material) -> bool:
+def source_of(material: Material) -> ColorSource | None:
+    """None for a material in which no color can be found."""
     try:
-        return isinstance(Reading.of(material).source(), VertexColors)
+        return Reading.of(material).source()
     except ColorwayError:
-        return False
+        return None
+
+
+def has_vertex_colors(material: Material) -> bool:
+    return isinstance(source_of(material), VertexColors)
 
 
 class Appearance:
@@ -102,6 +107,9 @@ class Appearance:
         self.objects, self._to_bake, self._for_blender = objects, to_bake, for_blender
         self.notes: list[str] = []
         self._work, self._wearers = work, wearers(objects)
+        self._by_live: dict[Material, list[Material]] = {}  # Each with its bakes, as they are worn.
+        for material in self._wearers:
+            self._by_live.setdefault(live_of(material), []).append(material)
         self._reader = work.reader() if work else InputReader()
         self._planned: dict[Material, list[Variant]] = {}
         self.wearings = [each for material in self._wearers for each in self._wearings(material)]
@@ -147,7 +155,8 @@ class Appearance:
 
     def _plan(self, material: Material) -> list[Variant]:
         every_colorway = not self._for_blender
-        worn = (k for k in self._wearers if material in (k, live_of(k) if every_colorway else k))
+        worn = self._by_live.get(material) if every_colorway else None
+        worn = worn or [material] * (material in self._wearers)
         users = list(dict.fromkeys(obj for each in worn for obj in self._wearers[each]))
         users = users or [obj for obj in self.objects if material in own_variants.materials(obj)]
         try:
@@ -168,7 +177,7 @@ class Appearance:
             return None
         variants = self._variants(material)
         variant = _shown_on(variants, obj) or next(iter(variants), None)
-        is_in_use = any(live_of(each) == material for each in self._wearers)
+        is_in_use = material in self._by_live
         if variant and variant.layers and is_in_use and not self._for_blender:
             # Its recolors are in the file already, so the variant keeps the look that it came with.
             muted = tuple(layer.changed({"enabled": False}) for layer in variant.layers)

@@ -17,13 +17,13 @@ from ...files.output import Outputs
 from ...files.recipes import free_id
 from ..bake.uv_layout import is_bake_map
 from ..data import images
-from ..data.links import feed, image_of, plug, upstream
+from ..data.links import feed, image_of, nodes_of, plug, upstream
 from ..data.operators import run_operator
 from ..data.temporary import Temporary
 from ..data.uv_faces import array_of, uv_layer
 from ..material.reading import Reading
 from ..material.sources import Texture
-from .appearance import wearers
+from .appearance import source_of, wearers
 from .gltf_file import texture_folder
 from .gray_maps import GrayMaps
 from .shader_edits import has_finish, shader_of, use_principled, uv_name
@@ -105,10 +105,7 @@ def _obj(apply_modifiers: bool) -> tuple[Callable[..., object], dict[str, object
 
 
 def _color_texture(material: Material | None) -> Texture | None:
-    try:
-        source = Reading.of(material).source() if material else None
-    except ColorwayError:
-        return None
+    source = source_of(material) if material else None
     return source if isinstance(source, Texture) and source.node.image else None
 
 
@@ -128,7 +125,7 @@ def _main_node(material: Material | None) -> Node | None:
     """The image that says which UV map is written: the color's, or else a finish on new UVs."""
     if texture := _color_texture(material):
         return texture.node
-    nodes = _image_nodes([material] if material else [])
+    nodes = _image_nodes([material])
     return next((node for node in nodes if is_bake_map(uv_name(node))), None)
 
 
@@ -175,9 +172,8 @@ def _write_first_map(mesh: Mesh, uv: NDArray[np.float32]) -> None:
     mesh.update()
 
 
-def _image_nodes(materials: Sequence[Material]) -> dict[Node, Image]:
-    nodes = (node for each in materials if each.node_tree for node in each.node_tree.nodes)
-    return {node: image for node in nodes if (image := image_of(node)) and _is_used(node)}
+def _image_nodes(materials: Sequence[Material | None]) -> dict[Node, Image]:
+    return {k: image for k in nodes_of(*materials) if (image := image_of(k)) and _is_used(k)}
 
 
 def _is_used(node: Node) -> bool:
@@ -216,7 +212,7 @@ def _write_image(image: Image, folder: Path, name: str) -> Path:
 def image_file(image: Image, tile: int) -> tuple[bytes, str]:
     path = images.file_path(image, tile)
     if not image.is_dirty and image.source != "GENERATED":
-        data = images.stored_bytes(image, tile) or path.read_bytes()
+        data = images.file_bytes(image, tile)
         known = (suffix for start, suffix in _SIGNATURES.items() if data.startswith(start))
         if suffix := next(known, "" if image.packed_file else path.suffix):
             return data, suffix

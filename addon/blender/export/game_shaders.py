@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-import bpy
 from bpy.types import Material, Mesh, Object
 
 from ...engines import EngineExport, Laying, export_engine
@@ -15,7 +14,7 @@ from ...stack.needs import uses_alpha
 from ...stack.program import changed_finish_channels
 from ..bake.samples import whole_source
 from ..data import images
-from ..data.slots import slot_numbers
+from ..data.slots import wearers_of
 from ..data.uv_faces import uv_layer
 from ..live import sync
 from ..material.colorways import stacks_of
@@ -51,7 +50,7 @@ def _export(
     source, texture = reading.source(), reading.texture()
     if not isinstance(source, Flat | Texture) or (texture and len(images.tiles(texture.image)) > 1):
         raise _refusal(reading, "must come from one image or be flat")
-    wearers = [obj for obj in bpy.data.objects if slot_numbers(obj, reading.material)]
+    wearers = wearers_of(reading.material)
     has_finish = changed_finish_channels(*stacks.values())
     return export_engine(
         engine,

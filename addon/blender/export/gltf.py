@@ -11,7 +11,7 @@ from bpy.types import Collection, Material, Object
 from ..bake.run import Bake
 from ..bake.uv_layout import is_bake_map, named_maps
 from ..data import images, udim
-from ..data.links import image_of
+from ..data.links import images_in, nodes_of
 from ..data.operators import run_operator
 from ..data.temporary import Temporary
 from . import gltf_hook, loading, swapping
@@ -163,7 +163,7 @@ class Writer:
 
 
 def _swatch(material: Material, wearer: Object) -> Object:
-    used = filter(None, map(image_of, material.node_tree.nodes if material.node_tree else ()))
+    used = images_in(nodes_of(material))
     tiles = sorted({images.FIRST_TILE, *(tile for image in used for tile in images.tiles(image))})
     offsets = np.array([udim.origin_of(tile) for tile in tiles])
     uv = (offsets[:, None] + [(0.2, 0.2), (0.8, 0.2), (0.2, 0.8)]).reshape(-1, 2)

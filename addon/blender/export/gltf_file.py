@@ -120,7 +120,7 @@ class Document:
         for reference, texture, digest in (each for each in shown if each[2] in new):
             entry = self.json["images"][texture["source"]] | {"name": new[digest].stem}
             made = texture | {"source": self._image(new[digest], entry)}
-            reference["index"] = self._index("textures", made)
+            reference["index"] = self._texture(made)
         return True
 
     def _digest(self, file: Path) -> bytes:
@@ -136,7 +136,20 @@ class Document:
             if "source" in holder:
                 source = holder["source"]
                 holder["source"] = self._image(other.images[source], other.json["images"][source])
-        return self._index("textures", texture)
+        return self._texture(texture)
+
+    @cached_property
+    def _textures(self) -> dict[str, int]:
+        listed = enumerate(self.json.get("textures", ()))
+        return {json.dumps(texture, sort_keys=True): index for index, texture in listed}
+
+    def _texture(self, texture: Json) -> int:
+        """As `_index`, for the one list that gets long."""
+        known, textures = self._textures, self.json.setdefault("textures", [])
+        index = known.setdefault(json.dumps(texture, sort_keys=True), len(textures))
+        if index == len(textures):
+            textures.append(texture)
+        return index
 
     @cached_property
     def _by_content(self) -> dict[bytes, int]:

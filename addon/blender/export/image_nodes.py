@@ -9,7 +9,7 @@ from bpy.types import Image, Material, ShaderNodeNormalMap, ShaderNodeTexImage
 from ...errors import ColorwayError
 from ...files.shrinking import TextureLimits, TextureUse
 from ..data import images
-from ..data.links import consumers
+from ..data.links import consumers, nodes_of
 from ..data.temporary import Temporary
 from .fbx_obj import image_file
 from .shared_work import SharedWork
@@ -44,9 +44,8 @@ def shrink_nodes(
     temporary: Temporary, materials: Iterable[Material], limits: TextureLimits, work: SharedWork
 ) -> None:
     """Changes the materials, which must be the export's own."""
-    nodes = (node for each in materials if each.node_tree for node in each.node_tree.nodes)
     made: dict[tuple[Image, TextureUse], Image] = {}
-    for node in nodes:
+    for node in nodes_of(*materials):
         if not isinstance(node, ShaderNodeTexImage) or not (image := node.image):
             continue
         use = use_of(node, image)

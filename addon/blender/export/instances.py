@@ -14,9 +14,8 @@ from bpy.types import (
     Object,
 )
 
-from ..data.saved import list_data
 from ..data.temporary import Temporary
-from ..data.uv_faces import attribute_values
+from ..data.uv_faces import NUMBER_TYPES, attribute_values
 from ..material.colorways import Colorways
 from ..material.reading import Reading
 from ..material.scene_values import RANDOM_PROPERTY
@@ -33,7 +32,7 @@ def _depsgraph() -> Depsgraph:
     return bpy.context.evaluated_depsgraph_get()
 
 
-def _shown_by(objects: Sequence[Object]) -> Iterator[DepsgraphObjectInstance]:
+def shown_by(objects: Sequence[Object]) -> Iterator[DepsgraphObjectInstance]:
     """Depsgraph entries, each valid only until the next."""
     chosen = set(objects)
     return (k for k in _depsgraph().object_instances if (k.parent or k.object).original in chosen)
@@ -41,25 +40,23 @@ def _shown_by(objects: Sequence[Object]) -> Iterator[DepsgraphObjectInstance]:
 
 def shown_materials(objects: Sequence[Object], only_instances: bool = False) -> list[Material]:
     """Those that the objects render with, whether or not they are in a slot."""
-    shown = (each for each in _shown_by(objects) if each.is_instance or not only_instances)
+    shown = (each for each in shown_by(objects) if each.is_instance or not only_instances)
     slots = (slot for each in shown for slot in each.object.material_slots)
     return list(dict.fromkeys(slot.material.original for slot in slots if slot.material))
 
 
 def instanced(objects: Sequence[Object]) -> list[Object]:
     """The other objects of which these show instances."""
-    found = dict.fromkeys(each.object.original for each in _shown_by(objects) if each.is_instance)
-    return [obj for obj in found if obj not in objects]
+    found = dict.fromkeys(each.object.original for each in shown_by(objects) if each.is_instance)
+    own = set(objects)
+    return [obj for obj in found if obj not in own]
 
 
 def differs_by_object(material: Material) -> bool:
     if not has_layers(material):
         return False
     colorways = Colorways.of(material)
-    return bool(
-        (colorways and list_data(colorways.record).per_object != "off")
-        or Reading.of(material).linked
-    )
+    return bool((colorways and colorways.data.per_object != "off") or Reading.of(material).linked)
 
 
 def _modifiers(obj: Object) -> set[str]:
@@ -103,7 +100,7 @@ def _needs_real_instances(obj: Object) -> bool:
     collection = obj.instance_collection
     held = {k for k in collection.all_objects if k.type == "MESH"} if collection else set()
     shown = instanced([obj])
-    has_hidden = not held <= {each.object.original for each in _shown_by([obj])}
+    has_hidden = not held <= {each.object.original for each in shown_by([obj])}
     return _ALL_REAL or has_hidden or any(map(differs_by_object, materials_of(shown)))
 
 
@@ -131,7 +128,7 @@ def _real_instances(temporary: Temporary, instancers: Sequence[Object]) -> list[
     attributes = {obj: _instance_attributes(obj.evaluated_get(graph)) for obj in instancers}
     meshes: dict[int, Mesh] = {}
     temporary.callback(lambda: bpy.data.batch_remove([*made, *meshes.values()]))
-    for each in _shown_by(instancers):
+    for each in shown_by(instancers):
         if not each.parent or not isinstance(each.object.data, Mesh):
             continue
         source, parent, key = each.object, each.parent.original, each.object.data.as_pointer()
@@ -156,9 +153,8 @@ def _instance_attributes(evaluated: Object) -> dict[int, dict[str, float]]:
     points = geometry and geometry.instances_pointcloud()
     if not points:
         return {}
-    kinds = {"INT": "i4", "FLOAT": "f4", "BOOLEAN": "?"}
     columns = {
-        each.name: attribute_values(each, "value", kinds[each.data_type]).tolist()
+        each.name: attribute_values(each, "value", NUMBER_TYPES[each.data_type]).tolist()
         for each in points.attributes
         if isinstance(each, IntAttribute | FloatAttribute | BoolAttribute)
         and not each.name.startswith(".")

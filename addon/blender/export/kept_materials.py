@@ -15,7 +15,7 @@ from bpy.types import Image, Material, Object
 
 from ...stack.recipe import Recipe, applies_to
 from ..data import images, owned, seals
-from ..data.links import image_of
+from ..data.links import image_of, images_in, nodes_of
 from ..live import part_model
 from ..material.stack import materials_of
 from .loading import load_model
@@ -73,10 +73,9 @@ class KeptMaterials:
         self._used, worn = set(), materials_of(objects)
         known = {*self._images.values(), *self._materials.values()}
         new_materials = [k for k in bpy.data.materials if k not in known]
-        used = {image_of(node) for k in new_materials if k.node_tree for node in k.node_tree.nodes}
         new_images = [k for k in bpy.data.images if k not in known and not owned.kind(k)]
         # An importer takes an image that is loaded already, if it is of the same file.
-        for image in (image for image in used if image and image in known):
+        for image in (k for k in images_in(nodes_of(*new_materials)) if k in known):
             image.name = self._names[image]
             self._used.add(image)
         for image in new_images:
@@ -107,8 +106,7 @@ def _packed_size(image: Image) -> int:
 
 def _image_key(image: Image) -> Hashable:
     def digest(tile: int) -> bytes:
-        data = images.stored_bytes(image, tile) or images.file_path(image, tile).read_bytes()
-        return hashlib.sha256(data).digest()
+        return hashlib.sha256(images.file_bytes(image, tile)).digest()
 
     try:
         digests = tuple(map(digest, images.tiles(image)))
@@ -122,7 +120,7 @@ def _material_key(material: Material) -> Hashable:
     tree = material.node_tree
     if material.animation_data or (tree and tree.animation_data):
         return material.session_uid
-    nodes = sorted(tree.nodes, key=lambda node: node.name) if tree else []
+    nodes = sorted(nodes_of(material), key=lambda node: node.name)
     used = [image for image in map(image_of, nodes) if image]
     names = {material.name, material.name_full, *(image.name for image in used)}
     state = [k for k in seals.material_state(material) if not (isinstance(k, str) and k in names)]

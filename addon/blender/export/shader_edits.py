@@ -74,7 +74,7 @@ def _finish_inputs(bake: Material, variant: Variant) -> set[str]:
 def has_finish(material: Material) -> bool:
     """Whether a swatch has one, in any colorway of the material or of what it was baked from."""
     live = live_of(material)
-    layers = layer_nodes(live.node_tree) if live.node_tree else []
+    layers = layer_nodes(live.node_tree)
     stacks = stacks_of(live, layers).values() if layers else ()
     return BAKED_FINISH in material or bool(changed_finish_channels(*stacks))
 

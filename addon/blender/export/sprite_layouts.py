@@ -20,11 +20,7 @@ def sprite_layouts(stack: Stack, colorways: list[str]) -> list[SpriteLayout]:
     for obj in bpy.context.view_layer.objects:
         if is_plane(obj) and slot_numbers(obj, stack.material) and (root := _root_of(obj)):
             roots.setdefault(root, []).append(obj)
-    return [_layout(root, roots[root], stack, colorways) for root in sorted(roots, key=_name)]
-
-
-def _name(obj: Object) -> str:
-    return obj.name
+    return [_layout(k, roots[k], stack, colorways) for k in sorted(roots, key=lambda k: k.name)]
 
 
 def _root_of(obj: Object | None) -> Object | None:

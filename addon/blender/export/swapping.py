@@ -14,7 +14,7 @@ from ..bake.run import Bake, BakedTexture, BakeSettings
 from ..bake.source_forms import frame_notes
 from ..bake.variants import Variant
 from ..data import images, seals
-from ..data.links import image_of, within
+from ..data.links import images_in, nodes_of, within
 from ..data.temporary import Temporary
 from . import own_variants, shader_edits
 from .appearance import Appearance, ExportMaterial, is_recolored, wearers
@@ -131,8 +131,7 @@ def put_on(
 
 def _unpack_tiles(temporary: Temporary, worn: Iterable[Material]) -> None:
     """The glTF exporter reads UDIM tiles only from files, and fails on a packed set."""
-    nodes = (node for each in worn if each.node_tree for node in within(each.node_tree.nodes))
-    for image in dict.fromkeys(filter(None, map(image_of, nodes))):
+    for image in images_in(within(nodes_of(*worn))):
         if image.source == "TILED" and image.packed_file:
             suffix = images.file_path(image).suffix
             path = str(temporary.folder() / f"{safe_name(images.stem(image))}.<UDIM>{suffix}")

@@ -19,6 +19,7 @@ from ...color.colors import to_hexes
 from ...color.pixels import MemoryPicture, Pixels, as_words, from_words
 from ...color.triangles import texels_at
 from ...files import png
+from ...files.images import decode_image
 from ...paints.likeness import Bytes
 from ...paints.share_map import ShareMap
 from ...paints.spots import laid_over, spot_shares
@@ -44,9 +45,11 @@ _LARGE_MAP = 1 << 24  # In bytes. Of smaller ones, more are kept.
 class _PaintMap:
     """When a part comes or goes, the paints after it get other numbers but stay where they are."""
 
+    key: str
     texels: Bytes
     positions: list[int]  # Of the paints among the swatches.
     is_on_source: bool
+    is_in_image: bool = False
 
     def numbered(self, positions: list[int]) -> Bytes:
         if positions != self.positions:
@@ -58,7 +61,15 @@ class _PaintMap:
         return self.texels
 
 
-_paint_maps: Recent[_PaintMap] = Recent(8, weight=lambda found: found.texels.nbytes / _LARGE_MAP)
+def _put_aside(found: _PaintMap) -> None:
+    """Finding parts reads the maps of all materials before any is in an image."""
+    if not found.is_in_image:
+        data = png.encode(found.texels, alpha=True)
+        _aside.get(found.key, lambda: (data, found.positions, found.is_on_source))
+
+
+_paint_maps: Recent[_PaintMap] = Recent(8, _put_aside, lambda k: k.texels.nbytes / _LARGE_MAP)
+_aside: Recent[tuple[bytes, list[int], bool]] = Recent(16, weight=lambda k: len(k[0]) / _LARGE_MAP)
 _spots: Recent[bytes] = Recent(64)  # Compressed, since a click changes only one of many.
 
 
@@ -86,6 +97,7 @@ def paint_image(coating: Coating, layer: Layer, above: Sequence[Layer]) -> Image
     key, positions, found = _paints_of(coating, layer, above)
     image = _new("Paints", stamp, found.numbered(positions))
     image[_ON_SOURCE], image[_PAINTS], image[_POSITIONS] = found.is_on_source, key, positions
+    found.is_in_image = True
     return image
 
 
@@ -107,21 +119,23 @@ def _paints_of(
     key = paint_stamp(coating, alone, [each.method.id for each in above])
     if earlier := next((k for k in owned.images(owned.SHARES) if k.get(_PAINTS) == key), None):
         return key, positions, _map_in(earlier)
-    return key, positions, _paint_maps.get(key, partial(_paint_map, coating, alone, above))
+    return key, positions, _paint_maps.get(key, partial(_paint_map, key, coating, alone, above))
 
 
-def _paint_map(coating: Coating, layer: Layer, above: Sequence[Layer]) -> _PaintMap:
+def _paint_map(key: str, coating: Coating, layer: Layer, above: Sequence[Layer]) -> _PaintMap:
+    if aside := _aside.take(key):
+        return _PaintMap(key, decode_image(aside[0], "Paints").copy(), *aside[1:])
     source, count = _source(coating), len(layer.values["swaps"])
     picture = MemoryPicture("Original", source.incoming([]))
     texture = PlainImage(picture, bool(above), partial(source.incoming, above), Recent(2))
     found = layer.method.place(layer.values, texture)
-    return _PaintMap(found["shares"].pixels(), list(range(count)), bool(found.get("original")))
+    return _PaintMap(key, found["shares"].pixels(), [*range(count)], bool(found.get("original")))
 
 
 def _map_in(paints: Image) -> _PaintMap:
     def read() -> _PaintMap:
-        positions = list(paints[_POSITIONS])
-        return _PaintMap(images.read_pixels(paints), positions, bool(paints[_ON_SOURCE]))
+        positions, is_on_source = list(paints[_POSITIONS]), bool(paints[_ON_SOURCE])
+        return _PaintMap(paints[_PAINTS], images.read_pixels(paints), positions, is_on_source, True)
 
     return _paint_maps.get(paints[_PAINTS], read)
 

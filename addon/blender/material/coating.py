@@ -151,8 +151,9 @@ class Coating:
         attribute = None if self.attribute is None else color_attribute(mesh, self.attribute)
         if attribute is None:
             return None
-        colors, matrix = at_corners(mesh, attribute, "color", 4)[:, :3], working_space.to_rec709()
-        return colors if matrix is None else colors @ matrix.T
+        colors = at_corners(mesh, attribute, "color", 4)[:, :3]
+        working_space.make_rec709(colors)
+        return colors
 
 
 def _mapping(placement: Placement | None) -> Mapping | None:

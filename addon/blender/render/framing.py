@@ -12,6 +12,8 @@ from ...arrays import Array
 from ...errors import ColorwayError
 from ..data.rest_mesh import transformed
 from ..data.temporary import Temporary
+from ..data.uv_faces import array_of
+from ..export.instances import shown_by
 from .studio_light import ELEVATION
 
 _LENS, _SENSOR = 85.0, 36.0  # Millimeters. A long lens keeps the proportions.
@@ -51,16 +53,14 @@ def _direction(size: Array) -> Euler:
 
 def _points(objects: Sequence[Object]) -> Array:
     """In world space, as modifiers, the pose and instances have them."""
-    chosen, found, count = set(objects), [], 0
-    for each in bpy.context.evaluated_depsgraph_get().object_instances:
-        obj = each.object
-        if (each.parent or obj).original not in chosen or obj.type not in _SOLID:
+    found, count = [], 0
+    for each in shown_by(objects):
+        if (obj := each.object).type not in _SOLID:
             continue
         if not each.show_self or (isinstance(obj.data, Mesh) and not obj.data.polygons):
             continue
         if isinstance(obj.data, Mesh) and count < _MOST_POINTS:
-            local = np.empty((len(obj.data.vertices), 3), np.float32)
-            obj.data.vertices.foreach_get("co", local.reshape(-1))
+            local = array_of(obj.data.vertices, "co", "f4", 3)
         else:
             local = np.array(obj.bound_box, np.float32)
         found.append(transformed(np.array(each.matrix_world), local))

@@ -6,7 +6,7 @@ import bpy
 from bpy.types import Light, Mesh, Object, PointLight, World
 from mathutils import Vector
 
-from ..data.links import upstream, within
+from ..data.links import nodes_of, upstream, within
 from ..material.stack import has_layers, materials_of
 
 # Where a new file has its camera and its lamp. They come along in many exported models, too.
@@ -55,8 +55,8 @@ def _is_softbox(obj: Object) -> bool:
     """A plane or a box that glows, as against a model's own lamps and unlit parts."""
     if not isinstance(obj.data, Mesh) or len(obj.data.polygons) > 6:
         return False
-    trees = (k.node_tree for k in materials_of([obj]) if k.node_tree and not has_layers(k))
-    emissions = (node for tree in trees for node in tree.nodes if node.type == "EMISSION")
+    nodes = nodes_of(*(k for k in materials_of([obj]) if not has_layers(k)))
+    emissions = (node for node in nodes if node.type == "EMISSION")
     return any(node.inputs["Strength"].default_value > 1 for node in emissions)
 
 

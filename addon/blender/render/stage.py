@@ -14,7 +14,7 @@ from ...color.tone_curve import true_to_color
 from ...errors import CanceledError, ColorwayError
 from ...files.images import read_image
 from ..data import working_space
-from ..data.links import within
+from ..data.links import nodes_of, within
 from ..data.operators import run_operator
 from ..data.temporary import Temporary
 from ..material.shaders import shader_colors
@@ -147,8 +147,7 @@ class Stage:
         pixels = read_image(self._file)
         if self._has_own_view:
             return pixels
-        if (matrix := working_space.to_rec709()) is not None:
-            pixels[..., :3] = pixels[..., :3] @ matrix.T
+        working_space.make_rec709(pixels)
         if self._setup.is_lit:
             pixels[..., :3] *= 2**self._scene.view_settings.exposure
         return convert(pixels if self._is_unlit else true_to_color(pixels), np.uint8)
@@ -171,8 +170,7 @@ def _remove_render_result() -> None:
 
 
 def _is_toon(material: Material) -> bool:
-    nodes = material.node_tree.nodes if material.node_tree else ()
-    return any(node.type == "SHADERTORGB" for node in within(nodes))
+    return any(node.type == "SHADERTORGB" for node in within(nodes_of(material)))
 
 
 def _is_unlit(material: Material) -> bool:

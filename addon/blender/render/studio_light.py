@@ -11,7 +11,7 @@ from bpy.types import ShaderNodeMapping, ShaderNodeTexCoord, ShaderNodeTexEnviro
 from mathutils import Matrix
 
 from ...arrays import Array
-from ..data.links import new_node
+from ..data.links import new_node, with_nodes
 from ..data.temporary import Temporary
 
 ELEVATION = radians(16)  # The room is laid out for a camera that looks down by this much.
@@ -59,13 +59,10 @@ class StudioLight:
         pixels = np.dstack([light, light, light, np.ones_like(light)]).astype(np.float32)
         image.pixels.foreach_set(pixels.reshape(-1))
         self.world: World = temporary.block(bpy.data.worlds.new("Studio"))
-        if bpy.app.version < (5, 0, 0):
-            self.world.use_nodes = True
         # By itself, Cycles would spend a second of each render on a far finer map of the light.
         temporary.set(self.world.cycles, "sampling_method", "MANUAL")
         temporary.set(self.world.cycles, "sample_map_resolution", 2 * _ROWS)
-        tree = self.world.node_tree
-        assert tree
+        tree = with_nodes(self.world)
         background = next(node for node in tree.nodes if node.type == "BACKGROUND")
         direction = new_node(tree, ShaderNodeTexCoord)
         self._turn = new_node(tree, ShaderNodeMapping)
