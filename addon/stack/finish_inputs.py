@@ -31,11 +31,11 @@ class ChosenFinish(NamedTuple):
 
 
 def bind_finishes(
-    name: str, colorways: Sequence[Sequence[Swatch]]
+    name: str, colorways: Sequence[Sequence[Swatch]], is_stored: Sequence[bool]
 ) -> tuple[FinishesShape, dict[str, NDArray[np.float32]], NDArray[np.float32]]:
     """The shape, the uniforms, and a table that is laid out as that of `bind_swatches`.
 
-    It holds each number plus 1, or 0 where all colorways have the same and so the uniform counts.
+    It holds each number plus 1, or 0 where the uniform counts.
     """
     is_set = np.array([[[v is not None for v in k.finish] for k in row] for row in colorways])
     rows = np.array([[[*k.finish_sockets().values()] for k in row] for row in colorways], "f4")
@@ -47,13 +47,14 @@ def bind_finishes(
         read = tuple(key if is_used else None for key, is_used in zip(keys, used[k], strict=True))
         shapes.append(FinishSockets(read, tuple(differs[k].tolist())) if any(read) else None)
     stored = (rows.clip(0, 1) + 1) * differs
+    stored[~np.array(is_stored)] = 0
     colors = stored.reshape(len(rows), -1, 3)
     table = np.dstack([colors, np.ones(colors.shape[:2], np.float32)])
     return FinishesShape(tuple(shapes), f"{name}_finishes"), uniforms, table
 
 
 class FinishInputs:
-    """`row` is the colorway. If the program is `live`, number 0 reads the uniforms."""
+    """`row` is the colorway. If the program is `live`, some rows read the uniforms."""
 
     def __init__(self, shape: FinishesShape, row: Value, live: bool) -> None:
         self.swatches, self._row, self._live = shape.swatches, row, live
@@ -78,7 +79,6 @@ class FinishInputs:
             own = choose(index, [self._sockets(sockets, half) for sockets, _ in runs])
             if any(k and any(k.differs[half * 3 : half * 3 + 3]) for k in among):
                 stored = self._table.at(column + half, self._row).color
-                stored = stored * (self._row > 0.5) if self._live else stored
                 own = own * (1 - minimum(stored, 1.0)) + maximum(stored - 1, 0.0)
             halves.append(own)
         return ChosenFinish(*halves)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
+from functools import lru_cache
 from typing import Any, Literal, TypeVar, dataclass_transform
 
 from .. import limits
 from ..color.colors import WHITE, Color, Palette
 from ..color.ramp import Ramp
-from .swatches import Swatches, as_swatches
+from .swatches import Swatch, Swatches, as_swatches
 
 Values = Mapping[str, Any]
 # Who keeps a value: each colorway, the layer once for all colorways, or each material that has
@@ -135,11 +136,16 @@ class Map(Param):
 def socket_values(param: Param, value: Any) -> dict[str, Any]:
     """The numbers and colors in a value that are sockets, by the name that the formula reads."""
     if isinstance(param, Swaps):
-        own = (k.sockets(param.name) | k.finish_sockets(param.name) for k in as_swatches(value))
+        own = (_swatch_sockets(swatch, param.name) for swatch in as_swatches(value))
         return {key: part for sockets in own for key, part in sockets.items()}
     return (
         {param.name: value} if isinstance(param, Number | ColorSocket) and value is not None else {}
     )
+
+
+@lru_cache(maxsize=1024)
+def _swatch_sockets(swatch: Swatch, stem: str) -> Values:
+    return swatch.sockets(stem) | swatch.finish_sockets(stem)
 
 
 def with_socket_values(param: Param, value: Any, sockets: Values) -> object:

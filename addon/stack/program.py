@@ -63,7 +63,6 @@ class Options:
     # a program reads tables of its own: see `Program.with_data_of`.
     by_color: bool = False
     tint: bool = False  # With `by_color`: a tint of one color, which follows the material's paint.
-    live: bool = False  # In a program of several colorways, number 0 reads the uniforms.
     finish: bool = False  # Add the input and the output `finish`.
     # Layers in another program came first, and the input `own_finish` has what they started from.
     refinished: bool = False
@@ -86,18 +85,25 @@ def compile_stack(layers: Sequence[Layer], options: Options = Options()) -> Prog
     return compile_colorways([layers], options)
 
 
-def compile_colorways(stacks: Sequence[Sequence[Layer]], options: Options = Options()) -> Program:
-    """One program for several colorways of a stack. What differs between them goes in tables."""
+def compile_colorways(
+    stacks: Sequence[Sequence[Layer]], options: Options = Options(), live: tuple[int, ...] = ()
+) -> Program:
+    """One program for several colorways of a stack. What differs between them goes in tables.
+
+    The rows in `live` are all the first colorway. They read the uniforms, and so an edit to that
+    colorway changes no table.
+    """
     if options.by_color:
         kept = TINTS_FOLLOW if options.tint else ""
         stacks = [[layer.without_derived(kept) for layer in layers] for layers in stacks]
-    data = _Data()
+    live = live if stacks[1:] else ()  # One colorway has no tables, and so only one graph.
+    data = _Data(tuple(row not in live for row in range(len(stacks))))
     shapes = tuple(
         _bind_layer(prefix(position), variants, data, options.finish)
         for position, variants in enumerate(zip(*stacks, strict=True))
         if any(layer.enabled for layer in variants)
     )
-    graph = _trace(shapes, len(stacks), options)
+    graph = _trace(shapes, len(stacks), options, bool(live))
     sampled = {how.image for how in graph.samplings}
     return Program(
         graph,
@@ -112,6 +118,7 @@ def compile_colorways(stacks: Sequence[Sequence[Layer]], options: Options = Opti
 
 @dataclass
 class _Data:
+    is_stored: tuple[bool, ...]  # For each colorway, whether it reads the tables.
     uniforms: dict[str, NDArray[np.float32]] = field(default_factory=dict)
     tables: dict[str, NDArray[np.float32]] = field(default_factory=dict)
     images: dict[str, Picture] = field(default_factory=dict)
@@ -179,12 +186,12 @@ def _bind_layer(start: str, variants: Sequence[Layer], data: _Data, with_finish:
 def _bind_swatches(
     name: str, colorways: tuple[Swatches, ...], data: _Data, with_finish: bool
 ) -> SwatchesShape:
-    shape, uniforms, table = bind_swatches(name, colorways)
+    shape, uniforms, table = bind_swatches(name, colorways, data.is_stored)
     data.uniforms |= uniforms
     data.tables[shape.table] = table
     if not with_finish or not any(k.has_finish for swatches in colorways for k in swatches):
         return shape
-    finishes, uniforms, table = bind_finishes(name, colorways)
+    finishes, uniforms, table = bind_finishes(name, colorways, data.is_stored)
     data.uniforms |= uniforms
     data.tables[finishes.table] = table
     return shape._replace(finishes=finishes)
@@ -221,6 +228,7 @@ def _names(start: str, name: str, count: int) -> tuple[_Uniform, ...]:
 
 
 def _uniform(start: str, name: str, values: Sequence[ArrayLike], data: _Data) -> _Uniform:
+    """Where it goes in the table, alpha says whether the row counts."""
     rows = np.array(values, np.float32).reshape(len(values), -1)
     data.uniforms[start + name] = rows[0]
     if len(rows) == 1 or (rows == rows[0]).all():
@@ -228,6 +236,7 @@ def _uniform(start: str, name: str, values: Sequence[ArrayLike], data: _Data) ->
     table = f"{start}colorways"
     column = np.ones((len(rows), 1, 4), np.float32)
     column[:, 0, :3] = rows
+    column[~np.array(data.is_stored)] = 0
     data.tables[table] = np.hstack([data.tables.get(table, column[:, :0]), column])
     return _Uniform(start + name, rows.shape[1], (table, data.tables[table].shape[1] - 1))
 
@@ -260,7 +269,7 @@ class _Inputs:
 
 
 @lru_cache(maxsize=256)
-def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Graph:
+def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options, live: bool) -> Graph:
     pixel = Pixel(
         variable("color", VECTOR),
         variable("alpha", FLOAT),
@@ -274,7 +283,7 @@ def _trace(shapes: tuple[_Shape, ...], colorways: int, options: Options) -> Grap
         pixel = replace(pixel, finish=finish, own_finish=own)
     row = clamp(rounded(variable(COLORWAY, FLOAT)), 0.0, colorways - 1.0)
     for position, (method, shape) in enumerate(shapes):
-        p = _Inputs({name: _symbol(each, row, options.live) for name, each in shape})
+        p = _Inputs({name: _symbol(each, row, live) for name, each in shape})
         if options.guide and position == len(shapes) - 1:
             guide = method.guide(pixel, p) if method.guide else spread(1.0)
             pixel = pixel.painted(spread(guide) * _share(pixel, p))
@@ -299,7 +308,7 @@ def _symbol(shape: Hashable, row: Value, live: bool) -> object:
     if isinstance(shape, _List):
         return [_value(item, row, live) for item in shape.items]
     if isinstance(shape, _Grid):
-        return Table(shape.name, *(_value(part, row, False) for part in shape[1:] if part))
+        return Table(shape.name, *(_value(part, row, live) for part in shape[1:] if part))
     return _value(shape, row, live) if isinstance(shape, _Uniform) else shape
 
 
@@ -307,9 +316,9 @@ def _value(shape: _Uniform, row: Value, live: bool) -> Value:
     own = variable(shape.name, shape.width)
     if shape.column is None:
         return own
-    color = Table(shape.column[0], row, row).at(float(shape.column[1]), row).color
+    color, counts = Table(shape.column[0], row, row).at(float(shape.column[1]), row)
     stored = color if shape.width == VECTOR else color.x
-    return select(row < 0.5, own, stored) if live else stored
+    return select(counts, stored, own) if live else stored
 
 
 def _share(pixel: Pixel, p: _Inputs) -> Value:

@@ -46,7 +46,7 @@ class ChosenSwatch(NamedTuple):
 
 @lru_cache(maxsize=64)
 def bind_swatches(
-    name: str, colorways: tuple[Swatches, ...]
+    name: str, colorways: tuple[Swatches, ...], is_stored: tuple[bool, ...]
 ) -> tuple[SwatchesShape, dict[str, NDArray[np.float32]], NDArray[np.float32]]:
     """The shape, the uniforms, which are named as the first colorway's sockets, and the table.
 
@@ -66,6 +66,7 @@ def bind_swatches(
     counts = np.broadcast_to(differs, (*rows.shape[:2], 3))
     texels = np.dstack([rows[..., :3], counts[..., :1], rows[..., 3:], counts[..., 1:]])
     table = texels.reshape(len(rows), -1, 4)
+    table[~np.array(is_stored)] = 0
     return SwatchesShape(tuple(shapes), f"{name}_colorways"), uniforms, table
 
 
@@ -86,7 +87,7 @@ def is_repainted(old: Value, new: Value, contrast: Value) -> Value:
 
 
 class SwatchInputs:
-    """`row` is the colorway. If the program is `live`, number 0 reads the uniforms."""
+    """`row` is the colorway. If the program is `live`, some rows read the uniforms."""
 
     def __init__(self, shape: SwatchesShape, row: Value, live: bool) -> None:
         self._swatches, self._row, self._live = shape.swatches, row, live
@@ -136,7 +137,7 @@ class SwatchInputs:
     def _or_stored(self, field: int, own: Value, stored: Value, counts: Value) -> Value:
         if not any(any(swatch.differs[field : field + 1]) for swatch in self._swatches):
             return own
-        return mix(own, stored, counts * (self._row > 0.5) if self._live else counts)
+        return mix(own, stored, counts)
 
     def _from_sockets(self, swatch: SwatchSockets) -> ChosenSwatch:
         """What is worked out here, before the choice, Cycles works out once and not per sample."""

@@ -129,9 +129,8 @@ class Swatch:
 
     def sockets(self, stem: str = "swaps") -> dict[str, Color | float]:
         """By key: the color, the contrast, and for a part whether it has a color of its own."""
-        key = f"{stem}_{self.id}"
-        found: dict[str, Color | float] = {key: self.color, f"{key}_contrast": self.contrast}
-        return found | ({f"{key}_own": float(self.new is not None)} if self.is_part else {})
+        values: list[Color | float] = [self.color, self.contrast, float(self.new is not None)]
+        return dict(zip(_color_keys(self.id, stem), values[: 2 + self.is_part], strict=False))
 
     def finish_sockets(self, stem: str = "swaps") -> dict[str, float]:
         """By key: the three values, and then how much each counts, which is 0 for None."""
@@ -156,6 +155,10 @@ class Swatch:
 
     def with_sockets(self, sockets: Mapping[str, object], stem: str = "swaps") -> "Swatch":
         """The reverse of `sockets` and `finish_sockets`. Those left out stay as they are."""
+        keys = (*_color_keys(self.id, stem), *finish_keys(self.id, stem))
+        return _with_sockets(self, tuple((k, sockets[k]) for k in keys if k in sockets), stem)
+
+    def _with_own_sockets(self, sockets: Mapping[str, object], stem: str) -> "Swatch":
         color, contrast, *own = (sockets.get(k, v) for k, v in self.sockets(stem).items())
         assert isinstance(color, Iterable) and isinstance(contrast, int | float)
         now = replace(self, new=tuple(color), contrast=float(contrast))
@@ -170,6 +173,16 @@ class Swatch:
 Swatches = tuple[Swatch, ...]
 _LOOK = ("new", "contrast", "new_name", *FINISH_CHANNELS, "finish_amounts")
 _USUAL = tuple(CHANNEL_KINDS[name].usual for name in FINISH_CHANNELS)
+
+
+@lru_cache(maxsize=1024)  # An edit leaves most swatches as they were, with all that they remember.
+def _with_sockets(swatch: Swatch, sockets: tuple[tuple[str, object], ...], stem: str) -> Swatch:
+    return swatch._with_own_sockets(dict(sockets), stem)
+
+
+@lru_cache(maxsize=1024)
+def _color_keys(id: int, stem: str) -> tuple[str, ...]:
+    return tuple(f"{stem}_{id}{end}" for end in ("", "_contrast", "_own"))
 
 
 @lru_cache(maxsize=1024)

@@ -93,7 +93,7 @@ def format_and_size(context: Context) -> tuple[str | None, int | None]:
 
 def need_recolored(context: Context) -> list[Object]:
     objects = where.need_objects(context)
-    if not any(map(has_layers, materials_of(objects))):
+    if not any(has_layers(material) for obj in objects for material in materials_of([obj])):
         raise ColorwayError("Press Find Colors or add a layer first")
     return objects
 

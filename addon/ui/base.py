@@ -21,6 +21,7 @@ from bpy.types import (
 )
 
 from ..blender.data import images
+from ..blender.live.handlers import syncing_once
 from ..errors import ColorwayError
 from ..files.output import Outputs
 from .undo import covering_materials
@@ -104,7 +105,8 @@ class Action(Operator):
     def attempt(self, context: Context, work: Callable[[], str | None]) -> Status:
         is_step = "UNDO" in self.bl_options
         try:
-            with covering_materials(context, self.bl_label) if is_step else nullcontext():
+            step = covering_materials(context, self.bl_label) if is_step else nullcontext()
+            with step, syncing_once():
                 message = work()
         except ColorwayError as error:
             self.report({"ERROR"}, str(error))

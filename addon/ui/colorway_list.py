@@ -5,12 +5,16 @@ from bpy.types import Context, UILayout
 from ..blender.data.hierarchy import root_of
 from ..blender.data.saved import ColorwayEntry, ListData
 from ..blender.material.colorways import Colorways
-from ..blender.material.stack import materials_of
+from ..blender.material.stack import Stack, materials_of
 from ..blender.preview import thumbnails
 from . import baked_colorway
 from . import context as where
 from .base import Menu, UIList, button, in_all_editors, registered
 from .panels import is_editing
+
+
+class _Drawing:
+    stack: Stack | None = None  # While Blender draws the list's rows.
 
 
 @in_all_editors
@@ -25,17 +29,18 @@ class ColorwaysPanel:
 
     def draw(self, context: Context) -> None:
         layout = self.layout
-        colorways = Colorways.of(where.need_layers(context).material)
+        stack = where.need_layers(context)
+        colorways = Colorways.of(stack.material)
         if not colorways or not colorways.entries:
             column = layout.column(align=True)
             button(column, "add_colorway", icon="ADD")
             _draw_generate(column, context, can_shuffle=False)
         elif where.shown_bake(context):
-            _draw_list(layout, colorways, context.window_manager, baked_colorway.ROW)
+            _draw_list(layout, stack, colorways, context.window_manager, baked_colorway.ROW)
             layout.label(text="Choose another to edit it")
         else:
             row = layout.row()
-            _draw_list(row, colorways, colorways.data, "active")
+            _draw_list(row, stack, colorways, colorways.data, "active")
             side = row.column(align=True)
             button(side, "add_colorway", "", "ADD")
             button(side, "remove_colorway", "", "REMOVE")
@@ -46,9 +51,15 @@ class ColorwaysPanel:
             _draw_generate(layout, context, can_shuffle=True)
 
 
-def _draw_list(layout: UILayout, colorways: Colorways, holder: object, active: str) -> None:
-    entries = colorways.data, "colorways"
-    layout.template_list("COLORWAY_UL_colorways", "", *entries, holder, active, rows=5, maxrows=5)
+def _draw_list(
+    layout: UILayout, stack: Stack, colorways: Colorways, holder: object, active: str
+) -> None:
+    lists = colorways.data, "colorways", holder, active
+    _Drawing.stack = stack
+    try:
+        layout.template_list("COLORWAY_UL_colorways", "", *lists, rows=5, maxrows=5)
+    finally:
+        _Drawing.stack = None  # An undo would free its nodes.
 
 
 def _draw_generate(layout: UILayout, context: Context, can_shuffle: bool) -> None:
@@ -84,8 +95,7 @@ class COLORWAY_UL_colorways(UIList):
         active: ListData,
         name: str,
     ) -> None:
-        stack = where.current_stack(context)
-        row = layout.row(align=True)
+        row, stack = layout.row(align=True), _Drawing.stack
         for picture in thumbnails.row_icons(stack, entry.name) if stack else ():
             row.label(icon_value=picture)
         row.prop(entry, "name", text="", emboss=False)

@@ -142,6 +142,13 @@ def need_layers(context: Context) -> Stack:
     return stack
 
 
+def need_layer_nodes(context: Context) -> None:
+    """For the buttons of a list's rows, which Blender asks one by one at each redraw."""
+    material = current_material(context)
+    if not (_active_node(context) or (material and has_layers(material))):
+        need_layer(context)
+
+
 def edited_nodes(context: Context) -> tuple[Owner, NodeTree] | None:
     """The tree that the Shader Editor has open, after the data-block that it belongs to."""
     space = context.space_data

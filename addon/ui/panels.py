@@ -5,7 +5,7 @@ from bpy.types import Context, Material, UILayout
 from ..blender.data import owned
 from ..blender.edit.material_setup import unwired_image
 from ..blender.live import sync
-from ..blender.live.shared_layers import siblings
+from ..blender.live.shared_layers import sharing_materials
 from ..blender.material.sources import Flat
 from ..blender.material.stack import Stack, materials_of
 from ..errors import ColorwayError
@@ -123,9 +123,9 @@ def _draw_stack(layout: UILayout, context: Context, stack: Stack) -> None:
 
 def _is_in_all_slots(context: Context, stack: Stack) -> bool:
     """Whether the first layer is, so that it makes no difference which slot is active."""
-    obj, sharing = where.current_object(context), siblings(stack.material, stack.layers[0])
+    obj, layer = where.current_object(context), stack.layers[0]
     others = set(materials_of([obj]) if obj else ()) - {stack.material}
-    return others <= {material for material, _ in sharing}
+    return not others or others <= set(sharing_materials(stack.material, layer))
 
 
 def _draw_slots(layout: UILayout, context: Context) -> None:

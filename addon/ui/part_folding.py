@@ -30,7 +30,7 @@ class FoldParts(Action):
 
     bl_idname, bl_label = "colorway.fold_parts", "Fold Parts"
     bl_options = {"INTERNAL"}
-    needs = staticmethod(where.need_layer)
+    needs = staticmethod(where.need_layer_nodes)
     paint: int = field(hidden(props.IntProperty))
     all: bool = field(hidden(props.BoolProperty))
 

@@ -84,6 +84,7 @@ class FollowPaint(OnSwatch):
     """Let the part follow its paint, or keep its color whatever the paint becomes"""
 
     bl_idname, bl_label = "colorway.follow_paint", "Follow Paint"
+    needs = staticmethod(where.need_layer_nodes)
     follow: bool = field(hidden(props.BoolProperty, default=True))
 
     @classmethod

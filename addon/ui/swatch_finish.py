@@ -111,6 +111,8 @@ def _icon(color: Color, finish: Finish) -> int:
 
 def row_icon(swatch: Swatch, swatches: Swatches) -> int:
     """0 for a swatch that shows no finish."""
+    if not any(each.has_finish for each in swatches if each.id in (swatch.id, swatch.paint)):
+        return 0
     finish = as_followed(swatch, swatches).shown_finish
     return 0 if finish == NO_FINISH else _icon(shown_colors(swatches)[swatch.id], finish)
 

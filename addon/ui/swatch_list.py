@@ -1,6 +1,7 @@
 """A Paint Regions layer's swatches, in a list that scrolls: each paint, and under it its parts."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import blf
 import bpy
@@ -152,12 +153,16 @@ class _Row:
 
     def _frame(self) -> int:
         """A dark color once more, in a light frame, which a color field cannot have."""
-        is_dark = to_encoded([self.color])[0, :3].mean() < _DARK
-        return thumbnails.color_icon(self.color) if is_dark else 0
+        return thumbnails.color_icon(self.color) if _is_dark(self.color) else 0
 
     def _width(self, text: str) -> float:
         blf.size(0, self.context.preferences.ui_styles[0].widget.points)
         return blf.dimensions(0, text)[0] + _PADDING
+
+
+@lru_cache(maxsize=256)
+def _is_dark(color: Color) -> bool:
+    return bool(to_encoded([color])[0, :3].mean() < _DARK)
 
 
 def _select(_: WindowManager, index: int) -> None:

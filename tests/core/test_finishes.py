@@ -137,7 +137,7 @@ def test_one_program_for_all_colorways_gives_what_each_would(looks, live):
     lists = [tuple(map(Swatch.with_finish, (PAINT, OTHER, PART), look)) for look in looks]
     layer = layer_on(lists[0], finish, *maps)
     stacks = [[layer.changed({"swaps": swatches})] for swatches in lists]
-    program = compile_colorways(stacks, Options(finish=True, live=live))
+    program = compile_colorways(stacks, FINISH, (0,) * live)
     for row, stack in enumerate(stacks):
         expected = run(compile_stack(stack, FINISH), finish)
         assert run(program, finish, colorway=(row,)) == pytest.approx(expected, abs=2e-3)

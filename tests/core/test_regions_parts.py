@@ -111,7 +111,7 @@ def test_one_program_shows_each_colorway_and_shares_what_they_share(live):
         )
         for new, own, k in looks
     ]
-    program = compile_colorways(stacks, Options(live=live))
+    program = compile_colorways(stacks, live=(0,) * live)
     assert ("layer1_swaps_0" in program.uniforms, "layer1_swaps_1" in program.uniforms) == (
         live,
         True,

@@ -5,15 +5,16 @@ import subprocess
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from unittest import mock
 
 import bpy
 import gpu
 import numpy as np
-from bpy.types import Material, Object
+from bpy.types import Material, NodeSocket, Object
 from colorway.addon.blender.data.operators import quiet
 from colorway.addon.blender.edit import editing
 from colorway.addon.blender.live import dragging, handlers
@@ -26,6 +27,7 @@ from mathutils import Matrix, Vector
 from .art import SHOE
 from .measure import best, empty_file, head, ms, row
 from .scenes import write_model
+from .sidebar import in_sidebar, redraw
 
 _ASSETS = SHOE.parents[2]
 _MODELS = ("sneaker", "atlas_barbarian", "blacksmith")
@@ -164,32 +166,47 @@ def many_materials(count: int, options: Namespace, folder: Path) -> LayerNode:
         _start_gpu()
         bpy.ops.import_scene.gltf(filepath=str(path))
         bpy.ops.colorway.find_colors()
-    return _layers()[0][1]
+    return Stack(bpy.context.object.active_material).layers[0]
 
 
-def drag_steps(layer: LayerNode, steps: int, clock: Callable[[], float]) -> list[float]:
-    """The median seconds of a step's edit and of its drawing, as Solid mode does it in a window."""
-    socket, times = layer.socket(f"swaps_{layer.swatches[0].id}"), []
-    canvas, identity = gpu.types.GPUOffScreen(64, 64), Matrix.Identity(4)
+def drag_steps(socket: NodeSocket, steps: int) -> list[float]:
+    """The median seconds of a step's edit, of Solid mode's drawing and of the side panel's."""
+    canvas, identity, times = gpu.types.GPUOffScreen(64, 64), Matrix.Identity(4), []
     # No face is in view, so that a software renderer's filling of triangles is not counted.
     camera = model.Camera(Matrix.Translation((0, 0, 1000)), identity, model.studio_light())
-    with mock.patch.object(handlers, "can_wait", lambda: True), canvas.bind():
-        for step in range(steps + 1):
-            start = clock()
-            socket.default_value = step / steps, 0.2, 0.1, 1
+    with mock.patch.object(handlers, "can_wait", lambda: True), canvas.bind(), in_sidebar():
+        for value in np.random.default_rng().random(steps + 1):  # No cache has seen these.
+            moments = [time.perf_counter()]
+            socket.default_value = (value, 0.2, 0.1, 1) if socket.type == "RGBA" else value
             depsgraph = bpy.context.evaluated_depsgraph_get()
-            edited = clock()
+            moments.append(time.perf_counter())
             model.draw(scene_index.of(depsgraph).instances, camera, Showing(), {})
-            times.append((edited - start, clock() - edited))
+            moments.append(time.perf_counter())
+            redraw(bpy.context)
+            times.append(np.diff([*moments, time.perf_counter()]))
     handlers.cancel_waiting()
     dragging.catch_up()
     canvas.free()
     return [statistics.median(each) for each in zip(*times[1:], strict=True)]
 
 
+def _drags(layer: LayerNode) -> Iterator[tuple[str, NodeSocket]]:
+    """Each changes the scene for those that follow."""
+    name = f"swaps_{layer.swatches[0].id}"
+    yield "A color", layer.socket(name)
+    yield "Contrast", layer.socket(f"{name}_contrast")
+    with quiet():
+        bpy.ops.colorway.generate(count=8)
+    yield "A color, with 9 colorways", layer.socket(name)
+    with quiet():
+        bpy.ops.colorway.scatter_colorways()
+    yield "The same, scattered", layer.socket(name)
+
+
 def swatch_edits(options: Namespace, folder: Path) -> None:
-    head("Materials", "Swatches", "Edit", "Drawing", "Both")
+    head("Materials", "Swatches", "Dragging", "Edit", "Preview", "Side panel", "All")
     for count in (2,) if options.tiny else (1, 12, 120):
         layer = many_materials(count, options, folder)
-        times = drag_steps(layer, 2 if options.tiny else 20, time.perf_counter)
-        row(count, len(layer.swatches), *map(ms, (*times, sum(times))))
+        for title, socket in islice(_drags(layer), 1 if count in (1, 12) else None):
+            times = drag_steps(socket, 2 if options.tiny else 20)
+            row(count, len(layer.swatches), title, *map(ms, (*times, sum(times))))

@@ -37,9 +37,10 @@ def note(depsgraph: Depsgraph) -> set[Image]:
     # Strokes on an image that no object shows name no image.
     if updated("IMAGE") and not changed and not updated("NODETREE"):
         changed = {image for image in bpy.data.images if image.is_dirty}
-    for image in bpy.data.images:
-        if image in changed or not image.has_data:  # A reload only frees the pixels.
-            _versions.pop(image.session_uid, None)
+    known = (image for image in bpy.data.images if image.session_uid in _versions)
+    freed = [image for image in known if not image.has_data]  # That is all that a reload does.
+    for image in (*changed, *freed):
+        _versions.pop(image.session_uid, None)
     return changed
 
 

@@ -11,7 +11,8 @@ import bpy
 from bpy.types import Material, SpaceView3D
 
 from ...stack.method import Layer
-from ...stack.params import Values, socket_values
+from ...stack.params import Values
+from ...stack.socket_values import all_sockets
 from ..data.changes import quietly
 from ..material.finish_use import finishes_in
 
@@ -21,7 +22,6 @@ class Drag(NamedTuple):
 
     materials: list[Material]
     share: str
-    values: Values  # By parameter.
     sockets: Values  # Those that moved, by the name that the formula reads.
 
 
@@ -35,13 +35,8 @@ def moved_sockets(before: Layer, values: Values) -> Values:
     after = before.changed(values)
     if _structure(before) != _structure(after):
         return {}
-    old = _sockets(before)
-    return {key: value for key, value in _sockets(after).items() if value != old[key]}
-
-
-def _sockets(layer: Layer) -> Values:
-    own = (socket_values(k, layer.values[name]) for name, k in layer.method.params.items())
-    return {key: value for sockets in own for key, value in sockets.items()}
+    old = all_sockets(before)
+    return {key: value for key, value in all_sockets(after).items() if value != old[key]}
 
 
 def _structure(layer: Layer) -> object:
@@ -84,5 +79,5 @@ def catch_up() -> None:
     materials = [material for material in bpy.data.materials if material.session_uid in _untold]
     _untold.clear()
     with quietly():
-        take_up(Drag(materials, "", {}, {}), can_wait=False)
+        take_up(Drag(materials, "", {}), can_wait=False)
         bpy.context.evaluated_depsgraph_get()

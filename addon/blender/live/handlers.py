@@ -27,6 +27,7 @@ from . import dragging, exact_images, part_model, sync, tables
 
 _PAINT_PAUSE = 0.3  # Seconds. Copying a painted image at every dab would stall the brush.
 _painted: set[str] = set()
+_in_step: set[int] = set()  # The trees that an operator has just synced, by their `as_pointer()`.
 
 
 def can_wait() -> bool:
@@ -47,11 +48,27 @@ def _after_update(scene: Scene, depsgraph: Depsgraph) -> None:
     elif not (updated("OBJECT") or updated("SCENE")):
         # A ramp edit may list no update at all, nor does any edit to a material that nothing uses.
         owners = _in_view()
+    owners = [k for k in owners if not ((tree := tree_of(k)) and tree.as_pointer() in _in_step)]
     _note_images(painted)
     sync.follow(owners, not can_wait(), partial(dragging.take_up, can_wait=can_wait()))
     # In a window, maps wait for a pause: making them at every step of a drag would stall it.
     if is_reshaped or updated("COLLECTION") or (owners and can_wait()):
         _after_pause(_follow_places)
+
+
+@contextmanager
+def syncing_once() -> Iterator[None]:
+    """Around an operator. Its edits sync by themselves, and Blender would report them again."""
+    synced: set[int] = set()
+    followers.append(note := synced.update)
+    try:
+        yield
+    finally:
+        followers.remove(note)
+    if synced and bpy.context.view_layer:
+        _in_step.update(synced)
+        bpy.context.view_layer.update()
+        _in_step.clear()
 
 
 def _changed_owners(depsgraph: Depsgraph) -> list[Owner]:

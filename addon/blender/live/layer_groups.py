@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import cached_property
 from types import MappingProxyType
 from typing import NamedTuple
@@ -41,7 +40,8 @@ class Surroundings(NamedTuple):
 
     source: Image | None = None
     is_first: bool = False
-    # The layer in each colorway that objects can pick by number, from 1.
+    # The layer in each colorway that objects can pick by number, from 1. For the active one, it is
+    # the very object that `formulas` gets as its values.
     colorways: Sequence[Layer] = ()
     extension: str = "REPEAT"  # How the source goes on past its edges, and so its maps too.
     plain_tints: tuple[str, ...] = ()
@@ -63,22 +63,22 @@ class Formulas(NamedTuple):
 
 def formulas(layer: LayerNode, values: Layer, around: Surroundings = Surroundings()) -> Formulas:
     """What the layer's group should work out. Nothing is changed yet."""
+    live = (0, *(row for row, each in enumerate(around.colorways, 1) if each is values))
     # Muting is Blender's job, so the group is built as if the layer were on.
     values = values.changed({"enabled": True})
     linked = [channel for channel in layer.channels[2:] if layer.output(channel).is_linked]
     options = Options(
         filtered=around.is_first and around.source is not None,
-        live=True,
         finish=any(channel in linked for channel in FINISH_CHANNELS),
         refinished=any(_gets_original(layer, channel) for channel in FINISH_CHANNELS),
     )
     stacks = [[holding(each, around.finishes)] for each in (values, *around.colorways)]
-    program = compile_colorways(stacks, options)
+    program = compile_colorways(stacks, options, live)
     graphs = {"color": program.graph}
     for channel in linked:
         if channel.removeprefix(ORIGINAL) not in FINISH_CHANNELS:
-            options = replace(options_for(channel, channel in around.plain_tints), live=True)
-            further = compile_colorways(stacks, options)
+            options = options_for(channel, channel in around.plain_tints)
+            further = compile_colorways(stacks, options, live)
             graphs[channel], program = further.graph, program.with_data_of(further)
     return Formulas(program, graphs, around)
 

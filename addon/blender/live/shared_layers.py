@@ -4,14 +4,15 @@ import zlib
 from functools import lru_cache
 from typing import TypeVar
 
-from bpy.types import Material
+from bpy.types import Material, Node, NodeTree
 
 from ...stack.method import Layer
 from ...stack.params import Values
+from ..data.links import group_of
 from ..data.saved import layer_data
 from ..material import own_values
 from ..material.colorways import Colorways, write_active
-from ..material.layer_nodes import LayerNode, layer_nodes, slide_all
+from ..material.layer_nodes import LayerNode, slide_all
 from ..material.owners import Owner
 from .dragging import Drag, moved_sockets
 
@@ -24,13 +25,19 @@ def siblings(material: Owner, layer: LayerNode) -> list[tuple[Material, LayerNod
     colorways = Colorways.of(material)
     if not colorways or not (share := layer.data.share):
         return []
-    own = layer.tree
-    return [
-        (other, each)
-        for other in colorways.materials
-        for each in layer_nodes(other.node_tree)
-        if (tree := each.tree) != own and layer_data(tree).share == share
-    ]
+    own, name = layer.tree, layer.node.name
+
+    def shares(node: Node | None) -> bool:
+        group = node and group_of(node)
+        return bool(group and layer_data(group).share == share and group != own)
+
+    def sibling(tree: NodeTree) -> Node | None:
+        # Going through the nodes of a hundred materials is slow, and the name is usually the same.
+        named = tree.nodes.get(name)
+        return named if shares(named) else next(filter(shares, tree.nodes), None)
+
+    trees = ((other, tree) for other in colorways.materials if (tree := other.node_tree))
+    return [(other, LayerNode(node)) for other, tree in trees if (node := sibling(tree))]
 
 
 def with_siblings(owner: AnyOwner, layer: LayerNode) -> list[tuple[AnyOwner | Material, LayerNode]]:
@@ -81,13 +88,14 @@ def pass_on(material: Material, layer: LayerNode, drags: list[Drag]) -> list[Mat
     if was == (stamp := _stamp(now)):
         return []
     values, others = _shared_values(now), {k: m for m, k in siblings(material, layer)}
-    # Where objects pick colorways, each layer has a table of them to rewrite.
-    plain = filter(own_values.is_plain, others if colorways.data.per_object == "off" else ())
-    alike = [sibling for sibling in plain if sibling.tree.get(_PASSED_ON) == was]
-    if alike and (sockets := moved_sockets(own_values.read(alike[0]), values)):
+    alike = [sibling for sibling in others if sibling.tree.get(_PASSED_ON) == was]
+    before = own_values.read(alike[0]) if alike else None
+    if before and _stamp(before) == was and (sockets := moved_sockets(before, values)):
+        alike = [sibling for sibling in alike if own_values.shows_own(sibling, sockets)]
+        if colorways.data.per_object != "off":
+            alike = []
         slide_all(alike, sockets)
-        moved = {name: v for name, v in values.items() if name in layer.method.socket_params}
-        drags.append(Drag(list(map(others.pop, alike)), layer.data.share, moved, sockets))
+        drags.append(Drag(list(map(others.pop, alike)), layer.data.share, sockets))
         for sibling in alike:
             sibling.tree[_PASSED_ON] = stamp
     for sibling, other in others.items():

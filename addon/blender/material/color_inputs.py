@@ -42,6 +42,10 @@ class ColorInput:
 
     @cached_property
     def is_layered(self) -> bool:
+        if not (output := origin(self.socket)):
+            return False
+        if is_layer(output.node) and not output.node.mute and output == output.node.outputs[0]:
+            return True  # As nearly always, and without following all that feeds the layer.
         made = (end.socket for end, _ in feeding([End(self.socket)]) if not end.groups)
         return any(is_layer(each.node) and each == each.node.outputs[0] for each in made)
 
@@ -100,7 +104,7 @@ def color_inputs(material: Material) -> list[ColorInput]:
 def _inputs_of(color: ShaderColor) -> list[ColorInput]:
     socket, groups = color.input
     own = [] if groups else [ColorInput(socket, color)]
-    if own and (_is_layer_output(socket) or not own[0].dependence.on_view):
+    if own and (not socket.is_linked or _is_layer_output(socket) or not own[0].dependence.on_view):
         return own
     found = list(_further_back(color.input, color, frozenset(), set()))
     # A toon ramp that holds the colors itself is recolored after the lighting.

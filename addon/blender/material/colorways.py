@@ -141,14 +141,19 @@ class Colorways:
         )
         own_values.write(layer, values, stays_on)
 
-    def numbered(self, layer: LayerNode) -> list[Layer]:
-        """The layer in the colorways that objects pick, from number 1. Gaps show the active one."""
-        variants = self.variants(layer)
-        if self.data.per_object != "assigned":
-            return list(variants.values()) if self.data.per_object == "random" else []
-        by_number = {entry.number: variants[entry.name] for entry in self.entries}
-        numbers = range(1, max(by_number, default=0) + 1)
-        return [by_number.get(number) or layer.read() for number in numbers]
+    def numbered(self, layer: LayerNode, now: Layer | None = None) -> list[Layer]:
+        """The layer in the colorways that objects pick, from number 1. Gaps show the active one.
+
+        That one is `now`, which is what the node holds.
+        """
+        if self.data.per_object == "off":
+            return []
+        now, variants = now or layer.read(), self.variants(layer)
+        others = {k.number: variants[k.name] for k in self.entries if k.number != self.data.current}
+        numbers = [entry.number for entry in self.entries]
+        if self.data.per_object == "assigned":
+            numbers = list(range(1, max(numbers, default=0) + 1))
+        return [others.get(number, now) for number in numbers]
 
     def enroll(self, layer: LayerNode) -> None:
         """Gives every colorway the layer's present values."""

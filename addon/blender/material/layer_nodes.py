@@ -2,11 +2,9 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache, partial
-from math import isclose
+from functools import lru_cache
 from typing import Any
 
-import numpy as np
 from bpy.types import Node, NodeSocket, NodeTree, ShaderNodeGroup
 
 from ...errors import ColorwayError
@@ -23,6 +21,7 @@ from ..data.saved import LayerData, layer_data
 from . import layer_sockets, migration, saved_values, swatch_records
 from .layer_properties import read_setting, write_setting
 from .layer_sockets import socket_key
+from .socket_writing import set_sockets, set_unannounced
 from .tracing import is_layer
 
 THREADED = "colorway_lanes"
@@ -180,17 +179,16 @@ class LayerNode:
                     self._fit_swatch_sockets(param, value)
                     unmade = self._unmade_sockets(value)
                 write_setting(self.node, self.settings, param, value)
-                for socket_name, part in socket_values(param, value).items():
-                    if socket_name not in unmade:
-                        _set_socket(self.socket(socket_name), part)
+                parts = socket_values(param, value).items()
+                set_sockets((self.socket(k), part) for k, part in parts if k not in unmade)
 
     def add_finish_sockets(self, swatches: Iterable[Swatch]) -> None:
         """Those that are new leave the material's own finish."""
         param = self.method.params["swaps"]
         for swatch in (each for each in swatches if not self.has_finish_sockets(each)):
             wanted = layer_sockets.of_finish(param, swatch)
-            for key in layer_sockets.add_missing(self.tree, wanted, self._free_spares()):
-                _set_socket(self.input(key), wanted[key].default)
+            new = layer_sockets.add_missing(self.tree, wanted, self._free_spares())
+            set_sockets((self.input(key), wanted[key].default) for key in new)
 
     def has_finish_sockets(self, swatch: Swatch) -> bool:
         """A swatch gets them with its first finish in any colorway, and then keeps them."""
@@ -254,29 +252,15 @@ def _with_sockets(method: Method, settings: _Pairs, sockets: _Pairs) -> Values:
     return {name: with_socket_values(method.params[name], k, given) for name, k in settings}
 
 
-def _set_socket(socket: NodeSocket, value: Any) -> None:
-    if socket.type == "RGBA":
-        color = np.array(working_space.scene_color(value), np.float32).tolist()
-        # Saving rounds a color's last bit, and Blender's update takes longer with each material.
-        if not all(map(partial(isclose, rel_tol=1e-6), socket.default_value, color)):
-            socket.default_value = color
-    else:
-        assign(
-            socket,
-            "default_value",
-            round(value) if socket.type == "INT" else float(np.float32(value)),
-        )
-
-
-def slide_all(layers: Collection[LayerNode], sockets: Values) -> None:
-    """Sets sockets by name. The caller tells Blender, which does not notice the colors."""
-    for name, value in sockets.items():
-        color = working_space.scene_color(value) if isinstance(value, tuple) else None
-        for socket in (layer.socket(name) for layer in layers):
-            if color:
-                socket.default_value.foreach_set(color)
-            else:
-                _set_socket(socket, value)
+def slide_all(layers: Iterable[LayerNode], sockets: Values) -> None:
+    """Sets sockets by name, in layers of one method. The caller tells Blender."""
+    alike: dict[str, list[LayerNode]] = {}
+    for layer in layers:
+        alike.setdefault(layer_sockets.all_keys(layer.tree), []).append(layer)
+    for group in alike.values():
+        inputs = group[0].node.inputs[:]
+        by_number = {inputs.index(group[0].socket(name)): v for name, v in sockets.items()}
+        set_unannounced([layer.node for layer in group], by_number)
 
 
 def layer_nodes(tree: NodeTree | None) -> list[LayerNode]:

@@ -38,6 +38,11 @@ def socket_key(name: str) -> str:
     return name if name == "strength" else f".{name}"
 
 
+def all_keys(tree: NodeTree) -> str:
+    """Equal for two layers of one method whose inputs are the same."""
+    return str(tree[_KEYS])
+
+
 def numbers(tree: NodeTree) -> dict[str, int]:
     """Each input's number, by its key."""
     return _numbers(tree[_KEYS])
@@ -135,7 +140,7 @@ def of_swatches(param: Param, swatches: Collection[Swatch]) -> dict[str, SocketP
     return found
 
 
-def of_finish(param: Param, swatch: Swatch) -> dict[str, SocketParam]:
+def of_finish(param: Param, swatch: Swatch) -> dict[str, Number]:
     kinds = [CHANNEL_KINDS[name] for name in FINISH_CHANNELS]
     title, tip = f"Paint {swatch.id + 1}", "At 0, the material's own value stays"
     each = (

@@ -9,9 +9,11 @@ The colorway's own values are then held aside. Whatever keeps or changes a color
 """
 
 import json
+from collections.abc import Collection
 
 from ...stack.method import Layer
-from ...stack.params import Values, socket_values, with_socket_values
+from ...stack.params import Values
+from ...stack.socket_values import all_sockets, with_sockets
 from ..data.animation import curves_of
 from .layer_nodes import LayerNode
 
@@ -44,9 +46,10 @@ def write(layer: LayerNode, values: Values, stays_on: bool = False) -> None:
         layer.tree[_HELD] = text
 
 
-def is_plain(layer: LayerNode) -> bool:
-    """Quick, and true only where the node's sockets are the active colorway's own values."""
-    return not (layer.node.id_data.animation_data or layer.tree.get(_HELD))
+def shows_own(layer: LayerNode, names: Collection[str]) -> bool:
+    """Quick, and true only where these sockets hold the active colorway's own values."""
+    held = _held(layer)
+    return _FADED not in held and {*held, *_keyed(layer, names)}.isdisjoint(names)
 
 
 def is_out_of_date(layer: LayerNode) -> bool:
@@ -68,32 +71,35 @@ def as_shown(layer: LayerNode, own: Layer) -> Layer:
 
 def keyed_parts(layer: LayerNode) -> set[str]:
     """The sockets that keyframes or drivers set, and "enabled" if they set the eye."""
-    paths = {curve.data_path for curve in curves_of(layer.node.id_data)}
-    if not paths:
+    if not layer.node.id_data.animation_data:
         return set()
-    found = {name: k.path_from_id("default_value") for name, k in layer.parameter_sockets()}
-    found["enabled"] = layer.node.path_from_id("mute")
-    keyed = {name for name, path in found.items() if path in paths}
+    names = layer.parameter_names()
+    keyed = _keyed(layer, [*names, "enabled"])
     # A part's color also says whether it follows its paint.
-    return keyed | (found.keys() & {f"{name}_own" for name in keyed})
+    return keyed | {f"{name}_own" for name in keyed}.intersection(names)
+
+
+def _keyed(layer: LayerNode, names: Collection[str]) -> set[str]:
+    def path(name: str) -> str:
+        if name == "enabled":
+            return layer.node.path_from_id("mute")
+        return layer.socket(name).path_from_id("default_value")
+
+    paths = {curve.data_path for curve in curves_of(layer.node.id_data)}
+    return {name for name in names if path(name) in paths} if paths else set()
 
 
 def _held(layer: LayerNode) -> dict[str, object]:
-    stored = json.loads(layer.tree.get(_HELD) or "{}")
+    stored = json.loads(text) if (text := layer.tree.get(_HELD)) else {}
     return {name: tuple(v) if isinstance(v, list) else v for name, v in stored.items()}
 
 
 def _parts(layer: Layer) -> dict[str, object]:
     """What can be keyframed, by the socket's name."""
-    found: dict[str, object] = {"enabled": layer.enabled}
-    for name, param in layer.method.params.items():
-        found |= socket_values(param, layer.values[name])
-    return found
+    return {"enabled": layer.enabled, **all_sockets(layer)}
 
 
 def _with_parts(layer: Layer, parts: Values) -> Layer:
     if not parts:
         return layer
-    params = layer.method.params.items()
-    values = {name: with_socket_values(param, layer.values[name], parts) for name, param in params}
-    return layer.changed({**values, "enabled": parts.get("enabled", layer.enabled)})
+    return with_sockets(layer, parts).changed({"enabled": parts.get("enabled", layer.enabled)})

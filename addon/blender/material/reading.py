@@ -14,8 +14,8 @@ from ...errors import ColorwayError
 from ...stack.channel_kinds import CHANNEL_KINDS
 from ...stack.method import Layer
 from ...stack.needs import reads_alpha, uses_alpha
-from ...stack.params import with_socket_values
 from ...stack.program import Options, prefix
+from ...stack.socket_values import with_sockets
 from ..data import images
 from ..data.links import consumers, unchanging
 from ..data.saved import material_data
@@ -199,8 +199,7 @@ class Reading:
                     f"'{node.label}' in '{self.material.name}'; unplug them, or bake instead"
                 )
             values[name] = (*value, 1.0) if socket.type == "RGBA" else value[0]
-        params = layer.method.params.items()
-        return layer.changed({k: with_socket_values(p, layer.values[k], values) for k, p in params})
+        return with_sockets(layer, values)
 
     # The rest of the surface.
 

@@ -1,6 +1,7 @@
 """A material's stack: the chain of layer nodes that feeds its shaders, read from the node tree."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from bpy.types import Image, Material, Node, NodeSocket, Object, ShaderNodeTexImage
 
@@ -127,12 +128,12 @@ class Stack:
 
 def _chain(target: NodeSocket) -> list[LayerNode]:
     inputs = (socket for node in upstream([target]) for socket in node.inputs)
-    last = next(filter(None, map(_layer_before, (target, *inputs))), None)
-    chain: list[LayerNode] = []
-    while last and last not in chain:
-        chain.insert(0, last)
+    last = next(filter(None, map(_layer_before, chain([target], inputs))), None)
+    layers: list[LayerNode] = []
+    while last and last not in layers:
+        layers.insert(0, last)
         last = _layer_before(last.node.inputs[0]) if last.node.inputs else None
-    return chain
+    return layers
 
 
 def _layer_before(socket: NodeSocket) -> LayerNode | None:

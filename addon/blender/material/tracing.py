@@ -28,6 +28,8 @@ def is_layer(node: Node) -> bool:
 
 def resolve(end: End, kind: str | None = None, stop: Container[NodeSocket] = ()) -> End:
     """The output that makes an input's value, or else the input that holds it as a constant."""
+    if not end.socket.is_linked:
+        return end
     last = last_input(end, kind, stop)
     return last if last.socket in stop else End(origin(last.socket) or last.socket, last.groups)
 

@@ -3,16 +3,19 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import bpy
 import numpy as np
 from bpy.types import Image, Material, NodeSocket, ShaderNodeAttribute
+from numpy.typing import NDArray
 
 from ...color.pixels import MemoryPicture
 from ...errors import ColorwayError
 from ...stack.method import Layer
 from ...stack.program import prefix
+from ...stack.socket_values import with_sockets
 from ..data import images, owned, working_space
 from ..data.links import origin
 from ..data.saved import live_of, material_data
@@ -80,6 +83,13 @@ class Surface:
     linked: dict[str, NodeSocket] = field(default_factory=dict)  # Sockets that the scene feeds.
     by_face: ByFace = ()
     views: dict[tuple[str, "Showing"], "View"] = field(default_factory=dict, compare=False)
+    # By a layer's position: the sockets that were dragged since the active colorway was read.
+    moved: dict[int, dict[str, object]] = field(default_factory=dict)
+
+    def layers(self, colorway: str) -> list[Layer]:
+        moved = self.moved if colorway == self.active else {}
+        read = enumerate(self.colorways.get(colorway, []))
+        return [with_sockets(layer, moved[k]) if k in moved else layer for k, layer in read]
 
 
 def of(material: Material, reread: bool = False) -> Surface | None:
@@ -256,22 +266,27 @@ def follow(drag: Drag) -> None:
     """Gives the materials' surfaces and views the new numbers, in place of reading them again."""
     known = state.file
     numbers = {name: np.array(v, np.float32).reshape(-1)[:3] for name, v in drag.sockets.items()}
+
+    @cache
+    def uniforms(position: int) -> dict[str, NDArray[np.float32]]:
+        return {prefix(position) + name: value for name, value in numbers.items()}
+
     for key in (material.session_uid for material in drag.materials):
-        surface = known.surfaces.get(key)
-        if not surface or list(surface.colorways) != [""]:
+        if not (surface := known.surfaces.get(key)):
             continue
-        layers = surface.colorways[""]
-        for position in (
-            k for k, (_, share) in enumerate(surface.marks) if share and share == drag.share
-        ):
-            layers[position] = layers[position].with_values(drag.values)
-            uniforms = {prefix(position) + name: value for name, value in numbers.items()}
-            for (colorway, showing), view in list(surface.views.items()):
-                if showing.guide or showing.highlight >= 0:  # Those have values of their own.
-                    del surface.views[colorway, showing]
-                elif not showing.before:
-                    view.update(uniforms)
+        for position, (_, share) in enumerate(surface.marks):
+            if share and share == drag.share:
+                surface.moved.setdefault(position, {}).update(drag.sockets)
+                _update_views(surface, uniforms(position))
         known.dragged.add(key)
+
+
+def _update_views(surface: Surface, uniforms: dict[str, NDArray[np.float32]]) -> None:
+    for (colorway, showing), view in list(surface.views.items()):
+        if showing.guide or showing.highlight >= 0:  # Those have values of their own.
+            del surface.views[colorway, showing]
+        elif colorway == surface.active and not showing.before:
+            view.update(uniforms)
 
 
 def forget(materials: Sequence[Material] | None = None) -> set[int]:

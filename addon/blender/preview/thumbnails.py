@@ -82,7 +82,7 @@ def _chips_icon(colors: tuple[Color, ...]) -> int:
             pixels[1:-1, 8 * k : 8 * k + 8] = to_bytes([color[:3]])
         return pixels
 
-    return _icon(("chips", colors), picture)
+    return _icon(("chips", colors), picture, _ROW_SIDE)
 
 
 def ramp_icon(ramp: Ramp) -> int:
@@ -96,7 +96,7 @@ def color_icon(color: Color) -> int:
     def picture() -> Pixels:
         return np.pad(np.tile(to_bytes([color]), (14, 14, 1)), _FRAME, constant_values=_FRAME_GRAY)
 
-    return _icon(color, lambda: picture() | np.array([0, 0, 0, 255], np.uint8))
+    return _icon(color, lambda: picture() | np.array([0, 0, 0, 255], np.uint8), _ROW_SIDE)
 
 
 def finish_icon(color: Color, finish: tuple[float, ...] | None) -> int:
@@ -124,15 +124,16 @@ def showy(method: Method, source: Source) -> Layer:
     return layer
 
 
-def _icon(key: Hashable, picture: Callable[[], Pixels]) -> int:
-    return state.pictures.icons.id_of(key, lambda preview: _fill(preview, picture()))
+def _icon(key: Hashable, picture: Callable[[], Pixels], side: int = small.SIDE) -> int:
+    """Those that are made anew at each step of a drag ask for a small `side`."""
+    return state.pictures.icons.id_of(key, lambda preview: _fill(preview, picture(), side))
 
 
-def _fill(preview: ImagePreview, pixels: Pixels) -> None:
-    preview.image_size, preview.icon_size = (small.SIDE,) * 2, (_ROW_SIDE,) * 2
-    large = squared(pixels, small.SIDE)[::-1].astype(np.float32) / 255
+def _fill(preview: ImagePreview, pixels: Pixels, side: int) -> None:
+    preview.image_size, preview.icon_size = (side,) * 2, (_ROW_SIDE,) * 2
+    large = squared(pixels, side)[::-1].astype(np.float32) / 255
     large[..., :3] *= large[..., 3:]  # Blender draws previews as premultiplied.
-    step = small.SIDE // _ROW_SIDE
+    step = side // _ROW_SIDE
     preview.image_pixels_float.foreach_set(large.reshape(-1))
     preview.icon_pixels_float.foreach_set(
         large.reshape(_ROW_SIDE, step, _ROW_SIDE, step, 4).mean(axis=(1, 3)).reshape(-1)

@@ -64,7 +64,7 @@ def view_of(surface: Surface, colorway: str, showing: Showing) -> View:
     if key not in surface.views:
         if len(surface.views) > _KEPT_VIEWS:
             surface.views.clear()
-        layers = [] if showing.before else surface.colorways.get(colorway, [])
+        layers = [] if showing.before else surface.layers(colorway)
         surface.views[key] = _view(surface, layers, showing)
     return surface.views[key]
 
