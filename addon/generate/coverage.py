@@ -11,11 +11,11 @@ from ..color.colors import to_bytes
 from ..color.histogram import thinned
 from ..color.oklch import lab_of
 from ..color.pixels import Pixels, convert, to_planes
-from ..color.quantize import best_in_groups
 from ..color.triangles import texels_at
 from ..paints.cells import color_planes
 from ..paints.likeness import Bytes, by_color
 from ..parts import Analysis
+from ..parts.arrays import least_in_groups
 from ..parts.names import telling_words
 from ..parts.samples import Samples, exposure, pictures_of
 from ..stack.params import Values
@@ -102,7 +102,7 @@ def _pictured(samples: Samples) -> Array:
     """How many pixels each sample has in coarse pictures from all around, also from below."""
     counts = np.zeros(len(samples.areas))
     for _, pixels, depths in pictures_of(samples):
-        counts[best_in_groups(depths, pixels)] += 1
+        counts[least_in_groups(pixels, -depths, int(pixels.max()) + 1)] += 1
     return counts
 
 

@@ -77,10 +77,11 @@ def analyze(model: Model) -> Analysis:
     return Analysis(model, faces, samples, links, tree, traits, things_of(traits))
 
 
-def sample_points(analysis: Analysis) -> Floats:
+def sample_points(analysis: Analysis, chosen: Ints | slice = slice(None)) -> Floats:
     """Where each sample is (n, 3), in world space or in pixels."""
     samples, faces = analysis.samples, analysis.faces
-    return samples.spots.positions[samples.middles].astype(np.float64) * faces.scale + faces.origin
+    positions = samples.spots.positions[samples.middles[chosen]]
+    return positions.astype(np.float64) * faces.scale + faces.origin
 
 
 def commonest_on_faces(analysis: Analysis, labels: Ints) -> Ints:

@@ -81,7 +81,8 @@ def _named_things(analysis: Analysis) -> list[tuple[list[str], Ints]]:
 def _places(analysis: Analysis, inside: Flags, around: Flags, seen: Floats) -> list[str]:
     """Words for where a part is on the thing around it, the most telling first."""
     samples, is_image = analysis.samples, analysis.model.is_image
-    low, high = samples.positions[around].min(axis=0), samples.positions[around].max(axis=0)
+    axes = np.ascontiguousarray(samples.positions.T).compress(around, axis=1)
+    low, high = axes.min(axis=1), axes.max(axis=1)
     spots = (2 * samples.positions[inside] - low - high) / (high - low + samples.cell)
     center = np.average(spots, axis=0, weights=seen[inside])
     between = np.average(abs(spots[:, 0]) < _OFF_CENTER, weights=seen[inside])

@@ -119,7 +119,7 @@ def _best_point(analysis: Analysis, inside: Flags, depths: Floats, seen: Floats)
     merits = depths[members] + 3 * seen[members] / areas + 3 * analysis.traits.areas[regions]
     merits -= lengths(looks - np.average(looks, axis=0, weights=areas))
     points: list[Point] = []
-    for position in sample_points(analysis)[members[np.argsort(-merits, kind="stable")[:_TRIES]]]:
+    for position in sample_points(analysis, members[np.argsort(-merits, kind="stable")[:_TRIES]]):
         if analysis.model.is_image:
             points.append(tuple(int(value) for value in position[:2]))
         else:

@@ -264,12 +264,16 @@ class _Job:
 
     def _each(self, texels: Pixels, distinct: Distinct | None) -> Pixels:
         result = np.empty(texels.shape, self.kind)
-        table = self._by_color(distinct.texels, slice(None)) if distinct else {}
+        found = self._by_color(distinct.texels, slice(None)) if distinct else {}
+        table = {n: found[n] for n in self.plan.handed_on if distinct}
+        # What all colors have alike, as the alpha of an opaque image, need not be looked up.
+        alike = {n: v[..., :1] for n, v in table.items() if (v == v[..., :1]).all()}
 
         def work(part: slice) -> None:
             if distinct:
                 index = distinct.rows[part].astype(np.intp)
-                values = {n: table[n].take(index, -1, mode="wrap") for n in self.plan.handed_on}
+                varied = table.keys() - alike.keys()
+                values = alike | {n: table[n].take(index, -1, mode="wrap") for n in varied}
             else:
                 values = self._by_color(texels, part)
             values = self._by_place(part, {**self.constants, **values})

@@ -95,7 +95,9 @@ def limit_colors(material: Material) -> None:
         if socket.name == "Emission Color" and (peak := max(color)) > 1 and not strength.is_linked:
             color = [value / peak for value in color]
             strength.default_value *= peak
-        socket.default_value = [min(max(value, 0), 1) for value in (*color, alpha)]
+        limited = tuple(min(max(value, 0), 1) for value in (*color, alpha))
+        if limited != socket.default_value[:]:  # Blender's update takes longer with each material.
+            socket.default_value = limited
 
 
 def use_principled(temporary: Temporary, material: Material) -> None:
