@@ -155,8 +155,8 @@ def _sync_stack(stack: Stack) -> None:
     variants: dict[LayerNode, list[Layer]] = {}
     for layer in stack.layers:
         with _noting(material):
-            more = colorways.numbered(layer) if colorways and mode != "off" else []
-            variants[layer] = [layer.read(), *more]
+            now = layer.read()
+            variants[layer] = [now, *(colorways.numbered(layer, now) if colorways else ())]
     finishes = {layer: finish_use(material, layer) for layer in variants}
     if len(variants) == len(stack.layers):
         count = max((len(each) - 1 for each in variants.values()), default=0)
