@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 import scenes
 from coloraide import Color
+from colorway.addon.blender.data import owned
 from colorway.addon.blender.data.temporary import Temporary
 from colorway.addon.blender.render import stage
 from colorway.addon.blender.render.job import RenderJob
@@ -193,6 +194,7 @@ def test_every_colorway_shows_whatever_the_model_wears(tmp_path, how):
     else:
         square["colorway"] = 1
         squares.listed(square).data.per_object = how
+        owned.sweep()  # A group that only one colorway at a time needed is spare now.
     pictures = rendered([square], tmp_path / "out", samples=4)
     assert {name: middle(k).argmax() for name, k in pictures.items()} == {"Green": 1, "Blue": 2}
     if how == "assigned":
@@ -255,6 +257,7 @@ def test_a_linked_model_is_refused(tmp_path):
 def test_canceling_and_failing_leave_everything_as_it_was(tmp_path, monkeypatch):
     square = squares.green_and_blue(squares.square())
     squares.listed(square).data.per_object = "random"
+    owned.sweep()  # A group that only one colorway at a time needed is spare now.
     (tmp_path / "m_Green.png").write_bytes(b"earlier")
     before, colors = everything(), squares.swatches(square)
     steps = RenderJob([square], "m", tmp_path, RenderOptions(**TINY)).steps()
