@@ -20,8 +20,9 @@ from colorway.addon.blender.edit import editing
 from colorway.addon.blender.live import dragging, handlers
 from colorway.addon.blender.material.layer_nodes import LayerNode
 from colorway.addon.blender.material.stack import Stack, has_layers, materials_of
-from colorway.addon.blender.preview import model, scene_index
+from colorway.addon.blender.preview import model, painter, scene_index
 from colorway.addon.blender.preview.views import Showing
+from gpu.types import GPUShader
 from mathutils import Matrix, Vector
 
 from .art import SHOE
@@ -170,20 +171,33 @@ def many_materials(count: int, options: Namespace, folder: Path) -> LayerNode:
 
 
 def drag_steps(socket: NodeSocket, steps: int) -> list[float]:
-    """The median seconds of a step's edit, of Solid mode's drawing and of the side panel's."""
+    """The median seconds of a step's edit, preview and side panel, and of the preview's draw calls.
+
+    Without a GPU, those calls also run the vertex shader.
+    """
     canvas, identity, times = gpu.types.GPUOffScreen(64, 64), Matrix.Identity(4), []
     # No face is in view, so that a software renderer's filling of triangles is not counted.
     camera = model.Camera(Matrix.Translation((0, 0, 1000)), identity, model.studio_light())
-    with mock.patch.object(handlers, "can_wait", lambda: True), canvas.bind(), in_sidebar():
+    draw, calls = painter.draw, list[float]()
+
+    def timed_draw(shader: GPUShader, shapes: list[painter.Shape], projection: Matrix) -> None:
+        start = time.perf_counter()
+        draw(shader, shapes, projection)
+        calls.append(time.perf_counter() - start)
+
+    in_window = mock.patch.object(handlers, "can_wait", lambda: True)
+    with in_window, mock.patch.object(painter, "draw", timed_draw), canvas.bind(), in_sidebar():
         for value in np.random.default_rng().random(steps + 1):  # No cache has seen these.
-            moments = [time.perf_counter()]
+            calls.clear()
+            start = time.perf_counter()
             socket.default_value = (value, 0.2, 0.1, 1) if socket.type == "RGBA" else value
             depsgraph = bpy.context.evaluated_depsgraph_get()
-            moments.append(time.perf_counter())
+            edited = time.perf_counter()
             model.draw(scene_index.of(depsgraph).instances, camera, Showing(), {})
-            moments.append(time.perf_counter())
+            drawn = time.perf_counter()
             redraw(bpy.context)
-            times.append(np.diff([*moments, time.perf_counter()]))
+            panel = time.perf_counter() - drawn
+            times.append((edited - start, drawn - edited - sum(calls), panel, sum(calls)))
     handlers.cancel_waiting()
     dragging.catch_up()
     canvas.free()
@@ -204,9 +218,9 @@ def _drags(layer: LayerNode) -> Iterator[tuple[str, NodeSocket]]:
 
 
 def swatch_edits(options: Namespace, folder: Path) -> None:
-    head("Materials", "Swatches", "Dragging", "Edit", "Preview", "Side panel", "All")
+    head("Materials", "Swatches", "Dragging", "Edit", "Preview", "Panel", "Those", "Draw calls")
     for count in (2,) if options.tiny else (1, 12, 120):
         layer = many_materials(count, options, folder)
         for title, socket in islice(_drags(layer), 1 if count in (1, 12) else None):
-            times = drag_steps(socket, 2 if options.tiny else 20)
-            row(count, len(layer.swatches), title, *map(ms, (*times, sum(times))))
+            *times, calls = drag_steps(socket, 2 if options.tiny else 20)
+            row(count, len(layer.swatches), title, *map(ms, (*times, sum(times), calls)))

@@ -1,13 +1,16 @@
 """Layers in several materials that are edited as one."""
 
 import zlib
+from collections.abc import Collection
 from functools import lru_cache
 from typing import TypeVar
 
+import numpy as np
 from bpy.types import Material, Node, NodeTree
 
 from ...stack.method import Layer
 from ...stack.params import Values
+from ...stack.socket_values import all_sockets
 from ..data.links import group_of
 from ..data.saved import layer_data
 from ..material import own_values
@@ -93,7 +96,7 @@ def pass_on(material: Material, layer: LayerNode, drags: list[Drag]) -> list[Mat
     if before and _stamp(before) == was and (sockets := moved_sockets(before, values)):
         alike = [sibling for sibling in alike if own_values.shows_own(sibling, sockets)]
         if colorways.data.per_object != "off":
-            alike = []
+            alike = _with_lasting_tables(colorways, alike, before, sockets)
         slide_all(alike, sockets)
         drags.append(Drag(list(map(others.pop, alike)), layer.data.share, sockets))
         for sibling in alike:
@@ -103,3 +106,26 @@ def pass_on(material: Material, layer: LayerNode, drags: list[Drag]) -> list[Mat
         settle(sibling)
     layer.tree[_PASSED_ON] = stamp
     return list(others.values())
+
+
+def _with_lasting_tables(
+    colorways: Colorways, layers: list[LayerNode], before: Layer, moved: Collection[str]
+) -> list[LayerNode]:
+    """Those whose table of the colorways that objects pick stays right when these sockets move.
+
+    It has the other colorways' values, but only for sockets in which colorways differed `before`.
+    """
+    if not layers:
+        return []
+    variants = colorways.own_variants(layers[0])
+    others = [k for name, k in variants.items() if name != colorways.active_name and k.enabled]
+    own = all_sockets(before)
+    for name in moved:
+        if all(np.allclose(all_sockets(other)[name], own[name], atol=1e-4) for other in others):
+            return []
+    saved = _saved_texts(layers[0])
+    return [layer for layer in layers if _saved_texts(layer) == saved]
+
+
+def _saved_texts(layer: LayerNode) -> dict[int, str]:
+    return {entry.number: entry.data for entry in layer.data.saved}
