@@ -51,7 +51,6 @@ _WITH_HOOKS = (
     "swatch_list",
     "baked_colorway",
     "library_panel",
-    "choices_panel",
     "shown_image",
 )
 _SETTINGS, _ADD_MENU = "colorway_bake", "NODE_MT_shader_node_add_all"

@@ -1,17 +1,11 @@
 """What Generate may make of each swatch: a panel with a menu for each."""
 
-from contextlib import suppress
-
-import bpy
 from bpy import props
 from bpy.types import Context, UILayout
 
 from ..blender.edit import coverages, named_colors
-from ..blender.material.layer_nodes import LayerNode
-from ..blender.material.stack import Stack
 from ..blender.preview import thumbnails
 from ..errors import ColorwayError
-from ..generate.coverage import Coverage
 from ..generate.groups import Rule, rules_of
 from ..generate.guessing import FIXED
 from ..generate.ready_lists import LABELS
@@ -29,7 +23,6 @@ from .base import (
     hidden,
     in_all_editors,
     paragraph,
-    redraw,
     registered,
 )
 from .colorway_list import is_crowd
@@ -47,9 +40,7 @@ _CHOICES = [
     (SAME, "Same As", "It gets the color that another swatch gets"),
 ]
 _LABELS = {id: label for id, label, _ in _CHOICES} | {OWN: "Own List"}
-_PAUSE = 0.2  # Seconds.
 _CHIPS_IN_ROW = 8
-_due: set[str] = set()  # The materials whose swatches are yet to be measured.
 
 
 @registered
@@ -69,6 +60,19 @@ class SetChoice(Action):
         other = named_colors.swatch_at(layer, self.same_as).id if self.choice == SAME else None
         choice = None if self.choice == FIXED else SwatchChoice(self.choice, other)
         named_colors.set_choice(owner, layer, self.index, choice)
+
+
+@registered
+class ShowGuesses(Action):
+    """Measure where the swatches lie on the model, and show what Generate would make of each"""
+
+    bl_idname, bl_label = "colorway.show_guesses", "Show Guesses"
+    bl_options = {"INTERNAL", "UNDO"}
+    needs = staticmethod(need_stacked_swatches)
+
+    def run(self, context: Context) -> None:
+        stack, layer = need_stacked_swatches(context)
+        coverages.measured(stack.material, layer, where.layer_objects(context))
 
 
 @registered
@@ -155,8 +159,8 @@ class ChoicesPanel:
         return is_stacked and bool(need_swatches(context)[1].swatches)
 
     def draw(self, context: Context) -> None:
-        stack, layer = need_stacked_swatches(context)
-        subject = Subject(layer.read(), _coverage(stack, layer))
+        layer = need_stacked_swatches(context)[1]
+        subject = Subject(layer.read(), coverage := coverages.remembered(layer))
         swatches, rules = subject.swatches, rules_of(AllSwatches([subject]), is_crowd(context))
         column, shown = self.layout.column(align=True), shown_colors(swatches)
         for index in in_list_order(swatches):
@@ -165,11 +169,15 @@ class ChoicesPanel:
             row.label(text=name_of(swatch), icon_value=icon, translate=False)
             cell = row.row(align=True)
             cell.context_pointer_set("colorway_swatch", layer.settings.swaps[index])
-            cell.menu("COLORWAY_MT_choice", text=_label(rules[index], swatches), translate=False)
+            is_unknown = coverage is None and rules[index].is_guess
+            text = _LABELS[AUTO] if is_unknown else _label(rules[index], swatches)
+            cell.menu("COLORWAY_MT_choice", text=text, translate=False)
             if rules[index].kind == OWN:
                 _draw_own_list(column, rules[index], index)
-        note = "A ? marks a guess. Only Crowd uses a guessed list."
-        paragraph(self.layout, context, note)
+        if coverage is None:
+            button(self.layout, "show_guesses", icon="VIEWZOOM")
+        else:
+            paragraph(self.layout, context, "A ? marks a guess. Only Crowd uses a guessed list.")
 
 
 def _label(rule: Rule, swatches: Swatches) -> str:
@@ -187,30 +195,3 @@ def _draw_own_list(layout: UILayout, rule: Rule, index: int) -> None:
                 "colorway.remove_from_own_list", text="", icon_value=icon, emboss=False
             )
             chip.index, chip.position = index, position
-
-
-def _coverage(stack: Stack, layer: LayerNode) -> Coverage | None:
-    """Measuring changes the file, which a redraw must not."""
-    found = coverages.remembered(layer)
-    if found is None and stack.material.name not in _due:
-        _due.add(stack.material.name)
-        bpy.app.timers.register(_measure, first_interval=_PAUSE)
-    return found
-
-
-def _measure() -> None:
-    for material in (each for each in bpy.data.materials if each.name in _due and not each.library):
-        with suppress(ColorwayError):  # The stack's own panel says what is wrong.
-            for layer in Stack(material).layers:
-                coverages.measured(material, layer, ())
-            _due.discard(material.name)
-    redraw(bpy.context)
-
-
-def register() -> None:
-    _due.clear()
-
-
-def unregister() -> None:
-    if bpy.app.timers.is_registered(_measure):
-        bpy.app.timers.unregister(_measure)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import scenes
 import tiled_models
-from colorway.addon.blender.edit import library, recipes
+from colorway.addon.blender.edit import coverages, library, recipes
 from colorway.addon.blender.material.colorways import own_stacks, shown_colorway
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.blender.preview.chips import chips_of
@@ -197,3 +197,9 @@ def test_the_command_gives_a_model_just_the_colorways_asked_for(tmp_path, monkey
     first, again = (generated(write_gpl("brand.gpl"), 4, model="a.blend") for _ in range(2))
     assert len(first) == 4 and first == again
     assert {k["to"] for swaps in first.values() for k in swaps.values() if "to" in k} <= set(BRAND)
+
+
+def test_guesses_are_measured_when_asked_for(obj):
+    assert coverages.remembered(layer(obj)) is None
+    ops.show_guesses()
+    assert len(coverages.remembered(layer(obj)).areas) == len(layer(obj).swatches)
