@@ -10,6 +10,7 @@ from .params import Values
 
 Overrides = Mapping[str, Values]  # Parameter values by layer id.
 PerObject = Literal["off", "assigned", "random"]
+UNNAMED = "recolored"  # What a stack's result is called while it has no colorways.
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,8 @@ class Recipe:
         return [layer.changed(overrides.get(layer.id, {})) for layer in self.layers]
 
     def stacks(self) -> dict[str, list[Layer]]:
-        """The layers of each colorway. A recipe that names none has one, called "recolored"."""
-        return {name: self.stack(name) for name in self.colorways or ["recolored"]}
+        """The layers of each colorway. A recipe that names none has one, called `UNNAMED`."""
+        return {name: self.stack(name) for name in self.colorways or [UNNAMED]}
 
     def for_material(self, name: str) -> "Recipe":
         return replace(self, layers=tuple(each for each in self.layers if applies_to(each, name)))

@@ -13,7 +13,7 @@ from .base import Menu, UIList, button, in_all_editors, registered
 from .panels import is_editing
 
 
-class _Drawing:
+class _Rows:
     stack: Stack | None = None  # While Blender draws the list's rows.
 
 
@@ -55,11 +55,11 @@ def _draw_list(
     layout: UILayout, stack: Stack, colorways: Colorways, holder: object, active: str
 ) -> None:
     lists = colorways.data, "colorways", holder, active
-    _Drawing.stack = stack
+    _Rows.stack = stack
     try:
         layout.template_list("COLORWAY_UL_colorways", "", *lists, rows=5, maxrows=5)
     finally:
-        _Drawing.stack = None  # An undo would free its nodes.
+        _Rows.stack = None  # An undo would free its nodes.
 
 
 def _draw_generate(layout: UILayout, context: Context, can_shuffle: bool) -> None:
@@ -95,7 +95,7 @@ class COLORWAY_UL_colorways(UIList):
         active: ListData,
         name: str,
     ) -> None:
-        row, stack = layout.row(align=True), _Drawing.stack
+        row, stack = layout.row(align=True), _Rows.stack
         for picture in thumbnails.row_icons(stack, entry.name) if stack else ():
             row.label(icon_value=picture)
         row.prop(entry, "name", text="", emboss=False)

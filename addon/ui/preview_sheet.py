@@ -7,6 +7,7 @@ from bpy import props
 from bpy.types import Context, Image, Menu, SpaceImageEditor
 
 from ..blender.data import images, owned
+from ..blender.data.screens import open_areas
 from ..blender.preview import sheet
 from ..color.pixels import Pixels
 from ..errors import ColorwayError
@@ -66,7 +67,7 @@ class ContactSheet(Action):
 def _show(context: Context, image: Image) -> None:
     """In a window of its own, as renders are: an Image Editor may hold the user's work."""
     windows = context.window_manager.windows
-    spaces = (area.spaces.active for each in windows for area in each.screen.areas)
+    spaces = (area.spaces.active for area in open_areas())
     if any(isinstance(space, SpaceImageEditor) and space.image == image for space in spaces):
         return
     bpy.ops.wm.window_new()

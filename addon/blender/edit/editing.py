@@ -19,7 +19,7 @@ from ..data.changes import edit
 from ..live import places, wiring
 from ..live.capacity import check_change, check_room
 from ..live.duplicates import separate_copies
-from ..live.shared_layers import settle, siblings
+from ..live.shared_layers import settle, shared_nodes, with_siblings
 from ..material import own_values, swatch_notes
 from ..material.colorways import OBJECT_PROPERTY, Colorways, write_active
 from ..material.layer_nodes import LayerNode, layer_nodes
@@ -143,7 +143,7 @@ def move_layer(material: Material, layer: LayerNode, steps: int) -> None:
 def remove_layer(material: Material, layer: LayerNode) -> None:
     """Also from the materials that share it."""
     editable_stack(material)
-    for owner, each in [(material, layer), *siblings(material, layer)]:
+    for owner, each in with_siblings(material, layer):
         remove_layers(Stack(owner), [each])
 
 
@@ -206,7 +206,7 @@ def change_each(
     separate_copies(owner)
     colorways = Colorways.of(owner)
     if colorways:
-        for each in (layer, *(node for _, node in siblings(owner, layer) if shared)):
+        for each in shared_nodes(owner, layer) if shared else [layer]:
             for name, old in colorways.own_variants(each).items():
                 number = colorways.number(name)
                 each.save_as(number, old.changed(change(number, old)).values)

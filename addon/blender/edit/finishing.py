@@ -2,8 +2,6 @@
 
 from collections.abc import Callable
 
-from bpy.types import Material
-
 from ...errors import ColorwayError
 from ...stack.channel_kinds import CHANNEL_KINDS, FINISH_CHANNELS
 from ...stack.finishes import ReadyFinish, as_followed, with_finish
@@ -13,7 +11,7 @@ from ...stack.swatches import Swatch, finish_keys
 from ...stack.typical_finishes import typical_of
 from ..data.changes import edit
 from ..live import material_values
-from ..live.shared_layers import siblings
+from ..live.shared_layers import with_siblings
 from ..material import own_values
 from ..material.finish_maps import finish_source
 from ..material.finish_use import check_finishes, finishes_in
@@ -55,15 +53,11 @@ def present_value(stack: Stack, layer: LayerNode, swatch: Swatch, name: str) -> 
 def keyframe_finish(stack: Stack, layer: LayerNode, swatch: Swatch) -> None:
     """Its values and their amounts, so that As It Is can fade into a finish."""
     editing.editable_stack(stack.material)
-    for material, each in _uses(stack, layer):
+    for material, each in with_siblings(stack.material, layer):
         with edit(material.node_tree):
             each.add_finish_sockets([swatch])
             for key in finish_keys(swatch.id):
                 each.socket(key).keyframe_insert("default_value")
-
-
-def _uses(stack: Stack, layer: LayerNode) -> list[tuple[Material, LayerNode]]:
-    return [(stack.material, layer), *siblings(stack.material, layer)]
 
 
 @edit()
@@ -76,14 +70,14 @@ def _change(stack: Stack, layer: LayerNode, id: int, change: Callable[[Swatch], 
     _check(stack, layer, own.changed({"swaps": [k for k in values["swaps"] if k.id == id]}))
     editing.set_values(stack.material, layer, values)
     # As with a slider, a value that has keyframes shows until the frame changes.
-    for _, each in _uses(stack, layer):
+    for _, each in with_siblings(stack.material, layer):
         if not own_values.keyed_parts(each).isdisjoint(finish_keys(id)):
             each.write(changed(each.read()))
 
 
 def _check(stack: Stack, layer: LayerNode, wanted: Layer) -> None:
     """Refuses only if none of the materials can take the finish. The others say so themselves."""
-    errors, uses = [], _uses(stack, layer)
+    errors, uses = [], with_siblings(stack.material, layer)
     for material, _ in uses:
         try:
             check_finishes(Reading.of(material), [finishes_in([wanted])])

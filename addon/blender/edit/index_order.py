@@ -12,7 +12,7 @@ from ...errors import ColorwayError
 from ..data import image_forms, images, owned
 from ..data.changes import edit
 from ..data.links import image_of
-from ..live.shared_layers import siblings
+from ..live.shared_layers import with_siblings
 from ..material import own_values
 from ..material.colorways import Colorways
 from ..material.layer_nodes import LayerNode
@@ -44,7 +44,7 @@ def reorder(owner: Owner, layer: LayerNode, order: Order, run: Run | RunRule | N
     """In every colorway, and every material that shares the layer."""
     textures: dict[Image, Pixels] = {}
     readers: dict[Material, Image] = {}
-    for each, node in [(owner, layer), *siblings(owner, layer)]:
+    for each, node in with_siblings(owner, layer):
         image = index_image_of(each, node)
         if image is None or not isinstance(each, Material):
             raise ColorwayError(

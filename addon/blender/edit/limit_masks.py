@@ -15,7 +15,7 @@ from ..data.changes import edit
 from ..data.slots import slot_numbers
 from ..data.uv_faces import Faces, array_of, faces_of
 from ..live.layer_groups import NO_IMAGE_SIZE
-from ..live.shared_layers import siblings
+from ..live.shared_layers import with_siblings
 from ..material.layer_nodes import LayerNode
 from ..material.reading import Reading
 from ..material.stack import Stack, check_images
@@ -105,7 +105,7 @@ def _overlap(inside: Mask, others: Mask) -> bool:
 def limit_to_faces(stack: Stack, layer: LayerNode, objects: Sequence[Object]) -> bool:
     """In every material that shares the layer. Returns whether other faces share some texels."""
     masks, has_selection, spills = [], False, False
-    for material, each in [(stack.material, layer), *siblings(stack.material, layer)]:
+    for material, each in with_siblings(stack.material, layer):
         own = editing.editable_stack(material)
         if _has_selection(material, objects):
             mask, shared = _selection_mask(own, objects)

@@ -25,7 +25,7 @@ from ..data.rest_mesh import set_face_values, undeformed
 from ..data.uv_faces import array_of, mesh_of
 from ..live.part_faces import chosen_faces, chosen_name
 from ..live.part_model import PartModel
-from ..live.shared_layers import siblings
+from ..live.shared_layers import shared_nodes
 from ..material import swatch_notes
 from ..material.layer_nodes import LayerNode
 from ..material.stack import Stack, materials_of
@@ -229,5 +229,5 @@ def selected_swatch(layer: LayerNode) -> int | None:
 
 def select_swatch(stack: Stack, swatch_id: int | None) -> None:
     if layer := _layer_of(stack):
-        for each in (layer, *(node for _, node in siblings(stack.material, layer))):
+        for each in shared_nodes(stack.material, layer):
             swatch_notes.select(each.tree, swatch_id)

@@ -19,7 +19,7 @@ from ...stack.uniting import named
 from ..data import images, rest_mesh
 from ..data.changes import edit
 from ..live.part_model import PartModel
-from ..live.shared_layers import siblings
+from ..live.shared_layers import shared_nodes, sharing_materials
 from ..material import own_values, swatch_notes
 from ..material.colorways import Colorways, own_stacks
 from ..material.layer_nodes import LayerNode
@@ -96,7 +96,7 @@ def _begin(
 
 
 def _sharing(material: Material, layer: LayerNode) -> set[Material]:
-    return {material, *(other for other, _ in siblings(material, layer))}
+    return set(sharing_materials(material, layer))
 
 
 def _swatch_layer(stack: Stack, materials: Sequence[Material]) -> LayerNode | None:
@@ -252,7 +252,7 @@ def reset_swatches(owner: Owner, layer: LayerNode, index: int = -1) -> None:
     reset = tuple(swatch.plain if index in (k, -1) else swatch for k, swatch in swaps)
     editing.set_values(owner, layer, {"swaps": reset})
     colorways = Colorways.of(owner)
-    for each in (layer, *(node for _, node in siblings(owner, layer))) if index == -1 else ():
+    for each in shared_nodes(owner, layer) if index == -1 else ():
         swatch_notes.forget_looks(each.tree, colorways.data.current if colorways else 0)
 
 

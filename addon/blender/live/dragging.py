@@ -14,6 +14,7 @@ from ...stack.method import Layer
 from ...stack.params import Values
 from ...stack.socket_values import all_sockets
 from ..data.changes import quietly
+from ..data.screens import open_areas
 from ..material.finish_use import finishes_in
 
 
@@ -65,8 +66,7 @@ def take_up(drag: Drag, can_wait: bool) -> None:
 
 def _is_rendered() -> bool:
     """Whether something would show the materials as Blender last evaluated them."""
-    windows = bpy.context.window_manager.windows
-    spaces = (area.spaces.active for window in windows for area in window.screen.areas)
+    spaces = (area.spaces.active for area in open_areas())
     views = (space.shading.type for space in spaces if isinstance(space, SpaceView3D))
     keeps_data = any(scene.render.use_persistent_data for scene in bpy.data.scenes)
     return keeps_data or any(each in ("MATERIAL", "RENDERED") for each in views)

@@ -21,6 +21,7 @@ from bpy.types import (
 from ..data import hooks, image_versions, images, owned, properties, rest_mesh
 from ..data.changes import followers, is_quiet, listeners
 from ..data.links import image_of, within
+from ..data.screens import open_areas
 from ..material import migration
 from ..material.owners import Owner, owners, tree_of, users_of
 from . import dragging, exact_images, part_model, sync, tables
@@ -85,8 +86,7 @@ def _in_view() -> list[Owner]:
     active = context.view_layer.objects.active if context.view_layer else None
     shown = [
         space.id
-        for window in context.window_manager.windows
-        for area in window.screen.areas
+        for area in open_areas()
         if area.ui_type == "ShaderNodeTree"
         and isinstance(space := area.spaces.active, SpaceNodeEditor)
     ]

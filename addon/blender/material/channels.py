@@ -15,7 +15,7 @@ from .dependence import dependence_of
 from .layer_nodes import LayerNode
 from .shaders import ShaderColor, is_changing, is_zero
 from .stack import Stack
-from .tracing import End, constant, is_layer, passed_on
+from .tracing import End, constant, is_layer, outside_groups
 
 
 class Channel(NamedTuple):
@@ -99,17 +99,8 @@ def finish_inputs(stack: Stack, name: str) -> list[NodeSocket]:
     colors = (k.color for k in inputs if k.color.role == "color")
     shaders = (color for color in colors if color.shader.type == "BSDF_PRINCIPLED")
     ends = (color.beside(CHANNEL_KINDS[name].socket) for color in shaders)
-    return list(dict.fromkeys(k for end in ends if end and (k := _outside_groups(end))))
-
-
-def _outside_groups(end: End) -> NodeSocket | None:
-    """The input in the material's own tree whose value reaches this one unchanged."""
-    while end.groups:
-        output = origin(end.socket)
-        if not (onward := output and passed_on(End(output, end.groups))):
-            return None
-        end = onward
-    return end.socket if end.socket.type == "VALUE" else None
+    sockets = (outside_groups(end) for end in ends if end)
+    return list(dict.fromkeys(k for k in sockets if k and k.type == "VALUE"))
 
 
 def original_input(socket: NodeSocket) -> NodeSocket:

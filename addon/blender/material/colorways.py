@@ -18,6 +18,7 @@ from ...errors import ColorwayError
 from ...files.recipes import free_id
 from ...stack.method import Layer
 from ...stack.params import Values
+from ...stack.recipe import UNNAMED
 from ..data import owned
 from ..data.changes import edit, quietly
 from ..data.saved import ColorwayEntry, ListData, list_data, material_data
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from bpy.types import bpy_prop_collection_idprop
 
 OBJECT_PROPERTY = "colorway"  # On an object or instance: the number of the colorway it shows.
-UNNAMED = "recolored"  # What a stack's result is called while it has no colorways.
 P = ParamSpec("P")
 T = TypeVar("T")
 

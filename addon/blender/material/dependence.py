@@ -16,6 +16,7 @@ from bpy.types import (
 )
 
 from ..data.links import unchanging
+from ..data.uv_faces import Mapping
 from .layer_nodes import LayerNode
 from .placement import Placement, placement_of
 from .scene_values import output_value
@@ -52,6 +53,11 @@ class ImageUse(NamedTuple):
     @property
     def placement(self) -> Placement | None:
         return placement_of(self.node.inputs["Vector"], self.groups)
+
+    @property
+    def mapping(self) -> Mapping | None:
+        """None unless its place follows from a UV map."""
+        return placement.mapping if (placement := self.placement) else None
 
 
 def image_at(end: End) -> ImageUse | None:

@@ -149,11 +149,8 @@ class LayerNode:
     @property
     def swatches(self) -> Swatches:
         """Their records alone, which is quicker than `read`. Most methods have none."""
-        return swatch_records.read_records(self.settings.swaps) if self._has_swatches else ()
-
-    @property
-    def _has_swatches(self) -> bool:
-        return "swaps" in self.method.params
+        has_some = "swaps" in self.method.params
+        return swatch_records.read_records(self.settings.swaps) if has_some else ()
 
     def read(self) -> Layer:
         method, settings = self.method, self.settings

@@ -4,11 +4,10 @@ from typing import NamedTuple
 
 from bpy.types import NodeSocket, ShaderNodeMath
 
-from ..data.links import origin
 from .channels import original_input
 from .dependence import ImageUse, dependence_of, feeding, image_at
 from .shaders import ShaderColor, is_changing
-from .tracing import End, constant, last_input, passed_on, resolve
+from .tracing import End, constant, last_input, outside_groups, resolve
 
 
 class Opacity(NamedTuple):
@@ -18,12 +17,7 @@ class Opacity(NamedTuple):
     @property
     def socket(self) -> NodeSocket | None:
         """Its input in the material's own tree, where layers and bakes can plug in."""
-        end = self.input
-        while end.groups and (output := origin(end.socket)):
-            if (onward := passed_on(End(output, end.groups))) is None:
-                return None
-            end = onward
-        return None if end.groups or self.inverted else end.socket
+        return None if self.inverted else outside_groups(self.input)
 
     @property
     def is_used(self) -> bool:

@@ -16,6 +16,8 @@ from ..data import working_space
 from ..data.links import new_node
 from ..data.saved import RampEntry, RampStore, layer_data
 
+_BY_HUE = ("hsv", "hsl")  # The widget holds these spaces, and an entry the others.
+
 
 def widget(tree: NodeTree, name: str) -> ShaderNodeValToRGB | None:
     ramps = (node for node in tree.nodes if isinstance(node, ShaderNodeValToRGB))
@@ -34,7 +36,7 @@ def is_widget(node: Node) -> bool:
 @lru_cache(maxsize=4096)
 def _parsed(data: str, name: str, space: str) -> Ramp:
     ramp = read_ramp(json.loads(data))
-    return replace(ramp, name=name, space=ramp.space if ramp.space in ("hsv", "hsl") else space)
+    return replace(ramp, name=name, space=ramp.space if ramp.space in _BY_HUE else space)
 
 
 def _look(ramp: ColorRamp) -> str:
@@ -75,7 +77,7 @@ def write(tree: NodeTree, name: str, store: RampStore, ramps: Sequence[Ramp]) ->
     for ramp in ramps:
         entry = store.entries.add()
         entry.name = ramp.name
-        entry.space = "linear" if ramp.space in ("hsv", "hsl") else ramp.space
+        entry.space = "linear" if ramp.space in _BY_HUE else ramp.space
         entry.data = json.dumps(write_ramp(ramp))
     _show(tree, name, store)
 
@@ -115,7 +117,7 @@ def _new_widget(tree: NodeTree, name: str) -> ShaderNodeValToRGB:
 
 def _fill(target: ColorRamp, ramp: Ramp) -> None:
     modes = {
-        "color_mode": ramp.space if ramp.space in ("hsv", "hsl") else "rgb",
+        "color_mode": ramp.space if ramp.space in _BY_HUE else "rgb",
         "interpolation": ramp.interpolation,
         "hue_interpolation": ramp.hue_path,
     }

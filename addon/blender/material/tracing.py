@@ -65,6 +65,16 @@ def passed_on(end: End) -> End | None:
     return next((End(k, groups) for k in inputs if k.identifier == output.identifier), None)
 
 
+def outside_groups(end: End) -> NodeSocket | None:
+    """The input in the material's own tree whose value reaches this one unchanged."""
+    while end.groups:
+        output = origin(end.socket)
+        if not (onward := output and passed_on(End(output, end.groups))):
+            return None
+        end = onward
+    return end.socket
+
+
 def group_output(group: NodeTree) -> Node | None:
     outputs = (node for node in group.nodes if isinstance(node, NodeGroupOutput))
     return next((node for node in outputs if node.is_active_output), None)

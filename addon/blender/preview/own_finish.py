@@ -16,6 +16,7 @@ from ..material.layer_nodes import layer_nodes
 from ..material.reading import Reading
 
 Rows = tuple[tuple[float, ...], ...]  # Two rows, times (u, v, 1).
+UNMOVED: Rows = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))
 
 
 class ShownInput(NamedTuple):
@@ -24,7 +25,7 @@ class ShownInput(NamedTuple):
     offset: float
     image: Image | None = None
     weights: tuple[float, ...] = (0, 0, 0, 0)
-    mapping: Rows = ((1, 0, 0), (0, 1, 0))  # From the UVs of the color texture.
+    mapping: Rows = UNMOVED  # From the UVs of the color texture.
     is_exact: bool = True
 
 
@@ -53,7 +54,7 @@ def _input(reading: Reading, name: str, uv_map: str, mapping: Rows) -> ShownInpu
 
 def _rows(found: FinishMap, uv_map: str, mapping: Rows) -> Rows | None:
     """None unless the map is one picture on the UV map that the preview has."""
-    own = found.use.placement.mapping if found.use.placement else None
+    own = found.use.mapping
     if not own or own.uv_map != uv_map or len(images.tiles(found.use.image)) > 1:
         return None
     rows = np.array(own.rows) @ np.linalg.pinv([*mapping, (0, 0, 1)])

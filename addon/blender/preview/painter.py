@@ -186,6 +186,6 @@ def drawing(
 
 def read_back(width: int, height: int) -> Pixels:
     """The bound frame buffer, as floats."""
-    buffer: Any = gpu.state.active_framebuffer_get().read_color(0, 0, width, height, 4, 0, "FLOAT")
+    buffer: Any = bound_frame_buffer().read_color(0, 0, width, height, 4, 0, "FLOAT")
     buffer.dimensions = width * height * 4
     return np.array(buffer, np.float32).reshape(height, width, 4)[::-1].copy()

@@ -104,7 +104,7 @@ def _picture(
 ) -> Pixels:
     canvas = gpu.types.GPUOffScreen(side, side, format="RGBA16F")
     with canvas.bind(), painter.drawing("LESS_EQUAL", write_depth=True):
-        gpu.state.active_framebuffer_get().clear(color=(0, 0, 0, 0), depth=1.0)
+        painter.bound_frame_buffer().clear(color=(0, 0, 0, 0), depth=1.0)
         model.draw(instances, camera, Showing(vision), {}, shown.get)
         floats = painter.read_back(side, side)
     canvas.free()

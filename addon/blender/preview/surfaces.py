@@ -30,7 +30,7 @@ from ..material.sources import Flat, Texture, VertexColors
 from ..material.stack import has_layers
 from ..material.tracing import End, constant
 from . import rendered
-from .own_finish import ShownInput, shown_finish
+from .own_finish import UNMOVED, Rows, ShownInput, shown_finish
 from .state import state
 
 if TYPE_CHECKING:
@@ -38,7 +38,6 @@ if TYPE_CHECKING:
 
 MOST_ATTRIBUTES = 4  # Numbers that a material can read from a mesh: they travel as one vector.
 _LOW_CUTOFF = 0.1  # Solid mode's own.
-_NO_MAPPING = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0))
 _NO_MATERIAL = (0.8, 0.8, 0.8, 1.0)
 _ROUGH = "The preview leaves out some of this material's nodes; Material Preview shows them all"
 _UNSEEN = "This color is made by nodes; see it in Material Preview"
@@ -61,7 +60,7 @@ class Start:
 
     image: Image | None = None
     factor: tuple[float, ...] = (1.0, 1.0, 1.0)
-    mapping: tuple[tuple[float, ...], ...] = _NO_MAPPING  # Two rows, times (u, v, 1).
+    mapping: Rows = UNMOVED
     closest: bool = False
     extension: str = "REPEAT"
     layout: MeshInputs = field(default_factory=MeshInputs)

@@ -7,6 +7,7 @@ from bpy.types import ID, Area, Depsgraph, FCurve, Material, NodeSocket, NodeTre
 from ..data.animation import curves_in
 from ..data.changes import listeners
 from ..data.hooks import Hooks
+from ..data.screens import open_areas
 from ..live import dragging
 from ..material.stack import has_layers
 from . import rendered, scene_index, surfaces
@@ -71,7 +72,7 @@ def _after_edit(block: ID) -> None:
 
 def _after_render(material: Material) -> None:
     _forget([material])
-    for area in _areas():
+    for area in open_areas():
         area.tag_redraw()
 
 
@@ -81,12 +82,8 @@ def _forget(materials: list[Material] | None) -> None:
         area.tag_redraw()
 
 
-def _areas() -> list[Area]:
-    return [area for window in bpy.context.window_manager.windows for area in window.screen.areas]
-
-
 def _image_editors() -> list[Area]:
-    return [area for area in _areas() if area.type == "IMAGE_EDITOR"]
+    return [area for area in open_areas() if area.type == "IMAGE_EDITOR"]
 
 
 def _after_undo(*_: object) -> None:
