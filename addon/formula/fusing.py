@@ -11,9 +11,13 @@ FUSED = ("multiply_add", "clamp", "fract")  # Only the node back end knows these
 
 
 @lru_cache(maxsize=1024)
-def fused(graph: Graph) -> Graph:
-    """The same maths, with `FUSED` steps in place of some pairs."""
-    return reduce(_rewritten, (_before_choice, _by_reciprocal, _joined, _as_mix), graph)
+def fused(graph: Graph, constants_are_free: bool = False) -> Graph:
+    """The same maths, with `FUSED` steps in place of some pairs.
+
+    If `constants_are_free`, it takes many steps on sockets alone to save one on the texel.
+    """
+    graph = _rewritten(graph, _before_choice) if constants_are_free else graph
+    return reduce(_rewritten, (_by_reciprocal, _joined, _as_mix), graph)
 
 
 def _rewritten(graph: Graph, rule: Callable[[Value, list[Value]], Value]) -> Graph:

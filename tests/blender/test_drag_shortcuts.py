@@ -17,6 +17,7 @@ from colorway_scenes import (
     ops,
     paint,
     rendered,
+    select,
     square,
     swatches,
     switch,
@@ -111,3 +112,18 @@ def test_the_preview_moves_only_the_active_colorway(squares):
 def test_an_operator_syncs_each_material_once(squares):
     assert len(rebuilt_by(lambda: ops.reset_swatch(index=0))) == len(squares)
     assert rendered(3) == [RED] * 3
+
+
+@pytest.mark.skipif(bpy.app.version < (5, 0), reason="earlier, EEVEE gets the nodes as they are")
+def test_a_first_change_leaves_the_nodes_that_eevee_compiles(blender):
+    def compiled():
+        inlined = obj.active_material.inline_shader_nodes()
+        return [(k.type, [each.is_linked for each in k.inputs]) for k in inlined.node_tree.nodes]
+
+    select(obj := square(0, (RED, YELLOW)))
+    ops.find_colors()
+    before = compiled()
+    assert rendered() == [RED]
+    paint(obj, BLUE)
+    assert compiled() == before
+    assert rendered() == [BLUE]

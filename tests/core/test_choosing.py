@@ -45,7 +45,7 @@ def test_fusing_leaves_a_product_that_two_steps_read():
 
 def test_a_function_of_a_choice_is_worked_out_for_each_option_before_it():
     options = [variable(name, VECTOR) for name in "abc"]
-    graph = fused(record({"out": to_srgb(choose(variable("k", FLOAT), options))}))
+    graph = fused(record({"out": to_srgb(choose(variable("k", FLOAT), options))}), True)
     assert [k.detail.name for k in graph.steps if k.op == "call"] == [*["to_srgb"] * 3, "choose"]
     given = {name: np.full((3, 1), k, np.float32) for name, k in {"a": 1, "b": 0, "c": 0.5}.items()}
     found = run(graph, Data({"k": np.float32([2, 0, 1]), **given}))["out"]

@@ -7,7 +7,6 @@ from bpy.types import Material, Node, ShaderNodeTexImage
 
 from ... import limits
 from ...errors import ColorwayError
-from ...formula.fusing import fused
 from ...formula.graph import FLOAT, Graph
 from ...stack.method import Layer
 from ...stack.params import ColorSocket, Number, Values
@@ -18,6 +17,7 @@ from ..material.owners import Owner
 from ..material.reading import Reading
 from ..material.stack import Stack
 from .layer_groups import Formulas
+from .node_backend import as_nodes
 
 # EEVEE makes a uniform of every input that has no link, even one that the node does not use.
 _SOCKET_BYTES = {"VALUE": 4, "INT": 4, "BOOLEAN": 4, "VECTOR": 16, "RGBA": 16}
@@ -102,7 +102,7 @@ def uniform_bytes(graph: Graph, program: Program) -> int:
 @lru_cache(maxsize=1024)
 def _costs(graph: Graph, unlinked: frozenset[str]) -> tuple[int, tuple[str, ...]]:
     """The bytes of all but the searches, and the table of each search."""
-    total, steps = 0, fused(graph).steps
+    total, steps = 0, as_nodes(graph).steps
     is_linked = [
         k.op != "constant" and (k.op != "input" or k.detail not in unlinked) for k in steps
     ]

@@ -28,7 +28,7 @@ from ..material.sources import Texture
 from ..material.stack import Stack
 from ..material.tracing import is_layer
 from . import exact_images, tables, twins
-from .node_backend import READS, Builder, reading_name
+from .node_backend import READS, Builder, as_nodes, reading_name
 from .node_reuse import Wire
 
 NO_IMAGE_SIZE = (1024, 1024)  # How fine dithering is on a color that has no texels of its own.
@@ -167,7 +167,7 @@ class _Contents:
         matrix = working_space.from_rec709()
         steps = (step for graph in self.graphs.values() for step in graph.steps)
         parts = (
-            {channel: graph.signature for channel, graph in self.graphs.items()},
+            {channel: as_nodes(graph).signature for channel, graph in self.graphs.items()},
             b"".join(np.asarray(value).tobytes() for value in self.constants.values()).hex(),
             [image["colorway_size"][:] for image in self.tables.values()],
             # A search has its image in groups of its own.

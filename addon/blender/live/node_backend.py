@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import cast
 
+import bpy
 import numpy as np
 from bpy.types import Image, Node, NodeOutputs, NodeSocket, NodeTree
 
@@ -26,6 +27,11 @@ _SOCKETS = {FLOAT: "NodeSocketFloat", VECTOR: "NodeSocketVector"}
 # Palette colors in a nested group. Flat trees of hundreds of nodes take seconds to build.
 _BLOCK = 8
 READS = "colorway_reads"  # On an image node: the name of its table, or a `reading_name`.
+
+
+def as_nodes(graph: Graph) -> Graph:
+    """Cycles works out once what follows from sockets alone. EEVEE does so only from Blender 5."""
+    return fused(graph, bpy.app.version >= (5, 0))
 
 
 def reading_name(how: Sampling) -> str:
@@ -91,7 +97,7 @@ class Builder:
         arrange(self.tree, self._nodes, self._feeds)
 
     def build(self, graph: Graph, read: Callable[[str], Wire]) -> dict[str, Wire]:
-        graph, wires = fused(graph), list[Wire]()
+        graph, wires = as_nodes(graph), list[Wire]()
         for step in graph.steps:
             args = [wires[arg] for arg in step.args]
             wires.append(read(step.detail) if step.op == "input" else self._step(step, args, graph))
