@@ -15,12 +15,13 @@ from ...paints.finding import find_paints
 from ...stack import params
 from ...stack.finishes import as_followed, finish_name, ready_finish
 from ...stack.method import Layer
+from ...stack.recipe import UNNAMED
 from ...stack.recolor import Source
 from ...stack.shown_colors import shown_colors
 from ...stack.swatches import Swatch
 from ...stack.uniting import in_list_order, named
 from ..bake.samples import seen_textures
-from ..material.colorways import UNNAMED, Colorways, stacks_of
+from ..material.colorways import Colorways, stacks_of
 from ..material.stack import Stack
 
 _MOST_LISTED = 12  # A longer palette or ramp says less than the main colors that it makes.

@@ -17,12 +17,12 @@ from ...files.line_sheet.page import page_html
 from ...files.line_sheet.pictures import page_pictures
 from ...files.line_sheet.table import table_csv
 from ...files.output import Outputs
+from ...stack.recipe import UNNAMED
 from ..data import images, owned
 from ..data.saved import live_of
 from ..data.temporary import Temporary, object_mode
 from ..export import instances, selection
 from ..export.model_export import ExportSettings, Report, export_model
-from ..material.colorways import UNNAMED
 from ..material.stack import Stack, check_images, has_layers, materials_of
 from .chips import chips_of
 from .options import RenderOptions
