@@ -17,7 +17,7 @@ LEFT_OUT = (
     *("test_bake_color_spaces", "test_bake_cycles", "test_bake_finishes", "test_bake_on_mesh"),
     *("test_bake_many_materials", "test_bake_per_object", "test_bake_shared_texels"),
     *("test_export_as_shown", "test_export_gltf_hook", "test_export_instances"),
-    "test_export_models",
+    *("test_export_finishes", "test_export_models"),
     "test_export_usd",  # Blender crashes under Wine when it clears the file between these tests.
 )
 # Under Wine, importing several OBJ files crashes Blender, also without the add-on.
