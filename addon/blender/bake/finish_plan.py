@@ -84,7 +84,7 @@ def finish_inputs(
 
 def _has_nodes(reading: Reading, end: End) -> bool:
     found = None if isinstance(reading, FinishedReading) else finish_source(end)
-    mapping = isinstance(found, FinishMap) and found.use.placement and found.use.placement.mapping
+    mapping = isinstance(found, FinishMap) and found.use.mapping
     return not mapping
 
 

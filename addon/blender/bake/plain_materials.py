@@ -17,6 +17,7 @@ from bpy.types import (
 
 from ...color.colors import Color
 from ...stack.channel_kinds import FINISH_CHANNELS
+from ...stack.recipe import UNNAMED
 from ..data import owned, working_space
 from ..data.animation import curves_in, own_action
 from ..data.changes import quietly
@@ -24,7 +25,6 @@ from ..data.links import consumers, new_node, plug, remove_unused, upstream
 from ..data.saved import material_data
 from ..live import adapters, wiring
 from ..live.holding import hold_colorway
-from ..material.colorways import UNNAMED
 from ..material.layer_nodes import layer_nodes
 from ..material.placement import Placement
 from ..material.reading import FinishedReading, Reading

@@ -234,6 +234,6 @@ def _whole_side(texels: float) -> int:
 
 def _times_shown(obj: Object, material: Material, use: ImageUse) -> float:
     """How many times over the faces show the image; far less than once for a palette."""
-    mapping = use.placement.mapping if use.placement else None
+    mapping = use.mapping
     faces = faces_of([obj], material, mapping) if mapping else None
     return float(uv_areas(faces.uv).sum()) if faces else 1.0

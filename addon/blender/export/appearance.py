@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from bpy.types import Material, Object
 
 from ...errors import ColorwayError
+from ...stack.recipe import UNNAMED
 from ..bake.inputs import InputReader
 from ..bake.ownership import Role
 from ..bake.plain_materials import material_name
@@ -17,7 +18,7 @@ from ..bake.plan import variants_of
 from ..bake.portable import is_portable
 from ..bake.variants import Target, Variant
 from ..data.saved import live_of
-from ..material.colorways import UNNAMED, Colorways
+from ..material.colorways import Colorways
 from ..material.reading import Reading
 from ..material.sources import ColorSource, VertexColors
 from ..material.stack import has_layers

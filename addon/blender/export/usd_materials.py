@@ -123,7 +123,7 @@ class _UvTexture:
         self.channel = "g" if is_number and signal.channel == "rgb" else signal.channel
         self.channel = self.channel if is_number else "rgb"
         self.is_raw = name == "normal" or use.image.colorspace_settings.is_data
-        mapping = use.placement and use.placement.mapping
+        mapping = use.mapping
         self.uv_map = mapping.uv_map if mapping else ""
         self.rows = mapping.rows if mapping else ((1, 0, 0), (0, 1, 0))
         # The color's alpha is read from the same shader, as readers expect.

@@ -26,7 +26,7 @@ from .part_faces import PartFaces, attribute_name, chosen_name, write_faces
 from .part_model import PartModel
 from .part_points import points_of, tie_points
 from .share_images import stamp_of
-from .shared_layers import siblings
+from .shared_layers import with_siblings
 
 _STAMP = "colorway_places"
 _COLORS = "colorway_textures"  # Those that the parts' old colors were taken from.
@@ -38,7 +38,7 @@ Use = tuple[Stack, LayerNode]
 def uses_of(material: Material, layer: LayerNode) -> list[Use]:
     """The layer and those that are edited as one with it, where they are part of a stack."""
     found = []
-    for each, node in ((material, layer), *siblings(material, layer)):
+    for each, node in with_siblings(material, layer):
         try:
             stack = Stack(each)
         except ColorwayError:

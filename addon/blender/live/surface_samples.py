@@ -87,7 +87,7 @@ class SurfaceSamples:
 
     def texels_of(self, use: ImageUse) -> Array:
         """Linear RGBA."""
-        mapping = use.placement.mapping if use.placement else None
+        mapping = use.mapping
         points = self._surface if mapping == self.coating.mapping else self._points(mapping)
         uv, image = points[:, :2], use.image
 

@@ -57,7 +57,7 @@ class Coating:
         if self.texture and self.texture.mapping:
             return self.texture.image, self.texture.mapping
         uses = () if self.has_colors else dependence_of([End(self.reading.stack.entry)]).images
-        laid = ((k.image, m) for k in uses if (m := _mapping(k.placement)) and _is_still(k.image))
+        laid = ((k.image, m) for k in uses if (m := k.mapping) and _is_still(k.image))
         return min(laid, key=lambda each: images.is_gray(each[0]), default=None)
 
     @cached_property
@@ -71,7 +71,7 @@ class Coating:
         if self._picture:
             return self._picture[1]
         maps = (each for each in self._finishes if isinstance(each, FinishMap))
-        found = (_mapping(each.use.placement) for each in maps)
+        found = (each.use.mapping for each in maps)
         return next(filter(None, (*found, Placement().mapping)))
 
     @property
@@ -94,9 +94,7 @@ class Coating:
         if not (opacity and opacity.is_used and opacity.map and self._picture) or opacity.inverted:
             return None
         found = FinishMap(opacity.map[0], 3 if opacity.map[1] else 1)
-        return (
-            found if _is_readable(found) and _mapping(found.use.placement) == self.mapping else None
-        )
+        return found if _is_readable(found) and found.use.mapping == self.mapping else None
 
     @property
     def has_holes(self) -> bool:
@@ -142,7 +140,7 @@ class Coating:
 
         def values(found: float | FinishMap | None, usual: float) -> float | Pixels:
             if isinstance(found, FinishMap):
-                return found.values() if _mapping(found.use.placement) == self.mapping else usual
+                return found.values() if found.use.mapping == self.mapping else usual
             return usual if found is None else found
 
         return values(self._finishes[0], 0.5), values(self._finishes[1], 0.0)
@@ -154,10 +152,6 @@ class Coating:
         colors = at_corners(mesh, attribute, "color", 4)[:, :3]
         working_space.make_rec709(colors)
         return colors
-
-
-def _mapping(placement: Placement | None) -> Mapping | None:
-    return placement.mapping if placement else None
 
 
 def _is_still(image: Image | None) -> bool:
