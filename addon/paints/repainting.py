@@ -5,6 +5,7 @@ split into its level (luma) and its chroma (what is left in each channel).
 """
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from ..color.colors import Color, to_encoded
 from ..color.pixels import Pixels, to_planes, write_planes
 from ..color.spaces import from_srgb, largest, to_srgb
 from ..formula import numpy_backend
-from ..formula.graph import FLOAT, VECTOR, Operand, Value, record, variable
+from ..formula.graph import FLOAT, VECTOR, Graph, Operand, Value, record, variable
 from ..formula.ops import TINY, clamp, dot, maximum, minimum, mix, positive_power, select, shared
 from ..parallel import in_parts
 from . import tuning
@@ -98,6 +99,13 @@ def _chroma_kept(lighter: Value, depth: Value, rise: Value) -> Value:
     return (1 - depth) * (1 + lighter * (depth + (1 + depth) * rise * tuning.RICHNESS))
 
 
+@cache
+def _graph() -> Graph:
+    widths = dict(zip(PickChange._fields, (VECTOR, VECTOR, FLOAT, FLOAT), strict=True))
+    changes = (PickChange(*(variable(f"{n}{k}", w) for n, w in widths.items())) for k in (0, 1))
+    return record({"color": repainted(variable("color", VECTOR), *changes)})
+
+
 def repaint_pixels(
     pixels: Pixels,
     shares: Bytes,
@@ -110,9 +118,6 @@ def repaint_pixels(
         return result
     old, new = (to_encoded(side)[:, :3].T.astype(np.float32) for side in zip(*swaps, strict=True))
     contrast = np.array([CONTRAST] * len(swaps) if contrasts is None else contrasts, np.float32)
-    widths = dict(zip(PickChange._fields, (VECTOR, VECTOR, FLOAT, FLOAT), strict=True))
-    changes = (PickChange(*(variable(f"{n}{k}", w) for n, w in widths.items())) for k in (0, 1))
-    graph = record({"color": repainted(variable("color", VECTOR), *changes)})
     texels, mapped = result.reshape(-1, 4), shares.reshape(-1, 4)
 
     def work(part: slice) -> None:
@@ -124,7 +129,7 @@ def repaint_pixels(
             for name, table in (("old", old), ("new", new), ("contrast", contrast)):
                 inputs[f"{name}{k}"] = table.take(found[:, k], axis=-1)
             inputs[f"share{k}"] = found[:, k + 2] / np.float32(255)
-        color = numpy_backend.run(graph, numpy_backend.Data(inputs))["color"]
+        color = numpy_backend.run(_graph(), numpy_backend.Data(inputs))["color"]
         write_planes(color, planes[3], chosen)
         texels[at] = chosen
 
