@@ -72,15 +72,17 @@ def lowest_first(corners: Array) -> Array:
 def runs(corners: Array, reach: float) -> tuple[Indices, Indices, Indices, Indices]:
     """For each row of each triangle: those two, its first column, and the one after its last."""
     first, end = _span(corners[:, 0, 1], corners[:, 2, 1], reach)
-    triangle = np.repeat(np.arange(len(corners)), end - first)
-    row = np.arange(len(triangle)) - (np.cumsum(end - first) - end)[triangle]
-    low, middle, high = corners[triangle].transpose(1, 2, 0)
+    counts = end - first
+    triangle = np.arange(len(corners)).repeat(counts)
+    row = np.arange(len(triangle)) - (np.cumsum(counts) - end).repeat(counts)
+    low, middle, high = corners.transpose(1, 2, 0).repeat(counts, axis=2)
+    heights = {y: row + y for y in (-reach, reach)}
     left, right = np.full(len(row), np.inf), np.full(len(row), -np.inf)
     # Always from the lower end, so that two triangles agree on the edge that they share.
     for a, b in ((low, high), (low, middle), (middle, high)):
-        meets = (a[1] <= row + reach) & (b[1] >= row - reach)
-        for y in {-reach, reach}:
-            share = ((row + y - a[1]) / np.maximum(b[1] - a[1], 1e-12)).clip(0, 1)
+        meets = (a[1] <= heights[reach]) & (b[1] >= heights[-reach])
+        for y in heights.values():
+            share = ((y - a[1]) / np.maximum(b[1] - a[1], 1e-12)).clip(0, 1)
             x = a[0] + (b[0] - a[0]) * share
             np.minimum(left, x, out=left, where=meets)
             np.maximum(right, x, out=right, where=meets)

@@ -39,8 +39,20 @@ def index_in(ordered: Ints, keys: Ints) -> Ints:
 
 def expanded(counts: Ints) -> tuple[Ints, Ints]:
     """Each index as often as its count says, and with it 0, 1, 2 and so on."""
-    owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
+    return np.arange(len(counts)).repeat(counts), ranges(np.zeros(len(counts), np.intp), counts)
+
+
+def ranges(starts: Ints, counts: Ints) -> Ints:
+    """From each start, as many numbers in a row as its count says."""
+    found = (starts - (np.cumsum(counts) - counts)).astype(starts.dtype).repeat(counts)
+    return np.add(found, np.arange(len(found), dtype=found.dtype), out=found)
+
+
+def rows_at(rows: Floats, at: Ints) -> Floats:
+    """`rows[at]`, with each column in one run of memory, where numpy is quickest."""
+    if len(at) < len(rows) and not rows.flags.f_contiguous:  # `take` would first copy them all.
+        return np.asfortranarray(rows.take(at, axis=0))
+    return rows.T.take(at, axis=-1).T
 
 
 def least_in_groups(groups: Ints, costs: Floats, count: int) -> Ints:

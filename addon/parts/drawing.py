@@ -9,7 +9,7 @@ from ..color.islands import grown, nearest_used, uv_areas
 from ..color.triangles import lowest_first, runs
 from ..parallel import each, in_parts
 from .analysis import Analysis
-from .arrays import Flags, Floats, Ints, dots, expanded, lengths
+from .arrays import Flags, Floats, Ints, dots, lengths, ranges, rows_at
 from .model import blended
 
 MARGIN = 4  # In texels, around islands.
@@ -39,19 +39,18 @@ class Drawing:
         order = np.argsort(self._mesh.islands[faces] + ~is_thin * (1 << 40), kind="stable")
         self.faces, self._is_thin = faces[order], is_thin[order]
 
-        def draw(some: Ints) -> tuple[Ints, Ints]:
-            which, x, y = _covered(corners[some], 0.5 if is_thin[some[0]] else 0.0)
-            return np.bincount(which, minlength=len(some)), np.column_stack([x, y]).astype(np.int32)
+        def draw(some: Ints) -> tuple[Ints, Ints, Ints]:
+            return _covered(corners[some], 0.5 if is_thin[some[0]] else 0.0)
 
         kinds = np.split(order, [int(is_thin.sum())])
         drawn = each(draw, [some for kind in kinds for some in _batches(kind, work[kind])])
         self._corners = corners.astype(np.float32)[order]
-        # Rows are in the order of `faces`, each of which has this many.
-        self.counts = np.concatenate([np.zeros(0, np.intp), *(counts for counts, _ in drawn)])
+        # Rows are in the order of `faces`, each of which has `counts` of them.
+        none = (np.zeros(0, np.int32),) * 3
+        self.counts, self._x, self._y = map(np.concatenate, zip(none, *drawn, strict=True))
         self._starts = np.cumsum(self.counts) - self.counts
-        self._points = np.concatenate([np.zeros((0, 2), np.int32), *(at for _, at in drawn)])
         self.first_wide = int(self.counts[self._is_thin].sum())  # Thin faces' rows come before it.
-        self.blocks = self._numbered(*self._points.T)  # Row by row, from the top left.
+        self.blocks = self._numbered(self._x, self._y)  # Row by row, from the top left.
         self.row_faces = np.arange(len(faces), dtype=np.int32).repeat(self.counts)  # In `faces`.
         self.positions = np.zeros((len(self.blocks), 3), np.float32)  # Known after `samples_on`.
         self._under = np.zeros(len(self.blocks), np.int32)
@@ -65,8 +64,8 @@ class Drawing:
         return y * self.shape[1] + x
 
     def _rows_of(self, chosen: Ints) -> tuple[Ints, Ints]:
-        which, nth = expanded(self.counts[chosen])
-        return chosen[which], self._starts[chosen][which] + nth
+        counts = self.counts[chosen]
+        return chosen.repeat(counts), ranges(self._starts[chosen], counts)
 
     def samples_on(self, marked: Flags) -> tuple[Ints, Ints]:
         """The rows of the model's faces that are marked, and the sample that each shows, or -1.
@@ -77,13 +76,14 @@ class Drawing:
         which, rows = self._rows_of(np.flatnonzero(marked & ~self._is_placed))
 
         def place(some: slice) -> None:
-            on, corners = self.faces[which[some]], self._corners[which[some]]
-            points = self._points[rows[some]].astype(np.float32) + 0.5
-            thin = int(self._is_thin[which[some]].sum())
+            at, on = rows[some], self.faces.take(which[some])
+            corners = rows_at(self._corners, which[some])
+            points = np.array([self._x.take(at), self._y.take(at)], np.float32).T + 0.5
+            thin = int(np.searchsorted(at, self.first_wide))
             along = _weights_along(corners[:thin], points[:thin])
-            weights = np.vstack([along, _weights_inside(corners[thin:], points[thin:])])
-            self.positions[rows[some]] = positions = blended(self._mesh.corners[on], weights)
-            self._under[rows[some]] = self._samples.at(on, positions)
+            weights = np.hstack([along.T, _weights_inside(corners[thin:], points[thin:]).T]).T
+            positions = blended(rows_at(self._mesh.corners, on), weights)
+            self.positions[at], self._under[at] = positions, self._samples.at(on, positions)
 
         in_parts(place, len(rows), _AT_ONCE // 2)
         self._is_placed |= marked
@@ -149,21 +149,22 @@ def _batches(chosen: Ints, work: Ints) -> Iterator[Ints]:
 
 
 def _covered(corners: Floats, reach: float) -> tuple[Ints, Ints, Ints]:
-    """The triangle, column and row of every block whose center is within reach of a triangle."""
+    """How many blocks have their center within reach of each triangle; their columns and rows."""
     triangle, row, left, right = runs(lowest_first(corners), reach)
-    run, nth = expanded(np.maximum(right - left, 0))
-    return triangle[run], left[run] + nth, row[run]
+    widths = np.maximum(right - left, 0)
+    counts = np.bincount(triangle, widths, len(corners)).astype(np.intp)
+    return counts, ranges(left.astype(np.int32), widths), row.astype(np.int32).repeat(widths)
 
 
 def _weights_inside(corners: Floats, points: Floats) -> Floats:
     (ax, ay), (bx, by) = (corners[:, 1] - corners[:, 0]).T, (corners[:, 2] - corners[:, 0]).T
     (x, y), area = (points - corners[:, 0]).T, ax * by - ay * bx
     second, third = (x * by - y * bx) / area, (y * ax - x * ay) / area
-    return np.column_stack([1 - second - third, second, third])
+    return np.array([1 - second - third, second, third]).T
 
 
 def _weights_along(corners: Floats, points: Floats) -> Floats:
     """For triangles that are lines or points: by nearness to each corner."""
-    offsets = corners - points[:, None]
+    offsets = np.subtract(corners, points[:, None], order="C")
     weights = 1 / np.sqrt(dots(offsets, offsets) + 1)
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))

@@ -25,21 +25,26 @@ class Edges(NamedTuple):
 
     def split(self, rows: Ints, colors: Floats, positions: Floats) -> tuple[Ints, Ints]:
         """The label, and its share in bytes, of texels with these sRGB colors and positions."""
-        keys = self.keys[rows]
+        keys, labels = self.keys.take(rows, axis=0), self.labels.take(rows, axis=0)
         offsets = np.hstack([colors, positions * np.float32(self.place_weight)])[:, None] - keys
-        labels, each = self.labels[rows], np.arange(len(rows))
+        starts = np.arange(len(rows)) * SIDES
         gaps = dots(offsets, offsets)
-        best = gaps.argmin(axis=1)
-        near = labels[each, best]
+        best = starts + gaps.argmin(axis=1)
+        near = labels.take(best)
         gaps[labels == near[:, None]] = np.inf
-        second = gaps.argmin(axis=1)
-        far, way = labels[each, second], keys[each, second] - keys[each, best]
-        along = dots(offsets[each, best], way) / (dots(way, way) + 1e-12)
+        second = starts + gaps.argmin(axis=1)
+        far, way = labels.take(second), _of_sides(keys, second) - _of_sides(keys, best)
+        along = dots(_of_sides(offsets, best), way) / (dots(way, way) + 1e-12)
         toward = ((along - tuning.EDGE_FLAT) / (1 - 2 * tuning.EDGE_FLAT)).clip(0, 1)
         # Between two parts the edge is hard, or a line of the old color would be left there.
         share = np.where(near == 0, toward, np.where(far == 0, 1 - toward, 1))
         whole = (share * 255 + 0.5).astype(np.uint8) * ((near | far) > 0)
         return np.where(near == 0, far, near) * (whole > 0), whole
+
+
+def _of_sides(values: Floats, sides: Ints) -> Floats:
+    """`sides` count on from row to row."""
+    return values.reshape(-1, values.shape[-1]).take(sides, axis=0)
 
 
 def edges_of(analysis: Analysis, labels: Ints) -> Edges:

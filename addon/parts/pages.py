@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from ..color.pixels import Pixels, to_planes
 from ..color.spaces import stored
 from ..parallel import TILE, in_parts
-from .arrays import Floats, Ints, index_in
+from .arrays import Floats, Ints, index_in, rows_at
 from .drawing import Drawing
 from .edges import Edges
 
@@ -79,10 +79,11 @@ class PageMaker:
             at = open_[some]
             y, x = self._texels(blocks[at, None], np.arange(area))
             colors = to_planes(self._texture[y.ravel(), x.ravel()])[:3].T
-            tints = self._tints[drawing.row_faces[owners[at]]].repeat(area, axis=0)
-            positions = drawing.positions[owners[at]].repeat(area, axis=0)
-            rows = edge_rows[at].repeat(area)
-            label, share = edges.split(rows, stored.on(colors * tints), positions)
+            rows = owners[at].repeat(area)
+            tints = rows_at(self._tints, drawing.row_faces.take(rows))
+            positions = drawing.positions.take(rows, axis=0)
+            borders = edge_rows[at].repeat(area)
+            label, share = edges.split(borders, stored.on(colors * tints), positions)
             words[at] = (label.astype(np.uint16) | share.astype(np.uint16) << 8).reshape(-1, area)
 
         in_parts(judge, len(open_), max(TILE // 8 // area, 1))

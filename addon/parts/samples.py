@@ -15,7 +15,17 @@ from ..color.spaces import to_oklab
 from ..color.triangles import even_weights
 from ..errors import ColorwayError
 from . import tuning
-from .arrays import Floats, Ints, expanded, index_in, least_in_groups, lengths, means, renumbered
+from .arrays import (
+    Floats,
+    Ints,
+    expanded,
+    index_in,
+    least_in_groups,
+    lengths,
+    means,
+    renumbered,
+    rows_at,
+)
 from .mesh import ModelFaces
 from .model import Model, blended
 
@@ -65,13 +75,15 @@ class Samples:
     def at(self, faces: Ints, positions: Floats) -> Ints:
         """The sample at points on faces, or -1 in a hole."""
         keys = _keys(self.face_islands[faces], positions, self.cell)
+        firsts = np.flatnonzero(np.diff(keys, prepend=-1))  # Points in a row mostly share a cell.
+        keys, counts = keys[firsts], np.diff(firsts, append=len(keys))
         found = index_in(self.keys, keys)
         # A cell that the surface barely cuts may have no spot in it.
         missed = np.flatnonzero(found < 0)
         for step in (1, -1, 1 << _BITS, -1 << _BITS, 1 << 2 * _BITS, -1 << 2 * _BITS):
             found[missed] = index_in(self.keys, keys[missed] + step)
             missed = missed[found[missed] < 0]
-        return found
+        return found.repeat(counts)
 
 
 def looks_of(colors: Floats, finishes: Floats) -> Floats:
@@ -97,7 +109,7 @@ def samples_of(model: Model, faces: ModelFaces) -> Samples:
     gain = float(np.clip(tuning.USUAL_SPREAD / (spread + 1e-6), 1, tuning.MOST_GAIN))
     looks *= gain
     look, centers = mean(looks), mean(positions)
-    offsets = looks - look.astype(np.float32)[owners]
+    offsets = looks - look.astype(np.float32).take(owners, axis=0)
     oddness = lengths(offsets) + lengths(positions - centers[owners]) / cell
     middles = least_in_groups(owners, oddness, len(keys))
     return Samples(
@@ -110,7 +122,7 @@ def samples_of(model: Model, faces: ModelFaces) -> Samples:
         shells=faces.shells[on[middles]],
         areas=np.bincount(owners, areas),
         positions=centers,
-        normals=mean(faces.normals[on]),
+        normals=mean(rows_at(faces.normals, on)),
         colors=mean(colors),
         gain=gain,
         looks=look,
@@ -217,11 +229,11 @@ def _scattered(
         on, weights = on[solid], weights[solid]
         uv, colors, finishes = uv[solid], colors[solid], finishes[solid]
     areas = (faces.areas[on] / counts[on]).astype(np.float32)
-    positions = blended(faces.corners[on], weights)
+    positions = blended(faces.corners.take(on, axis=0), weights)
     return on, areas / areas.sum(), positions, uv, colors[:, :3], looks_of(colors, finishes)
 
 
 def _even_weights(nth: Ints) -> Floats:
     """Corner weights that start in a triangle's middle and then fill it evenly, with no seed."""
     a, b = even_weights(np.arange(nth.max() + 1), 1 / 3)
-    return np.asarray(np.column_stack([1 - a - b, a, b]).astype(np.float32)[nth])
+    return np.asarray(np.column_stack([1 - a - b, a, b]).astype(np.float32).take(nth, axis=0))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from . import tuning
-from .arrays import Floats, Ints, dots, least_in_groups, lengths, sums
+from .arrays import Floats, Ints, dots, least_in_groups, lengths, rows_at, sums
 from .model import Model
 from .samples import Samples
 
@@ -47,14 +47,14 @@ class AreaGraph(NamedTuple):
         return np.append(self.first, self.second), np.append(self.second, self.first)
 
     def _on_both_sides(self, rows: Floats) -> Floats:
-        return _rows_at(rows, self.first) + _rows_at(rows, self.second)
+        return rows_at(rows, self.first) + rows_at(rows, self.second)
 
     def differences(self) -> Floats:
         """How strongly each border separates its two sides, whatever their size."""
         areas = self._on_both_sides(self.nodes[:, :1])
         scatter = self._on_both_sides(self.variances * self.nodes[:, :1])
         looks = self.looks
-        gap = look_gaps(_rows_at(looks, self.first), _rows_at(looks, self.second), scatter / areas)
+        gap = look_gaps(rows_at(looks, self.first), rows_at(looks, self.second), scatter / areas)
         # A step stands out against fine grain only: a gradient does not hide a sharp edge.
         grain = self._on_both_sides(self.nodes[:, 11:]) / areas
         step = lengths(self.borders[:, 3:] / np.sqrt(1 + tuning.GRAIN * grain**2))
@@ -70,7 +70,7 @@ class AreaGraph(NamedTuple):
         tints, one, other = self.looks[:, 1:3], self.first, self.second
         spread = self.nodes[:, 12:14].sum(axis=1)
         noise = (spread[one] + spread[other]) / (self.areas[one] + self.areas[other])
-        hue_gap = lengths(_rows_at(tints, one) - _rows_at(tints, other))
+        hue_gap = lengths(rows_at(tints, one) - rows_at(tints, other))
         hue_gap /= np.sqrt(1 + tuning.GRAIN * noise**2)
         return np.asarray(np.maximum(costs, tuning.OTHER_TINT * hue_gap * discount**0.4))
 
@@ -78,7 +78,7 @@ class AreaGraph(NamedTuple):
         count = int(groups.max()) + 1
         one, other = groups[self.first], groups[self.second]
         kept = one != other
-        one, other, borders = one[kept], other[kept], _rows_at(self.borders, np.flatnonzero(kept))
+        one, other, borders = one[kept], other[kept], rows_at(self.borders, np.flatnonzero(kept))
         borders[:, 3:] *= np.where(one > other, -1.0, 1.0)[:, None]
         keys = np.minimum(one, other) * count + np.maximum(one, other)
         keys, same = np.unique(keys, return_inverse=True)
@@ -97,11 +97,6 @@ class MergeTree:
     def regions(self) -> Ints:
         """Of each patch."""
         return np.asarray(self.levels[self.region_level])
-
-
-def _rows_at(rows: Floats, at: Ints) -> Floats:
-    """`rows[at]`, with each column in one run of memory, where numpy is quickest."""
-    return rows.T.take(at, axis=1).T
 
 
 def look_gaps(looks: Floats, others: Floats, variances: Floats) -> Floats:

@@ -218,13 +218,13 @@ def _soft_texels(under: Bytes, page: Bytes) -> tuple[Array, Array]:
 
     soft = np.concatenate(in_parts(soft_in, len(words), 4 * TILE))
     # Some of a part's whole texels tell `laid_over` what the part lies on.
-    some = np.arange(0, len(words), len(words) // _LOOKED_AT | 1)
-    chosen = np.append(soft, some[words[some] >= _WHOLE_WORD])
-    (labels, shares), found = page.reshape(-1, 2)[chosen].T, as_words(under)[chosen]
+    step = len(words) // _LOOKED_AT | 1
+    chosen = np.append(soft, np.flatnonzero(words[::step] >= _WHOLE_WORD) * step)
+    (labels, shares), found = page.reshape(-1, 2).take(chosen, axis=0).T, as_words(under)[chosen]
     for label in np.unique(labels[: len(soft)]).tolist():
-        own = labels == label
+        own = np.flatnonzero(labels == label)
         on = ShareMap(from_words(found[own])[None])
-        found[own] = as_words(laid_over(on, label - 1, shares[None, own]).texels)
+        found[own] = as_words(laid_over(on, label - 1, shares[own][None]).texels)
     return soft, found[: len(soft)]
 
 
