@@ -107,7 +107,7 @@ class Outputs:
             raise OutputError(f"{path}: cannot be written: the file is read-only")
 
     def _make_folder(self, folder: Path) -> None:
-        for part in (*reversed(folder.parents), folder):
+        for part in () if folder.exists() else (*reversed(folder.parents), folder):
             if not part.exists():
                 self._made.append(part)
                 part.mkdir(exist_ok=True)

@@ -23,7 +23,7 @@ FIRST_TILE = 1001
 _LARGE = 4096 * 4096  # In texels.
 _gray: Recent[bool] = Recent(1024)
 _shared: list[Recent[Pixels]] = []
-_MOST_SHARED = 16
+_MOST_SHARED = 16  # Or more of those that have fewer bytes than `_LARGE`.
 _SCRATCH_FLOATS = 4 * 2048 * 2048
 _SUFFIX = r"(?i)([._]?<UDIM>)?\.(png|jpe?g|webp|tga|exr|tiff?|bmp|hdr|psd|dds)(\.\d{3})?$"
 
@@ -80,7 +80,7 @@ def check_loaded(image: Image) -> None:
 @contextmanager
 def reading_once() -> Iterator[None]:
     """For work that changes no image, nor the pixels that it reads. Its readers share them."""
-    _shared.append(Recent(_MOST_SHARED))
+    _shared.append(Recent(_MOST_SHARED, weight=lambda k: k.nbytes / _LARGE))
     try:
         yield
     finally:
@@ -89,10 +89,18 @@ def reading_once() -> Iterator[None]:
 
 def read_pixels(image: Image, tile: int = FIRST_TILE) -> Pixels:
     """The image as it is now, unsaved paint strokes included."""
+    if _is_unloaded_map(image):
+        return _stored_pixels(image, tile)
     check_loaded(image)
     if _shared and image.source == "FILE" and not image.is_dirty:
         return _shared[0].get((image.session_uid, tile), lambda: _pixels_of(image, tile))
     return _pixels_of(image, tile)
+
+
+def _is_unloaded_map(image: Image) -> bool:
+    """A share map that nothing has shown yet. Blender would be slower to load it, and keep it."""
+    is_map = owned.kind(image) == owned.SHARES and image.colorspace_settings.is_data
+    return bool(is_map and image.packed_file and not image.has_data)
 
 
 def _pixels_of(image: Image, tile: int) -> Pixels:

@@ -35,9 +35,11 @@ def feed(socket: NodeSocket) -> NodeSocket | None:
     """The output that is plugged into an input, if any."""
     if not socket.is_linked:
         return None
-    if not _indexes:
-        return next((link.from_socket for link in socket.links if not link.is_muted), None)
-    tree, index = socket.id_data, _indexes[-1]
+    tree = socket.id_data
+    if not _indexes:  # `socket.links` is several times slower.
+        links = (link for link in tree.links if link.to_socket == socket)
+        return next((link.from_socket for link in links if not link.is_muted), None)
+    index = _indexes[-1]
     if tree not in index:
         index[tree] = {link.to_socket: link.from_socket for link in tree.links if not link.is_muted}
     return index[tree].get(socket)

@@ -36,12 +36,13 @@ _AXES = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 
 def from_rec709() -> NDArray[np.float64] | None:
     """The matrix into the working space, or None where that is Rec.709 itself."""
-    columns = [BlenderColor(axis).from_rec709_linear_to_scene_linear()[:] for axis in _AXES]
-    # In plain Python, as this runs on every edit.
-    pairs = zip(columns, _AXES, strict=True)
-    if all(abs(a - b) < 1e-3 for column, axis in pairs for a, b in zip(column, axis, strict=True)):
-        return None
-    return np.array(columns).T
+    columns = (BlenderColor(axis).from_rec709_linear_to_scene_linear()[:] for axis in _AXES)
+    return _matrix(*columns)
+
+
+@cache  # This runs for every color that is read or written.
+def _matrix(*columns: tuple[float, ...]) -> NDArray[np.float64] | None:
+    return None if abs(np.subtract(columns, _AXES)).max() < 1e-3 else np.array(columns).T
 
 
 def to_rec709() -> NDArray[np.float64] | None:

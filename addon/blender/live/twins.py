@@ -61,9 +61,15 @@ def _sockets(tree: NodeTree) -> object:
 
 
 def _copy_properties(source: bpy_struct, target: bpy_struct) -> None:
-    for name in (k.identifier for k in source.bl_rna.properties if k.identifier != "rna_type"):
-        kind, value = source.bl_rna.properties[name].type, getattr(source, name)
-        if kind == "COLLECTION":
+    for each in source.bl_rna.properties:
+        name = each.identifier
+        is_set = source.is_property_set(name, ghost=False) or target.is_property_set(
+            name, ghost=False
+        )
+        if name == "rna_type" or not is_set:
+            continue  # Such as the settings of all other methods.
+        value = getattr(source, name)
+        if each.type == "COLLECTION":
             entries = getattr(target, name)
             if len(entries) != len(value):
                 entries.clear()
