@@ -57,6 +57,8 @@ def opaque_value(pixels: Pixels) -> float:
 
 
 def is_opaque(pixels: Pixels) -> bool:
+    if pixels.dtype == np.uint8 and pixels.flags.c_contiguous:  # Many times quicker.
+        return bool(as_words(pixels).min() >= OPAQUE)
     return bool(pixels[..., 3].min() >= opaque_value(pixels))
 
 

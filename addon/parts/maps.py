@@ -144,7 +144,7 @@ class PartMaps:
         def share_of(rows: Ints) -> Floats:
             """Of each of the drawing's faces."""
             counts = np.bincount(drawing.row_faces.take(rows), minlength=len(drawing.faces))
-            return counts / np.maximum(drawing.counts, 1)
+            return np.asarray(counts / np.maximum(drawing.counts, 1))
 
         wholes = labeling.commonest[drawing.faces].take(drawing.row_faces.take(edged))
         as_whole = share_of(edged[wholes != labeling.labels.take(samples.take(edged))])

@@ -17,6 +17,7 @@ from .uv_faces import (
     array_of,
     attribute_values,
     color_attribute,
+    face_values,
     mesh_of,
     triangle_corners,
     triangle_faces,
@@ -186,14 +187,6 @@ def release() -> None:
 def _values(mesh: Mesh, name: str) -> Array:
     attribute = mesh.attributes.get(name)
     return attribute_values(attribute, "value", "i4") if attribute else np.zeros(0, np.int32)
-
-
-def face_values(mesh: Mesh, name: str) -> Array:
-    """A whole number for each face, which is 0 if the mesh has no such attribute."""
-    attribute = mesh.attributes.get(name)
-    if isinstance(attribute, IntAttribute) and attribute.domain == "FACE":
-        return _values(mesh, name)
-    return np.zeros(len(mesh.polygons), np.int32)
 
 
 def set_face_values(obj: Object, name: str, values: Array) -> None:

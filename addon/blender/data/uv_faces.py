@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
-from bpy.types import Attribute, Material, Mesh, MeshUVLoopLayer, Object
+from bpy.types import Attribute, IntAttribute, Material, Mesh, MeshUVLoopLayer, Object
 from mathutils import Matrix
 
 from ...arrays import Array
@@ -72,6 +72,14 @@ def attribute_values(attribute: Attribute, name: str, kind: str = "f4", width: i
     return array_of(getattr(attribute, "data"), name, kind, width)  # noqa: B009
 
 
+def face_values(mesh: Mesh, name: str) -> Array:
+    """A whole number for each face, which is 0 if the mesh has no such attribute."""
+    attribute = mesh.attributes.get(name)
+    if isinstance(attribute, IntAttribute) and attribute.domain == "FACE":
+        return attribute_values(attribute, "value", "i4")
+    return np.zeros(len(mesh.polygons), np.int32)
+
+
 def at_corners(mesh: Mesh, attribute: Attribute, name: str, width: int) -> Array:
     """An attribute of points, faces or corners, for each corner."""
     values = attribute_values(attribute, name, "f4", width)
@@ -121,7 +129,7 @@ def _faces(obj: Object, slots: list[int], values: CornerValues) -> Faces | None:
         if (corners := values(mesh)) is None:
             return None
         triangles, polygons = mesh.loop_triangles, triangle_faces(mesh)
-        mine = np.flatnonzero(np.isin(array_of(triangles, "material_index", "i4"), slots))
+        mine = np.flatnonzero(np.isin(face_values(mesh, "material_index"), slots)[polygons])
         scale = abs(obj.matrix_world.to_3x3().determinant()) ** (2 / 3)
         return Faces(
             corners.take(triangle_corners(mesh)[mine], axis=0),

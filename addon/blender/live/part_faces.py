@@ -15,8 +15,8 @@ from ... import parts
 from ...arrays import Array
 from ...stack.swatches import Swatch
 from ..data import rest_mesh
-from ..data.rest_mesh import face_values, set_face_values, undeformed
-from ..data.uv_faces import mesh_of
+from ..data.rest_mesh import set_face_values, undeformed
+from ..data.uv_faces import face_values, mesh_of
 from ..material.layer_nodes import LayerNode
 from ..material.stack import has_layers, materials_of
 from .part_model import PartModel
@@ -84,7 +84,7 @@ class PartFaces:
         original = next(each for each, its in members.present.items() if its is member)
         found = self._by_face(original, self._without(members.barred_from(obj)))
         chosen = _on_faces(obj, self.chosen)
-        for id, number in self.numbers.items():
+        for id, number in self.numbers.items() if chosen.any() else ():
             found[(chosen == -1 - id) & np.isin(found, (number, FOLLOWS_MAP))] = NO_PART
             found[chosen == 1 + id] = number
         return found

@@ -16,8 +16,9 @@ from ...cache import Recent
 from ...errors import ColorwayError
 from ...stack.swatches import Swatch
 from ..data import rest_mesh
-from ..data.rest_mesh import MeshLayers, RestMesh, checksums, face_values, transformed, undeformed
+from ..data.rest_mesh import MeshLayers, RestMesh, checksums, transformed, undeformed
 from ..data.saved import live_of
+from ..data.uv_faces import face_values
 from ..material.coating import Coating
 from ..material.layer_nodes import LayerNode
 from ..material.members import Members
