@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TypeVar
@@ -31,20 +32,25 @@ def in_parts(work: Callable[[slice], R], count: int, size: int = TILE) -> list[R
 
 
 @contextmanager
-def one_behind() -> Iterator[Callable[[Callable[[], object]], None]]:
-    """Gives a function that starts work beside its caller, once the work before it has ended.
+def in_background() -> Iterator[Callable[[Callable[[], object], float], None]]:
+    """Gives a function that queues work, which one other thread does in order.
 
-    An error in the work is raised by the next call, or at the end, which waits for the last work.
+    The function also takes a weight, and waits until the queue has room: it holds a weight of 1, or
+    one piece of any weight. An error in the work is raised by a later call, or at the end, which
+    waits for all work.
     """
-    from concurrent.futures import ThreadPoolExecutor
+    from concurrent.futures import Future, ThreadPoolExecutor
 
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(object)
+    pool, queued = ThreadPoolExecutor(1), deque[tuple[Future[object], float]]()
 
-        def start(work: Callable[[], object]) -> None:
-            nonlocal running
-            running.result()
-            running = pool.submit(work)
+    def start(work: Callable[[], object], weight: float) -> None:
+        while queued and (queued[0][0].done() or weight + sum(k for _, k in queued) > 1):
+            queued.popleft()[0].result()
+        queued.append((pool.submit(work), weight))
 
+    try:
         yield start
-        running.result()
+        for each, _ in queued:
+            each.result()
+    finally:
+        pool.shutdown(cancel_futures=True)

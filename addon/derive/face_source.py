@@ -13,7 +13,7 @@ from ..parts.arrays import Flags, Floats, Ints
 from ..stack.laid_images import LaidImages
 from ..stack.method import Layer
 from ..stack.program import Program
-from ..stack.recolor import FinishSource, Source
+from ..stack.recolor import FinishSource, Pending, Source
 from .face_layout import FaceLayout
 from .texel_copies import TexelPairs
 
@@ -111,13 +111,13 @@ class FaceSource(Source):
         groups = self.layout.groups.ravel()[self._pairs.cells]
         return ChosenTexels(self, self._pairs.old, groups, self.numbers)
 
-    def run(self, program: Program, kind: DTypeLike | None = None) -> Pixels:
-        result = super().run(program, kind)
+    def begin(self, program: Program, kind: DTypeLike | None = None) -> Pending:
+        result = super().begin(program, kind)()
         if self.layout.copies.growth != (1, 1):
             result = self.layout.copies.continued(result)
         if len(self._pairs.new):
             result.reshape(-1, 4)[self._pairs.new] = self._chosen.run(program, kind)
-        return result
+        return lambda: result
 
     def incoming(self, layers: Sequence[Layer]) -> Pixels:
         return self.recolor(layers)

@@ -1,6 +1,6 @@
 """Recolors pixels in numpy, at texel centers."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import ClassVar, NamedTuple
@@ -28,7 +28,15 @@ from .idle_parts import without_idle_parts
 from .method import Layer, PlainImage
 from .program import FINISH, Program, compile_stack
 
+Pending = Callable[[], Pixels]
 _MOST_REMEMBERED = 8  # Each may hold maps as large as the image.
+
+
+class _Split(NamedTuple):
+    """The distinct combinations of a color and the texels of some maps."""
+
+    colors: Distinct
+    maps: dict[Picture, Pixels]  # In the order of the colors.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +60,20 @@ class Source:
         return find_distinct(self.pixels)
 
     @cached_property
-    def _splits(self) -> Recent[tuple[Array, Array] | None]:
+    def _splits(self) -> Recent[_Split | None]:
         return Recent(1)
 
-    def split_by(self, maps: Mapping[Picture, Pixels]) -> tuple[Array, Array] | None:
-        """The distinct combinations of color and map texels. The last maps' are remembered."""
-        return self._splits.get(None, lambda: split_colors(self.pixels, [*maps.values()]), (*maps,))
+    def split_by(self, maps: Mapping[Picture, Pixels]) -> _Split | None:
+        """The last maps' is remembered."""
+
+        def split() -> _Split | None:
+            if not (found := split_colors(self.pixels, [*maps.values()])):
+                return None
+            places, rows = found
+            own, *mapped = (gather(k.reshape(-1, 4), places) for k in (self.pixels, *maps.values()))
+            return _Split(Distinct(own, rows), dict(zip(maps, mapped, strict=True)))
+
+        return self._splits.get(None, split, (*maps,))
 
     def placed(self, layer: Layer, above: Sequence[Layer]) -> Layer:
         """The layer, with any maps that this source can work out for it."""
@@ -73,8 +89,11 @@ class Source:
         return self.pixels if untouched else self.recolor(layers)
 
     def run(self, program: Program, kind: DTypeLike | None = None) -> Pixels:
-        job = _Job(self, program, np.dtype(kind or self.pixels.dtype))
-        return job.result().reshape(self.pixels.shape)
+        return self.begin(program, kind)()
+
+    def begin(self, program: Program, kind: DTypeLike | None = None) -> Pending:
+        """`run`, up to where the distinct colors are laid out. Any thread can do the rest."""
+        return _Job(self, program, np.dtype(kind or self.pixels.dtype)).begin()
 
     def depends_on_place(self, program: Program) -> bool:
         return bool(_Job(self, program, self.pixels.dtype).plan.by_place)
@@ -82,8 +101,8 @@ class Source:
     def effect_of_fixed(self, program: Program) -> bytes:
         """Equal where `fixed` values come to the same, as two numbers that pick one ramp do."""
         job = _Job(self, program, self.pixels.dtype)
-        steps = (program.graph.steps[n] for n in job.plan.by_color + job.plan.by_place)
-        read = {arg for step in steps for arg in step.args} | {*program.graph.outputs.values()}
+        steps = (job.graph.steps[n] for n in job.plan.by_color + job.plan.by_place)
+        read = {arg for step in steps for arg in step.args} | {*job.graph.outputs.values()}
         return b"".join(np.asarray(v).tobytes() for n, v in job.constants.items() if n in read)
 
 
@@ -119,8 +138,8 @@ class FinishSource(Source):
 
     carries = (FINISH,)
 
-    def run(self, program: Program, kind: DTypeLike | None = None) -> Pixels:
-        return super().run(finish_only(program), kind)
+    def begin(self, program: Program, kind: DTypeLike | None = None) -> Pending:
+        return super().begin(finish_only(program), kind)
 
 
 def finish_only(program: Program) -> Program:
@@ -226,7 +245,7 @@ class _Job:
         tables = _frozen({name: program.tables[name] for name in plan.tables})
         self.constants = _constants(self.graph, plan, uniforms, tables)
 
-    def result(self) -> Pixels:
+    def begin(self) -> Pending:
         # Read here, since the workers must not touch Blender's images.
         self.images = {
             name: self.source.varying[name] if name in self.source.varying else picture.pixels()
@@ -242,14 +261,14 @@ class _Job:
         )
         self.map_texels: dict[int, Pixels] = {}  # By step, and in the order of the distinct colors.
         if maps and (split := self.source.split_by(pictures)):
-            places, rows = split
-            distinct = Distinct(gather(texels, places), rows)
-            for number, name in maps.items():
-                self.map_texels[number] = gather(self.images[name].reshape(-1, 4), places)
+            distinct = split.colors
+            self.map_texels = {n: split.maps[self.program.images[k]] for n, k in maps.items()}
             self.plan = self._planned(frozenset(maps))
+        shape = self.source.pixels.shape
         if distinct and not self.plan.by_place:
-            return gather(self._each(distinct.texels, None), distinct.rows)
-        return self._each(texels, distinct)
+            colors, rows = self._each(distinct.texels, None), distinct.rows
+            return lambda: gather(colors, rows).reshape(shape)
+        return partial(self._each(texels, distinct).reshape, shape)
 
     def _maps(self) -> dict[int, str]:
         """The steps that read an image texel for texel, which has few values for each color."""

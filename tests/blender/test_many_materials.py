@@ -62,6 +62,19 @@ def test_find_colors_makes_each_share_map_once_also_where_few_fit_in_memory(monk
     assert np.array_equal(tight, roomy)
 
 
+def test_a_map_that_is_read_before_blender_loads_it_has_the_texels_that_blender_gets(monkeypatch):
+    found_maps(monkeypatch)
+    maps = list(owned.images(owned.SHARES))
+    assert len(maps) > 12
+    for image in maps:
+        texels = images.read_pixels(image)
+        assert not image.has_data
+        loaded = np.reshape(image.pixels[:], texels.shape)[::-1]
+        assert np.array_equal(texels, np.round(loaded * 255))
+    maps[0].pixels[:4] = 0, 1, 0, 1
+    assert images.read_pixels(maps[0])[-1, 0].tolist() == [0, 255, 0, 255]
+
+
 def look(obj):
     node = layer(obj).node
     sockets = [(k.name, k.is_linked, k.hide) for k in node.inputs if k.name != "Colorway"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from bpy.types import Material
@@ -18,7 +19,8 @@ from ...files.file_names import distinct_names
 from ...files.images import FORMATS, encode_image
 from ...files.name_patterns import fill_pattern
 from ...files.output import Outputs
-from ...parallel import one_behind
+from ...parallel import in_background
+from ...stack.recolor import Pending
 from ..data import images, udim
 from ..data.links import images_in, nodes_of, within
 from .inputs import Input
@@ -28,8 +30,14 @@ from .source_forms import frame_notes, indexed_texture
 from .tiles import Tiles
 from .variants import Variant
 
-Encoder = Callable[[], bytes]
 _MOST_WAITING = 1 << 28  # Bytes of pixels that may wait for their encoder.
+# Small images queue up, so that the encoder has work while the next material is being read.
+_SMALL, _MOST_QUEUED = 1 << 20, 16
+
+
+class Encoder(NamedTuple):
+    encode: Callable[[], bytes]
+    nbytes: int  # About as much memory as it holds on to.
 
 
 @dataclass(frozen=True)
@@ -213,12 +221,14 @@ class Bake:
             self.ownership.settle()
         inputs = [*protected, *images.files_in_use(), *self._source_files()]
         # Each image is encoded and written while the next one is read and recolored.
-        with Outputs(inputs) as outputs, one_behind() as start:
+        with Outputs(inputs) as outputs, in_background() as start:
             for path in self.paths:  # So that a file in the way is reported before the work.
                 outputs.stage(path)
             for number, (texture, tile) in enumerate(jobs):
                 yield number / len(jobs)
-                start(partial(self._store, outputs, texture, tile, self._encoder(texture, tile)))
+                encoder = self._encoder(texture, tile)
+                weight = max(encoder.nbytes if encoder else 0, _SMALL) / (_MOST_QUEUED * _SMALL)
+                start(partial(self._store, outputs, texture, tile, encoder), weight)
                 rendering, later = texture.input.rendering, jobs[number + 1 : number + 2]
                 if rendering and not any(each.input.rendering is rendering for each, _ in later):
                     rendering.release()
@@ -229,17 +239,17 @@ class Bake:
             note_files(written)
 
     def _store(
-        self, outputs: Outputs, texture: BakedTexture, tile: int, encode: Encoder | None
+        self, outputs: Outputs, texture: BakedTexture, tile: int, encoder: Encoder | None
     ) -> None:
         """In another thread, so it must not touch bpy."""
-        if encode is None:  # Its earlier tiles are not needed after all.
+        if encoder is None:  # Its earlier tiles are not needed after all.
             for path in texture.paths:
                 outputs.stage(path).unlink()
         elif self.settings.folder:
             texture.files[tile] = path = self.settings.folder / texture.file_name(tile)
-            outputs.write(path, encode())
+            outputs.write(path, encoder.encode())
         else:
-            texture.files[tile] = encode()
+            texture.files[tile] = encoder.encode()
 
     def _jobs(self) -> list[tuple[BakedTexture, int]]:
         """All colorways of a tile come in a row, so that it is read or rendered once."""
@@ -267,11 +277,14 @@ class Bake:
             values = self._finish_map(texture, tile)
             if values is None:
                 return None
-            return _encoder_of(data_as(values, FORMATS[format].kind), format)
+            pixels = data_as(values, FORMATS[format].kind)
+            return _encoder_of(lambda: pixels, pixels.nbytes, format)
         if format == "png_indexed" and texture.input.channel == "color":
-            return partial(bytes, indexed_texture(texture.variant, texture.input, tile, size))
-        pixels = texture.variant.pixels(texture.input, tile, size, FORMATS[format].kind)
-        return _encoder_of(pixels, format)
+            return _encoded(indexed_texture(texture.variant, texture.input, tile, size))
+        # The encoder's thread lays the pixels out, and so finds them in its own core's cache.
+        kind = np.dtype(FORMATS[format].kind)
+        pending, values = texture.variant.begin(texture.input, tile, size, kind)
+        return _encoder_of(pending, values * kind.itemsize, format)
 
     def _finish_map(self, texture: BakedTexture, tile: int) -> Pixels | None:
         """None once it turns out that the material's own map, or another colorway's, will do."""
@@ -286,6 +299,12 @@ class Bake:
         return pixels if texture.result is texture else None
 
 
-def _encoder_of(pixels: Pixels, format: str) -> Encoder:
-    encode = partial(encode_image, pixels, format, cutout=False)
-    return encode if pixels.nbytes <= _MOST_WAITING else partial(bytes, encode())
+def _encoder_of(pixels: Pending, nbytes: int, format: str) -> Encoder:
+    def encode() -> bytes:
+        return encode_image(pixels(), format, cutout=False)
+
+    return Encoder(encode, nbytes) if nbytes <= _MOST_WAITING else _encoded(encode())
+
+
+def _encoded(data: bytes) -> Encoder:
+    return Encoder(lambda: data, len(data))

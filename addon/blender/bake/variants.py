@@ -13,7 +13,7 @@ from ...color.pixels import Pixels
 from ...color.resample import fitted
 from ...stack.method import Layer
 from ...stack.program import Program, changed_finish_channels, compile_stack
-from ...stack.recolor import Source
+from ...stack.recolor import Pending, Source
 from ..data import images
 from ..material.channels import kind_of
 from ..material.reading import Reading
@@ -78,8 +78,16 @@ class Variant:
 
     def pixels(self, input: Input, tile: int, size: int | None, kind: DTypeLike | None) -> Pixels:
         """One tile, recolored. `size` is that of the longer side; None keeps the source's."""
+        return self.begin(input, tile, size, kind)[0]()
+
+    def begin(
+        self, input: Input, tile: int, size: int | None, kind: DTypeLike | None
+    ) -> tuple[Pending, int]:
+        """The rest of `pixels`, for any thread to do, and how many values the source has."""
         program = self.program(input)
-        return fitted(input.source(tile, size, program, self.colorway).run(program, kind), size)
+        source = input.source(tile, size, program, self.colorway)
+        pending = source.begin(program, kind)
+        return lambda: fitted(pending(), size), source.pixels.size
 
     def finish_map(self, input: Input, tile: int, size: int | None) -> tuple[Pixels, bool]:
         """One tile, and whether the material's own inputs would not do in its place."""
