@@ -144,14 +144,14 @@ def laid_over(under: ShareMap, number: int, shares: Bytes) -> ShareMap:
     """The map with a part on top, as the pick `number`. `shares` is as in `Spot`."""
     result = under.texels.copy()
     texels, part = result.reshape(-1, 4), shares.reshape(-1)
-    core = texels[part == part.max()]
+    core = texels.compress(part == part.max(), axis=0)
     # At a soft edge, the part's share comes out of what the part lies on: picks, or nobody.
-    on_picks = core[:, 2:].sum() > 127 * len(core)
+    on_picks = core[:, 2].sum() + core[:, 3].sum() > 127 * len(core)
     covered = np.bincount(core[:, 0], core[:, 2]).argmax() if on_picks else -1
 
     def work(run: slice) -> None:
         at = np.flatnonzero(part[run]) + run.start
-        below, share = texels[at], part[at] / np.float32(255)
+        below, share = texels.take(at, axis=0), part[at] / np.float32(255)
         total = (below[:, 2] + below[:, 3]) / np.float32(255)
         left = np.clip(total - share * on_picks, 0, 1 - share)
         beside = np.where((below[:, 0] == covered) & (below[:, 3] > 0), below[:, 1], below[:, 0])
