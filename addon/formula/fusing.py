@@ -16,8 +16,14 @@ def fused(graph: Graph, constants_are_free: bool = False) -> Graph:
 
     If `constants_are_free`, it takes many steps on sockets alone to save one on the texel.
     """
-    graph = _rewritten(graph, _before_choice) if constants_are_free else graph
+    graph = chosen_last(graph) if constants_are_free else graph
     return reduce(_rewritten, (_by_reciprocal, _joined, _as_mix), graph)
+
+
+@lru_cache(maxsize=256)
+def chosen_last(graph: Graph) -> Graph:
+    """With functions of a chosen value run on each option instead, which pays for constants."""
+    return _rewritten(graph, _before_choice)
 
 
 def _rewritten(graph: Graph, rule: Callable[[Value, list[Value]], Value]) -> Graph:

@@ -21,6 +21,7 @@ from ..color.pixels import (
 )
 from ..color.resample import sample
 from ..formula import numpy_backend
+from ..formula.fusing import chosen_last
 from ..formula.graph import Graph
 from ..formula.ops import Sampling
 from ..parallel import in_parts
@@ -32,7 +33,7 @@ Pending = Callable[[], Pixels]
 _MOST_REMEMBERED = 8  # Each may hold maps as large as the image.
 
 
-class _Split(NamedTuple):
+class _MappedColors(NamedTuple):
     """The distinct combinations of a color and the texels of some maps."""
 
     colors: Distinct
@@ -60,18 +61,18 @@ class Source:
         return find_distinct(self.pixels)
 
     @cached_property
-    def _splits(self) -> Recent[_Split | None]:
+    def _splits(self) -> Recent[_MappedColors | None]:
         return Recent(1)
 
-    def split_by(self, maps: Mapping[Picture, Pixels]) -> _Split | None:
+    def split_by(self, maps: Mapping[Picture, Pixels]) -> _MappedColors | None:
         """The last maps' is remembered."""
 
-        def split() -> _Split | None:
+        def split() -> _MappedColors | None:
             if not (found := split_colors(self.pixels, [*maps.values()])):
                 return None
             places, rows = found
             own, *mapped = (gather(k.reshape(-1, 4), places) for k in (self.pixels, *maps.values()))
-            return _Split(Distinct(own, rows), dict(zip(maps, mapped, strict=True)))
+            return _MappedColors(Distinct(own, rows), dict(zip(maps, mapped, strict=True)))
 
         return self._splits.get(None, split, (*maps,))
 
@@ -235,7 +236,8 @@ def _write_values(planes: Array, texels: Pixels) -> None:
 class _Job:
     def __init__(self, source: Source, program: Program, kind: np.dtype[np.generic]) -> None:
         self.source, self.program, self.kind = source, program, kind
-        self.graph = program.graph
+        has_varying = not source.varying.keys().isdisjoint(program.uniforms)
+        self.graph = program.graph if has_varying else chosen_last(program.graph)
         self.height, self.width = source.pixels.shape[:2]
         fixed = {**source.fixed, "size": (self.width, self.height, 1)}
         uniforms = _frozen(program.uniforms | {k: np.array(v) for k, v in fixed.items()})
