@@ -4,6 +4,7 @@ import keyword
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -245,16 +246,20 @@ def _bind_table(start: str, name: str, tables: list[Array], data: _Data) -> _Gri
     if all(np.array_equal(table, tables[0]) for table in tables[1:]):
         tables = tables[:1]
     heights, widths = ([table.shape[axis] for table in tables] for axis in (0, 1))
-    # Repeating the last column is harmless even to a search for the nearest one.
-    padded = [t.take(np.arange(max(widths)), axis=1, mode="clip") for t in tables]
+    padded = [_padded(table, max(widths)) for table in tables]
     data.tables[start + name] = np.concatenate(padded, dtype=np.float32)
-    first_rows = np.cumsum([0, *heights[:-1]])
+    first_rows = accumulate([0, *heights[:-1]])
     return _Grid(
         start + name,
         _uniform(start, f"{name}_columns", widths, data),
         _uniform(start, f"{name}_rows", heights, data),
         _uniform(start, f"{name}_first_row", list(first_rows), data) if len(tables) > 1 else None,
     )
+
+
+def _padded(table: Array, width: int) -> Array:
+    """Repeating the last column is harmless even to a search for the nearest one."""
+    return table if table.shape[1] == width else table.take(np.arange(width), axis=1, mode="clip")
 
 
 class _Inputs:

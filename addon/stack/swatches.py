@@ -117,7 +117,7 @@ class Swatch:
 
     def with_look(self, other: "Swatch") -> "Swatch":
         """With what a colorway keeps taken from another swatch."""
-        return replace(self, **{name: getattr(other, name) for name in _LOOK})
+        return _with_look(self, other)
 
     def with_finish(
         self, values: Iterable[float | None], amounts: Iterable[float] = WHOLE_FINISH
@@ -178,6 +178,11 @@ _USUAL = tuple(CHANNEL_KINDS[name].usual for name in FINISH_CHANNELS)
 @lru_cache(maxsize=1024)  # An edit leaves most swatches as they were, with all that they remember.
 def _with_sockets(swatch: Swatch, sockets: tuple[tuple[str, object], ...], stem: str) -> Swatch:
     return swatch._with_own_sockets(dict(sockets), stem)
+
+
+@lru_cache(maxsize=1024)  # Materials that share a layer all ask the same, for each colorway.
+def _with_look(swatch: Swatch, other: Swatch) -> Swatch:
+    return replace(swatch, **{name: getattr(other, name) for name in _LOOK})
 
 
 @lru_cache(maxsize=1024)

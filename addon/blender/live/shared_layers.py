@@ -102,8 +102,12 @@ def pass_on(material: Material, layer: LayerNode, drags: list[Drag]) -> list[Mat
         for sibling in alike:
             sibling.tree[_PASSED_ON] = stamp
     for sibling, other in others.items():
-        write_active(other, sibling, values)
-        settle(sibling)
+        # After a switch of colorway, each has its values already.
+        if own_values.is_out_of_date(sibling) or _shared_values(own_values.read(sibling)) != values:
+            write_active(other, sibling, values)
+            settle(sibling)
+        else:
+            sibling.tree[_PASSED_ON] = stamp
     layer.tree[_PASSED_ON] = stamp
     return list(others.values())
 

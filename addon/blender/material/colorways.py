@@ -117,11 +117,9 @@ class Colorways:
 
     def own_variants(self, layer: LayerNode) -> dict[str, Layer]:
         """The layer in each colorway, as the user made it."""
-        now, current = own_values.read(layer), self.data.current
-        return {
-            entry.name: now if entry.number == current else now.changed(layer.saved(entry.number))
-            for entry in self.entries
-        }
+        now, names = own_values.read(layer), {k.number: k.name for k in self.entries}
+        saved = layer.all_saved(names.keys() - {self.data.current})
+        return {name: now.changed(saved[k]) if k in saved else now for k, name in names.items()}
 
     def variants(self, layer: LayerNode) -> dict[str, Layer]:
         """The layer in each colorway, as it renders at this frame."""

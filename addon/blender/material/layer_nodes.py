@@ -142,9 +142,18 @@ class LayerNode:
         return list(layer_sockets.parameter_numbers(self.tree))
 
     def parameter_sockets(self) -> Iterator[tuple[str, NodeSocket]]:
+        names = self.parameter_names()
+        return zip(names, self._sockets(names), strict=True)
+
+    def _sockets(self, names: Collection[str]) -> list[NodeSocket]:
+        """`socket` for many. That one says what is wrong where one is missing."""
+        if len(names) < 2:
+            return list(map(self.socket, names))
         inputs, numbers = self.node.inputs[:], layer_sockets.parameter_numbers(self.tree)
-        # Past the end, `socket` says what is wrong.
-        return ((k, inputs[n] if n < len(inputs) else self.socket(k)) for k, n in numbers.items())
+        count = len(inputs)
+        return [
+            inputs[n] if (n := numbers.get(k, count)) < count else self.socket(k) for k in names
+        ]
 
     @property
     def swatches(self) -> Swatches:
@@ -167,17 +176,18 @@ class LayerNode:
 
     def write(self, values: Values) -> None:
         """Touches only what differs, since each change makes Blender update the material."""
+        params, settings = self.method.params, self.settings
         with edit(self.node.id_data), quietly():
             for name, value in values.items():
-                param = self.method.params[name]
+                param = params[name]
                 unmade: Collection[str] = ()
                 if isinstance(param, Swaps):
                     value = self._as_swatches(value)
                     self._fit_swatch_sockets(param, value)
                     unmade = self._unmade_sockets(value)
-                write_setting(self.node, self.settings, param, value)
-                parts = socket_values(param, value).items()
-                set_sockets((self.socket(k), part) for k, part in parts if k not in unmade)
+                write_setting(self.node, settings, param, value)
+                parts = {k: v for k, v in socket_values(param, value).items() if k not in unmade}
+                set_sockets(zip(self._sockets(parts), parts.values(), strict=True))
 
     def add_finish_sockets(self, swatches: Iterable[Swatch]) -> None:
         """Those that are new leave the material's own finish."""
@@ -192,8 +202,9 @@ class LayerNode:
         return self.socket_number(socket_key(finish_keys(swatch.id)[0])) is not None
 
     def _unmade_sockets(self, swatches: Swatches) -> set[str]:
-        without = (k for k in swatches if not (k.has_finish or self.has_finish_sockets(k)))
-        return {key for swatch in without for key in finish_keys(swatch.id)}
+        present = layer_sockets.parameter_numbers(self.tree)
+        unused = (finish_keys(swatch.id) for swatch in swatches if not swatch.has_finish)
+        return {key for keys in unused if keys[0] not in present for key in keys}
 
     def _as_swatches(self, entries: Swatches) -> Swatches:
         """Scripts may give pairs of colors."""
@@ -227,7 +238,11 @@ class LayerNode:
         saved_values.save(self.data, number, self.method, values)
 
     def saved(self, number: int) -> Values:
-        return saved_values.load(self.data, number, self.method, self.swatches)
+        return self.all_saved([number])[number]
+
+    def all_saved(self, numbers: Iterable[int]) -> dict[int, Values]:
+        data, method, records = self.data, self.method, self.swatches
+        return {number: saved_values.load(data, number, method, records) for number in numbers}
 
     def forget(self, number: int) -> None:
         saved_values.forget(self.data, number)

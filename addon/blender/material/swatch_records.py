@@ -14,7 +14,6 @@ from ...files.json_data import read_color, write_colors
 from ...files.swatch_choices import choice_in, choice_text
 from ...parts import Clicks
 from ...stack.swatches import Swatch, Swatches
-from ..data.changes import assign
 from ..data.saved import ColorEntry, SwatchEntry
 
 if TYPE_CHECKING:
@@ -27,6 +26,7 @@ if TYPE_CHECKING:
 Look = tuple[object, float, str, *tuple[Sequence[float | None], ...]]
 _Fields = tuple[int, str, str, int, float, bool, str, str, str]
 _NAMES = ("id", "name", "clicks", "paint", "softness", "locked", "new_name", "choice", "named")
+_fields_in = attrgetter(*_NAMES)
 _NO_PAINT = -1
 
 
@@ -55,7 +55,7 @@ def write_palette(entries: "ColorEntries", colors: Palette) -> None:
 
 def read_records(entries: "bpy_prop_collection_idprop[SwatchEntry]") -> Swatches:
     """Without what the sockets hold, except the color that a name belongs to."""
-    return _records(read_colors(entries), tuple(map(attrgetter(*_NAMES), entries)))
+    return _records(read_colors(entries), tuple(map(_fields_in, entries)))
 
 
 @lru_cache(maxsize=256)
@@ -70,6 +70,7 @@ def _records(colors: Palette, rows: tuple[_Fields, ...]) -> Swatches:
     return tuple(found)
 
 
+@lru_cache(maxsize=1024)  # Materials that share a layer all write the same.
 def _fields(k: Swatch) -> _Fields:
     clicks = json.dumps(k.clicks._asdict()) if k.clicks else ""
     paint = _NO_PAINT if k.paint is None else k.paint
@@ -81,8 +82,9 @@ def _fields(k: Swatch) -> _Fields:
 def write_records(entries: "bpy_prop_collection_idprop[SwatchEntry]", swatches: Swatches) -> None:
     write_palette(entries, tuple(swatch.pick for swatch in swatches))
     for entry, swatch in zip(entries, swatches, strict=True):
-        for name, value in zip(_NAMES, _fields(swatch), strict=True):
-            assign(entry, name, value)
+        for name, old, new in zip(_NAMES, _fields_in(entry), _fields(swatch), strict=True):
+            if new != old:
+                setattr(entry, name, new)
 
 
 def record_text(swatch: Swatch) -> str:
