@@ -21,6 +21,7 @@ from ...stack.channel_kinds import CHANNEL_KINDS, FINISH_CHANNELS
 from ...stack.method import STRENGTH, Method
 from ...stack.params import ColorSocket, Number, Param
 from ...stack.swatches import MOST_CONTRAST, Swatch, finish_keys
+from ..data.changes import assign
 
 # What every layer has an input and an output for. Further channels are added where needed.
 CHANNELS = ("color", "alpha", "emission", "sheen")
@@ -171,7 +172,10 @@ def add_missing(
             _describe(items[keys.index(spare)], param)
             keys[keys.index(spare)] = key
         else:
-            _describe(tree.interface.new_socket(param.label, socket_type=_type(param)), param)
+            new = tree.interface.new_socket(
+                param.label, description=param.tip, socket_type=_type(param)
+            )
+            _describe(new, param)
             keys.append(key)
     if missing:
         tree[_KEYS] = " ".join(keys)
@@ -185,9 +189,8 @@ def _type(param: SocketParam) -> str:
 
 
 def _describe(item: NodeTreeInterfaceSocket, param: SocketParam) -> None:
-    if item.name != param.label:
-        item.name = param.label
-    item.description = param.tip
+    assign(item, "name", param.label)
+    assign(item, "description", param.tip)
     if isinstance(param, ColorSocket):
         assert isinstance(item, NodeTreeInterfaceSocketColor)
         item.default_value = param.default or WHITE
@@ -195,6 +198,6 @@ def _describe(item: NodeTreeInterfaceSocket, param: SocketParam) -> None:
     # These bound only the slider; a typed value may go further.
     values = (*(param.soft or (param.low, param.high)), param.default)
     for name, value in zip(("min_value", "max_value", "default_value"), values, strict=True):
-        setattr(item, name, int(value) if param.whole else float(value))
+        assign(item, name, int(value) if param.whole else float(value))
     if (param.low, param.high) == (0, 1) and isinstance(item, NodeTreeInterfaceSocketFloat):
         item.subtype = "FACTOR"
