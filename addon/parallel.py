@@ -5,7 +5,10 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -15,6 +18,7 @@ WORKERS = min(os.cpu_count() or 1, 8)
 # Texels at a time: few enough for the cache, and enough that threads seldom wait for Python.
 TILE = 1 << 17
 _PREFIX = "colorway-worker"
+_pools: list["Executor"] = []  # Those of `in_background`.
 
 
 def each(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
@@ -36,21 +40,34 @@ def in_background() -> Iterator[Callable[[Callable[[], object], float], None]]:
     """Gives a function that queues work, which one other thread does in order.
 
     The function also takes a weight, and waits until the queue has room: it holds a weight of 1, or
-    one piece of any weight. An error in the work is raised by a later call, or at the end, which
-    waits for all work.
+    one piece of any weight. An error in the work stops all later work. It is raised by a later
+    call, or at the end, which waits for the work.
     """
     from concurrent.futures import Future, ThreadPoolExecutor
 
     pool, queued = ThreadPoolExecutor(1), deque[tuple[Future[object], float]]()
 
+    def unless_failed(before: list[Future[object]], work: Callable[[], object]) -> object:
+        for each in before:
+            each.result()
+        return work()
+
     def start(work: Callable[[], object], weight: float) -> None:
         while queued and (queued[0][0].done() or weight + sum(k for _, k in queued) > 1):
             queued.popleft()[0].result()
-        queued.append((pool.submit(work), weight))
+        queued.append((pool.submit(unless_failed, [k for k, _ in queued], work), weight))
 
+    _pools.append(pool)
     try:
         yield start
         for each, _ in queued:
             each.result()
     finally:
+        _pools.remove(pool)
         pool.shutdown(cancel_futures=True)
+
+
+def wait_for_background() -> None:
+    """Until all work that was queued by `in_background` has ended."""
+    for pool in _pools:
+        pool.submit(object).result()

@@ -1,11 +1,12 @@
 """A bake or an export of many materials holds few sources at once, and runs the exporter once."""
 
 import threading
+import time
 import weakref
 
 import pytest
 import scenes
-from colorway.addon.blender.bake import run
+from colorway.addon.blender.bake import cycles, run
 from colorway.addon.blender.bake.plan import plan
 from colorway.addon.blender.bake.run import Bake
 from colorway.addon.blender.data import images
@@ -13,6 +14,7 @@ from colorway.addon.blender.export import gltf
 from colorway.addon.errors import ColorwayError
 from exports import BYTES, WHITE, exported
 from models import Gltf, tints, validate
+from node_colors import noisy
 
 pytestmark = pytest.mark.usefixtures("blender")
 
@@ -67,3 +69,23 @@ def test_a_file_that_fails_beside_later_work_leaves_no_file_and_no_thread(monkey
     with pytest.raises(ColorwayError, match="No room"):
         Bake(plan(objects, every_colorway=True), run.BakeSettings(tmp_path / "out")).run()
     assert (len(calls), threading.active_count(), [*tmp_path.iterdir()]) == (3, threads, [])
+
+
+def test_no_encoder_runs_beside_cycles_since_that_can_crash_blender(monkeypatch):
+    objects = [scenes.new_quad(noisy(name)) for name in "AB"]
+    tints(objects)
+    encoded, before_cycles, encode, render = [], [], run.encode_image, cycles.run_operator
+
+    def slow(*args, **options):
+        time.sleep(0.1)
+        encoded.append(encode(*args, **options))
+        return encoded[-1]
+
+    def noting(*args, **options):
+        before_cycles.append(len(encoded))
+        render(*args, **options)
+
+    monkeypatch.setattr(run, "encode_image", slow)
+    monkeypatch.setattr(cycles, "run_operator", noting)
+    Bake(plan(objects, every_colorway=True), run.BakeSettings(size=32)).run()
+    assert set(before_cycles) == {0, len(encoded) // 2}

@@ -52,13 +52,13 @@ def folder(tmp_path, monkeypatch):
 @pytest.fixture
 def baked(monkeypatch):
     """The colorway of each texture that is worked out."""
-    calls, pixels = [], Variant.pixels
+    calls, pixels = [], Variant.begin
 
     def counted(variant, *args):
         calls.append(variant.colorway)
         return pixels(variant, *args)
 
-    monkeypatch.setattr(Variant, "pixels", counted)
+    monkeypatch.setattr(Variant, "begin", counted)
     return calls
 
 

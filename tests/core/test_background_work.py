@@ -29,11 +29,13 @@ def test_work_that_does_not_fit_waits_for_the_work_before_it(weights):
 
 
 @pytest.mark.parametrize("later", [0, 1, 30])
-def test_an_error_in_the_work_reaches_the_caller(later):
+def test_an_error_in_the_work_reaches_the_caller_and_stops_the_rest(later):
+    done = []
     with pytest.raises(ZeroDivisionError), in_background() as start:
-        start(lambda: 1 / 0, 0.1)
-        for _ in range(later):
-            start(object, 0.1)
+        start(lambda: (time.sleep(0.02), 1 / 0), 0.1)
+        for k in range(later):
+            start(partial(done.append, k), 0.1)
+    assert done == []
 
 
 def test_a_caller_that_fails_waits_for_the_running_work_and_drops_the_rest():

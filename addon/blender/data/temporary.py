@@ -9,6 +9,7 @@ from typing import Self, TypeVar
 import bpy
 from bpy.types import ID, Collection, Image, Object, Scene, SpaceImageEditor
 
+from ...parallel import wait_for_background
 from .changes import quietly
 
 T = TypeVar("T", bound=ID)
@@ -61,6 +62,9 @@ class Temporary(ExitStack):
             obj.hide_viewport = obj.hide_render = obj.hide_select = False
             obj.select_set(True, view_layer=layer)
         active = layer.objects.active = objects[0]
+        # An operator reads an overridden context without Python's lock if any thread holds that
+        # lock. So Blender 4.5 crashes now and then if another thread runs Python meanwhile.
+        wait_for_background()
         self.enter_context(
             context.temp_override(
                 scene=scene,
