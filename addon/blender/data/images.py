@@ -23,7 +23,7 @@ FIRST_TILE = 1001
 _LARGE = 4096 * 4096  # In texels.
 _gray: Recent[bool] = Recent(1024)
 _shared: list[Recent[Pixels]] = []
-_MOST_SHARED = 16  # Or more of those that have fewer bytes than `_LARGE`.
+_MOST_SHARED, _SHARED_BYTES = 16, 1 << 24  # Of images with fewer bytes, more are kept.
 _SCRATCH_FLOATS = 4 * 2048 * 2048
 _SUFFIX = r"(?i)([._]?<UDIM>)?\.(png|jpe?g|webp|tga|exr|tiff?|bmp|hdr|psd|dds)(\.\d{3})?$"
 
@@ -80,7 +80,7 @@ def check_loaded(image: Image) -> None:
 @contextmanager
 def reading_once() -> Iterator[None]:
     """For work that changes no image, nor the pixels that it reads. Its readers share them."""
-    _shared.append(Recent(_MOST_SHARED, weight=lambda k: k.nbytes / _LARGE))
+    _shared.append(Recent(_MOST_SHARED, weight=lambda k: k.nbytes / _SHARED_BYTES))
     try:
         yield
     finally:
