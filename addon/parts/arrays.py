@@ -45,7 +45,8 @@ def expanded(counts: Ints) -> tuple[Ints, Ints]:
 def ranges(starts: Ints, counts: Ints) -> Ints:
     """From each start, as many numbers in a row as its count says."""
     found = (starts - (np.cumsum(counts) - counts)).astype(starts.dtype).repeat(counts)
-    return np.add(found, np.arange(len(found), dtype=found.dtype), out=found)
+    found += np.arange(len(found), dtype=found.dtype)
+    return np.asarray(found)
 
 
 def rows_at(rows: Floats, at: Ints) -> Floats:
