@@ -2,7 +2,7 @@
 
 ASSETS holds `textures` and `sprites/pairs`, each with a swaps.json. A score is the mean OKLab
 distance (times 100) from the artist's image. A fix is a click on the worst spot, which gives it the
-artist's color there.
+artist's color there. `--games` adds pairs from free games, which the first run downloads.
 """
 
 import argparse
@@ -12,8 +12,6 @@ import re
 import sys
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -23,102 +21,22 @@ ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests" / "support"))
 importlib.import_module("checkout")
 
-from colorway.addon.color.colors import Color, from_bytes, from_hex  # noqa: E402
-from colorway.addon.color.spaces import from_srgb, to_oklab  # noqa: E402
+from colorway.addon.color.colors import from_bytes, from_hex  # noqa: E402
 from colorway.addon.paints import repainting, tuning  # noqa: E402
-from colorway.addon.paints.cells import cell_side  # noqa: E402
-from colorway.addon.paints.likeness import Bytes, Floats, Mask  # noqa: E402
+from colorway.addon.paints.likeness import Floats, Mask  # noqa: E402
 from colorway.addon.paints.share_map import ShareMap, share_map  # noqa: E402
 from colorway.addon.paints.spots import laid_over, spot_shares  # noqa: E402
+from colorway.addon.paints.weighing import WEIGHTS, Network  # noqa: E402
+from paint_tuning.cases import Case, Swaps, load  # noqa: E402
+from paint_tuning.gathering import gather  # noqa: E402
+from paint_tuning.training import train  # noqa: E402
 from share_cases import all_cases  # noqa: E402
 
-HELD_OUT = ("arena_penguin", "glest_mage", "plane_cub", "alien_dragoon")
 FOLDERS = ("textures", "sprites/pairs")
 FIXES = 3
 RAGGED_COST, MADE_COST = 40, 0.06
 CONSTANTS = ROOT / "addon" / "paints" / "tuning.py"
 LINE = re.compile(r"^(\w+) = ([\d.]+)  # .*?([\d.]+) to ([\d.]+)$", re.MULTILINE)
-Swaps = list[tuple[Color, Color]]
-
-
-@dataclass(frozen=True)
-class Case:
-    folder: str
-    name: str
-    source: Bytes
-    target: Bytes
-    counted: Mask
-    swaps: Swaps
-
-    @property
-    def held_out(self) -> bool:
-        return self.name.startswith(HELD_OUT)
-
-    def mapped(self) -> ShareMap:
-        return share_map(self.source, [old for old, _ in self.swaps])
-
-    def errors(self, shares: ShareMap, swaps: Swaps) -> Floats:
-        result = repainting.repaint_pixels(self.source, shares.texels, swaps)
-        return np.asarray(gaps(result, self.target) * self.counted)
-
-    def quick_score(self, shares: ShareMap) -> float:
-        """On a few thousand texels."""
-        at = np.flatnonzero(self.counted)
-        at = at[:: len(at) // 5000 | 1]
-        source, mapped, target = (
-            each.reshape(-1, 4)[at] for each in (self.source, shares.texels, self.target)
-        )
-        return float(gaps(repainting.repaint_pixels(source, mapped, self.swaps), target).mean())
-
-    def raggedness(self, shares: ShareMap) -> float:
-        """The length of the borders in the map where the artist has none, for each texel."""
-        total = shares.texels[..., 2] / np.float32(255) + shares.texels[..., 3] / np.float32(255)
-        changed = self.changed
-        even = (changed[1:] == changed[:-1]) & self.counted[1:] & self.counted[:-1]
-        return float(abs(np.diff(total, axis=0))[even].mean()) * len(total) / 256
-
-    @cached_property
-    def changed(self) -> Mask:
-        return np.asarray(gaps(self.source, self.target) > 1.5)
-
-    def backward(self) -> "Case":
-        swaps = [(new, old) for old, new in self.swaps]
-        return replace(self, source=self.target, target=self.source, swaps=swaps)
-
-    def shrunk(self) -> "Case":
-        """To one texel for each cell, which is many times quicker to tune on."""
-        side = cell_side(*self.counted.shape)
-        if side == 1 or len(np.unique(self.source.view("<u4"))) < 64:
-            return self
-        source, target = (
-            np.array(Image.fromarray(each).reduce(side)) for each in (self.source, self.target)
-        )
-        counted = np.array(Image.fromarray(self.counted * np.uint8(255)).reduce(side)) > 127
-        return replace(self, source=source, target=target, counted=counted)
-
-
-def read(path: Path) -> Bytes:
-    return np.array(Image.open(path).convert("RGBA"))
-
-
-def load(assets: Path) -> list[Case]:
-    cases = []
-    for folder in FOLDERS:
-        for entry in json.loads((assets / folder / "swaps.json").read_text()):
-            source, target = (assets / folder / entry[key] for key in ("source", "target"))
-            wanted = read(target)
-            counted = wanted[..., 3] >= 128
-            if (used := source.with_name("used.png")).exists():
-                counted &= read(used)[..., 0] > 0
-            swaps = [(from_hex(old), from_hex(new)) for old, new in entry["picks"]]
-            name = f"{source.parent.name} {source.stem} to {target.stem}"
-            cases.append(Case(folder, name, read(source), wanted, counted, swaps))
-    return cases
-
-
-def gaps(first: Bytes, second: Bytes) -> Floats:
-    a, b = (to_oklab.on(from_srgb.on(each[..., :3] / np.float32(255))) for each in (first, second))
-    return np.asarray(100 * np.linalg.norm(a - b, axis=-1))
 
 
 def worst(errors: Floats, counted: Mask, spared: list[tuple[int, int]]) -> tuple[int, int]:
@@ -182,15 +100,15 @@ def made_faults() -> float:
     wrong = []
     for case in all_cases().values():
         share = share_map(case.pixels, [from_hex(pick) for pick in case.picks]).share_of(0)
-        wrong.append((share[case.take] < 0.9).mean() + (share[case.leave] > 0).mean())
+        wrong.append((share[case.take] < 0.9).mean() + (share[case.leave] > 0).sum() / share.size)
     return float(np.sqrt(wrong).sum()) * MADE_COST
 
 
 def objective(group: str, cases: list[Case]) -> Callable[[], float]:
     """The mean of the scores' roots, so that no one hopeless case decides."""
-    cases = [case if group == "repaint" else case.shrunk() for case in cases if not case.held_out]
+    cases = [case if group == "repaint" else case.shrunk() for case in cases]
     cases += [case.backward() for case in cases if case.folder == FOLDERS[0]]
-    if group == "shares":
+    if group in ("rules", "shares"):
         return lambda: float(np.sqrt([share_score(case) for case in cases]).mean()) + made_faults()
     mapped = [(case, case.mapped()) for case in cases]
     if group == "spots":
@@ -228,10 +146,29 @@ def tune(group: str, score: Callable[[], float], seconds: float, factor: float) 
     return {name: getattr(tuning, name) for name in ranges}
 
 
+def game_cases(folder: Path) -> list[Case]:
+    if not (folder / "games" / "swaps.json").exists():
+        gather(folder / "downloads", folder / "games")
+    return load(folder / "games")
+
+
+def write_constants(values: dict[str, float]) -> None:
+    text = CONSTANTS.read_text()
+    for name, value in values.items():
+        text = re.sub(rf"(?m)^{name} = [\d.]+", f"{name} = {value}", text)
+    CONSTANTS.write_text(text)
+
+
+def write_network(network: Network) -> None:
+    weights = {name: k.astype(float).round(4).tolist() for name, k in network._asdict().items()}
+    WEIGHTS.write_text(json.dumps(weights).replace("], ", "],\n") + "\n")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("assets", type=Path)
-    parser.add_argument("--tune", choices=("shares", "repaint", "spots"))
+    parser.add_argument("--games", type=Path, help="a folder for further pairs, from free games")
+    parser.add_argument("--tune", choices=("rules", "network", "shares", "repaint", "spots"))
     parser.add_argument("--seconds", type=float, default=600, help="how long to tune")
     parser.add_argument("--factor", type=float, default=1.5, help="the first size of a change")
     parser.add_argument("--write", action="store_true", help="store the tuned constants")
@@ -239,16 +176,20 @@ def main() -> None:
     parser.add_argument("--tuned-only", action="store_true", help="skip the held-out families")
     parser.add_argument("--sheets", type=Path, help="a folder for source, result and artist's")
     args = parser.parse_args()
-    cases = [case for case in load(args.assets) if not (args.tuned_only and case.held_out)]
+    if args.tune == "network" and not (args.games and args.write):
+        parser.error("--tune network needs --games and --write")
+    cases = [case for folder in FOLDERS for case in load(args.assets / folder)]
+    games = game_cases(args.games) if args.games else []
+    if args.tune or args.tuned_only:
+        cases, games = ([case for case in each if not case.held_out] for each in (cases, games))
     if not args.tune:
-        report(cases, args.fix, args.sheets)
-        return
-    values = tune(args.tune, objective(args.tune, cases), args.seconds, args.factor)
-    if args.write:
-        text = CONSTANTS.read_text()
-        for name, value in values.items():
-            text = re.sub(rf"(?m)^{name} = [\d.]+", f"{name} = {value}", text)
-        CONSTANTS.write_text(text)
+        report(cases + games, args.fix, args.sheets)
+    elif args.tune == "network":
+        write_network(train(cases, games))
+    else:
+        values = tune(args.tune, objective(args.tune, cases + games), args.seconds, args.factor)
+        if args.write:
+            write_constants(values)
 
 
 if __name__ == "__main__":

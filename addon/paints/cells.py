@@ -11,6 +11,7 @@ from . import tuning
 from .likeness import Bytes, Floats, Mask, shade_place, squared
 
 _CELLS = 256 * 256
+_MOST_SINGLE = 200 * 200  # A larger texture has several texels to a cell, which is quicker.
 _SAMPLES = 4  # Texels read along each side of a cell.
 _UNSEEN = 0.01  # The weight of a texel that is transparent.
 _ROUGHEST = 0.05  # A larger step is an edge, and says nothing about how rough a surface is.
@@ -47,7 +48,7 @@ def color_planes(texels: Bytes) -> Floats:
 
 
 def cell_side(height: int, width: int) -> int:
-    return max(1, round((height * width / _CELLS) ** 0.5))
+    return max(1 + (height * width > _MOST_SINGLE), round((height * width / _CELLS) ** 0.5))
 
 
 class CellSteps(NamedTuple):

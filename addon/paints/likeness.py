@@ -4,6 +4,7 @@ Colors are sRGB values from 0 to 1, with the channels on the first axis.
 """
 
 from collections.abc import Sequence
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -92,18 +93,24 @@ class _ShadeRange(NamedTuple):
         return cls(hue, duller, tuning.HIGHLIGHT * saturation, richer, darker, lighter)
 
 
-def _distance(places: Floats, pick: list[float], wide: bool) -> Floats:
-    lightness, a, b = pick
-    saturation = (a * a + b * b) ** 0.5
+def along_and_across(places: Floats, pick: list[float]) -> tuple[Floats, Floats]:
+    """How much richer than the pick's each tint is, and how far to the side of its hue."""
+    _, a, b = pick
+    saturation = hypot(a, b)
     x, y = (a / saturation, b / saturation) if saturation > 1e-6 else (1.0, 0.0)
+    return places[1] * x + places[2] * y - saturation, places[2] * x - places[1] * y
+
+
+def _distance(places: Floats, pick: list[float], wide: bool) -> Floats:
+    lightness, saturation = pick[0], hypot(*pick[1:])
     allowed = _ShadeRange.of(saturation, wide)
     step = places[0] - lightness
     lighter = np.maximum(step, 0)
-    along = places[1] * x + places[2] * y - saturation
+    along, across = along_and_across(places, pick)
     # However light a highlight is, it does not have the opposite hue.
     most = max(allowed.duller, tuning.DULLER + saturation * 0.9)
     duller = np.minimum(allowed.duller + allowed.highlight * lighter, most)
-    across = (places[2] * x - places[1] * y) / allowed.hue
+    across /= allowed.hue
     along = np.maximum(along / allowed.richer, -along / duller)
     if wide:
         shadow = 1 + tuning.WIDE_SHADOW * (lighter - step) / lightness

@@ -19,7 +19,7 @@ from ..color.distinct import few_words
 from ..color.pixels import RGB_BITS, Pixels, as_words, from_words
 from ..parallel import TILE, in_parts
 from . import tuning
-from .cells import CellGrid, color_planes, plain_gaps, stored_bytes
+from .cells import CellGrid, color_planes, stored_bytes
 from .fades import follow_fades
 from .likeness import (
     SHARP,
@@ -27,21 +27,20 @@ from .likeness import (
     Floats,
     Numbers,
     Picks,
-    best_blend,
     by_color,
     faded,
     inner,
     shade_place,
     squared,
 )
+from .rules import CellDistances
 from .soft_edges import soften_edges
 from .upsampling import upsampled
+from .weighing import weighed_distances
 
 _PALETTE_SIZE = 256
 _PALETTE_STEP = 0.05  # In pixel art, most changes from texel to texel are larger than this.
 _PALETTE_SAMPLE = 1 << 18
-_RIVAL_BIN = np.array([[0.1], [0.008], [0.008]], np.float32)
-_MOST_RIVALS = 10
 _DETAIL = 0.75  # A detail in nobody's area is a pick's if it is nearer than this.
 _DIRT = 1.3  # A detail in a pick's area stays that pick's if it is nearer than this.
 
@@ -107,69 +106,15 @@ def _is_blurred(words: NDArray[np.uint32]) -> bool:
 
 def cell_shares(grid: CellGrid, picks: Picks) -> Bytes:
     """The share map of the cells."""
-    count = len(picks.stored)
-    own = picks.distances(grid.places)
-    pooled = grid.pooled(np.concatenate([np.minimum(own, tuning.POOL_CAP), grid.colors]))
-    distances = pooled[:count] * (1 - tuning.OWN) + own * tuning.OWN
-    colors = pooled[count:] * (1 - tuning.OWN) + grid.colors * tuning.OWN
-    places = shade_place(colors)
-    off = np.stack([plain_gaps(places - pick[:, None, None]) for pick in picks.places.T])
-    seeds = np.clip(off / tuning.SEED - 0.5, 0, 0.5) * 2
-    costs = grid.path_costs(seeds, tuning.SPREAD, tuning.STEP_FLOOR)
-    distances *= tuning.JOINED + (tuning.APART - tuning.JOINED) * costs
-    # Whatever lies around it, a pick's color is its own.
-    distances = np.minimum(distances, own * 4)
-    grown = _grown(grid, picks, distances, places)
-    first = np.minimum(distances, grown + distances * 0.25).argmin(axis=0).ravel()
-    distances = np.maximum(np.minimum(distances, grown), _rivalry(grid, picks, places, own))
-    joined = np.minimum(2 - 2 * costs, 1).reshape(count, -1)
-    blend = best_blend(picks, colors.reshape(3, -1), places.reshape(3, -1), first, joined)
-    distance = np.minimum(distances.min(axis=0), blend.distance.reshape(own.shape[1:]))
+    rules = CellDistances.of(grid, picks)
+    distances = weighed_distances(grid, rules)
+    blend = rules.blend((rules.ranks + (distances - rules.result)).argmin(axis=0))
+    distance = np.minimum(distances.min(axis=0), blend.distance).reshape(grid.weights.shape)
     fade = tuning.FADE * picks.reach[blend.first].reshape(distance.shape)
     total = faded_in_gradients(grid, distance, np.minimum(fade, 0.9))
     shares = blend.texels(total.ravel()).reshape(*distance.shape, 4)
     follow_fades(grid, picks, shares)
     return shares
-
-
-def _grown(grid: CellGrid, picks: Picks, distances: Floats, places: Floats) -> Floats:
-    """The distances once each paint has followed its shading into highlights and deep shadows."""
-    starts = np.clip((distances - 0.6) * 4, 0, 3)
-    # A hue vouches for a shade across a slight edge. A gray has only the lack of edges.
-    saturations = np.linalg.norm(picks.places[1:], axis=0)[:, None, None]
-    growth = (tuning.GROWTH * np.square(saturations / tuning.GRAY_TINT)).clip(
-        tuning.GROWTH_GRAY, tuning.GROWTH
-    )
-    costs = grid.path_costs(starts * growth, 1, tuning.STEP_FLOOR) / growth
-    return np.hypot(costs, picks.distances(places, wide=True))
-
-
-def _rivalry(grid: CellGrid, picks: Picks, places: Floats, own: Floats) -> Floats:
-    """The least distance of each cell from each pick: over 1 if it is a common, unpicked paint.
-
-    Without this, one gap in an edge would let a pale color flood the white beside it.
-    """
-    others = own.min(axis=0) > tuning.RIVAL_FROM
-    found, weights = places[:, others], grid.weights[others] / grid.weights.sum()
-    bins = np.rint(found / _RIVAL_BIN).astype(np.intp) & 255
-    _, which = np.unique(bins[0] | bins[1] << 8 | bins[2] << 16, return_inverse=True)
-    sizes = np.bincount(which, weights)
-    least = np.zeros_like(own)
-    for number in np.argsort(-sizes)[: min((sizes > tuning.RIVAL_SHARE).sum(), _MOST_RIVALS)]:
-        rival = found[:, which == number].mean(axis=1)
-        at_risk = picks.distances(rival[:, None], wide=True)[:, 0] < 1 + tuning.FADE
-        offsets = places - rival[:, None, None]
-        offsets[0] *= tuning.RIVAL_LIGHTNESS
-        gaps = np.sqrt(squared(offsets))
-        near = gaps < 2 * tuning.RIVAL_SIZE
-        for pick in np.flatnonzero(at_risk):
-            plane, tint = least[pick], picks.places[1:, pick]
-            # What has much the same tint as a pick may well be its shade.
-            apart = float(np.linalg.norm(tint - rival[1:]))
-            if apart > max(_RIVAL_BIN[1, 0], tuning.RIVAL_TINT * np.linalg.norm(tint)):
-                size = min(apart / 2, tuning.RIVAL_SIZE)
-                plane[near] = np.maximum(plane[near], 2 - gaps[near] / size)
-    return least
 
 
 def faded_in_gradients(grid: CellGrid, distance: Floats, fade: Floats | float) -> Floats:

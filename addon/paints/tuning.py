@@ -1,13 +1,15 @@
 """The tuned constants of Paint Regions: which texels a pick or a click takes, and their shading.
 
-To tune them again, run `python tools/tune_paints.py ASSETS --tune GROUP --write` for `shares`,
-`repaint` and `spots`, in that order. It searches within the range that ends each line, and leaves
-four families of textures out. Without `--tune`, it scores those apart. Then run the tests in
+To tune them again, run `python tools/tune_paints.py ASSETS --games FOLDER --tune GROUP --write` for
+`rules`, `network`, `shares`, `repaint` and `spots`, in that order. It searches within the range
+that ends each line; `network` fits weights.json, and must follow any change to the rules or clues.
+The first run fills FOLDER with textures from Debian's games. Four families of ASSETS and two games
+are left out, and without `--tune` they are scored apart. Then run the tests in
 tests/core/test_share_*.py and look at `--sheets`: a mean error does not see specks or fringes,
 and it prefers a click that takes a small blob to one that takes a whole area.
 """
 
-# ---- shares ----
+# ---- rules ----
 # A color's tint is its OKLab chroma divided by its lightness plus this, so shades share a tint.
 FLARE = 0.14  # 0.03 to 0.5
 # How far a shade may lie from a gray pick. Each `_GAIN` widens that with the pick's saturation.
@@ -57,6 +59,14 @@ RIVAL_TINT = 0.8  # How far its tint must lie from a pick's, in units of that. 0
 RIVAL_SHARE = 0.008  # How much it must fill. 0.004 to 0.06
 RIVAL_SIZE = 0.011  # How far its tint may vary. 0.006 to 0.05
 RIVAL_LIGHTNESS = 0.08  # What lightness counts for in that. 0.02 to 0.3
+
+# ---- shares ----
+SMOOTH = (
+    0.001  # With less grain the network has no say, and its full say at twice this. 0.0005 to 0.003
+)
+RULES = 1.0  # How much the rules count beside it. 0.5 to 4
+ODDS = 3.0  # The log odds that make a distance e times as large. 2 to 12
+SURE = 0.5  # Well within this distance, the network takes no cell from a pick. 0.35 to 0.6
 FADE = 0.35  # Half the distance over which a paint fades, in a smooth gradient. 0.3 to 0.6
 PURE = 0.12  # This share at each end of a blend of two picks counts as one pick. 0.08 to 0.3
 MIX_LIGHTNESS = 0.3  # What lightness counts for in sharing a color between two picks. 0.08 to 1

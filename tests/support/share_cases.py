@@ -6,7 +6,7 @@ The tests demand each of them, and tools/tune_paints.py counts them in, so tunin
 from typing import NamedTuple
 
 import numpy as np
-from made_art import image, rgb
+from made_art import BLUE, GREEN, RED, WHITE, blend, discs, image, rgb
 
 SIDE = 96
 Y, X = np.indices((SIDE, SIDE))
@@ -74,6 +74,25 @@ def knit():
     return ShareCase(image(colors + grain(2)), ["#82585a", "#b89494"], stripe, inner)
 
 
+def lit(pick):
+    """In soft light, with the pick itself only in the brightest spots."""
+    pixels, paints = discs(pick, GREEN, BLUE)
+    return ShareCase(pixels, [pick], paints == 0, paints > 0)
+
+
+def fade(pick, other):
+    shares = np.linspace(-0.3, 1.3, 256).clip(0, 1)
+    along = np.tile(shares, (16, 1))
+    return ShareCase(blend(pick, other, shares), [pick], along == 0, along == 1)
+
+
+def haze(pick):
+    """Black or white, of which only one end is the pick itself."""
+    pixels = blend(pick, "#808080", np.linspace(0, 0.3, 32))
+    everywhere = pixels[..., 3] > 0
+    return ShareCase(pixels, [pick], everywhere, ~everywhere)
+
+
 def off_edges(case):
     """Right beside an edge, grain and shading cannot be told from a slight blend."""
 
@@ -92,6 +111,11 @@ def all_cases():
         "ball, gray": ball("#707070", "#a03030"),
         "cloth, bluish gray": cloth("#52515b", "#604020"),
         "cloth, green": cloth("#2c6a30", "#505050"),
+        "lit, white": lit(WHITE),
+        "lit, gray": lit("#909090"),
+        "fade, red to yellow": fade(RED, "#f0c832"),
+        "haze, black": haze("#000000"),
+        "haze, white": haze("#ffffff"),
         "plates, gray": plates(),
         "atlas, yellow": atlas(
             "#ffb449", ("#60cb8b", "#1f8a6a"), ("#ffd565", "#ff932d"), ("#ff7f44", "#cf534f")

@@ -1,0 +1,1 @@
+"""What tools/tune_paints.py is made of."""
