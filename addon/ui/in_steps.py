@@ -8,6 +8,7 @@ from bpy import props
 from bpy.types import Context, Event
 
 from ..errors import CanceledError, ColorwayError
+from ..parallel import wait_for_background
 from .base import Action, Status, field, hidden
 
 _TURN = 0.1  # Seconds of work before the window gets a turn.
@@ -51,6 +52,7 @@ class InSteps(Action):
         try:
             for share in () if self._is_canceled else self._steps:
                 if time.monotonic() > end or self.is_waiting():
+                    wait_for_background()  # Other add-ons' operators may run next.
                     context.window_manager.progress_update(share)
                     _show_status(context, f"{self.doing}: {share:.0%}. Esc cancels")
                     return {"RUNNING_MODAL"}
