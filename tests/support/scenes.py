@@ -190,7 +190,7 @@ def tree_summary(material):
 
 
 def census():
-    kinds = "materials", "images", "node_groups", "objects", "meshes", "scenes", "actions"
+    kinds = "materials", "images", "node_groups", "objects", "meshes", "scenes", "actions", "texts"
     found = {kind: sorted(block.name for block in getattr(bpy.data, kind)) for kind in kinds}
     found["images"] = [name for name in found["images"] if name != "Render Result"]
     return found

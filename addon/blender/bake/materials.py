@@ -8,6 +8,7 @@ import bpy
 from bpy.types import Action, Image, Material, Mesh, ShaderNodeTexImage
 
 from ..data import images, owned, seals
+from ..data.holders import Holders
 from ..data.links import nodes_of
 from ..data.slots import assign
 from ..data.temporary import object_mode
@@ -52,11 +53,12 @@ def put_on_model(bake: Bake, keep_unworn: bool = False) -> list[Material]:
         bake.kept += assign(variant.shown_on, live, material, bake.ownership.materials)
     earlier = {k for k in bake.ownership.images if not k.use_fake_user} | _kept_alike(bake)
     _replace_earlier(bake, earlier, textures, keep_unworn)
+    holders = Holders()
     for variant, material in made.items():
         material.name = material_name(variant)
         if action := _action_of(material):
             action.name = material.name
-        claim(material, variant)
+        claim(material, holders, variant)
     remove_unread_maps([obj for variant in variants for obj in variant.shown_on])
     return list(made.values())
 
@@ -111,8 +113,9 @@ def _replace_earlier(
     # In one call, since each one looks through the whole file.
     bpy.data.batch_remove(spare | {*made.values()} - {*used.values()})
     _name_images(used)
+    holders = Holders()
     for texture, image in used.items():
-        claim(image, texture.variant, texture.input.channel)
+        claim(image, holders, texture.variant, texture.input.channel)
     for material in still_worn:
         seals.seal(material)
 

@@ -17,6 +17,8 @@ import bpy
 from bpy.types import ID, Image, Material, Object, Screen, WindowManager, WorkSpace
 
 from ..data import images, owned, seals
+from ..data.holders import Holders, held
+from ..data.saved import material_data
 from .other_blends import identity, used_elsewhere
 from .rendering import OnMesh
 from .variants import Variant
@@ -38,7 +40,7 @@ class Role(NamedTuple):
 
     @classmethod
     def read(cls, block: ID) -> "Role":
-        return cls(block.get("colorway_of"), *literal_eval(block["colorway_variant"]))
+        return cls(_made_from(block), *literal_eval(block["colorway_variant"]))
 
 
 class WrittenFile(NamedTuple):
@@ -56,10 +58,18 @@ def numbered(name: str) -> Iterator[str]:
     yield from (f"{name}_{number}" for number in count(2))
 
 
-def claim(block: Material | Image, variant: Variant, channel: str = "") -> None:
+def _made_from(block: ID) -> Material | None:
+    return held(block.get("colorway_of"))
+
+
+def claim(block: Material | Image, holders: Holders, variant: Variant, channel: str = "") -> None:
     """Call it once the block is finished: any later change makes it the user's."""
     role = Role.of(variant, channel)
-    block["colorway_of"], block["colorway_variant"] = role.live, repr(role[1:])
+    holder = holders[variant.target.material]
+    block["colorway_of"], block["colorway_variant"] = holder, repr(role[1:])
+    if isinstance(block, Material):
+        data = material_data(block)
+        data.live, data.holder = None, holder
     block["colorway_for"], block["colorway_layout"] = _only_for(variant), _layout_of(variant)
     seals.seal(block)
 
@@ -103,11 +113,11 @@ class Ownership:
     @cached_property
     def materials(self) -> set[Material]:
         """The earlier baked materials that may be replaced."""
-        mine = (k for k in _baked(bpy.data.materials) if k.get("colorway_of") in self._chosen)
+        mine = (k for k in _baked(bpy.data.materials) if _made_from(k) in self._chosen)
         return {k for k in mine if self._only_on_chosen(k) and seals.is_untouched(k)}
 
     def _only_on_chosen(self, material: Material) -> bool:
-        chosen = self._chosen[material["colorway_of"]]
+        chosen = self._chosen[_made_from(material)]
         meshes = {obj.data for obj in chosen if self._objects_by_data[obj.data] <= chosen}
         return self._users[material] <= chosen | meshes
 

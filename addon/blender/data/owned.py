@@ -15,10 +15,12 @@ T = TypeVar("T", bound=ID)
 LAYER, MATH, SEARCH, ADAPTER, RECORD = "layer", "math", "search", "adapter", "record"
 # Images that are derived data.
 TABLE, EXACT, SHARES = "table", "twin", "shares"
+# Texts: see holders.py.
+HOLDER = "holder"
 # The user's results: never swept away.
 BAKED, MASK = "baked", "mask"
 
-_SWEPT = {LAYER, MATH, SEARCH, ADAPTER, RECORD, TABLE, EXACT, SHARES}
+_SWEPT = {LAYER, MATH, SEARCH, ADAPTER, RECORD, TABLE, EXACT, SHARES, HOLDER}
 
 
 def mark(block: T, kind: str) -> T:
@@ -74,10 +76,10 @@ def _is_ours(block: ID) -> bool:
 
 
 def sweep() -> None:
-    """Removes our groups and derived images that nothing uses any more."""
+    """Removes our groups, holders and derived images that nothing uses any more."""
     while unused := [
         block
-        for block in (*bpy.data.node_groups, *bpy.data.images)
+        for block in (*bpy.data.node_groups, *bpy.data.images, *bpy.data.texts)
         if not block.users and kind(block) in _SWEPT and _is_ours(block)
     ]:
         bpy.data.batch_remove(unused)

@@ -14,6 +14,7 @@ from ...stack import params as kinds
 from ...stack.method import Method
 from ...stack.params import Param
 from .changes import is_quiet, listeners
+from .holders import held
 
 _classes: list[type] = []
 _ATTACHED = (NodeTree, "colorway"), (NodeTree, "colorway_list"), (Material, "colorway")
@@ -29,6 +30,16 @@ def _edited(self: PropertyGroup, context: Context) -> None:
 def _setting(make: Callable[..., object], name: str, tip: str, **more: object) -> object:
     # Not animatable: what is built from these would not follow keyframes in a render.
     return make(name=name, description=tip, update=_edited, **{"options": set(), **more})
+
+
+def _live(self: PropertyGroup) -> Material | None:
+    """What a baked material was made from. It has no holder yet while it is made or exported."""
+    return held(self.get("live") or self.path_resolve("holder"))
+
+
+def _set_live(self: PropertyGroup, live: Material | None) -> None:
+    self.property_unset("holder")
+    self["live"] = live
 
 
 def option_label(option: str) -> str:
@@ -177,7 +188,7 @@ def register() -> None:
     material = _group(
         "Material",
         record=props.PointerProperty(type=bpy.types.NodeTree),
-        live=props.PointerProperty(type=bpy.types.Material),  # What a baked material was made from.
+        holder=props.PointerProperty(type=bpy.types.Text),
         emission=_setting(
             props.BoolProperty, "Recolor Emission", "Recolor the emission too", default=True
         ),
@@ -195,6 +206,7 @@ def register() -> None:
             default=True,
         ),
     )
+    setattr(material, "live", property(_live, _set_live))  # noqa: B010
     for (owner, name), group in zip(_ATTACHED, (layer, record, material), strict=True):
         setattr(owner, name, props.PointerProperty(type=group))
 

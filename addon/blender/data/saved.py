@@ -5,12 +5,12 @@ Blender makes those classes when the add-on is enabled. These describe them to t
 
 from typing import TYPE_CHECKING, Protocol, cast
 
-from bpy.types import Image, Material, NodeTree, PropertyGroup
+from bpy.types import Image, Material, NodeTree, PropertyGroup, Text
 
 from ...stack.recipe import PerObject
 
 if TYPE_CHECKING:
-    from bpy.types import bpy_prop_array, bpy_prop_collection_idprop
+    from bpy.types import Text, bpy_prop_array, bpy_prop_collection_idprop
 
 
 class ColorEntry(Protocol):
@@ -79,6 +79,7 @@ class ListData(Protocol):
 
 class MaterialData(Protocol):
     record: NodeTree | None
+    holder: Text | None
     live: Material | None
     emission: bool
     sheen: bool
