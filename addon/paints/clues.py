@@ -56,8 +56,8 @@ class CellClues:
         along, across = along_and_across(places, pick.tolist())
         offsets = np.stack([places[0] - pick[0], along, across])
         sure = self._sure(number, at)
-        unusual = abs(offsets - (offsets @ sure)[:, None])
-        spreads = np.sqrt(np.square(unusual) @ sure)[:, None] + _LEAST_SPREADS
+        unusual = abs(offsets - (offsets * sure).sum(axis=1, keepdims=True))
+        spreads = np.sqrt((np.square(unusual) * sure).sum(axis=1, keepdims=True)) + _LEAST_SPREADS
         return [
             offsets[0],
             np.sign(along) * _eased(abs(along), 0.01),
@@ -75,7 +75,7 @@ class CellClues:
         bins, weights, roughness = self.bins[at], self.weights[at], self.roughness[at]
         way = _eased(self.rules.from_shades[number][at], 0.01)
         usual_way = np.bincount(bins, way * weights)[bins] / np.bincount(bins, weights)[bins]
-        rougher = roughness - roughness @ self._sure(number, at)
+        rougher = roughness - (roughness * self._sure(number, at)).sum()
         return [_eased(self.rules.from_pick[number][at], 0.02), way, usual_way, roughness, rougher]
 
     def _of_tints(self, number: int, at: Numbers) -> list[Floats]:

@@ -20,6 +20,7 @@ from .rules import CellDistances
 
 WEIGHTS = Path(__file__).with_name("weights.json")
 _MOST_CHANGE = 1.5
+_BATCH = 128  # For larger products, BLAS starts threads that cost more than they save.
 
 
 class Network(NamedTuple):
@@ -35,7 +36,10 @@ class Network(NamedTuple):
 
     def odds(self, clues: Floats) -> Floats:
         """For each column of clues, the log odds that the cell is the pick's."""
-        return np.asarray(self.outer @ self.hidden(clues) + self.outer_bias)
+        count = clues.shape[1]
+        batches = np.pad(clues, ((0, 0), (0, -count % _BATCH))).reshape(len(clues), -1, _BATCH)
+        odds = self.outer @ self.hidden(batches.swapaxes(0, 1))
+        return np.asarray(odds.ravel()[:count] + self.outer_bias)
 
 
 @cache

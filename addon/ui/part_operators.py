@@ -1,7 +1,8 @@
 """Making and changing parts, and selecting and naming swatches."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import ClassVar
 
 from bpy import props
 from bpy.types import Context, Object, OperatorProperties
@@ -35,7 +36,7 @@ def selected_part(layer: LayerNode) -> Swatch | None:
 
 
 class OnSwatch(Action):
-    needs = staticmethod(need_stacked_swatches)
+    needs: ClassVar[Callable[..., object]] = staticmethod(need_stacked_swatches)
     index: int = field(hidden(props.IntProperty, default=-1, min=-1))  # −1 for the selected one.
 
     def swatch(self, context: Context) -> tuple[Stack, Swatch]:

@@ -283,8 +283,8 @@ class Bake:
             return _encoded(indexed_texture(texture.variant, texture.input, tile, size))
         # The encoder's thread lays the pixels out, and so finds them in its own core's cache.
         kind = np.dtype(FORMATS[format].kind)
-        pending, values = texture.variant.begin(texture.input, tile, size, kind)
-        return _encoder_of(pending, values * kind.itemsize, format)
+        pending, count = texture.variant.begin(texture.input, tile, size, kind)
+        return _encoder_of(pending, count * kind.itemsize, format)
 
     def _finish_map(self, texture: BakedTexture, tile: int) -> Pixels | None:
         """None once it turns out that the material's own map, or another colorway's, will do."""

@@ -34,7 +34,7 @@ def _setting(make: Callable[..., object], name: str, tip: str, **more: object) -
 
 def _live(self: PropertyGroup) -> Material | None:
     """What a baked material was made from. It has no holder yet while it is made or exported."""
-    return held(self.get("live") or self.path_resolve("holder"))
+    return held(self.get("live") or self.get("holder"))
 
 
 def _set_live(self: PropertyGroup, live: Material | None) -> None:
