@@ -76,6 +76,7 @@ def test_a_copy_of_a_bake_leads_back_too_and_a_deleted_live_material_is_none(bak
 def test_a_bake_that_points_straight_to_its_live_material_is_replaced(baked):
     obj, live = baked
     obj.active_material.colorway.live = live
+    live.colorway["live"] = {}  # What Blender stores for a pointer that was only ever read.
     for block in (obj.active_material, scenes.image_node(obj.active_material).image):
         block["colorway_of"] = live
     before = scenes.census()

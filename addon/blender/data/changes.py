@@ -51,7 +51,7 @@ def is_quiet() -> bool:
     return _quiet > 0
 
 
-def assign(owner: object, name: str, value: object) -> None:
+def set_changed(owner: object, name: str, value: object) -> None:
     """Only if it differs, since Blender updates all that depends on a property that is set."""
     if getattr(owner, name) != value:
         setattr(owner, name, value)

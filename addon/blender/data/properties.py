@@ -39,6 +39,7 @@ def _live(self: PropertyGroup) -> Material | None:
 
 def _set_live(self: PropertyGroup, live: Material | None) -> None:
     self.property_unset("holder")
+    self.pop("live", None)  # In older files an empty group may stand for None, and keeps its type.
     self["live"] = live
 
 

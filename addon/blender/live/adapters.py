@@ -14,7 +14,7 @@ from bpy.types import (
 )
 
 from ..data import owned
-from ..data.changes import assign
+from ..data.changes import set_changed
 from ..data.links import feed, new_node, plug, set_group
 from ..material.sources import Texture
 from . import exact_images
@@ -97,6 +97,6 @@ def sample_like(source: ShaderNodeTexImage, target: ShaderNodeTexImage) -> None:
 
 def copy_sampling(source: ShaderNodeTexImage, target: ShaderNodeTexImage) -> None:
     for name in ("interpolation", "extension", "projection", "projection_blend"):
-        assign(target, name, getattr(source, name))
+        set_changed(target, name, getattr(source, name))
     for name in ("frame_duration", "frame_start", "frame_offset", "use_cyclic", "use_auto_refresh"):
-        assign(target.image_user, name, getattr(source.image_user, name))
+        set_changed(target.image_user, name, getattr(source.image_user, name))

@@ -15,7 +15,7 @@ from ...stack.channel_kinds import FINISH_CHANNELS
 from ...stack.method import Layer
 from ...stack.program import FINISH, OWN_FINISH, SOURCE, Options, Program, compile_colorways, prefix
 from ..data import working_space
-from ..data.changes import assign
+from ..data.changes import set_changed
 from ..data.images import as_image
 from ..data.links import feed
 from ..material import ramp_widgets
@@ -103,7 +103,7 @@ def refresh(layer: LayerNode, wanted: Formulas) -> None:
 def _hide_unused(layer: LayerNode, wanted: Formulas) -> None:
     read = {name for graph in wanted.graphs.values() for name in graph.inputs}
     for name, socket in layer.parameter_sockets():
-        assign(socket, "hide", prefix(0) + name not in read and not socket.is_linked)
+        set_changed(socket, "hide", prefix(0) + name not in read and not socket.is_linked)
 
 
 def _table_images(layer: LayerNode, program: Program) -> dict[str, Image]:
@@ -114,7 +114,7 @@ def _table_images(layer: LayerNode, program: Program) -> dict[str, Image]:
         if name not in kept:
             kept.add().name = name
         title = f".Colorway {name.removeprefix(prefix(0)).replace('_', ' ').title()}"
-        assign(kept[name], "image", tables.update(kept[name].image, table, title))
+        set_changed(kept[name], "image", tables.update(kept[name].image, table, title))
     return {entry.name: entry.image for entry in kept if entry.image}
 
 
@@ -189,7 +189,7 @@ class _Contents:
         images = self.tables | {reading_name(how): image for how, image in self.images.items()}
         for node in self.layer.tree.nodes:
             if node.type == "TEX_IMAGE" and READS in node:
-                assign(node, "image", images[node[READS]])
+                set_changed(node, "image", images[node[READS]])
 
     def build(self) -> None:
         tree = self.layer.tree

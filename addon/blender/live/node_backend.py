@@ -14,7 +14,7 @@ from ...formula.fusing import FUSED, fused
 from ...formula.graph import FLOAT, VECTOR, Function, Graph, Step, Value
 from ...formula.ops import Sampling, dot, shared, vector
 from ..data import owned, working_space
-from ..data.changes import assign
+from ..data.changes import set_changed
 from .node_layout import arrange
 from .node_reuse import OldNodes, Wire
 
@@ -72,7 +72,7 @@ class Builder:
         wires = wires if isinstance(wires, Mapping) else dict(enumerate(wires))
         node = self._old.take(kind, wires, settings) or self.tree.nodes.new(kind)
         for name, value in {"select": False, **settings}.items():
-            assign(node, name, value)
+            set_changed(node, name, value)
         self._numbers[node] = len(self._nodes)
         self._nodes.append(node)
         for index, wire in wires.items():

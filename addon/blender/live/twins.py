@@ -11,7 +11,7 @@ from typing import cast
 from bpy.types import NodeTree, PropertyGroup, bpy_struct
 
 from ..data import owned
-from ..data.changes import assign
+from ..data.changes import set_changed
 from ..data.links import set_group
 from ..data.saved import layer_data
 from ..material import layer_sockets
@@ -78,6 +78,6 @@ def _copy_properties(source: bpy_struct, target: bpy_struct) -> None:
         elif isinstance(value, PropertyGroup):
             _copy_properties(value, getattr(target, name))
         elif not hasattr(value, "foreach_get"):
-            assign(target, name, value)
+            set_changed(target, name, value)
         elif getattr(target, name)[:] != value[:]:
             setattr(target, name, value[:])

@@ -15,7 +15,7 @@ from ...stack.params import Param, Swaps, Values, socket_values, with_socket_val
 from ...stack.swatches import Swatch, Swatches, as_swatches, finish_keys
 from ..data import owned, working_space
 from ..data.animation import is_animated
-from ..data.changes import assign, edit, quietly
+from ..data.changes import edit, quietly, set_changed
 from ..data.links import group_of, new_node, set_group
 from ..data.saved import LayerData, layer_data
 from . import layer_sockets, migration, saved_values, swatch_records
@@ -223,7 +223,7 @@ class LayerNode:
             wanted |= layer_sockets.of_finish(param, swatch)
         layer_sockets.add_missing(tree, wanted, self._free_spares())
         for key in layer_sockets.spares(tree):
-            assign(self.input(key), "hide", not self.input(key).is_linked)
+            set_changed(self.input(key), "hide", not self.input(key).is_linked)
 
     def _free_spares(self) -> list[str]:
         spares = {key: self.input(key) for key in layer_sockets.spares(self.tree)}

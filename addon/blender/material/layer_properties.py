@@ -8,7 +8,7 @@ from ...color.colors import WHITE
 from ...color.ramp import Ramp
 from ...stack import params as kinds
 from ...stack.params import Param
-from ..data.changes import assign
+from ..data.changes import set_changed
 from ..data.images import BlenderPicture, as_image
 from ..data.saved import RampStore
 from . import ramp_widgets, swatch_notes, swatch_records
@@ -45,12 +45,12 @@ def read_setting(node: Node, settings: PropertyGroup, param: Param) -> object:
 def write_setting(node: Node, settings: PropertyGroup, param: Param, value: Any) -> None:
     name = param.name
     if hasattr(settings, f"use_{name}"):
-        assign(settings, f"use_{name}", value is not None)
+        set_changed(settings, f"use_{name}", value is not None)
     match param:
         case kinds.Toggle() if name == "enabled":
-            assign(node, "mute", not value)
+            set_changed(node, "mute", not value)
         case kinds.Map():
-            assign(settings, name, value and as_image(value))
+            set_changed(settings, name, value and as_image(value))
         case kinds.Gradient() | kinds.Gradients():
             _write_ramps(name, getattr(settings, name), value)
         case kinds.Swaps():
@@ -62,7 +62,7 @@ def write_setting(node: Node, settings: PropertyGroup, param: Param, value: Any)
         case kinds.ColorList():
             swatch_records.write_palette(getattr(settings, name), value)
         case _:
-            assign(settings, name, set(value) if isinstance(param, kinds.Choices) else value)
+            set_changed(settings, name, set(value) if isinstance(param, kinds.Choices) else value)
 
 
 def _write_ramps(name: str, store: RampStore, value: Ramp | tuple[Ramp, ...] | None) -> None:

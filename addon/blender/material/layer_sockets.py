@@ -21,7 +21,7 @@ from ...stack.channel_kinds import CHANNEL_KINDS, FINISH_CHANNELS
 from ...stack.method import STRENGTH, Method
 from ...stack.params import ColorSocket, Number, Param
 from ...stack.swatches import MOST_CONTRAST, Swatch, finish_keys
-from ..data.changes import assign
+from ..data.changes import set_changed
 
 # What every layer has an input and an output for. Further channels are added where needed.
 CHANNELS = ("color", "alpha", "emission", "sheen")
@@ -189,8 +189,8 @@ def _type(param: SocketParam) -> str:
 
 
 def _describe(item: NodeTreeInterfaceSocket, param: SocketParam) -> None:
-    assign(item, "name", param.label)
-    assign(item, "description", param.tip)
+    set_changed(item, "name", param.label)
+    set_changed(item, "description", param.tip)
     if isinstance(param, ColorSocket):
         assert isinstance(item, NodeTreeInterfaceSocketColor)
         item.default_value = param.default or WHITE
@@ -198,6 +198,6 @@ def _describe(item: NodeTreeInterfaceSocket, param: SocketParam) -> None:
     # These bound only the slider; a typed value may go further.
     values = (*(param.soft or (param.low, param.high)), param.default)
     for name, value in zip(("min_value", "max_value", "default_value"), values, strict=True):
-        assign(item, name, int(value) if param.whole else float(value))
+        set_changed(item, name, int(value) if param.whole else float(value))
     if (param.low, param.high) == (0, 1) and isinstance(item, NodeTreeInterfaceSocketFloat):
         item.subtype = "FACTOR"
