@@ -32,6 +32,28 @@ def test_a_render_gets_the_bake_and_neither_the_live_material_nor_its_texture(ba
     assert evaluated().isdisjoint([live, scenes.image_node(live).image, *bpy.data.node_groups])
 
 
+def test_keyframes_that_the_live_material_gets_later_still_play(baked):
+    _, live = baked
+    socket = Stack(live).layers[0].socket("strength")
+    for frame in (1, 11):
+        socket.default_value = frame // 11
+        socket.keyframe_insert("default_value", frame=frame)
+    bpy.context.scene.frame_set(6)
+    assert socket.default_value == pytest.approx(0.5)
+
+
+def test_a_driver_in_the_live_material_goes_on(baked):
+    obj, live = baked
+    socket = Stack(live).layers[0].socket("strength")
+    driver = socket.driver_add("default_value").driver
+    driver.type, target = "SUM", driver.variables.new().targets[0]
+    target.id, target.data_path = obj, "location.x"
+    ops.bake()
+    obj.location.x = 0.25
+    bpy.context.view_layer.update()
+    assert socket.default_value == pytest.approx(0.25)
+
+
 def test_baking_again_adds_nothing(baked):
     before = scenes.census()
     ops.bake()

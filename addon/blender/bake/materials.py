@@ -8,7 +8,7 @@ import bpy
 from bpy.types import Action, Image, Material, Mesh, ShaderNodeTexImage
 
 from ..data import images, owned, seals
-from ..data.holders import Holders
+from ..data.holders import Holders, keep_animated
 from ..data.links import nodes_of
 from ..data.slots import assign
 from ..data.temporary import object_mode
@@ -59,6 +59,7 @@ def put_on_model(bake: Bake, keep_unworn: bool = False) -> list[Material]:
         if action := _action_of(material):
             action.name = material.name
         claim(material, holders, variant)
+    keep_animated()
     remove_unread_maps([obj for variant in variants for obj in variant.shown_on])
     return list(made.values())
 

@@ -9,6 +9,7 @@ import bpy
 from bpy.types import ID, Material, Text
 
 from . import owned
+from .saved import material_data
 
 
 def held(block: ID | None) -> Material | None:
@@ -30,3 +31,18 @@ class Holders(dict[Material, Text]):
         holder = self[material] = owned.mark(bpy.data.texts.new(".Colorway"), owned.HOLDER)
         holder["colorway_of"], holder.use_fake_user = material, False
         return holder
+
+
+def keep_animated() -> None:
+    """Keyframes and drivers play only where Blender evaluates, so their bakes point to them too."""
+    groups = (group for group in bpy.data.node_groups if group.type == "SHADER")
+    in_groups = any(group.animation_data for group in groups)
+    for data in map(material_data, bpy.data.materials):
+        live = None if data.animated else data.live
+        if live and (in_groups or _is_animated(live)):
+            data.animated = live
+
+
+def _is_animated(material: Material) -> bool:
+    tree = material.node_tree
+    return bool(material.animation_data or (tree and tree.animation_data))

@@ -190,6 +190,7 @@ def register() -> None:
         "Material",
         record=props.PointerProperty(type=bpy.types.NodeTree),
         holder=props.PointerProperty(type=bpy.types.Text),
+        animated=props.PointerProperty(type=bpy.types.Material),  # See `holders.keep_animated`.
         emission=_setting(
             props.BoolProperty, "Recolor Emission", "Recolor the emission too", default=True
         ),

@@ -80,6 +80,7 @@ class ListData(Protocol):
 class MaterialData(Protocol):
     record: NodeTree | None
     holder: Text | None
+    animated: Material | None
     live: Material | None
     emission: bool
     sheen: bool

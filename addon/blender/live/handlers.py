@@ -18,8 +18,8 @@ from bpy.types import (
     World,
 )
 
-from ..data import hooks, image_versions, images, owned, properties, rest_mesh
-from ..data.changes import followers, is_quiet, listeners
+from ..data import holders, hooks, image_versions, images, owned, properties, rest_mesh
+from ..data.changes import followers, is_quiet, listeners, quietly
 from ..data.links import image_of, within
 from ..data.screens import open_areas
 from ..material import migration
@@ -74,6 +74,8 @@ def syncing_once() -> Iterator[None]:
 
 def _changed_owners(depsgraph: Depsgraph) -> list[Owner]:
     kinds = Material, World, Light, ShaderNodeTree
+    if not depsgraph.updates:  # It is one that Blender does not evaluate, as behind a bake.
+        return list(holders.Holders())
     blocks = [k for update in depsgraph.updates if isinstance(k := update.id.original, kinds)]
     own: list[Owner] = [k for k in blocks if not k.is_embedded_data and not owned.kind(k)]
     groups: set[NodeTree] = {k for k in blocks if isinstance(k, NodeTree)}
@@ -149,6 +151,12 @@ def _update_formats(*_: object) -> None:
     migration.update_all()
 
 
+def _before_frame(*_: object) -> None:
+    if bpy.data.texts and not bpy.app.is_job_running("RENDER"):  # That runs in another thread.
+        with quietly():
+            holders.keep_animated()
+
+
 def _before_save(*_: object) -> None:
     images.pack_painted_masks()
     exact_images.refresh()
@@ -160,6 +168,7 @@ _HOOKS = hooks.Hooks(
     (_after_undo, handlers.undo_post, handlers.redo_post),
     (_after_load, handlers.load_post),
     (_update_formats, handlers.blend_import_post),
+    (_before_frame, handlers.frame_change_pre),
     (_before_save, handlers.save_pre),
     (sync.edited, listeners),
     (sync.sync_trees, followers),

@@ -14,7 +14,9 @@ def from_the_library(ui):
     ui.open_panel("library")
     ui.open_panel("choices")
     yield from ui.open_tab()
-    yield from ui.until(lambda: ui.module("addon.blender.edit.coverages").remembered(layer))
+    with ui.inside():
+        bpy.ops.colorway.show_guesses()
+    assert ui.module("addon.blender.edit.coverages").remembered(layer)
 
     yield from ui.hover((ui.region().x + 300, ui.region().y + 300))
     with ui.inside():
