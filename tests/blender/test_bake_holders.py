@@ -40,6 +40,9 @@ def test_keyframes_that_the_live_material_gets_later_still_play(baked):
         socket.keyframe_insert("default_value", frame=frame)
     bpy.context.scene.frame_set(6)
     assert socket.default_value == pytest.approx(0.5)
+    for _ in range(2):  # That is no edit to the bake, which so gives way to the next.
+        ops.bake()
+    assert len(bpy.data.materials) == 2
 
 
 def test_a_driver_in_the_live_material_goes_on(baked):

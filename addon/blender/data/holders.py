@@ -37,7 +37,8 @@ def keep_animated() -> None:
     """Keyframes and drivers play only where Blender evaluates, so their bakes point to them too."""
     groups = (group for group in bpy.data.node_groups if group.type == "SHADER")
     in_groups = any(group.animation_data for group in groups)
-    for data in map(material_data, bpy.data.materials):
+    bakes = (k for k in bpy.data.materials if owned.kind(k) == owned.BAKED and not k.library)
+    for data in map(material_data, bakes):
         live = None if data.animated else data.live
         if live and (in_groups or _is_animated(live)):
             data.animated = live
