@@ -40,8 +40,9 @@ class CellClues:
     def of_pick(self, number: int) -> Clues:
         is_near = np.minimum(self.rules.near[number], self.rules.wide[number]) < _FARTHEST
         at = np.flatnonzero(is_near)
-        kinds = self._of_color, self._of_place, self._of_tints, self._of_rules
-        values = [clue for kind in kinds for clue in kind(number, at)]
+        sure = self._sure(number, at)
+        values = [*self._of_color(number, at, sure), *self._of_place(number, at, sure)]
+        values += [*self._of_tints(number, at), *self._of_rules(number, at)]
         return Clues(at, np.stack(np.broadcast_arrays(*values), dtype=np.float32))
 
     def _sure(self, number: int, at: Numbers) -> Floats:
@@ -49,13 +50,12 @@ class CellClues:
         sure = (1.5 - self.rules.near[number][at] * 1.2).clip(0, 1) * self.weights[at]
         return np.asarray(sure / (sure.sum() + np.float32(1e-7)))
 
-    def _of_color(self, number: int, at: Numbers) -> list[Floats]:
+    def _of_color(self, number: int, at: Numbers, sure: Floats) -> list[Floats]:
         """How the color differs from the pick, also in units of how much the paint varies."""
         pick, places = self.rules.picks.places[:, number], self.rules.places.take(at, axis=1)
         saturation, own = np.hypot(pick[1], pick[2]), np.sqrt(places[1] ** 2 + places[2] ** 2)
         along, across = along_and_across(places, pick.tolist())
         offsets = np.stack([places[0] - pick[0], along, across])
-        sure = self._sure(number, at)
         unusual = abs(offsets - (offsets * sure).sum(axis=1, keepdims=True))
         spreads = np.sqrt((np.square(unusual) * sure).sum(axis=1, keepdims=True)) + _LEAST_SPREADS
         return [
@@ -70,12 +70,12 @@ class CellClues:
             *np.log(spreads / _LEAST_SPREADS),
         ]
 
-    def _of_place(self, number: int, at: Numbers) -> list[Floats]:
-        """The edges on the way, here and wherever else the color is, and the surface's grain."""
+    def _of_place(self, number: int, at: Numbers, sure: Floats) -> list[Floats]:
+        """The edges on the way, here and wherever else the color is, and how rough it is."""
         bins, weights, roughness = self.bins[at], self.weights[at], self.roughness[at]
         way = _eased(self.rules.from_shades[number][at], 0.01)
         usual_way = np.bincount(bins, way * weights)[bins] / np.bincount(bins, weights)[bins]
-        rougher = roughness - (roughness * self._sure(number, at)).sum()
+        rougher = roughness - (roughness * sure).sum()
         return [_eased(self.rules.from_pick[number][at], 0.02), way, usual_way, roughness, rougher]
 
     def _of_tints(self, number: int, at: Numbers) -> list[Floats]:
