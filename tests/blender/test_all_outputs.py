@@ -16,6 +16,7 @@ from colorway.addon.color.colors import to_bytes
 from colorway.addon.color.pixels import convert
 from colorway.addon.errors import ColorwayError
 from colorway.addon.files.images import read_image
+from finish_cases import two_faces_on_one_cell
 from gl_drawing import draw_glsl_exports
 from materials import BLUE, GREEN, MATERIALS, RED, SIDE, Case, linear
 from mathutils import Vector
@@ -119,12 +120,8 @@ def test_every_output_shows_what_is_rendered(name, tmp_path):
 
 def parts_on_shared_texels(case):
     """Two loose faces on one red cell. The right one is a green part, and the paint is blue."""
+    two_faces_on_one_cell(case, (0.25, 0.5))
     mesh = case.obj.data
-    mesh.clear_geometry()
-    square = [(0, 0), (0.45, 0), (0.45, 1), (0, 1)]
-    points = [(left + x, y, 0) for left in (0, 0.55) for x, y in square]
-    mesh.from_pydata(points, [], [(0, 1, 2, 3), (4, 5, 6, 7)])
-    mesh.uv_layers.new().uv.foreach_set("vector", np.tile(np.float32([0.25, 0.5]), 8))
     colors = mesh.color_attributes.new("Col", "FLOAT_COLOR", "CORNER")
     colors.data.foreach_set("color", linear(RED) * 8)
     ops.find_colors()

@@ -212,13 +212,13 @@ def names_in(folder):
     return sorted(path.stem for path in folder.iterdir())
 
 
-def two_faces_on_one_cell(c):
+def two_faces_on_one_cell(c, uv=(0.25, 0.25)):
     mesh = c.obj.data
     mesh.clear_geometry()
     square = [(0, 0), (0.45, 0), (0.45, 1), (0, 1)]
     points = [(left + x, y, 0) for left in (0, 0.55) for x, y in square]
     mesh.from_pydata(points, [], [(0, 1, 2, 3), (4, 5, 6, 7)])
-    mesh.uv_layers.new().uv.foreach_set("vector", np.tile(np.float32([0.25, 0.25]), 8))
+    mesh.uv_layers.new().uv.foreach_set("vector", np.tile(np.float32(uv), 8))
 
 
 def tiled(folder, name, *tiles):
