@@ -15,50 +15,43 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageFilter
+from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(ROOT / "tests" / "support"))
 importlib.import_module("checkout")
 
 from colorway.addon.color.colors import from_bytes, from_hex  # noqa: E402
-from colorway.addon.paints import repainting, tuning  # noqa: E402
-from colorway.addon.paints.likeness import Floats, Mask  # noqa: E402
+from colorway.addon.paints import repainting, tuning, weighing  # noqa: E402
+from colorway.addon.paints.overlays import laid_over  # noqa: E402
 from colorway.addon.paints.share_map import ShareMap, share_map  # noqa: E402
-from colorway.addon.paints.spots import laid_over, spot_shares  # noqa: E402
-from colorway.addon.paints.weighing import WEIGHTS, Network  # noqa: E402
-from paint_tuning.cases import Case, Swaps, load  # noqa: E402
+from colorway.addon.parts import nest_choice  # noqa: E402
+from colorway.addon.parts.spots import ClickedImage  # noqa: E402
+from paint_tuning.cases import Case, Swaps, load, worst  # noqa: E402
+from paint_tuning.click_lessons import train_clicks  # noqa: E402
 from paint_tuning.gathering import gather  # noqa: E402
-from paint_tuning.training import train  # noqa: E402
+from paint_tuning.paint_lessons import train_paints  # noqa: E402
 from share_cases import all_cases  # noqa: E402
 
 FOLDERS = ("textures", "sprites/pairs")
 FIXES = 3
 RAGGED_COST, MADE_COST = 40, 0.06
 CONSTANTS = ROOT / "addon" / "paints" / "tuning.py"
+NETWORKS = {
+    "network": (train_paints, weighing.WEIGHTS),
+    "clicks": (train_clicks, nest_choice.WEIGHTS),
+}
 LINE = re.compile(r"^(\w+) = ([\d.]+)  # .*?([\d.]+) to ([\d.]+)$", re.MULTILINE)
-
-
-def worst(errors: Floats, counted: Mask, spared: list[tuple[int, int]]) -> tuple[int, int]:
-    """The middle of the largest mistake, at a texel that is typical of it."""
-    radius = max(errors.shape) / 40
-    picture = Image.fromarray((errors * 4).clip(0, 255).astype(np.uint8))
-    around = np.asarray(picture.filter(ImageFilter.GaussianBlur(radius))) / 4
-    merit = np.where(counted, np.minimum(around, errors) - 0.01 * abs(errors - around), -9)
-    rows, columns = np.indices(errors.shape)
-    for y, x in spared:
-        merit[np.hypot(rows - y, columns - x) < 4 * radius] = -9
-    return divmod(int(merit.argmax()), errors.shape[1])
 
 
 def fixed(case: Case, shares: ShareMap) -> tuple[float, ShareMap, Swaps]:
     """The score after the fixes. One that does not help is undone, as a user would."""
-    swaps = case.swaps
+    swaps, image = case.swaps, ClickedImage(case.source)
     errors = case.errors(shares, swaps)
     spared: list[tuple[int, int]] = []
     for _ in range(FIXES):
         y, x = worst(errors, case.counted, spared)
-        spot = spot_shares(case.source, [(x, y)])
+        spot = image.spot([(x, y)])
         more = [*swaps, (spot.color, from_bytes(case.target[y, x, :3])[0])]
         tried = laid_over(shares, len(swaps), spot.shares)
         if (left := case.errors(tried, more)).sum() < errors.sum():
@@ -159,16 +152,16 @@ def write_constants(values: dict[str, float]) -> None:
     CONSTANTS.write_text(text)
 
 
-def write_network(network: Network) -> None:
+def write_network(network: weighing.Network, path: Path) -> None:
     weights = {name: k.astype(float).round(4).tolist() for name, k in network._asdict().items()}
-    WEIGHTS.write_text(json.dumps(weights).replace("], ", "],\n") + "\n")
+    path.write_text(json.dumps(weights).replace("], ", "],\n") + "\n")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("assets", type=Path)
     parser.add_argument("--games", type=Path, help="a folder for further pairs, from free games")
-    parser.add_argument("--tune", choices=("rules", "network", "shares", "repaint", "spots"))
+    parser.add_argument("--tune", choices=("rules", "shares", "repaint", "spots", *NETWORKS))
     parser.add_argument("--seconds", type=float, default=600, help="how long to tune")
     parser.add_argument("--factor", type=float, default=1.5, help="the first size of a change")
     parser.add_argument("--write", action="store_true", help="store the tuned constants")
@@ -176,16 +169,17 @@ def main() -> None:
     parser.add_argument("--tuned-only", action="store_true", help="skip the held-out families")
     parser.add_argument("--sheets", type=Path, help="a folder for source, result and artist's")
     args = parser.parse_args()
-    if args.tune == "network" and not (args.games and args.write):
-        parser.error("--tune network needs --games and --write")
+    if args.tune in NETWORKS and not (args.games and args.write):
+        parser.error(f"--tune {args.tune} needs --games and --write")
     cases = [case for folder in FOLDERS for case in load(args.assets / folder)]
     games = game_cases(args.games) if args.games else []
     if args.tune or args.tuned_only:
         cases, games = ([case for case in each if not case.held_out] for each in (cases, games))
     if not args.tune:
         report(cases + games, args.fix, args.sheets)
-    elif args.tune == "network":
-        write_network(train(cases, games))
+    elif args.tune in NETWORKS:
+        train, path = NETWORKS[args.tune]
+        write_network(train(cases, games), path)
     else:
         values = tune(args.tune, objective(args.tune, cases + games), args.seconds, args.factor)
         if args.write:

@@ -42,11 +42,13 @@ def further_on_image(
     known = [image.cells(k.clicks, k.softness) for k in swatches if k.clicks]
     found = image.found(tuple(paint.pick for paint in paints), count and MOST_SWATCHES)
     picks = Picks.of([paint.pick for paint in paints], [paint.softness for paint in paints])
-    shares = cell_shares(image.grid, picks)  # A part is listed under the paint that changes it.
+    grid = image.clicked.whole.grid
+    shares = cell_shares(grid, picks)  # A part is listed under the paint that changes it.
     for id, each in enumerate(islice(found, max(room, 0)), first_id):
         assert each.clicks
         if not any(cells[image.cell_at(each.clicks.at[0])] for cells in known):
-            taken = shares[image.cells(each.clicks)]
+            rows, columns = np.array(np.nonzero(image.cells(each.clicks))) * image.side // grid.side
+            taken = shares[rows, columns]
             held = np.bincount(taken[:, :2].ravel(), taken[:, 2:].ravel()) / len(taken)
             paint = paints[held.argmax()].id if held.max() > 127 else None
             names.add(name := image.name_of(each.clicks, names))

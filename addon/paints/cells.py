@@ -16,7 +16,7 @@ _SAMPLES = 4  # Texels read along each side of a cell.
 _UNSEEN = 0.01  # The weight of a texel that is transparent.
 _ROUGHEST = 0.05  # A larger step is an edge, and says nothing about how rough a surface is.
 _SMOOTH = 0.003
-_WALL = 1.0  # The step between a cell that is seen and one that is not.
+WALL = 1.0  # The step between a cell that is seen and one that is not.
 
 
 def stored_bytes(pixels: Pixels) -> Bytes:
@@ -144,8 +144,8 @@ def _steps(places: Floats, shown: Mask) -> CellSteps:
     # Steep shading and rough surfaces have large steps all over. An edge stands out from them.
     around = np.pad(steps, ((2, 2), (0, 0)))
     slope = np.minimum(around[:-4], around[4:]) * tuning.STEP_SLOPE
-    usual = np.maximum(slope, blurred(np.minimum(steps, _ROUGHEST)) * tuning.STEP_ROUGH)
-    walls = (shown[1:] != shown[:-1]) * np.float32(_WALL)
+    usual = np.maximum(slope, _blurred(np.minimum(steps, _ROUGHEST)) * tuning.STEP_ROUGH)
+    walls = (shown[1:] != shown[:-1]) * np.float32(WALL)
     edges = np.maximum(steps - usual, steps * 0.15)
     # Between the cells of a gradient atlas, even a slight step is an edge.
     edges *= 1 + tuning.STEP_SMOOTH / (1 + np.square((around[:-4] + around[4:]) / _SMOOTH))
@@ -159,7 +159,7 @@ def _despeckled(planes: Floats) -> Floats:
     return np.asarray(np.clip(planes, reduce(np.minimum, near), reduce(np.maximum, near)))
 
 
-def blurred(plane: Floats) -> Floats:
+def _blurred(plane: Floats) -> Floats:
     for _ in range(2):
         padded = np.pad(plane, ((3, 3), (0, 0)))
         plane = np.asarray(sum(padded[k : k + len(plane)] for k in range(7)) / 7).T

@@ -6,6 +6,7 @@ They are only measured here. `weighing.py` says what they add up to.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .cells import CellGrid
 from .likeness import Floats, Numbers, along_and_across
@@ -30,7 +31,7 @@ class CellClues:
         roughness, self.grain = grid.pooled(np.stack([_roughness(grid), _grain(grid)])).reshape(
             2, -1
         )
-        self.roughness = _eased(roughness, 0.004)
+        self.roughness = eased(roughness, 0.004)
         self.tints = _tint_bins(rules.places)
         levels = (rules.places[0] * _LEVELS).astype(np.intp).clip(0, _LEVELS - 1)
         self.bins = self.tints * _LEVELS + levels
@@ -60,23 +61,23 @@ class CellClues:
         spreads = np.sqrt((np.square(unusual) * sure).sum(axis=1, keepdims=True)) + _LEAST_SPREADS
         return [
             offsets[0],
-            np.sign(along) * _eased(abs(along), 0.01),
-            _eased(abs(across), 0.01),
+            np.sign(along) * eased(abs(along), 0.01),
+            eased(abs(across), 0.01),
             (along + saturation) / (own + 0.005),
             pick[0],
-            _eased(saturation, 0.02),
-            _eased(own, 0.02),
-            *_eased(unusual / spreads, 1),
+            eased(saturation, 0.02),
+            eased(own, 0.02),
+            *eased(unusual / spreads, 1),
             *np.log(spreads / _LEAST_SPREADS),
         ]
 
     def _of_place(self, number: int, at: Numbers, sure: Floats) -> list[Floats]:
         """The edges on the way, here and wherever else the color is, and how rough it is."""
         bins, weights, roughness = self.bins[at], self.weights[at], self.roughness[at]
-        way = _eased(self.rules.from_shades[number][at], 0.01)
+        way = eased(self.rules.from_shades[number][at], 0.01)
         usual_way = np.bincount(bins, way * weights)[bins] / np.bincount(bins, weights)[bins]
         rougher = roughness - (roughness * sure).sum()
-        return [_eased(self.rules.from_pick[number][at], 0.02), way, usual_way, roughness, rougher]
+        return [eased(self.rules.from_pick[number][at], 0.02), way, usual_way, roughness, rougher]
 
     def _of_tints(self, number: int, at: Numbers) -> list[Floats]:
         """A common tint, with rare ones between it and the pick's, is a paint of its own."""
@@ -90,18 +91,18 @@ class CellClues:
     def _of_rules(self, number: int, at: Numbers) -> list[Floats]:
         """What the rules say of this pick, and of the nearest other one."""
         rules = self.rules
-        clues = [_eased(each[number][at], 0.5) for each in (rules.own, rules.result)]
+        clues = [eased(each[number][at], 0.5) for each in (rules.own, rules.result)]
         measures = (rules.near, 0.5), (rules.wide, 0.5), (rules.off, 0.03)
         for (distances, unit), (least, second) in zip(measures, self.least, strict=True):
             own = distances[number][at]
             others = np.where(own > least[at], least[at], second[at])
-            clues += _eased(own, unit), _eased(np.minimum(others, 8 * unit), unit)
+            clues += eased(own, unit), eased(np.minimum(others, 8 * unit), unit)
         return clues
 
 
-def _eased(values: Floats, unit: float) -> Floats:
+def eased(values: NDArray[np.floating], unit: float) -> Floats:
     """Grows evenly up to about `unit`, and with the logarithm beyond."""
-    return np.log(values * np.float32(1 / unit) + 1)
+    return np.asarray(np.log(values * np.float32(1 / unit) + 1), np.float32)
 
 
 def _two_least(planes: Floats) -> tuple[Floats, Floats]:

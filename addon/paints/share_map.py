@@ -38,7 +38,7 @@ from .soft_edges import soften_edges
 from .upsampling import upsampled
 from .weighing import weighed_distances
 
-_PALETTE_SIZE = 256
+PALETTE_SIZE = 256
 _PALETTE_STEP = 0.05  # In pixel art, most changes from texel to texel are larger than this.
 _PALETTE_SAMPLE = 1 << 18
 _DETAIL = 0.75  # A detail in nobody's area is a pick's if it is nearer than this.
@@ -82,7 +82,7 @@ def palette_colors(image: Bytes) -> Numbers | None:
     words = as_words(image).reshape(image.shape[:2])
     rows = np.arange(0, len(words), max(1, words.size // _PALETTE_SAMPLE))
     here, below = words[rows], words[np.minimum(rows + 1, len(words) - 1)]
-    if len(few_words([here[here >> 24 > 0]], _PALETTE_SIZE)) > _PALETTE_SIZE:
+    if len(few_words([here[here >> 24 > 0]], PALETTE_SIZE)) > PALETTE_SIZE:
         return None
     steps = []
     for a, b in ((here, below), (here[:, 1:], here[:, :-1])):

@@ -1,8 +1,9 @@
 """The tuned constants of Paint Regions: which texels a pick or a click takes, and their shading.
 
 To tune them again, run `python tools/tune_paints.py ASSETS --games FOLDER --tune GROUP --write` for
-`rules`, `network`, `shares`, `repaint` and `spots`, in that order. It searches within the range
-that ends each line; `network` fits weights.json, and must follow any change to the rules or clues.
+`rules`, `network`, `shares`, `repaint`, `spots` and `clicks`, in that order. It searches within the
+range that ends each line. `network` fits weights.json, and must follow any change to the rules or
+clues. `clicks` fits parts/weights.json, and must follow any change above it.
 The first run fills FOLDER with textures from Debian's games. Four families of ASSETS and two games
 are left out, and without `--tune` they are scored apart. Then run the tests in
 tests/core/test_share_*.py and look at `--sheets`: a mean error does not see specks or fringes,
@@ -61,9 +62,7 @@ RIVAL_SIZE = 0.011  # How far its tint may vary. 0.006 to 0.05
 RIVAL_LIGHTNESS = 0.08  # What lightness counts for in that. 0.02 to 0.3
 
 # ---- shares ----
-SMOOTH = (
-    0.001  # With less grain the network has no say, and its full say at twice this. 0.0005 to 0.003
-)
+SMOOTH = 0.001  # The network has no say below this grain, and all at twice it. 0.0005 to 0.003
 RULES = 1.0  # How much the rules count beside it. 0.5 to 4
 ODDS = 3.0  # The log odds that make a distance e times as large. 2 to 12
 SURE = 0.5  # Well within this distance, the network takes no cell from a pick. 0.35 to 0.6
@@ -85,7 +84,15 @@ KEPT_DULLING = 0.55  # How much of dirt's and highlights' dullness carries over.
 KEPT_CAST = 0.14  # How much of a shade's shift of hue suits another color. 0.12 to 0.8
 
 # ---- spots ----
-SPOT_EDGE = 0.02  # An edge that stops a click. 0.01 to 0.06
-SPOT_CALM = 0.1  # The square of an edge, in units of that, which is none at all. 0.02 to 0.4
-SPOT_ROUGH = 0.003  # An area with fewer edges than this is calm. 0.001 to 0.03
-SPOT_COLOR = 0.05  # A color this far from the clicked one makes edges count twice. 0.01 to 0.2
+RAMP = 2.5  # In pixel art, a click takes the shades of its paint up to this distance, 1 to 4
+RAMP_ACROSS = 0.5  # and those of another paint up to this one. 0.2 to 1
+SPOT_WIDE = 1.0  # A click may take the wide shades of its color up to this distance. 0.6 to 1.6
+# What counts as a cost of 1 for joining two areas.
+SPOT_EDGE = 0.02  # The mean edge along their border. 0.01 to 0.06
+SPOT_TINT = 0.16  # The gap between their mean tints, 0.04 to 0.4
+SPOT_LIGHTNESS = 0.3  # in which lightness counts for this much. 0.1 to 1
+SPOT_PAINT = 0.4  # The gap between their shares of the clicked paint. 0.2 to 3
+SPOT_MOST_EDGE = 0.12  # A stronger edge counts as no stronger. 0.03 to 0.2
+SPOT_NECK = 0.5  # The cost of each time that the areas are wider than their border. 0.1 to 1
+SPOT_SMALL = 1.0  # An area of fewer cells than this many rows have is cheaper to join, 0.2 to 5
+SPOT_SMALL_POWER = 0.3  # by this power of its size. 0.1 to 0.6

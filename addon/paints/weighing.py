@@ -35,7 +35,7 @@ class Network(NamedTuple):
         return np.asarray(np.maximum(sums, 0, out=sums))
 
     def odds(self, clues: Floats) -> Floats:
-        """For each column of clues, the log odds that the cell is the pick's."""
+        """For each column of clues, the log odds that it is the one sought."""
         count = clues.shape[1]
         batches = np.pad(clues, ((0, 0), (0, -count % _BATCH))).reshape(len(clues), -1, _BATCH)
         odds = self.outer @ self.hidden(batches.swapaxes(0, 1))
@@ -43,8 +43,8 @@ class Network(NamedTuple):
 
 
 @cache
-def fitted_network() -> Network:
-    weights = json.loads(WEIGHTS.read_bytes())
+def fitted_network(path: Path) -> Network:
+    weights = json.loads(path.read_bytes())
     return Network(*(np.array(weights[name], np.float32) for name in Network._fields))
 
 
@@ -58,7 +58,7 @@ def weighed_distances(grid: CellGrid, rules: CellDistances) -> Floats:
     for number, plane in enumerate(changes):
         cells, values = clues.of_pick(number)
         by_rules = np.log(rules.result[number][cells] + 0.02)
-        odds = fitted_network().odds(values) - tuning.RULES * by_rules
+        odds = fitted_network(WEIGHTS).odds(values) - tuning.RULES * by_rules
         plane[cells] = (odds / -tuning.ODDS - by_rules).clip(-_MOST_CHANGE, _MOST_CHANGE)
     # Its answers leap from cell to cell, which would show as blotches.
     changes = grid.pooled(changes.reshape(-1, *grid.weights.shape)).reshape(changes.shape)

@@ -49,6 +49,11 @@ def ranges(starts: Ints, counts: Ints) -> Ints:
     return np.asarray(found)
 
 
+def scattered(count: int) -> Floats:
+    """Tiny numbers in no order, to break ties. Else a flat color would be swept from one side."""
+    return np.asarray(1e-4 * (np.arange(count) * 0.6180339887 % 1))
+
+
 def rows_at(rows: Floats, at: Ints) -> Floats:
     """`rows[at]`, with each column in one run of memory, where numpy is quickest."""
     if len(at) < len(rows) and not rows.flags.f_contiguous:  # `take` would first copy them all.
@@ -77,3 +82,23 @@ def components(count: int, first: Ints, second: Ints) -> Ints:
         apart = first != second
         first, second = first[apart], second[apart]
     return np.asarray((np.cumsum(roots == np.arange(count)) - 1)[roots])
+
+
+def enlarged(marks: Flags, side: int, shape: tuple[int, ...]) -> Flags:
+    """Each mark of a plane as a square, as far as `shape` has room."""
+    return marks.repeat(side, axis=1)[:, : shape[1]].repeat(side, axis=0)[: shape[0]]
+
+
+def joined_to(marks: Flags, start: tuple[int, int], walls: Flags | bool = True) -> Flags:
+    """The marks of a plane that are joined to one: by sides, or by corners not between `walls`."""
+    numbers = (np.cumsum(marks) - 1).reshape(marks.shape)
+    is_open, pairs = ~np.broadcast_to(walls, marks.shape), []
+    a, b, whole = slice(None, -1), slice(1, None), slice(None)
+    for one, other in ((a, whole), (b, whole)), ((whole, a), (whole, b)):
+        kept = marks[one] & marks[other]
+        pairs.append([numbers[one][kept], numbers[other][kept]])
+    for left, right in (a, b), (b, a):
+        kept = marks[a, left] & marks[b, right] & (is_open[a, right] | is_open[b, left])
+        pairs.append([numbers[a, left][kept], numbers[b, right][kept]])
+    pieces = components(numbers[-1, -1] + 1, *np.concatenate(pairs, axis=1))
+    return np.asarray(marks & (pieces[numbers] == pieces[numbers[start]]))

@@ -1,7 +1,7 @@
 """Parts of an image that is on no model.
 
-There a click takes what `paints/spots.py` reaches from it, which is less than a whole thing. So a
-found part gets as many clicks as it takes to cover the thing.
+There a click takes one connected area, which may be less than a whole thing. So a found part gets
+as many clicks as it takes to cover the thing.
 """
 
 from collections.abc import Collection, Iterator
@@ -11,30 +11,28 @@ import numpy as np
 
 from ..color.colors import Color, Palette, from_bytes
 from ..color.pixels import Pixels
-from ..paints.cells import CellGrid, stored_bytes
 from ..paints.likeness import SOFTNESS, Bytes
-from ..paints.spots import spot_cells
 from .analysis import Analysis, analyze, sample_points
-from .arrays import Flags, Ints, lengths
+from .arrays import Flags, Ints, enlarged, lengths
 from .clicks import Clicks, Point, hover
 from .describing import name_of
 from .listing import FoundSwatch, found
 from .model import Model
+from .spots import SEEN, ClickedImage
 
 USUAL_PARTS = 8  # Few, since each takes a pass over the whole image when the layer is applied.
 
 _MOST_CLICKS = 6
 _ENOUGH, _LEAST = 0.92, 0.8  # Of the thing, for the clicks to cover.
 _CLEAN = 0.8  # A click is of no use if less of what it adds belongs to the thing.
-_SEEN = 7  # With no more alpha, a texel is a hole.
 
 
 class ImageParts:
     """Works on a coarse grid of cells, which is quick enough for every move of the mouse."""
 
     def __init__(self, pixels: Pixels) -> None:
-        self.pixels = stored_bytes(pixels)
-        self.grid = CellGrid.of(self.pixels)
+        self.clicked = ClickedImage(pixels)
+        self.pixels, self.side = self.clicked.pixels, self.clicked.side
         self._cells = lru_cache(128)(self._find_cells)
 
     @cached_property
@@ -47,17 +45,16 @@ class ImageParts:
         return sample_points(self._analysis)[:, :2].astype(np.intp)
 
     def holds(self, point: Point) -> bool:
-        height, width = self.pixels.shape[:2]
-        return len(point) == 2 and 0 <= point[0] < width and 0 <= point[1] < height
+        return len(point) == 2 and self.clicked.whole.holds(point)
 
     def shows(self, point: Point) -> bool:
-        return self.holds(point) and bool(self.pixels[int(point[1]), int(point[0]), 3] > _SEEN)
+        return self.holds(point) and bool(self.pixels[int(point[1]), int(point[0]), 3] > SEEN)
 
     def color_at(self, point: Point) -> Color:
         return from_bytes([self.pixels[int(point[1]), int(point[0]), :3]])[0]
 
     def cell_at(self, point: Point) -> tuple[int, int]:
-        return int(point[1]) // self.grid.side, int(point[0]) // self.grid.side
+        return int(point[1]) // self.side, int(point[0]) // self.side
 
     def usable(self, clicks: Clicks) -> Clicks:
         """Less those that are on a model, or that a smaller image has left outside."""
@@ -69,25 +66,19 @@ class ImageParts:
 
     def _find_cells(self, clicks: Clicks, softness: float) -> Flags:
         at, not_at = clicks.at, clicks.not_at
-        if not at:
-            return np.zeros(self.grid.weights.shape, bool)
         if len(at) > 1 and not not_at:
             return np.any([self.cells(Clicks((point,)), softness) for point in at], axis=0)
-        taken = spot_cells(self.pixels, self.grid, at, not_at, softness) > 0.5
-        side = self.grid.side
-        middles = self.pixels[side // 2 :: side, side // 2 :: side, 3]
-        taken[: middles.shape[0], : middles.shape[1]] &= middles > _SEEN
-        taken[self.cell_at(at[0])] = True
+        taken = self.clicked.marks(at, not_at, softness)
+        for point in at:
+            taken[self.cell_at(point)] = True
         return taken
 
     def rough_shares(self, clicks: Clicks, softness: float) -> Bytes:
         """`cells`, as a share of each texel."""
-        (height, width), side = self.pixels.shape[:2], self.grid.side
-        shares = self.cells(clicks, softness) * np.uint8(255)
-        return shares.repeat(side, axis=1)[:, :width].repeat(side, axis=0)[:height]
+        return enlarged(self.cells(clicks, softness), self.side, self.pixels.shape) * np.uint8(255)
 
     def _samples(self, clicks: Clicks) -> Flags:
-        x, y = self._texels.T // self.grid.side
+        x, y = self._texels.T // self.side
         return np.asarray(self.cells(clicks)[y, x])
 
     def name_of(self, clicks: Clicks, taken: Collection[str]) -> str:
@@ -97,7 +88,7 @@ class ImageParts:
 
     def found(self, paints: Palette, count: int | None = None) -> Iterator[FoundSwatch]:
         """The parts among the first `count` swatches, less those that no clicks would take."""
-        if not (self.pixels[..., 3] > _SEEN).any():
+        if not (self.pixels[..., 3] > SEEN).any():
             return
         for swatch in found(self._analysis, paints, count):
             if swatch.clicks and (clicks := self._covering(swatch.clicks)):

@@ -5,12 +5,12 @@ than 1 holds the *regions*: connected areas that look like one thing.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from . import tuning
-from .arrays import Floats, Ints, dots, least_in_groups, lengths, rows_at, sums
+from .arrays import Floats, Ints, dots, least_in_groups, lengths, rows_at
+from .merging import BorderGraph, cheapest_joins, picked, star_groups
 from .model import Model
 from .samples import Samples
 
@@ -21,17 +21,11 @@ _LINKS_PER_STEP = 6  # Across the two borders of a strip, for each cell of its l
 _TIE = 0.02  # Keeps joins small first on a flat color, where they would all be free.
 
 
-class AreaGraph(NamedTuple):
-    """Areas and their borders. Both hold sums, so that joining is adding."""
+class AreaGraph(BorderGraph):
+    """Nodes: area; and times area: the look, its square, and its grain.
 
-    nodes: Floats  # Area; and times area: the look, its square, and its grain.
-    first: Ints
-    second: Ints
-    borders: Floats  # Length; and times length: the toll, being a seam, and the step in look.
-
-    @property
-    def areas(self) -> Floats:
-        return self.nodes[:, 0]
+    Borders: length; and times length: the toll, being a seam, and the step in look.
+    """
 
     @property
     def looks(self) -> Floats:
@@ -40,11 +34,6 @@ class AreaGraph(NamedTuple):
     @property
     def variances(self) -> Floats:
         return np.maximum(self.nodes[:, 6:11] / self.nodes[:, :1] - self.looks**2, 0)
-
-    @property
-    def both_ways(self) -> tuple[Ints, Ints]:
-        """Each border twice: the area on one side, and the one across it."""
-        return np.append(self.first, self.second), np.append(self.second, self.first)
 
     def _on_both_sides(self, rows: Floats) -> Floats:
         return rows_at(rows, self.first) + rows_at(rows, self.second)
@@ -73,17 +62,6 @@ class AreaGraph(NamedTuple):
         hue_gap = lengths(rows_at(tints, one) - rows_at(tints, other))
         hue_gap /= np.sqrt(1 + tuning.GRAIN * noise**2)
         return np.asarray(np.maximum(costs, tuning.OTHER_TINT * hue_gap * discount**0.4))
-
-    def joined(self, groups: Ints) -> "AreaGraph":
-        count = int(groups.max()) + 1
-        one, other = groups[self.first], groups[self.second]
-        kept = one != other
-        one, other, borders = one[kept], other[kept], rows_at(self.borders, np.flatnonzero(kept))
-        borders[:, 3:] *= np.where(one > other, -1.0, 1.0)[:, None]
-        keys = np.minimum(one, other) * count + np.maximum(one, other)
-        keys, same = np.unique(keys, return_inverse=True)
-        nodes = sums(groups, self.nodes, count)
-        return AreaGraph(nodes, keys // count, keys % count, sums(same, borders, len(keys)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -122,7 +100,7 @@ def merge_tree(model: Model, samples: Samples, links: tuple[Ints, Ints]) -> Merg
         for _ in range(_ROUNDS):
             if not levels and (len(graph.nodes) <= tuning.PATCHES or limit > _PATCH_LIMIT):
                 leaves, levels = graph, [np.arange(len(graph.nodes))]
-            groups = _cheapest_joins(graph, limit)
+            groups = cheapest_joins(graph, graph.costs(), limit)
             left = int(groups.max()) + 1
             if left == len(groups):
                 break
@@ -145,16 +123,6 @@ def merge_tree(model: Model, samples: Samples, links: tuple[Ints, Ints]) -> Merg
     return MergeTree(patches, leaves, np.array(levels, np.int32), region_level)
 
 
-def _cheapest_joins(graph: AreaGraph, limit: float) -> Ints:
-    count = len(graph.nodes)
-    costs = graph.costs()
-    cheap = costs < limit
-    one, other = graph.first[cheap], graph.second[cheap]
-    ends, across = np.concatenate([one, other]), np.concatenate([other, one])
-    best = least_in_groups(ends, np.tile(costs[cheap], 2), count)
-    return _star_groups(graph, _picked(across, best))
-
-
 def _blend_joins(graph: AreaGraph, sample_area: float) -> Ints:
     """A thin strip that looks like a blend of its neighbors is their edge. It joins the nearer."""
     count, looks = len(graph.nodes), graph.looks
@@ -165,10 +133,10 @@ def _blend_joins(graph: AreaGraph, sample_area: float) -> Ints:
     is_strip &= np.bincount(ends, seams, count) < around / 2
     longest = least_in_groups(ends, -length, count)
     length[longest[longest >= 0]] = 0
-    one, other = _picked(across, longest), _picked(across, least_in_groups(ends, -length, count))
+    one, other = picked(across, longest), picked(across, least_in_groups(ends, -length, count))
     near, far = lengths(looks - looks[one]), lengths(looks - looks[other])
     is_strip &= near + far < tuning.BLEND_DETOUR * lengths(looks[one] - looks[other])
-    return _star_groups(
+    return star_groups(
         graph, np.where(is_strip, np.where(near < far, one, other), np.arange(count))
     )
 
@@ -184,24 +152,7 @@ def _wear_joins(graph: AreaGraph) -> Ints:
     worn = (gaps < np.minimum(rougher, tuning.WEAR_GAP)) & (seams < length / 2)
     worn &= areas[ends] < np.minimum(tuning.WEAR_AREA, tuning.WEAR_SHARE * areas[across])
     longest = least_in_groups(ends[worn], -length[worn], len(looks))
-    return _star_groups(graph, _picked(across[worn], longest))
-
-
-def _picked(across: Ints, choices: Ints) -> Ints:
-    """The neighbor that each node chose, or the node itself if it had no choice."""
-    found = np.arange(len(choices))
-    found[choices >= 0] = across[choices[choices >= 0]]
-    return found
-
-
-def _star_groups(graph: AreaGraph, target: Ints) -> Ints:
-    """Each node joins its target, if that is larger and is not leaving itself."""
-    own = np.arange(len(target))
-    # The numbers are scattered to break ties, or a flat color would be swept from one side.
-    sizes = graph.areas * (1 + 1e-4 * (own * 0.6180339887 % 1))
-    leaving = sizes[target] > sizes
-    roots = np.where(leaving & ~leaving[target], target, own)
-    return np.asarray((np.cumsum(roots == own) - 1)[roots])
+    return star_groups(graph, picked(across[worn], longest))
 
 
 def _sample_graph(model: Model, samples: Samples, first: Ints, second: Ints) -> AreaGraph:

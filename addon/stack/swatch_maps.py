@@ -23,8 +23,9 @@ from ..color.colors import Color, to_bytes, to_hexes
 from ..color.pixels import MemoryPicture, Pixels, as_words, convert
 from ..errors import ColorwayError
 from ..paints.likeness import MOST_PICKS, SOFTNESS, Bytes, Picks
+from ..paints.overlays import laid_over
 from ..paints.share_map import ShareMap, share_map
-from ..paints.spots import Spot, laid_over, spot_shares
+from ..parts.spots import ClickedImage, Spot
 from .method import PlainImage
 from .params import Values
 from .swatches import Swatch, Swatches
@@ -133,11 +134,11 @@ def _is_on_image(swatch: Swatch) -> bool:
 
 def _image_maps(pixels: Pixels, values: Values) -> tuple[Values, dict[int, Color]]:
     """The maps, and by position the color under each part's first click."""
-    spots: dict[int, Spot] = {}
+    image, spots = ClickedImage(pixels), dict[int, Spot]()
     for position, swatch in enumerate(values["swaps"]):
         if (clicks := swatch.clicks) and _is_on_image(swatch):
-            spots[position] = spot_shares(pixels, clicks.at, clicks.not_at, swatch.softness)
-    paints = paint_map(pixels, values)
+            spots[position] = image.spot(clicks.at, clicks.not_at, swatch.softness)
+    paints = paint_map(image.pixels, values)
     whole = with_parts(paints, ((position, spot.shares) for position, spot in spots.items()))
     return map_values(values, paints, whole), {k: spot.color for k, spot in spots.items()}
 

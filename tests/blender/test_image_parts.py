@@ -67,8 +67,9 @@ def test_the_command_and_the_button_list_the_same_parts(stack, tmp_path):
 
 
 def test_clicks_select_add_and_take_away(stack):
-    dots = parts.hovered(stack, [], SHOES).uv_points
-    assert len(dots) == 120 and dots[:, 1].max() < 0.15
+    shape = parts.hovered(stack, [], SHOES).uv_triangles * (48, 96)
+    assert abs(np.linalg.det(shape[:, 1:] - shape[:, :1])).sum() / 2 == pytest.approx(120)
+    assert np.allclose([shape.min(axis=(0, 1)), shape.max(axis=(0, 1))], [(18, 4), (30, 14)])
     recolor(stack, id := parts.click(stack, [], SHOES), BLUE)
     assert np.array_equal(shown(stack), figure(shoes=BLUE)) and len(stack.layers[0].swatches) == 4
     parts.click(stack, [], HAT, "add")

@@ -5,16 +5,23 @@ import pytest
 from colorway.addon.color.colors import from_hex, to_hexes
 from colorway.addon.errors import ColorwayError
 from colorway.addon.methods.regions import METHOD
+from colorway.addon.paints.overlays import laid_over
 from colorway.addon.paints.repainting import repaint_pixels
 from colorway.addon.paints.share_map import share_map
-from colorway.addon.paints.spots import laid_over, spot_shares
-from colorway.addon.parts import Clicks
+from colorway.addon.parts import Clicks, ImageParts
+from colorway.addon.parts.spots import ClickedImage
 from colorway.addon.stack.recolor import ImageSource
 from colorway.addon.stack.swatches import Swatch
+from hypothesis import given
+from hypothesis import strategies as st
 from made_art import BLUE, GREEN, RED, WHITE, YELLOW, blend, image, rgb, stripes
 from share_cases import X, Y, all_cases, grain
 
 TWO_REDS = stripes(RED, WHITE, RED, GREEN)
+
+
+def spot_shares(pixels, *clicks, **more):
+    return ClickedImage(pixels).spot(*clicks, **more)
 
 
 def taken(pixels, at, not_at=()):
@@ -100,3 +107,88 @@ def test_a_click_changes_only_its_own_place_whatever_its_new_color(wanted):
     )
     assert (after[40, 4, :3] == rgb(wanted)).all()
     assert (after[:, 14:] == before[:, 14:]).all()
+
+
+def test_a_click_crosses_folds_and_stops_at_a_seam():
+    is_line = X == 48
+    light = 1 + 0.2 * np.sin(X / 4 + Y / 5) + grain(0.02)[..., 0] - 0.7 * is_line
+    shares = spot_shares(image(rgb("#5878a8") * light[..., None]), [(20, 20)]).shares
+    assert (shares[:, :44] > 230).mean() > 0.99 and not shares[:, 53:].any()
+
+
+def test_softness_grows_and_shrinks_a_click():
+    away = np.maximum(abs(X - 48), abs(Y - 48))
+    pixels = image(rgb("#5878a8") * (1.2 - away // 12 * 0.13)[..., None] + grain(1))
+    sizes = [np.sum(spot_shares(pixels, [(48, 48)], softness=k / 4).shares > 0) for k in range(5)]
+    assert sizes == sorted(sizes) and sizes[0] * 4 < sizes[-1]
+
+
+def test_a_small_thing_on_a_large_texture_is_taken_to_the_texel():
+    """Its strokes are thinner than a cell, and its twin is nearer than one."""
+    colors = rgb(WHITE) + grain(2, (1536, 1536, 1)).repeat(3, axis=2)
+    comb = np.zeros((1536, 1536), bool)
+    comb[700:712, 700:740] = comb[712:730, 700:740:8] = comb[712:730, 701:740:8] = True
+    colors[comb] = colors[700:730, 743:760] = rgb(RED)
+    shares = spot_shares(image(colors), [(710, 705)]).shares
+    assert np.array_equal(shares > 127, comb)
+
+
+FIGURE = """
+..####..
+.#hHHh#.
+.#hHhh#.
+.#sSSs#.
+.#sSSs#.
+..#cC#S#
+.#cCCc#.
+#S#cc#..
+.#hh#h#.
+..##.#..
+"""
+INKS = {"#": "#181420", "h": "#6a2c1c", "H": "#96462a", "s": "#d8a078", "S": "#f4c8a0"}
+INKS |= {"c": "#1c5c9c", "C": "#3c8cd8", ".": "#000000"}
+LETTERS = np.array([[*line] for line in FIGURE.split()])
+
+
+def sheet(rows, columns, scale=1):
+    pixels = image(np.array([[rgb(INKS[k]) for k in line] for line in LETTERS]))
+    pixels[LETTERS == ".", 3] = 0
+    return np.tile(pixels, (rows, columns, 1)).repeat(scale, axis=0).repeat(scale, axis=1)
+
+
+@pytest.mark.parametrize(("frames", "scale"), [(2, 1), (2, 5), (90, 1), (40, 3)])
+@pytest.mark.parametrize(
+    ("click", "inks", "rows"), [((3, 1), "hH", 3), ((3, 3), "sS", 5), ((4, 6), "cC", 8)]
+)
+def test_a_click_on_pixel_art_takes_its_own_ramp_in_one_frame(frames, scale, click, inks, rows):
+    """Not the outline, the boots that are as brown as the hair, or the hand across a corner."""
+    pixels, wanted = sheet(frames, frames, scale), np.zeros((frames * 10, frames * 8), bool)
+    wanted[10 : 10 + rows, 8:16] = np.isin(LETTERS, [*inks])[:rows]
+    point = (click[0] + 8) * scale, (click[1] + 10) * scale
+    found = spot_shares(pixels, [point]).shares
+    assert np.array_equal(found, np.kron(wanted, np.full((scale, scale), 255)))
+    assert np.array_equal(ImageParts(pixels).cells(Clicks([point])), wanted)
+
+
+def test_a_long_thing_in_pixel_art_is_followed_to_its_end():
+    pixels = sheet(4, 60)
+    pixels[20, :], pixels[21, ::2] = (*rgb(GREEN), 255), (*rgb(GREEN) * 0.7, 255)
+    shares = spot_shares(pixels, [(3, 20)]).shares
+    assert shares[20].all() and shares[21, ::2].all() and (shares > 0).sum() == 480 + 240
+
+
+@given(st.integers(0, 2**32 - 1), st.integers(1, 40), st.integers(1, 40), st.integers(2, 400))
+def test_any_click_takes_its_own_texel_and_nothing_of_one_outside(seed, height, width, count):
+    dice = np.random.default_rng(seed)
+    pixels = dice.integers(0, 256, (count, 4), np.uint8)[dice.integers(count, size=(height, width))]
+    at, not_at = (tuple(k) for k in dice.integers((width, height), size=(2, 2)).tolist())
+    alone, less = (spot_shares(pixels, [at], k).shares for k in ([], [not_at]))
+    assert alone[at[::-1]] == 255 and less[not_at[::-1]] == 0
+    assert less[at[::-1]] == 255 or at == not_at
+
+
+def test_a_click_takes_deep_crevices_and_leaves_white_lettering():
+    colors = rgb("#3c5aa0") + grain(2, (512, 512, 1))
+    colors[100:400:9, 100:400:9], colors[450, 100:400] = rgb("#060a16"), 245
+    shares = spot_shares(image(colors), [(20, 20)]).shares
+    assert (shares[:440] > 230).all() and not shares[450, 104:396].any()

@@ -11,7 +11,7 @@ from colorway.addon.color.spaces import from_srgb, to_oklab
 from colorway.addon.paints import repainting
 from colorway.addon.paints.likeness import Bytes, Floats, Mask
 from colorway.addon.paints.share_map import ShareMap, share_map
-from PIL import Image
+from PIL import Image, ImageFilter
 
 # The starts of the names of the families that nothing is fitted to.
 HELD_OUT = ("arena_penguin", "glest_mage", "plane_cub", "alien_dragoon", "megaglest", "ufoai")
@@ -102,6 +102,18 @@ def lab(texels: Bytes) -> Floats:
 
 def gaps(first: Bytes, second: Bytes) -> Floats:
     return np.asarray(np.linalg.norm(lab(first) - lab(second), axis=-1))
+
+
+def worst(errors: Floats, counted: Mask, spared: list[tuple[int, int]]) -> tuple[int, int]:
+    """The middle of the largest mistake, at a texel that is typical of it."""
+    radius = max(errors.shape) / 40
+    picture = Image.fromarray((errors * 4).clip(0, 255).astype(np.uint8))
+    around = np.asarray(picture.filter(ImageFilter.GaussianBlur(radius))) / 4
+    merit = np.where(counted, np.minimum(around, errors) - 0.01 * abs(errors - around), -9)
+    rows, columns = np.indices(errors.shape)
+    for y, x in spared:
+        merit[np.hypot(rows - y, columns - x) < 4 * radius] = -9
+    return divmod(int(merit.argmax()), errors.shape[1])
 
 
 def changed_texels(case: Case, most: int) -> tuple[Bytes, Bytes]:

@@ -1,9 +1,9 @@
-"""Made atlases of real surfaces in random paints, some of them much alike. One is to change."""
+"""Made atlases of real surfaces in random paints, some of them much alike."""
 
 import numpy as np
 from colorway.addon.color.colors import from_bytes
 from colorway.addon.color.spaces import from_oklab, to_srgb
-from colorway.addon.paints.likeness import Bytes, Floats, Numbers
+from colorway.addon.paints.likeness import Bytes, Floats, Mask, Numbers
 from colorway.addon.paints.repainting import repaint_pixels
 from numpy.random import Generator
 from PIL import Image, ImageFilter
@@ -24,29 +24,110 @@ def surfaces(cases: list[Case]) -> list[Floats]:
 
 
 def mosaic(surfaces: list[Floats], random: Generator) -> Case:
-    paints = [_any_paint(random)]
-    paints += [_neighbor(paints[0], random) for _ in range(random.integers(2, 5))]
-    tiles, blur = _tiles(len(paints), random), float(random.choice(_BLURS))
-    masks = (Image.fromarray((tiles == k) * np.uint8(255)) for k in range(len(paints)))
-    covers = [np.array(mask.filter(ImageFilter.GaussianBlur(blur)))[..., None] for mask in masks]
-    colors = sum(
-        cover * _painted(surfaces[random.integers(len(surfaces))], paint, random)
-        for cover, paint in zip(covers, paints, strict=True)
-    )
-    source: Bytes = np.dstack([np.rint(colors).clip(0, 255), tiles * 0 + 255]).astype(np.uint8)
+    """In which one paint is to change."""
+    paints = _some_paints(random)
+    tiles = _tiles(random.integers(6, 25), random)
+    tiles = np.append([0, 0], random.integers(len(paints), size=tiles.max()))[tiles]
+    source = _opaque(_laid(tiles, _layers(surfaces, paints, random), random))
     old = np.median(source[tiles == 0, :3], axis=0).astype(np.uint8)
     swaps = [from_bytes([old, old + random.integers(50, 200, 3, np.uint8)])]
     target = repaint_pixels(source, (tiles == 0)[..., None] * np.uint8([0, 0, 255, 0]), swaps)
     return Case("made", "mosaic", source, target, tiles >= 0, swaps)
 
 
+def pieces(surfaces: list[Floats], random: Generator) -> tuple[Bytes, Numbers]:
+    """An atlas or a sprite, and which piece each texel is of. Those of outlines are of none, -1."""
+    paints, tiles = (
+        _some_paints(random),
+        _with_badges(_tiles(random.integers(3, 22), random), random),
+    )
+    of_paint = random.integers(len(paints), size=tiles.max() + 1)[tiles]
+    style = random.choice(["rough", "smooth", "stepped"], p=[0.55, 0.25, 0.2])
+    layers = _layers(surfaces, paints, random, style == "rough")
+    if style == "stepped":
+        layers = [_stepped(layer, random.integers(2, 5)) for layer in layers]
+    is_line = np.zeros(tiles.shape, bool)
+    if random.random() < 0.6:  # Without outlines, pieces of one paint that touch are one.
+        width = random.integers(1, 4)
+        is_line = _borders(tiles, width) & ~(_borders(of_paint, width) & (random.random() < 0.5))
+        under, shade = np.choose(of_paint[..., None], layers), random.uniform(0, 0.65)
+        layers.append(under * shade + (1 - shade) * (under.max(axis=2, keepdims=True) < 0.25) / 2)
+    numbers = np.where(is_line, -1, tiles if is_line.any() else of_paint)
+    if random.random() < 0.3:  # Outlines that are drawn by hand have gaps.
+        is_line &= random.random((_SIDE // 4,) * 2).repeat(4, axis=0).repeat(4, axis=1) > 0.08
+    colors = _laid(np.where(is_line, len(paints), of_paint), layers, random, style != "stepped")
+    times = random.choice([1, 1, 1, 2, 4])
+    how = Image.Resampling.NEAREST if style == "stepped" else Image.Resampling.BICUBIC
+    source = np.array(Image.fromarray(_opaque(colors)).resize((_SIDE * times,) * 2, how))
+    return source, numbers.repeat(times, axis=0).repeat(times, axis=1)
+
+
+def _some_paints(random: Generator) -> list[Paint]:
+    first = _any_paint(random)
+    return [first, *(_neighbor(first, random) for _ in range(random.integers(2, 5)))]
+
+
+def _layers(
+    surfaces: list[Floats], paints: list[Paint], random: Generator, has_grain: bool = True
+) -> list[Floats]:
+    chosen = [surfaces[k] for k in random.integers(len(surfaces), size=len(paints))]
+    if not has_grain:
+        chosen = [np.broadcast_to(each[0, 0], each.shape) for each in chosen]
+    return [_painted(*pair, random) for pair in zip(chosen, paints, strict=True)]
+
+
+def _laid(tiles: Numbers, layers: list[Floats], random: Generator, may_blur: bool = True) -> Floats:
+    """Each tile with its layer's colors, from 0 to 255."""
+    blur = ImageFilter.GaussianBlur(float(random.choice(_BLURS)) * may_blur)
+    masks = (Image.fromarray((tiles == k) * np.uint8(255)) for k in range(len(layers)))
+    covers = (np.array(mask.filter(blur))[..., None] for mask in masks)
+    return np.asarray(sum(cover * layer for cover, layer in zip(covers, layers, strict=True)))
+
+
+def _opaque(colors: Floats) -> Bytes:
+    return np.pad(
+        np.rint(colors).clip(0, 255), ((0, 0), (0, 0), (0, 1)), constant_values=255
+    ).astype(np.uint8)
+
+
+def _stepped(colors: Floats, count: int) -> Floats:
+    """In a few shades, as pixel art and cartoons are. Their steps are wider than soft light's."""
+    levels = colors.mean(axis=2)
+    shades = np.digitize(levels, np.quantile(levels, np.arange(1, count) / count))
+    ramp = np.median(colors, axis=(0, 1)) * 1.25 ** (np.arange(count) - count / 2)[:, None]
+    return np.asarray(ramp.clip(0, 1)[shades])
+
+
+def _places(random: Generator) -> Floats:
+    """Of the texels, and now and then bent."""
+    bends = (_waves(4 * random.integers(2), random) for _ in range(2))
+    return np.asarray(np.dstack([*np.indices((_SIDE, _SIDE))]) + np.dstack([*bends]))
+
+
+def _waves(height: float, random: Generator) -> Floats:
+    coarse = Image.fromarray(random.normal(0, height, (5, 5)).astype(np.float32))
+    return np.array(coarse.resize((_SIDE, _SIDE), Image.Resampling.BICUBIC))
+
+
 def _tiles(count: int, random: Generator) -> Numbers:
-    """For each texel, the number of its paint."""
-    tiles = random.integers(6, 25)
-    middles, stretch = random.uniform(0, _SIDE, (tiles, 2)), random.lognormal(0, 0.5, (tiles, 2))
-    places = np.moveaxis(np.indices((_SIDE, _SIDE)), 0, 2)[:, :, None]
-    paints = np.append([0, 0], random.integers(count, size=tiles - 2))
-    return np.asarray(paints[(abs(places - middles) * stretch).max(axis=3).argmin(axis=2)])
+    middles, stretch = random.uniform(0, _SIDE, (count, 2)), random.lognormal(0, 0.5, (count, 2))
+    gaps = abs(_places(random)[:, :, None] - middles) * stretch
+    return np.asarray(gaps.max(axis=3).argmin(axis=2))
+
+
+def _with_badges(tiles: Numbers, random: Generator) -> Numbers:
+    """With a few small ovals and boxes on top."""
+    for _ in range(random.integers(6)):
+        gaps = (_places(random) - random.uniform(0, _SIDE, 2)) / random.uniform(3, 18, 2)
+        inside = np.linalg.norm(gaps, random.choice([2, np.inf]), axis=2) < 1
+        tiles = np.where(inside, tiles.max() + 1, tiles)
+    return tiles
+
+
+def _borders(tiles: Numbers, width: int) -> Mask:
+    padded = np.pad(tiles, (width // 2, width - width // 2), "edge")
+    windows = np.lib.stride_tricks.sliding_window_view(padded, (width + 1,) * 2)
+    return np.asarray(np.ptp(windows, axis=(2, 3)) > 0)
 
 
 def _any_hue(random: Generator) -> complex:
@@ -79,11 +160,8 @@ def _painted(surface: Floats, paint: Paint, random: Generator) -> Floats:
     top, left = (random.integers(size - _SIDE + 1) for size in surface.shape[:2])
     piece, grain = surface[top : top + _SIDE, left : left + _SIDE], random.uniform(0.05, 1)
     usual = np.median(piece, axis=(0, 1))
-    light = Image.fromarray(
-        random.normal(0, random.uniform(0, 0.25 - 0.15 * grain), (5, 5)).astype(np.float32)
-    )
     shading = ((piece[..., 0] + 0.02) / (usual[0] + 0.02)) ** grain
-    shading *= np.exp(light.resize((_SIDE, _SIDE), Image.Resampling.BICUBIC))
+    shading *= np.exp(_waves(random.uniform(0, 0.25 - 0.15 * grain), random))
     (lightness, tint), own = paint, complex(*usual[1:])
     cast = (piece[..., 1] + 1j * piece[..., 2] - own * shading) * grain
     cast *= np.exp(1j * (np.angle(tint) - np.angle(own))) * min(

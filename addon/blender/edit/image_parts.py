@@ -13,6 +13,7 @@ from .part_refusals import nothing_left, nothing_shows, taken_by
 from .swatch_list import SwatchList
 
 _SOFTNESS_STEP = 0.1
+_CORNERS = np.array([[0, 1, 1, 0, 1, 0], [0, 0, 1, 0, 1, 1]])  # Their x and y, in a unit square.
 
 
 def pixel_at(image: ImageParts, uv: tuple[float, float]) -> Point:
@@ -31,10 +32,14 @@ def part_at(image: ImageParts, swatches: Swatches, point: Point) -> Swatch | Non
 
 
 def highlight(image: ImageParts, cells: Flags, swatch_id: int | None) -> Highlight:
-    (height, width), (rows, columns) = image.pixels.shape[:2], np.nonzero(cells)
-    x, y = (np.array([columns, rows]) + 0.5) * image.grid.side
-    dots = np.column_stack([x / width, 1 - y / height]).astype(np.float32)
-    return NOWHERE._replace(uv_points=dots, swatch_id=swatch_id)
+    """Two triangles for each run of cells in a row."""
+    rows = np.flatnonzero(cells.any(axis=1))
+    lines, ends = np.nonzero(np.diff(cells[rows], prepend=False, append=False))
+    x, y = ends.reshape(-1, 2)[:, _CORNERS[0]], rows[lines[::2], None] + _CORNERS[1]
+    height, width = image.pixels.shape[:2]
+    u, v = np.minimum(x * image.side / width, 1), np.maximum(1 - y * image.side / height, 0)
+    triangles = np.dstack([u, v]).reshape(-1, 3, 2).astype(np.float32)
+    return NOWHERE._replace(uv_triangles=triangles, swatch_id=swatch_id)
 
 
 def click(

@@ -21,8 +21,8 @@ from ...color.triangles import texels_at
 from ...files import png
 from ...files.images import decode_image
 from ...paints.likeness import Bytes
+from ...paints.overlays import laid_over
 from ...paints.share_map import ShareMap
-from ...paints.spots import laid_over, spot_shares
 from ...parallel import TILE, in_parts
 from ...parts import Clicks, ImageParts, PartMaps
 from ...stack.method import Layer, PlainImage
@@ -177,7 +177,7 @@ def spot_image(
 
     def shares(clicks: Clicks, softness: float, acts: bool) -> Bytes:
         def packed() -> bytes:
-            found = spot_shares(image.pixels, clicks.at, clicks.not_at, softness).shares
+            found = image.clicked.spot(clicks.at, clicks.not_at, softness).shares
             return zlib.compress(np.ascontiguousarray(found).data, 1)
 
         if not acts:

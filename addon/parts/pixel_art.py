@@ -1,0 +1,82 @@
+"""Clicks on pixel art, where every step is an edge and a thing may be one pixel wide.
+
+A click takes the pixels of its own ramp that are joined to it.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..color.distinct import few_words
+from ..color.pixels import as_words, from_words
+from ..paints import tuning
+from ..paints.cells import color_planes
+from ..paints.finding import find_paints
+from ..paints.likeness import Bytes, Mask, Picks, shade_place
+from ..paints.share_map import PALETTE_SIZE, palette_colors
+from .arrays import Ints, joined_to
+from .windows import Box
+
+_MOST_FLAT = 0.5  # With more pixels amid their own color, it is flat art.
+_LEAST_PIXELS = 16  # For each color. A grid of blocks that seldom repeat is a palette.
+_FIRST_REACH = 64  # In pixels. Most things are small, and most sheets are large.
+
+
+class PixelArt(NamedTuple):
+    scale: int  # The side of a pixel, in texels.
+    words: Ints  # Of the pixels.
+    paints: Picks
+
+    @classmethod
+    def of(cls, image: Bytes) -> "PixelArt | None":
+        if palette_colors(image) is None:
+            return None
+        words = as_words(image).reshape(image.shape[:2])
+        scale = _scale(words)
+        words = words[::scale, ::scale] * (image[::scale, ::scale, 3] > 0)
+        if len(few_words([words.ravel()], PALETTE_SIZE)) * _LEAST_PIXELS > words.size:
+            return None
+        return cls(scale, words, Picks.of(find_paints([image]))) if _is_fine(words) else None
+
+    def taken(self, row: int, column: int, pick: Picks) -> tuple[Box, Mask]:
+        """The texels that a click on this one takes, within a box."""
+        at, reach = (row // self.scale, column // self.scale), _FIRST_REACH
+        while True:
+            top, left = (max(k - reach, 0) for k in at)
+            words = self.words[top : at[0] + reach + 1, left : at[1] + reach + 1]
+            own = at[0] - top, at[1] - left
+            found = self._joined(words, own, pick)
+            if abs(np.argwhere(found) - own).max() < reach:
+                break
+            reach *= 4
+        found = found.repeat(self.scale, axis=0).repeat(self.scale, axis=1)
+        top, left = top * self.scale, left * self.scale
+        return np.s_[top : top + len(found), left : left + found.shape[1]], found
+
+    def _joined(self, words: Ints, own: tuple[int, int], pick: Picks) -> Mask:
+        """An outline runs across corners, and lets nothing lighter through them."""
+        colors, which = np.unique(words, return_inverse=True)
+        which, places = which.reshape(words.shape), shade_place(color_planes(from_words(colors)))
+        paints, distances = self.paints.distances(places).argmin(axis=0), pick.distances(places)[0]
+        # Skin and hair may be as near as two shades of either, but they are different paints.
+        most = np.where(paints == paints[which[own]], tuning.RAMP, tuning.RAMP_ACROSS)
+        is_shade = (distances < most) & ((colors > 0) == (words[own] > 0))
+        is_shade[which[own]] = True
+        is_darker = (places[0] < pick.places[0]) & (colors > 0)
+        return joined_to(is_shade[which], own, is_darker[which])
+
+
+def _scale(words: Ints) -> int:
+    """How many times the art was enlarged."""
+    changes = [np.flatnonzero((k[1:] != k[:-1]).any(axis=1)) + 1 for k in (words, words.T)]
+    return int(np.gcd.reduce(np.concatenate([*changes, words.shape])))
+
+
+def _is_fine(words: Ints) -> bool:
+    """Whether few pixels lie amid their own color. The commonest may be a backdrop."""
+    colors, counts = np.unique(words[:: len(words) // 256 | 1], return_counts=True)
+    padded = np.pad(words, 1, "edge")
+    near = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
+    drawn = (words > 0) & (words != colors[counts.argmax()])
+    flat = np.logical_and.reduce([drawn, *(words == each for each in near)])
+    return bool(np.count_nonzero(flat) < _MOST_FLAT * np.count_nonzero(drawn))
