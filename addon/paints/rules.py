@@ -31,8 +31,8 @@ class CellDistances(NamedTuple):
     def of(cls, grid: CellGrid, picks: Picks) -> "CellDistances":
         count, own = len(picks.stored), picks.distances(grid.places)
         pooled = grid.pooled(np.concatenate([np.minimum(own, tuning.POOL_CAP), grid.colors]))
-        near = pooled[:count] * (1 - tuning.OWN) + own * tuning.OWN
-        colors = pooled[count:] * (1 - tuning.OWN) + grid.colors * tuning.OWN
+        near = with_neighbors(own, pooled[:count])
+        colors = with_neighbors(grid.colors, pooled[count:])
         places = shade_place(colors)
         off = np.stack([plain_gaps(places - pick[:, None, None]) for pick in picks.places.T])
         from_pick = _paths(grid, (off / tuning.SEED - 0.5) * 2, tuning.SPREAD, 1)
@@ -54,6 +54,10 @@ class CellDistances(NamedTuple):
         """The cells `at`, each as a blend of its `first` pick with another."""
         joined = (2 - self.from_pick[:, at] * (2 / tuning.SPREAD)).clip(0, 1)
         return best_blend(self.picks, self.colors[:, at], self.places[:, at], first, joined)
+
+
+def with_neighbors(own: Floats, pooled: Floats) -> Floats:
+    return pooled * (1 - tuning.OWN) + own * tuning.OWN
 
 
 def _paths(grid: CellGrid, starts: Floats, unit: Floats | float, most: float) -> Floats:

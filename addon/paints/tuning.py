@@ -86,12 +86,13 @@ KEPT_CAST = 0.14  # How much of a shade's shift of hue suits another color. 0.12
 # ---- spots ----
 RAMP = 2.5  # In pixel art, a click takes the shades of its paint up to this distance, 1 to 4
 RAMP_ACROSS = 0.5  # and those of another paint up to this one. 0.2 to 1
-SPOT_WIDE = 1.0  # A click may take the wide shades of its color up to this distance. 0.6 to 1.6
+SPOT_NEAR = 1.3  # Elsewhere, it may take the shades of its color up to this distance, 0.9 to 1.8
+SPOT_WIDE = 1.0  # and the wide ones up to this. 0.6 to 1.6
 # What counts as a cost of 1 for joining two areas.
 SPOT_EDGE = 0.02  # The mean edge along their border. 0.01 to 0.06
 SPOT_TINT = 0.16  # The gap between their mean tints, 0.04 to 0.4
 SPOT_LIGHTNESS = 0.3  # in which lightness counts for this much. 0.1 to 1
-SPOT_PAINT = 0.4  # The gap between their shares of the clicked paint. 0.2 to 3
+SPOT_PAINT = 0.6  # The gap between their shares of the clicked paint. 0.2 to 3
 SPOT_MOST_EDGE = 0.12  # A stronger edge counts as no stronger. 0.03 to 0.2
 SPOT_NECK = 0.5  # The cost of each time that the areas are wider than their border. 0.1 to 1
 SPOT_SMALL = 1.0  # An area of fewer cells than this many rows have is cheaper to join, 0.2 to 5

@@ -11,13 +11,12 @@ import numpy as np
 
 from ..paints import tuning
 from ..paints.cells import WALL, CellGrid
-from ..paints.likeness import Floats as Shares
 from ..paints.likeness import Picks
-from ..paints.share_map import cell_shares
+from ..paints.rules import with_neighbors
 from .arrays import Flags, Floats, Ints, components, least_in_groups, lengths, rows_at, scattered
 from .merging import BorderGraph, cheapest_joins, picked
 
-_FIRST_LIMIT, _RISE = 0.03, 1.6  # What a join may cost at first, and how that rises by stages.
+_FIRST_LIMIT, _RISE = 0.03, 2.0  # What a join may cost at first, and how that rises by stages.
 _ROUNDS = 8  # At most, in each stage.
 _HASTY, _FEW = 0.3, 0.07  # A cheaper stage ends when a round joins less than this share.
 _TIE = 0.02  # Keeps joins small first on a flat color, where they would all be free.
@@ -53,32 +52,32 @@ class Nest(NamedTuple):
     grid: CellGrid
     pick: Picks
     links: CellLinks
-    paint: Shares  # The share that the clicked color would have as a paint.
-    wide: Shares  # The distance from it, as a highlight or deep shadow.
-    shares: Shares  # What the click would take.
+    paint: Flags  # The plain shades of the clicked color.
+    wide: Floats  # The distance from it, as a highlight or deep shadow.
     levels: Ints  # `len(costs)` outside all areas.
     costs: list[float]  # What it took to reach each level.
 
     @classmethod
     def of(cls, grid: CellGrid, pick: Picks, clicked: int) -> "Nest":
-        paint: Shares = cell_shares(grid, pick)[..., 2].astype(np.float32) / 255
-        paint.flat[clicked] = 1
-        wide = pick.distances(grid.places, wide=True)[0]
-        shares = np.maximum(paint, wide < tuning.SPOT_WIDE)
-        links = CellLinks.of(grid, shares > 0)
-        open_links = links.inside(shares.ravel() > 0)
+        own, wide = (pick.distances(grid.places, k)[0] for k in (False, True))
+        near = with_neighbors(own, grid.pooled(np.minimum(own, tuning.POOL_CAP)[None])[0])
+        paint = near < tuning.SPOT_NEAR
+        paint.flat[clicked] = True
+        shades = paint | (wide < tuning.SPOT_WIDE)
+        links = CellLinks.of(grid, shades)
+        open_links = links.inside(shades.ravel())
         pieces = components(paint.size, open_links.first, open_links.second)
         reached = pieces == pieces[clicked]
         graph, patches = _patches(grid, paint.ravel(), open_links.inside(reached), reached)
         levels, costs = _levels(graph, int(patches[reached[:clicked].sum()]), paint.size**0.5)
         of_cells = np.full(paint.size, len(costs))
         of_cells[reached] = levels[patches]
-        return cls(grid, pick, links, paint.ravel(), wide.ravel(), shares.ravel(), of_cells, costs)
+        return cls(grid, pick, links, paint.ravel(), wide.ravel(), of_cells, costs)
 
-    def shares_up_to(self, level: int) -> Shares:
-        return np.asarray(self.shares * (self.levels <= level)).reshape(self.grid.weights.shape)
+    def area(self, level: int) -> Flags:
+        return np.asarray(self.levels <= level).reshape(self.grid.weights.shape)
 
-    def sums(self, values: Floats | None = None, levels: Ints | None = None) -> Floats:
+    def sums(self, values: Floats | Flags | None = None, levels: Ints | None = None) -> Floats:
         """For each area, the sum over its cells, or over other things that have `levels`."""
         count = len(self.costs)
         found = np.bincount(self.levels if levels is None else levels, values, count)
@@ -86,7 +85,7 @@ class Nest(NamedTuple):
 
 
 def _patches(
-    grid: CellGrid, paint: Floats, links: CellLinks, cells: Flags
+    grid: CellGrid, paint: Flags, links: CellLinks, cells: Flags
 ) -> tuple[BorderGraph, Ints]:
     """The graph after each of the `cells` has joined its most like neighbor, and their patches."""
     numbers, places = np.cumsum(cells) - 1, grid.places.reshape(3, -1).compress(cells, axis=1)

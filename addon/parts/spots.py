@@ -4,7 +4,7 @@ A click takes the shades of the clicked color, in the one of its nested areas th
 whole thing. Pixel art has a rule of its own.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from math import ceil, sqrt
 from typing import NamedTuple
@@ -38,6 +38,15 @@ class _Taken(NamedTuple):
     cells: Floats  # The share of each of the window's cells.
     clicks: Sequence[Click]
     texels: Mask | None = None  # Where those are known exactly.
+
+    def with_fades(self, softness: float) -> "_Taken":
+        if self.texels is not None:
+            return self
+        pick = self.window.picks(self.clicks, softness)
+        return self._replace(cells=self.window.with_fades(self.cells, pick))
+
+    def divided(self, at: Sequence[Click], not_at: Sequence[Click]) -> "_Taken":
+        return self._replace(cells=self.window.divided(self.cells, at, not_at))
 
     def shares(self, softness: float) -> Bytes:
         if self.texels is None:
@@ -77,9 +86,10 @@ class ClickedImage:
         if not at:
             raise ColorwayError("A part needs at least one point in 'at'")
         found = np.zeros(self.pixels.shape[:2], np.uint8)
-        for area in self._areas(at, not_at, softness):
+        areas = [area.with_fades(softness) for area in self._areas(at, not_at, softness)]
+        for area in _pooled(areas, self.whole):
             own = found[area.window.box]
-            np.maximum(own, area.shares(softness), out=own)
+            np.maximum(own, area.divided(at, not_at).shares(softness), out=own)
         for number, click in enumerate((*at, *not_at)):
             found[self.whole.texel_at(click)] = 255 * (number < len(at))
         return Spot(from_bytes([self.pixels[self.whole.texel_at(at[0])][:3]])[0], found)
@@ -94,21 +104,18 @@ class ClickedImage:
     def marks(self, at: Sequence[Click], not_at: Sequence[Click], softness: float) -> Mask:
         """The quick half of `spot`: the squares in which the part shows."""
         found = np.zeros([ceil(size / self.side) for size in self.pixels.shape[:2]], bool)
-        for area in self._areas(at, not_at, softness):
-            rows, columns = area.places()
+        for area in _pooled(self._areas(at, not_at, softness), self.whole):
+            rows, columns = area.divided(at, not_at).places()
             shows = self.pixels[rows, columns, 3] > SEEN
             found[rows[shows] // self.side, columns[shows] // self.side] = True
         return found
 
-    def _areas(
-        self, at: Sequence[Click], not_at: Sequence[Click], softness: float
-    ) -> Iterator[_Taken]:
+    def _areas(self, at: Sequence[Click], not_at: Sequence[Click], softness: float) -> list[_Taken]:
         height, width = self.pixels.shape[:2]
         if outside := [click for click in (*at, *not_at) if not self.whole.holds(click)]:
             x, y = outside[0]
             raise ColorwayError(f"The point [{x:g}, {y:g}] is not on the {width} × {height} image")
-        for area in _pooled([self._area(click, softness) for click in at], self.whole):
-            yield area._replace(cells=area.window.divided(area.cells, at, not_at))
+        return [self._area(click, softness) for click in at]
 
     def _area(self, click: Click, softness: float) -> _Taken:
         whole = self.whole
@@ -117,7 +124,7 @@ class ClickedImage:
             window = whole.part(box)
             return _Taken(window, window.on_cells(texels).astype(np.float32), [click], texels)
         nest = whole.nest(click, softness)
-        area = _Taken(whole, nest.shares_up_to(int(level_odds(nest).argmax())), [click])
+        area = _Taken(whole, nest.area(int(level_odds(nest).argmax())).astype("f4"), [click])
         around = _box_around(area)
         return (around and _closer(area, whole.part(around), softness)) or area
 
@@ -146,9 +153,9 @@ def _closer(rough: _Taken, window: Window, softness: float) -> _Taken | None:
     """The same click on finer cells. An area that the window cuts off does not count."""
     nest, side = window.nest(rough.clicks[0], softness), rough.window.grid.side
     before = rough.cells[np.ix_(*(k // side for k in window.middles()))].ravel()
-    common = nest.sums(before * nest.shares)
-    odds = level_odds(nest) + _AGREEING * common / (before.sum() + nest.sums(nest.shares) - common)
+    common = nest.sums(before)
+    odds = level_odds(nest) + _AGREEING * common / (before.sum() + nest.sums() - common)
     fitting = nest.levels[window.rim(rough.window).ravel()].min(initial=len(odds))
     if not fitting:
         return None
-    return _Taken(window, nest.shares_up_to(int(odds[:fitting].argmax())), rough.clicks)
+    return _Taken(window, nest.area(int(odds[:fitting].argmax())).astype("f4"), rough.clicks)

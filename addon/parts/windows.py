@@ -8,6 +8,7 @@ import numpy as np
 from ..color.colors import from_bytes
 from ..paints import tuning
 from ..paints.cells import CellGrid, CellSteps, color_planes
+from ..paints.fades import follow_fades
 from ..paints.likeness import (
     MOST_PICKS,
     SOFTNESS,
@@ -103,10 +104,25 @@ class Window(NamedTuple):
         within, ins = cells > 0, self._clicked(at)
         if not (outs := self._clicked(not_at) & within & ~ins).any():
             return cells
-        grid, starts = self.grid, ~np.stack([ins, outs]) * np.float32(_WALL)
-        inner = grid._replace(down=_walled(grid.down, within), right=_walled(grid.right, within.T))
-        near, far = inner.path_costs(starts, 1, 0, _ROUNDS)
+        starts = ~np.stack([ins, outs]) * np.float32(_WALL)
+        near, far = self._inside(within).path_costs(starts, 1, 0, _ROUNDS)
         return np.asarray(cells * (near <= far))
+
+    def with_fades(self, cells: Floats, pick: Picks) -> Floats:
+        """Where the area runs evenly into another color, its share falls as evenly."""
+        shares = _as_map(cells)
+        follow_fades(self.grid, pick, shares)
+        faded = shares[..., 2] / np.float32(255)
+        if not (is_fading := faded != cells).any():
+            return cells
+        starts = ~(is_fading & (cells > 0)) * np.float32(_WALL)
+        is_joined = self._inside(is_fading).path_costs(starts[None], 1, 0)[0] < _WALL
+        return np.asarray(np.where(is_joined, faded, cells), np.float32)
+
+    def _inside(self, cells: Mask) -> CellGrid:
+        """The grid, on which no path leaves these cells."""
+        down, right = _walled(self.grid.down, cells), _walled(self.grid.right, cells.T)
+        return self.grid._replace(down=down, right=right)
 
     def texel_shares(self, cells: Floats, picks: Picks) -> Bytes:
         """From 0 to 255, given the cells' shares from 0 to 1."""
@@ -121,13 +137,17 @@ class Window(NamedTuple):
                 around * ((near < _DIRT) | is_shade & (wide < tuning.SPOT_WIDE))[:, None]
             )
 
-        nobody = np.zeros(cells.shape, np.intp)
-        shares = upsampled(self.image, self.grid, packed(nobody, nobody, cells, cells * 0), details)
+        shares = upsampled(self.image, self.grid, _as_map(cells), details)
         for _ in range(
             2
         ):  # A click stops at the start of a soft edge, too far from its other side.
             soften_edges(self.image, shares, picks)
         return np.asarray(shares[..., 2] + shares[..., 3])
+
+
+def _as_map(cells: Floats) -> Bytes:
+    first = np.zeros(cells.shape, np.intp)
+    return packed(first, first, cells, cells * 0)
 
 
 def _walled(steps: CellSteps, within: Mask) -> CellSteps:

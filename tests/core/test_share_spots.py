@@ -192,3 +192,11 @@ def test_a_click_takes_deep_crevices_and_leaves_white_lettering():
     colors[100:400:9, 100:400:9], colors[450, 100:400] = rgb("#060a16"), 245
     shares = spot_shares(image(colors), [(20, 20)]).shares
     assert (shares[:440] > 230).all() and not shares[450, 104:396].any()
+
+
+@pytest.mark.parametrize(("first", "second"), [(RED, YELLOW), (BLUE, WHITE), (GREEN, RED)])
+def test_a_click_fades_out_along_a_gradient_into_another_color(first, second):
+    pixels = blend(first, second, np.linspace(-0.3, 1.3, 300).clip(0, 1)).repeat(10, axis=0)
+    shares = spot_shares(pixels, [(10, 80)]).shares[80].astype(int)
+    assert (shares[:50] == 255).all() and not shares[250:].any()
+    assert abs(np.diff(shares)).max() < 32

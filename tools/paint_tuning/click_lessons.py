@@ -42,7 +42,7 @@ def _taken(nest: Nest, values: Floats | Mask) -> Floats:
     (rows, columns), side = nest.grid.weights.shape, nest.grid.side
     spare = (0, rows * side - len(values)), (0, columns * side - values.shape[1])
     cells = np.pad(values, spare).reshape(rows, side, columns, side).sum(axis=(1, 3))
-    return nest.sums(cells.ravel() * nest.shares).astype(np.float32)
+    return nest.sums(cells.ravel()).astype(np.float32)
 
 
 def _picking(window: Window, wanted: Mask, counted: Mask, random: Generator) -> Iterator[Lesson]:
