@@ -11,6 +11,7 @@ from .likeness import Bytes, Floats, Mask, Numbers, Picks, inner, located, packe
 _RADII = (1, 2, 3)  # How far from a texel the two sides of its edge are looked for.
 _LEAST_CONTRAST = 0.06
 _OFF_LINE = 0.2  # How far a blend may lie from the line between the sides, for each unit of it.
+_LINE = 0.7  # A texel that lies this far off is a line of its own, and parts the two sides.
 _OFF_COST = 8.0
 _SIDE = 0.016  # This near to one side, a texel is that side.
 _SHADING_STEP = 3.5 / 255
@@ -72,15 +73,26 @@ def _sides(image: Bytes, shares: Bytes, at: Numbers) -> tuple[Numbers, Numbers, 
             start = _colors(image, before)
             gap, offset = _colors(image, after) - start, colors.take(k, axis=1) - start
             off, length = np.sqrt(located(offset, gap)[1]), np.sqrt(squared(gap))
-            # A wider pair must be clearly better, or it would skip over thin lines.
+            # A wider pair must be clearly better, or it would reach into the shading.
             merit = (length - _OFF_COST * off) * (1 - 0.02 * radius)
             good = (merit > best[k]) & (length > _LEAST_CONTRAST) & (off < _OFF_LINE * length)
             good &= np.minimum(words.take(before), words.take(after)) >> 24 > 0
             good &= ~_is_fading(mapped.take(before), mapped.take(after))
+            if radius > 1:
+                good[good] = ~_crosses_line(image, before[good], after[good], stride)
             k = k[good]
             best[k], first[k], second[k] = merit[good], before[good], after[good]
     found = best > 0
     return at[found], first[found], second[found]
+
+
+def _crosses_line(image: Bytes, before: Numbers, after: Numbers, stride: int) -> Mask:
+    """Whether a texel between the two is far from being a blend of them."""
+    start = _colors(image, before)[:, None]
+    gap = _colors(image, after)[:, None] - start
+    between = np.minimum(before + np.arange(1, 2 * _RADII[-1])[:, None] * stride, after)
+    offsets = _colors(image, between.ravel()).reshape(3, *between.shape) - start
+    return np.asarray((located(offsets, gap)[1] > squared(gap) * _LINE**2).any(axis=0))
 
 
 def _is_fading(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> Mask:

@@ -73,10 +73,9 @@ def _scale(words: Ints) -> int:
 
 
 def _is_fine(words: Ints) -> bool:
-    """Whether few pixels lie amid their own color. The commonest may be a backdrop."""
-    colors, counts = np.unique(words[:: len(words) // 256 | 1], return_counts=True)
+    """Whether few pixels lie amid their own color. That of the corner may be a backdrop."""
     padded = np.pad(words, 1, "edge")
     near = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
-    drawn = (words > 0) & (words != colors[counts.argmax()])
+    drawn = (words > 0) & (words != words[0, 0])
     flat = np.logical_and.reduce([drawn, *(words == each for each in near)])
     return bool(np.count_nonzero(flat) < _MOST_FLAT * np.count_nonzero(drawn))

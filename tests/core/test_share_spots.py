@@ -200,3 +200,11 @@ def test_a_click_fades_out_along_a_gradient_into_another_color(first, second):
     shares = spot_shares(pixels, [(10, 80)]).shares[80].astype(int)
     assert (shares[:50] == 255).all() and not shares[250:].any()
     assert abs(np.diff(shares)).max() < 32
+
+
+@pytest.mark.parametrize("line", ["#0c0c0c", WHITE, GREEN])
+def test_a_click_leaves_no_specks_beyond_a_line_that_is_one_texel_wide(line):
+    colors = rgb("#b03ae3") * (1 + grain(0.05))
+    colors[:, 48] = rgb(line)
+    shares = spot_shares(image(colors), [(20, 20)]).shares
+    assert (shares[:, :47] > 230).mean() > 0.99 and not shares[:, 49:].any()
