@@ -17,8 +17,10 @@ from ..paints.share_map import PALETTE_SIZE, palette_colors
 from .arrays import Ints, joined_to
 from .windows import Box
 
-_MOST_FLAT = 0.5  # With more pixels amid their own color, it is flat art.
-_LEAST_PIXELS = 16  # For each color. A grid of blocks that seldom repeat is a palette.
+_MOST_FLAT = 0.3  # With more pixels amid their own color, it is flat art.
+_LEAST_PIXELS = 4  # For each color. A grid of blocks that seldom repeat is a palette.
+_LEAST_SIDE = 16  # Fewer blocks than these are stripes or boxes, and no enlarged pixels.
+_LOOKED_AT = 1 << 20
 _FIRST_REACH = 64  # In pixels. Most things are small, and most sheets are large.
 
 
@@ -33,9 +35,7 @@ class PixelArt(NamedTuple):
             return None
         words = as_words(image).reshape(image.shape[:2])
         scale = _scale(words)
-        words = words[::scale, ::scale] * (image[::scale, ::scale, 3] > 0)
-        if len(few_words([words.ravel()], PALETTE_SIZE)) * _LEAST_PIXELS > words.size:
-            return None
+        words = words[::scale, ::scale]
         return cls(scale, words, Picks.of(find_paints([image]))) if _is_fine(words) else None
 
     def taken(self, row: int, column: int, pick: Picks) -> tuple[Box, Mask]:
@@ -43,7 +43,7 @@ class PixelArt(NamedTuple):
         at, reach = (row // self.scale, column // self.scale), _FIRST_REACH
         while True:
             top, left = (max(k - reach, 0) for k in at)
-            words = self.words[top : at[0] + reach + 1, left : at[1] + reach + 1]
+            words = _seen(self.words[top : at[0] + reach + 1, left : at[1] + reach + 1])
             own = at[0] - top, at[1] - left
             found = self._joined(words, own, pick)
             if abs(np.argwhere(found) - own).max() < reach:
@@ -69,13 +69,22 @@ class PixelArt(NamedTuple):
 def _scale(words: Ints) -> int:
     """How many times the art was enlarged."""
     changes = [np.flatnonzero((k[1:] != k[:-1]).any(axis=1)) + 1 for k in (words, words.T)]
-    return int(np.gcd.reduce(np.concatenate([*changes, words.shape])))
+    scale = int(np.gcd.reduce(np.concatenate([*changes, words.shape])))
+    return scale if min(words.shape) >= scale * _LEAST_SIDE else 1
+
+
+def _seen(words: Ints) -> Ints:
+    """With 0 for all that is transparent."""
+    return np.asarray(words * (words >> 24 > 0))
 
 
 def _is_fine(words: Ints) -> bool:
     """Whether few pixels lie amid their own color. That of the corner may be a backdrop."""
-    padded = np.pad(words, 1, "edge")
-    near = padded[:-2, 1:-1], padded[2:, 1:-1], padded[1:-1, :-2], padded[1:-1, 2:]
-    drawn = (words > 0) & (words != words[0, 0])
-    flat = np.logical_and.reduce([drawn, *(words == each for each in near)])
-    return bool(np.count_nonzero(flat) < _MOST_FLAT * np.count_nonzero(drawn))
+    rows = np.arange(0, len(words), words.size // _LOOKED_AT | 1)
+    above, here, below = (_seen(words[(rows + k).clip(0, len(words) - 1)]) for k in (-1, 0, 1))
+    if len(few_words([here.ravel()], PALETTE_SIZE)) * _LEAST_PIXELS > here.size:
+        return False
+    beside = np.pad(here, ((0, 0), (1, 1)), "edge")
+    drawn = (here > 0) & (here != here[0, 0])
+    flat = (here == above) & (here == below) & (here == beside[:, 2:]) & (here == beside[:, :-2])
+    return bool(np.count_nonzero(flat & drawn) < _MOST_FLAT * np.count_nonzero(drawn))

@@ -208,3 +208,10 @@ def test_a_click_leaves_no_specks_beyond_a_line_that_is_one_texel_wide(line):
     colors[:, 48] = rgb(line)
     shares = spot_shares(image(colors), [(20, 20)]).shares
     assert (shares[:, :47] > 230).mean() > 0.99 and not shares[:, 49:].any()
+
+
+def test_a_click_on_flat_art_takes_one_of_two_like_colors_that_touch():
+    colors = np.tile(rgb(WHITE), (64, 64, 1))
+    colors[8:32, 16:48], colors[32:56, 16:48] = rgb("#8c5a32"), rgb("#64401e")
+    shares = spot_shares(image(colors), [(20, 20)]).shares
+    assert (shares[8:32, 16:48] == 255).all() and (shares > 0).sum() == 24 * 32

@@ -23,7 +23,7 @@ from .cases import CHANGED, Case, gaps, swaps_at, worst
 from .mosaics import pieces, surfaces
 from .training import NO_CHOICE, Examples, averaged
 
-_MADE = 1800
+_MADE = 2400
 _CHOICES = 28  # Of more areas than these, the smallest are left out.
 _STEPS, _BATCH = 4000, 96
 _EXCESS = 1.5  # Too much is worse than too little, which a further click mends.

@@ -37,15 +37,14 @@ def mosaic(surfaces: list[Floats], random: Generator) -> Case:
 
 def pieces(surfaces: list[Floats], random: Generator) -> tuple[Bytes, Numbers]:
     """An atlas or a sprite, and which piece each texel is of. Those of outlines are of none, -1."""
-    paints, tiles = (
-        _some_paints(random),
-        _with_badges(_tiles(random.integers(3, 22), random), random),
-    )
+    paints, has_grain = _some_paints(random), random.random() < 0.55
+    if not has_grain:  # On clean art, a sharp step parts even two shades of one paint.
+        paints += [_shade(paints[0], random) for _ in range(random.integers(3))]
+    tiles = _with_badges(_tiles(random.integers(3, 22), random), random)
     of_paint = random.integers(len(paints), size=tiles.max() + 1)[tiles]
-    style = random.choice(["rough", "smooth", "stepped"], p=[0.55, 0.25, 0.2])
-    layers = _layers(surfaces, paints, random, style == "rough")
-    if style == "stepped":
-        layers = [_stepped(layer, random.integers(2, 5)) for layer in layers]
+    layers = _layers(surfaces, paints, random, has_grain)
+    if not has_grain and random.random() < 0.4:
+        layers = [np.broadcast_to(layer[0, 0], layer.shape) for layer in layers]
     is_line = np.zeros(tiles.shape, bool)
     if random.random() < 0.6:  # Without outlines, pieces of one paint that touch are one.
         width = random.integers(1, 4)
@@ -55,10 +54,11 @@ def pieces(surfaces: list[Floats], random: Generator) -> tuple[Bytes, Numbers]:
     numbers = np.where(is_line, -1, tiles if is_line.any() else of_paint)
     if random.random() < 0.3:  # Outlines that are drawn by hand have gaps.
         is_line &= random.random((_SIDE // 4,) * 2).repeat(4, axis=0).repeat(4, axis=1) > 0.08
-    colors = _laid(np.where(is_line, len(paints), of_paint), layers, random, style != "stepped")
-    times = random.choice([1, 1, 1, 2, 4])
-    how = Image.Resampling.NEAREST if style == "stepped" else Image.Resampling.BICUBIC
-    source = np.array(Image.fromarray(_opaque(colors)).resize((_SIDE * times,) * 2, how))
+    colors = _laid(np.where(is_line, len(paints), of_paint), layers, random)
+    side, times = random.integers(16, 64), random.choice([1, 1, 1, 2, 4])
+    if random.random() < 0.25:  # An icon.
+        return _opaque(colors[:side, :side]), numbers[:side, :side]
+    source = np.array(Image.fromarray(_opaque(colors)).resize((_SIDE * times,) * 2))
     return source, numbers.repeat(times, axis=0).repeat(times, axis=1)
 
 
@@ -76,9 +76,9 @@ def _layers(
     return [_painted(*pair, random) for pair in zip(chosen, paints, strict=True)]
 
 
-def _laid(tiles: Numbers, layers: list[Floats], random: Generator, may_blur: bool = True) -> Floats:
+def _laid(tiles: Numbers, layers: list[Floats], random: Generator) -> Floats:
     """Each tile with its layer's colors, from 0 to 255."""
-    blur = ImageFilter.GaussianBlur(float(random.choice(_BLURS)) * may_blur)
+    blur = ImageFilter.GaussianBlur(float(random.choice(_BLURS)))
     masks = (Image.fromarray((tiles == k) * np.uint8(255)) for k in range(len(layers)))
     covers = (np.array(mask.filter(blur))[..., None] for mask in masks)
     return np.asarray(sum(cover * layer for cover, layer in zip(covers, layers, strict=True)))
@@ -90,12 +90,9 @@ def _opaque(colors: Floats) -> Bytes:
     ).astype(np.uint8)
 
 
-def _stepped(colors: Floats, count: int) -> Floats:
-    """In a few shades, as pixel art and cartoons are. Their steps are wider than soft light's."""
-    levels = colors.mean(axis=2)
-    shades = np.digitize(levels, np.quantile(levels, np.arange(1, count) / count))
-    ramp = np.median(colors, axis=(0, 1)) * 1.25 ** (np.arange(count) - count / 2)[:, None]
-    return np.asarray(ramp.clip(0, 1)[shades])
+def _shade(paint: Paint, random: Generator) -> Paint:
+    step = random.choice([-1, 1]) * random.uniform(0.05, 0.25)
+    return float(np.clip(paint[0] + step, 0.1, 0.98)), paint[1]
 
 
 def _places(random: Generator) -> Floats:
