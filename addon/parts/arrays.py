@@ -101,4 +101,5 @@ def joined_to(marks: Flags, start: tuple[int, int], walls: Flags | bool = True) 
         kept = marks[a, left] & marks[b, right] & (is_open[a, right] | is_open[b, left])
         pairs.append([numbers[a, left][kept], numbers[b, right][kept]])
     pieces = components(numbers[-1, -1] + 1, *np.concatenate(pairs, axis=1))
-    return np.asarray(marks & (pieces[numbers] == pieces[numbers[start]]))
+    is_joined: Flags = pieces == pieces[int(numbers[start])]
+    return marks & is_joined.take(numbers)

@@ -59,7 +59,8 @@ class PixelArt(NamedTuple):
         which, places = which.reshape(words.shape), shade_place(color_planes(from_words(colors)))
         paints, distances = self.paints.distances(places).argmin(axis=0), pick.distances(places)[0]
         # Skin and hair may be as near as two shades of either, but they are different paints.
-        most = np.where(paints == paints[which[own]], tuning.RAMP, tuning.RAMP_ACROSS)
+        is_same: Mask = paints == paints[int(which[own])]
+        most = np.where(is_same, tuning.RAMP, tuning.RAMP_ACROSS)
         is_shade = (distances < most) & ((colors > 0) == (words[own] > 0))
         is_shade[which[own]] = True
         is_darker = (places[0] < pick.places[0]) & (colors > 0)
