@@ -83,7 +83,7 @@ def _is_fine(words: Ints) -> bool:
     """Whether few pixels lie amid their own color. That of the corner may be a backdrop."""
     rows = np.arange(0, len(words), words.size // _LOOKED_AT | 1)
     above, here, below = (_seen(words[(rows + k).clip(0, len(words) - 1)]) for k in (-1, 0, 1))
-    if len(few_words([here.ravel()], PALETTE_SIZE)) * _LEAST_PIXELS > here.size:
+    if len(few_words([here.ravel().astype(np.uint32)], PALETTE_SIZE)) * _LEAST_PIXELS > here.size:
         return False
     beside = np.pad(here, ((0, 0), (1, 1)), "edge")
     drawn = (here > 0) & (here != here[0, 0])
