@@ -23,6 +23,7 @@ from colorway.addon.blender.preview import (
 )
 from colorway.addon.blender.preview.state import state
 from colorway.addon.blender.preview.views import SIGNAL, Showing
+from colorway.addon.cache import Recent
 from colorway.addon.color.colors import from_bytes, from_hex, to_bytes
 from colorway.addon.color.pixels import convert
 from colorway.addon.color.ramp import Ramp
@@ -88,8 +89,10 @@ def test_edits_compile_nothing_and_upload_only_tables(monkeypatch):
         monkeypatch.setattr(
             module, name, lambda *args, name=name, real=real: counts.update([name]) or real(*args)
         )
-    state.shaders.clear()
+    # Not `clear`: off screen, a shader made right after the bound one was freed can draw as that.
+    earlier, state.shaders = state.shaders, Recent(state.shaders.most)
     pictures = [drawn_scene(*SIZE)]
+    earlier.clear()
     assert counts == {"_create": 1, "of_pixels": 1, "upload": 1}
     counts.clear()
     found = scene_index.of(bpy.context.evaluated_depsgraph_get())
