@@ -42,7 +42,7 @@ PALETTE_SIZE = 256
 _PALETTE_STEP = 0.05  # In pixel art, most changes from texel to texel are larger than this.
 _PALETTE_SAMPLE = 1 << 18
 _DETAIL = 0.75  # A detail in nobody's area is a pick's if it is nearer than this.
-_DIRT = 1.3  # A detail in a pick's area stays that pick's if it is nearer than this.
+DIRT = 1.3  # A detail in a pick's area stays that pick's if it is nearer than this.
 
 
 class ShareMap(NamedTuple):
@@ -132,7 +132,7 @@ def _details(picks: Picks, texels: Bytes, around: Bytes) -> Bytes:
     distances = picks.distances(shade_place(colors))
     owned = around[:, 2] > 0
     stays = np.where(
-        owned, distances[around[:, 0], which] < _DIRT, distances.min(axis=0)[which] > _DETAIL
+        owned, distances[around[:, 0], which] < DIRT, distances.min(axis=0)[which] > _DETAIL
     )
     needed, which = np.unique(which[~stays], return_inverse=True)
     result = around.copy()

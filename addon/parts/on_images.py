@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from ..color.colors import Color, Palette, from_bytes
+from ..color.colors import Color, Palette
 from ..color.pixels import Pixels
 from ..paints.likeness import SOFTNESS, Bytes
 from .analysis import Analysis, analyze, sample_points
@@ -51,7 +51,7 @@ class ImageParts:
         return self.holds(point) and bool(self.pixels[int(point[1]), int(point[0]), 3] > SEEN)
 
     def color_at(self, point: Point) -> Color:
-        return from_bytes([self.pixels[int(point[1]), int(point[0]), :3]])[0]
+        return self.clicked.whole.color_at(point)
 
     def cell_at(self, point: Point) -> tuple[int, int]:
         return int(point[1]) // self.side, int(point[0]) // self.side

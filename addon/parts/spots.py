@@ -11,10 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..color.colors import Color, from_bytes
+from ..color.colors import Color
 from ..color.pixels import Pixels
 from ..errors import ColorwayError
-from ..paints.cells import CellGrid, cell_side, stored_bytes
+from ..paints.cells import cell_side, stored_bytes
 from ..paints.likeness import SOFTNESS, Bytes, Floats, Mask
 from .arrays import Ints, enlarged
 from .nest_choice import level_odds
@@ -62,7 +62,7 @@ class _Taken(NamedTuple):
         return y + self.window.top, x + self.window.left
 
     def _kept(self, texels: Mask) -> Mask:
-        return np.asarray(texels & enlarged(self.cells > 0, self.window.grid.side, texels.shape))
+        return np.asarray(texels & enlarged(self.cells > 0, self.window.side, texels.shape))
 
 
 class ClickedImage:
@@ -70,10 +70,7 @@ class ClickedImage:
 
     def __init__(self, pixels: Pixels) -> None:
         self.pixels = stored_bytes(pixels)
-
-    @cached_property
-    def whole(self) -> Window:
-        return Window(0, 0, self.pixels, CellGrid.of(self.pixels))
+        self.whole = Window(0, 0, self.pixels)
 
     @cached_property
     def _art(self) -> PixelArt | None:
@@ -92,13 +89,13 @@ class ClickedImage:
             np.maximum(own, area.divided(at, not_at).shares(softness), out=own)
         for number, click in enumerate((*at, *not_at)):
             found[self.whole.texel_at(click)] = 255 * (number < len(at))
-        return Spot(from_bytes([self.pixels[self.whole.texel_at(at[0])][:3]])[0], found)
+        return Spot(self.whole.color_at(at[0]), found)
 
     @cached_property
     def side(self) -> int:
         """Of the squares that `marks` has, in texels. In pixel art they are its pixels."""
         if not self._art:
-            return self.whole.grid.side
+            return self.whole.side
         return self._art.scale * ceil(sqrt(self._art.words.size / _MOST_MARKS))
 
     def marks(self, at: Sequence[Click], not_at: Sequence[Click], softness: float) -> Mask:
@@ -139,7 +136,7 @@ def _pooled(areas: list[_Taken], whole: Window) -> list[_Taken]:
 
 def _box_around(area: _Taken) -> Box | None:
     """None unless the area is small, and the box would have much finer cells."""
-    side, places = area.window.grid.side, np.nonzero(area.cells)
+    side, places = area.window.side, np.nonzero(area.cells)
     size = int(np.ptp(places, axis=1).max())
     rows, columns = (
         slice(max(int(k.min()) - size - _MARGIN, 0) * side, (k.max() + size + _MARGIN + 1) * side)
@@ -151,7 +148,7 @@ def _box_around(area: _Taken) -> Box | None:
 
 def _closer(rough: _Taken, window: Window, softness: float) -> _Taken | None:
     """The same click on finer cells. An area that the window cuts off does not count."""
-    nest, side = window.nest(rough.clicks[0], softness), rough.window.grid.side
+    nest, side = window.nest(rough.clicks[0], softness), rough.window.side
     before = rough.cells[np.ix_(*(k // side for k in window.middles()))].ravel()
     common = nest.sums(before)
     odds = level_odds(nest) + _AGREEING * common / (before.sum() + nest.sums() - common)

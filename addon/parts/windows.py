@@ -1,13 +1,15 @@
 """A piece of an image with its grid of cells, and the ways between clicks, cells and texels."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
+from math import ceil
 
 import numpy as np
 
-from ..color.colors import from_bytes
+from ..color.colors import Color, from_bytes
 from ..paints import tuning
-from ..paints.cells import CellGrid, CellSteps, color_planes
+from ..paints.cells import CellGrid, CellSteps, cell_side, color_planes
 from ..paints.fades import follow_fades
 from ..paints.likeness import (
     MOST_PICKS,
@@ -20,6 +22,7 @@ from ..paints.likeness import (
     shade_place,
     squared,
 )
+from ..paints.share_map import DIRT
 from ..paints.soft_edges import soften_edges
 from ..paints.upsampling import upsampled
 from .arrays import Ints
@@ -28,16 +31,27 @@ from .nests import Nest
 Click = tuple[float, ...]  # x and y, in texels from the top left of the whole image.
 Box = tuple[slice, slice]  # Rows and columns.
 _ROUNDS = 4  # How often a path may turn back on itself.
-_DIRT = 1.3
 _WALL = 1000.0  # The cost of a step out of the part.
 _STRIDE = 0.002  # The cost of any step, so that a flat color is divided halfway between two clicks.
 
 
-class Window(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Window:
     top: int
     left: int
     image: Bytes
-    grid: CellGrid
+
+    @cached_property
+    def grid(self) -> CellGrid:
+        """A click on pixel art needs none, unless another takes something away."""
+        return CellGrid.of(self.image)
+
+    @property
+    def side(self) -> int:
+        return cell_side(*self.image.shape[:2])
+
+    def _no_cells(self) -> Mask:
+        return np.zeros([ceil(size / self.side) for size in self.image.shape[:2]], bool)
 
     @property
     def box(self) -> Box:
@@ -46,7 +60,7 @@ class Window(NamedTuple):
 
     def part(self, box: Box) -> "Window":
         image = np.ascontiguousarray(self.image[box])
-        return Window(self.top + box[0].start, self.left + box[1].start, image, CellGrid.of(image))
+        return Window(self.top + box[0].start, self.left + box[1].start, image)
 
     def holds(self, click: Click) -> bool:
         (x, y), (rows, columns) = click, self.box
@@ -58,7 +72,7 @@ class Window(NamedTuple):
 
     def middles(self) -> tuple[Ints, Ints]:
         """The rows and the columns of the whole image that run through the cells' middles."""
-        side = self.grid.side
+        side = self.side
         rows, columns = (
             np.minimum(np.arange(k.start, k.stop, side) + side // 2, k.stop - 1) for k in self.box
         )
@@ -66,7 +80,7 @@ class Window(NamedTuple):
 
     def rim(self, whole: "Window") -> Mask:
         """The cells beyond which the image goes on."""
-        found = np.zeros(self.grid.weights.shape, bool)
+        found = self._no_cells()
         for lines, own, full in zip((found, found.T), self.box, whole.box, strict=True):
             lines[0] |= own.start > full.start
             lines[-1] |= own.stop < full.stop
@@ -74,13 +88,15 @@ class Window(NamedTuple):
 
     def on_cells(self, texels: Mask) -> Mask:
         """The cells that have any of the texels."""
-        found = np.zeros(self.grid.weights.shape, bool)
-        found[(*(k // self.grid.side for k in np.nonzero(texels)),)] = True
+        found = self._no_cells()
+        found[(*(k // self.side for k in np.nonzero(texels)),)] = True
         return found
 
+    def color_at(self, click: Click) -> Color:
+        return from_bytes([self.image[self.texel_at(click)][:3]])[0]
+
     def picks(self, clicks: Sequence[Click], softness: float) -> Picks:
-        colors = from_bytes([self.image[self.texel_at(click)][:3] for click in clicks])
-        distinct = list(dict.fromkeys(colors))[:MOST_PICKS]
+        distinct = list(dict.fromkeys(map(self.color_at, clicks)))[:MOST_PICKS]
         return Picks.of(distinct, [softness] * len(distinct))
 
     def nest(self, click: Click, softness: float = SOFTNESS) -> Nest:
@@ -89,7 +105,7 @@ class Window(NamedTuple):
 
     def _clicked(self, clicks: Sequence[Click]) -> Mask:
         """For a cell that straddles an edge, the neighbor with the clicked color."""
-        grid, marked = self.grid, np.zeros(self.grid.weights.shape, bool)
+        grid, marked = self.grid, self._no_cells()
         steps = (0, -1, 1) if grid.side > 1 else (0,)
         for row, column in map(self.texel_at, filter(self.holds, clicks)):
             near = [(row // grid.side + y, column // grid.side + x) for y in steps for x in steps]
@@ -101,6 +117,8 @@ class Window(NamedTuple):
 
     def divided(self, cells: Floats, at: Sequence[Click], not_at: Sequence[Click]) -> Floats:
         """Less the cells that a path joins to `not_at` across less than to `at`."""
+        if not not_at:
+            return cells
         within, ins = cells > 0, self._clicked(at)
         if not (outs := self._clicked(not_at) & within & ~ins).any():
             return cells
@@ -134,13 +152,12 @@ class Window(NamedTuple):
             least = max(np.hypot(*picks.places[1:]).min() / 2, tuning.GRAY_TINT)
             is_shade = (places[0] < picks.places[0].max()) | (np.hypot(*places[1:]) > least)
             return np.asarray(
-                around * ((near < _DIRT) | is_shade & (wide < tuning.SPOT_WIDE))[:, None]
+                around * ((near < DIRT) | is_shade & (wide < tuning.SPOT_WIDE))[:, None]
             )
 
         shares = upsampled(self.image, self.grid, _as_map(cells), details)
-        for _ in range(
-            2
-        ):  # A click stops at the start of a soft edge, too far from its other side.
+        # Twice: a click stops at the start of a soft edge, too far from its other side.
+        for _ in range(2):
             soften_edges(self.image, shares, picks)
         return np.asarray(shares[..., 2] + shares[..., 3])
 

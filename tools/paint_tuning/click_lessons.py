@@ -47,7 +47,7 @@ def _taken(nest: Nest, values: Floats | Mask) -> Floats:
 
 def _picking(window: Window, wanted: Mask, counted: Mask, random: Generator) -> Iterator[Lesson]:
     """A click somewhere inside `wanted`, for all of that which is joined to it."""
-    side = window.grid.side
+    side = window.side
     shifted = (np.roll(wanted, step, axis) for step in (-side, side) for axis in (0, 1))
     if len(inside := np.argwhere(np.all([wanted, *shifted], axis=0))):
         y, x = random.choice(inside).tolist()

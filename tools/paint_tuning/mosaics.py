@@ -5,6 +5,7 @@ from colorway.addon.color.colors import from_bytes
 from colorway.addon.color.spaces import from_oklab, to_srgb
 from colorway.addon.paints.likeness import Bytes, Floats, Mask, Numbers
 from colorway.addon.paints.repainting import repaint_pixels
+from made_art import image
 from numpy.random import Generator
 from PIL import Image, ImageFilter
 
@@ -28,7 +29,7 @@ def mosaic(surfaces: list[Floats], random: Generator) -> Case:
     paints = _some_paints(random)
     tiles = _tiles(random.integers(6, 25), random)
     tiles = np.append([0, 0], random.integers(len(paints), size=tiles.max()))[tiles]
-    source = _opaque(_laid(tiles, _layers(surfaces, paints, random), random))
+    source = image(_laid(tiles, _layers(surfaces, paints, random), random))
     old = np.median(source[tiles == 0, :3], axis=0).astype(np.uint8)
     swaps = [from_bytes([old, old + random.integers(50, 200, 3, np.uint8)])]
     target = repaint_pixels(source, (tiles == 0)[..., None] * np.uint8([0, 0, 255, 0]), swaps)
@@ -57,8 +58,8 @@ def pieces(surfaces: list[Floats], random: Generator) -> tuple[Bytes, Numbers]:
     colors = _laid(np.where(is_line, len(paints), of_paint), layers, random)
     side, times = random.integers(16, 64), random.choice([1, 1, 1, 2, 4])
     if random.random() < 0.25:  # An icon.
-        return _opaque(colors[:side, :side]), numbers[:side, :side]
-    source = np.array(Image.fromarray(_opaque(colors)).resize((_SIDE * times,) * 2))
+        return image(colors[:side, :side]), numbers[:side, :side]
+    source = np.array(Image.fromarray(image(colors)).resize((_SIDE * times,) * 2))
     return source, numbers.repeat(times, axis=0).repeat(times, axis=1)
 
 
@@ -82,12 +83,6 @@ def _laid(tiles: Numbers, layers: list[Floats], random: Generator) -> Floats:
     masks = (Image.fromarray((tiles == k) * np.uint8(255)) for k in range(len(layers)))
     covers = (np.array(mask.filter(blur))[..., None] for mask in masks)
     return np.asarray(sum(cover * layer for cover, layer in zip(covers, layers, strict=True)))
-
-
-def _opaque(colors: Floats) -> Bytes:
-    return np.pad(
-        np.rint(colors).clip(0, 255), ((0, 0), (0, 0), (0, 1)), constant_values=255
-    ).astype(np.uint8)
 
 
 def _shade(paint: Paint, random: Generator) -> Paint:

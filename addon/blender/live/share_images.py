@@ -178,7 +178,7 @@ def spot_image(
     def shares(clicks: Clicks, softness: float, acts: bool) -> Bytes:
         def packed() -> bytes:
             found = image.clicked.spot(clicks.at, clicks.not_at, softness).shares
-            return zlib.compress(np.ascontiguousarray(found).data, 1)
+            return zlib.compress(found.data, 1)
 
         if not acts:
             return image.rough_shares(clicks, softness)
