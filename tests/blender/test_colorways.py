@@ -240,6 +240,7 @@ def test_colorways_that_one_material_cannot_hold_are_refused():
     assert Colorways.of(material).data.per_object == "off"
 
 
+@pytest.mark.gpu
 def test_a_thousand_objects_show_128_gradients_without_the_addon(tmp_path):
     colors = np.random.RandomState(0).randint(0, 256, (128, 3))
     obj, material = scenes.textured_quad(scenes.solid((99, 99, 99)))

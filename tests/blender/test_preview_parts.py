@@ -27,7 +27,7 @@ from tiled_parts import (
     swatches,
 )
 
-pytestmark = pytest.mark.usefixtures("blender")
+pytestmark = [pytest.mark.usefixtures("blender"), pytest.mark.gpu]
 
 
 def tiles(showing=Showing()):

@@ -153,6 +153,7 @@ def test_the_sheet_never_replaces_a_texture(teams, tmp_path):
 
 
 @pytest.mark.parametrize("baked", [False, True])
+@pytest.mark.gpu
 def test_the_sheet_shows_the_model_in_each_colorway(teams, baked):
     previews.start_gpu()
     obj = bpy.context.active_object

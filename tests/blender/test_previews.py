@@ -36,7 +36,7 @@ from colorway.addon.ui import preview
 from preview_cases import BLUE, GREEN, RED, WARM, WHITE, colors_across, opaque_probe, stacked, tint
 from previews import drawn_scene, drawn_texels
 
-pytestmark = pytest.mark.usefixtures("blender")
+pytestmark = [pytest.mark.usefixtures("blender"), pytest.mark.gpu]
 
 CASES = cases()
 SIZE = (SIDE, SIDE)

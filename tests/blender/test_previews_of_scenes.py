@@ -21,7 +21,7 @@ from colorway.addon.stack.recolor import recolor
 from preview_cases import BLUE, GREEN, RED, WARM, WHITE, colors_across, opaque_probe, stacked, tint
 from previews import drawn_scene
 
-pytestmark = pytest.mark.usefixtures("blender")
+pytestmark = [pytest.mark.usefixtures("blender"), pytest.mark.gpu]
 
 SIZE = (SIDE, SIDE)
 
