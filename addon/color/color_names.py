@@ -49,7 +49,11 @@ def color_name(color: Color) -> str:
     name = next((name for name, end in _HUES.items() if hue * 360 < end), "Red")
     if name == "Orange" and value < 0.65:
         return "Brown"
-    return f"Dark {name}" if value < 0.45 else f"Pale {name}" if saturation < 0.3 else name
+    if name == "Red" and value > 0.85 and 0.3 <= saturation < 0.55:
+        return "Salmon"
+    if value < 0.5:
+        return "Dark Purple" if name == "Pink" else f"Dark {name}"
+    return f"Pale {name}" if saturation < 0.3 else name
 
 
 def shade_names(colors: Palette) -> list[str]:
