@@ -36,6 +36,7 @@ SUITES = {
     "methods": Suite("methods.every_method"),
     "scaling": Suite("methods.scaling", [2048, 8192]),
     "parts": Suite("parts.finding_and_clicking"),
+    "sheets": Suite("parts.clicking_on_images", art=("photo", "flat")),
     "largest": Suite("largest.find_colors", [16384]),
     "generating": Suite("generating.twenty_colorways"),
     "crowds": Suite("generating.many_materials"),

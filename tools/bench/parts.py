@@ -1,8 +1,8 @@
-"""Find Colors, hovering and clicks on a real model, made as large as a game's and as a scan."""
+"""Find Colors, hovering and clicks: on a model as large as a game's or a scan, and on an image."""
 
 import statistics
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -15,17 +15,18 @@ import numpy as np
 from bpy.types import Object
 from colorway.addon.blender.data import images
 from colorway.addon.blender.data.operators import quiet
-from colorway.addon.blender.edit import eyedropper, parts
+from colorway.addon.blender.edit import derived_materials, eyedropper, parts, swatches
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.errors import ColorwayError
 from mathutils import Vector
 
-from .art import SHOE, texture
+from .art import SHOE, texture, textures
 from .measure import empty_file, head, ms, once, row, time_and_memory, versus
 from .peers import ramp_bake
 
 _TRIANGLES = {2048: 40_000, 8192: 1_000_000}  # By the texture's side.
 _CLICKS = 18
+_COLUMNS = ("Cycles", "Find Colors", "Its memory", "Hover (worst)", "Click (worst)")
 
 
 def shoe(side: int, triangles: int) -> Object:
@@ -64,14 +65,16 @@ def places_on(obj: Object) -> Iterator[tuple[Stack, eyedropper.Hit]]:
             continue
 
 
-def _pointing(obj: Object, count: int) -> list[str]:
+def _pointing(
+    objects: list[Object], places: Iterator[tuple[Stack, eyedropper.Place]], count: int
+) -> list[str]:
     """The median and the worst of hovers, and of clicks that change the swatches."""
     hovers, clicks = [], []
-    for mode, (stack, place) in zip(cycle(("select", "add", "remove")), places_on(obj)):
+    for mode, (stack, place) in zip(cycle(("select", "add", "remove")), places):
         before = stack.layers[0].swatches
-        hovers.append(once(partial(parts.hovered, stack, [obj], place)))
+        hovers.append(once(partial(parts.hovered, stack, objects, place)))
         try:
-            took = once(partial(parts.click, stack, [obj], place, mode))
+            took = once(partial(parts.click, stack, objects, place, mode))
         except ColorwayError:  # Nothing would be left of the part.
             continue
         took += once(bpy.context.view_layer.update)
@@ -81,15 +84,35 @@ def _pointing(obj: Object, count: int) -> list[str]:
     return [f"{ms(statistics.median(each))} ({ms(max(each))})" for each in (hovers, clicks)]
 
 
-def _finding(cycles: float) -> list[str]:
-    seconds, memory = time_and_memory(bpy.ops.colorway.find_colors)
+def _finding(find: Callable[[], object], cycles: float) -> list[str]:
+    seconds, memory = time_and_memory(find)
     return [ms(cycles), versus(seconds, cycles), memory]
 
 
 def finding_and_clicking(options: Namespace, folder: Path) -> None:
-    head("Model", "Cycles", "Find Colors", "Its memory", "Hover (worst)", "Click (worst)")
+    head("Model", *_COLUMNS)
     for side in options.sizes:
         cycles = ramp_bake(texture("photo", side, options.photo), folder).baking
         obj = shoe(side, _TRIANGLES.get(side, 0))
-        cells = *_finding(cycles), *_pointing(obj, 2 if options.tiny else _CLICKS)
+        cells = (
+            *_finding(bpy.ops.colorway.find_colors, cycles),
+            *_pointing([obj], places_on(obj), 2 if options.tiny else _CLICKS),
+        )
         row(f"{len(obj.data.polygons):,} triangles, {side}²", *cells)
+
+
+def _places_on_image(stack: Stack) -> Iterator[tuple[Stack, eyedropper.Place]]:
+    dice = np.random.default_rng(0)
+    while True:
+        yield stack, (dice.random(), dice.random())
+
+
+def clicking_on_images(options: Namespace, folder: Path) -> None:
+    head("Image", *_COLUMNS)
+    for title, pixels in textures(options):
+        cycles = ramp_bake(pixels, folder).baking
+        empty_file()
+        material = derived_materials.sprite_material(images.new_image("sheet", pixels))
+        found = _finding(partial(swatches.find_colors, [material], []), cycles)
+        places = _places_on_image(Stack(material))
+        row(title, *found, *_pointing([], places, 2 if options.tiny else _CLICKS))
