@@ -23,8 +23,8 @@ def find_on_image(pixels: Pixels, count: int | None = None) -> Values:
 
     found = with_parts(values["swaps"])
     if count and len(found) != count:
-        paints = len(values["swaps"]) + count - len(found)
-        found = with_parts(regions.find_colors([pixels], paints)["swaps"])
+        values = regions.find_colors([pixels], len(values["swaps"]) + count - len(found))
+        found = with_parts(values["swaps"])
     return {**values, "swaps": found}
 
 

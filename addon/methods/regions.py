@@ -17,12 +17,11 @@ from ..color.histogram import Textures
 from ..errors import ColorwayError
 from ..formula.graph import VECTOR, lift, record, variable
 from ..formula.numpy_backend import Data, run
-from ..formula.ops import (
-    Table,
-)
-from ..paints.finding import find_paints
+from ..formula.ops import Table
+from ..paints.finding import paints_among
 from ..paints.likeness import Bytes, Floats
 from ..paints.share_table import looked_up, share_table
+from ..paints.tones import find_tones
 from ..parts.names import numbered
 from ..stack.method import Method
 from ..stack.params import ColorList, Map, Number, Swaps, Text, Toggle, Values
@@ -78,9 +77,9 @@ def prepare(values: Values) -> Values:
 
 def find_colors(textures: Textures, count: int | None = None) -> Values:
     """The values of a layer with an unchanged, named swatch for each paint."""
-    paints = find_paints(textures, count)
+    paints, shades, owners = paints_among(find_tones(textures), count)
     swaps = map(Swatch, range(len(paints)), paints, numbered([color_name(k) for k in paints]))
-    return {"swaps": tuple(swaps), "anchors": None, "shades": (), "shade_of": ()}
+    return {"swaps": tuple(swaps), "anchors": None, "shades": shades, "shade_of": owners}
 
 
 def merged(values: Values, swap: int, into: int) -> Values:

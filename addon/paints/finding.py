@@ -1,5 +1,7 @@
 """Finds the few paints of a texture, and what it takes to tell them apart."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from .. import limits
@@ -9,10 +11,17 @@ from ..color.histogram import Textures, histogram
 from ..color.quantize import best_in_groups, group_means, quantized
 from ..color.spaces import from_oklab, to_oklab
 from .grouping import SAME_PAINT, group_tones
+from .pixel_paints import far_shades, with_left_over
 from .tones import Tones, find_tones
 
 _SWATCH_SHARE = 0.004  # A smaller paint gets no swatch, unless more are asked for.
 _USUAL_MOST = 8  # More than a person would name. The least missed are merged.
+
+
+class FoundPaints(NamedTuple):
+    colors: Palette
+    shades: Palette  # Of pixel art. As picks of their own, they also follow by color alone.
+    shade_of: Palette
 
 
 def main_colors(textures: Textures, count: int) -> Palette:
@@ -31,7 +40,10 @@ def main_colors(textures: Textures, count: int) -> Palette:
 
 def find_paints(textures: Textures, count: int | None = None) -> Palette:
     """The paints that a person would name, largest first: `count`, or as many as suit."""
-    tones = find_tones(textures)
+    return paints_among(find_tones(textures), count).colors
+
+
+def paints_among(tones: Tones, count: int | None) -> FoundPaints:
     paints, typical = group_tones(tones)
     chosen = _by_size(tones, paints, typical)
     sizes = np.bincount(paints, tones.shares)
@@ -43,7 +55,11 @@ def find_paints(textures: Textures, count: int | None = None) -> Palette:
         missed = tones.shares * tones.gaps[chosen].min(axis=0)
         missed[chosen] = -1
         chosen = np.append(chosen, missed.argmax())
-    return from_bytes(to_bytes(tones.colors[_by_size(tones, paints, chosen)]))
+    if count is None:
+        chosen = with_left_over(tones, paints, chosen, _USUAL_MOST)
+    chosen = _by_size(tones, paints, chosen)
+    found = chosen, *far_shades(tones, paints, chosen)
+    return FoundPaints(*(from_bytes(tones.texels[each]) for each in found))
 
 
 def _by_size(tones: Tones, paints: Array, chosen: Array) -> Array:

@@ -33,7 +33,9 @@ def group_tones(tones: Tones) -> Grouping:
     typical = best_in_groups((tones.density(2) + tones.shares * tones.flat) * central**2, groups)
     for group in np.argsort(np.bincount(groups, tones.shares), kind="stable"):
         own = groups == group
-        if _is_incidental(tones, groups, typical[group], typical[np.unique(groups[~own])]):
+        is_ramp = len(np.unique(drawn := tones.ramp_numbers[own & ~tones.soft])) < len(drawn)
+        others = typical[np.unique(groups[~own])]
+        if not is_ramp and _is_incidental(tones, groups, typical[group], others):
             groups[own] = groups[~own][tones.gaps[np.ix_(own, ~own)].argmin(axis=1)]
     kept, paints = np.unique(groups, return_inverse=True)
     ends = [
@@ -64,6 +66,7 @@ def _joined(tones: Tones) -> Array:
         woven = np.maximum(contacts[k] / shares[k], contacts[:, k] / shares) / _INTERWOVEN
         ramp = _RAMP * woven.clip(0, 1) * (np.minimum(middles[:, 0], middles[k, 0]) > outline)
         gaps = (middles - middles[k]) * (1 - np.maximum(flowing, ramp[:, None]))
+        gaps[tones.ramp_numbers == tones.ramp_numbers[k]] = 0
         is_other = (groups == np.arange(len(groups))) & (groups != k)
         return np.asarray(np.where(is_other, np.linalg.norm(gaps, axis=1), np.inf))
 

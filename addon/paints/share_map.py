@@ -33,12 +33,12 @@ from .likeness import (
     shade_place,
     squared,
 )
+from .pixel_ramps import PALETTE_SIZE, PixelRamps
 from .rules import CellDistances
 from .soft_edges import soften_edges
 from .upsampling import upsampled
 from .weighing import weighed_distances
 
-PALETTE_SIZE = 256
 _PALETTE_STEP = 0.05  # In pixel art, most changes from texel to texel are larger than this.
 _PALETTE_SAMPLE = 1 << 18
 _DETAIL = 0.75  # A detail in nobody's area is a pick's if it is nearer than this.
@@ -143,13 +143,16 @@ def _details(picks: Picks, texels: Bytes, around: Bytes) -> Bytes:
 def _all_by_color(image: Bytes, picks: Picks) -> Bytes:
     """In pixel art, a color means the same wherever it is."""
     words, shares = as_words(image), np.empty(image.shape, np.uint8)
+    ramps = PixelRamps.of([image])
+    known = ramps.shares(picks)
 
     def work(part: slice) -> None:
         run = words[part]
         starts = np.flatnonzero(np.append(True, run[1:] != run[:-1]))
         colors, which = np.unique(run[starts], return_inverse=True)
-        found = as_words(by_color(picks, color_planes(from_words(colors))))
-        as_words(shares)[part] = found[which].repeat(np.diff(starts, append=len(run)))
+        found, (at, places) = by_color(picks, color_planes(from_words(colors))), ramps.find(colors)
+        found[at] = known[places]
+        as_words(shares)[part] = as_words(found)[which].repeat(np.diff(starts, append=len(run)))
 
     in_parts(work, len(words))
     return shares

@@ -72,6 +72,25 @@ MIX_LIGHTNESS = 0.3  # What lightness counts for in sharing a color between two 
 KIN = 1.4  # Picks that are nearer than this are shades of one paint. 0.8 to 3
 BY_COLOR = 0.96  # What distances are multiplied by where there are no neighbors to ask. 0.92 to 1.5
 
+# ---- ramps ----
+# In pixel art. Set by eye, since few artists' pairs tell one ramp from another.
+RAMP_SOFT = 0.3  # Art has soft edges if this share of its colors is a blend this often.
+RAMP_TOUCH = 0.5  # The share of a shade's pixels that must touch the rest of its ramp,
+RAMP_MUTUAL = 0.28  # or of both shades' pixels.
+RAMP_FLAT = 1.3  # The most that its shades' shares of pixels amid their own color add up to.
+RAMP_RISE = 0.3  # The widest step in lightness.
+RAMP_TURN = 22.0  # In degrees: how far any step may turn the hue.
+RAMP_TURN_GAIN = 220.0  # Toward yellow it may turn this much more for each unit of its rise,
+RAMP_MOST_TURN = 55.0  # up to this.
+RAMP_GRAY = 0.04  # A color with less saturation is in no ramp.
+RAMP_DULLER = 0.4  # The least share of a shade's saturation that the next darker one has,
+RAMP_PALER = 0.7  # and the next lighter one, for the room that each has before white.
+RAMP_OUTLINE = 0.3  # A darker color is an outline,
+RAMP_SHARED = 0.15  # or one up to this much lighter, if it mostly runs along other ramps.
+RAMP_PICKED = 0.3  # A pick this near to a color was made on it.
+RAMP_SECOND = 0.75  # It takes another ramp too, if this much of that is a shade of it.
+RAMP_REACH = 2.5  # Along its ramp, a pick reaches 2 to this power times as far.
+
 # ---- repaint ----
 HAZE = 0.04  # Added to levels before they are divided, since black has no ratios. 0.01 to 0.2
 MOST_GAIN = 1.3  # How much stronger black's shading may get. More blows up noise. 1.1 to 1.5
@@ -84,8 +103,8 @@ KEPT_DULLING = 0.55  # How much of dirt's and highlights' dullness carries over.
 KEPT_CAST = 0.14  # How much of a shade's shift of hue suits another color. 0.12 to 0.8
 
 # ---- spots ----
-RAMP = 2.5  # In pixel art, a click takes the shades of its paint up to this distance, 1 to 4
-RAMP_ACROSS = 0.5  # and those of another paint up to this one. 0.2 to 1
+SPOT_PIXELS = 2.5  # In pixel art, a click takes its paint's shades up to this distance, 1 to 4
+SPOT_PIXELS_ACROSS = 0.5  # and those of another paint up to this one. 0.2 to 1
 SPOT_NEAR = 1.3  # Elsewhere, it may take the shades of its color up to this distance, 0.9 to 1.8
 SPOT_WIDE = 1.0  # and the wide ones up to this. 0.6 to 1.6
 # What counts as a cost of 1 for joining two areas.

@@ -11,15 +11,16 @@ from ..color.distinct import few_words
 from ..color.pixels import as_words, from_words
 from ..paints import tuning
 from ..paints.cells import color_planes
-from ..paints.finding import find_paints
-from ..paints.likeness import Bytes, Mask, Picks, shade_place
-from ..paints.share_map import PALETTE_SIZE, palette_colors
+from ..paints.finding import paints_among
+from ..paints.likeness import MOST_PICKS, Bytes, Mask, Picks, shade_place
+from ..paints.pixel_ramps import PALETTE_SIZE, enlargement
+from ..paints.share_map import palette_colors
+from ..paints.tones import find_tones
 from .arrays import Ints, joined_to
 from .windows import Box
 
 _MOST_FLAT = 0.3  # With more pixels amid their own color, it is flat art.
 _LEAST_PIXELS = 4  # For each color. A grid of blocks that seldom repeat is a palette.
-_LEAST_SIDE = 16  # Fewer blocks than these are stripes or boxes, and no enlarged pixels.
 _LOOKED_AT = 1 << 20
 _FIRST_REACH = 64  # In pixels. Most things are small, and most sheets are large.
 
@@ -27,16 +28,21 @@ _FIRST_REACH = 64  # In pixels. Most things are small, and most sheets are large
 class PixelArt(NamedTuple):
     scale: int  # The side of a pixel, in texels.
     words: Ints  # Of the pixels.
-    paints: Picks
+    paints: Picks  # Those of Find Colors, and then their far shades.
+    owners: Ints  # The paint that each of them is.
 
     @classmethod
     def of(cls, image: Bytes) -> "PixelArt | None":
         if palette_colors(image) is None:
             return None
         words = as_words(image).reshape(image.shape[:2])
-        scale = _scale(words)
+        scale = enlargement(words)
         words = words[::scale, ::scale]
-        return cls(scale, words, Picks.of(find_paints([image]))) if _is_fine(words) else None
+        if not _is_fine(words):
+            return None
+        paints, shades, shade_of = paints_among(find_tones([image]), None)
+        owners = np.array([paints.index(each) for each in (*paints, *shade_of)][:MOST_PICKS])
+        return cls(scale, words, Picks.of((*paints, *shades)[:MOST_PICKS]), owners)
 
     def taken(self, row: int, column: int, pick: Picks) -> tuple[Box, Mask]:
         """The texels that a click on this one takes, within a box."""
@@ -57,21 +63,15 @@ class PixelArt(NamedTuple):
         """An outline runs across corners, and lets nothing lighter through them."""
         colors, which = np.unique(words, return_inverse=True)
         which, places = which.reshape(words.shape), shade_place(color_planes(from_words(colors)))
-        paints, distances = self.paints.distances(places).argmin(axis=0), pick.distances(places)[0]
+        paints = self.owners[self.paints.distances(places).argmin(axis=0)]
+        distances = pick.distances(places)[0]
         # Skin and hair may be as near as two shades of either, but they are different paints.
         is_same: Mask = paints == paints[int(which[own])]
-        most = np.where(is_same, tuning.RAMP, tuning.RAMP_ACROSS)
+        most = np.where(is_same, tuning.SPOT_PIXELS, tuning.SPOT_PIXELS_ACROSS)
         is_shade = (distances < most) & ((colors > 0) == (words[own] > 0))
         is_shade[which[own]] = True
         is_darker = (places[0] < pick.places[0]) & (colors > 0)
         return joined_to(is_shade[which], own, is_darker[which])
-
-
-def _scale(words: Ints) -> int:
-    """How many times the art was enlarged."""
-    changes = [np.flatnonzero((k[1:] != k[:-1]).any(axis=1)) + 1 for k in (words, words.T)]
-    scale = int(np.gcd.reduce(np.concatenate([*changes, words.shape])))
-    return scale if min(words.shape) >= scale * _LEAST_SIDE else 1
 
 
 def _seen(words: Ints) -> Ints:

@@ -1,19 +1,22 @@
 """Index order, animations and lookup textures, through the panel's buttons."""
 
 import bpy
+import colorway
 import numpy as np
 import pytest
 from animation_files import DURATIONS, RED, by_pillow, shown, walk
 from colorway.addon.blender.data import images
 from colorway.addon.blender.edit import derived_materials, editing
+from colorway.addon.blender.live import sync
 from colorway.addon.blender.material.colorways import Colorways
 from colorway.addon.blender.material.stack import Stack
-from colorway.addon.color.colors import from_bytes, from_hex, to_bytes
+from colorway.addon.color.colors import from_bytes, from_hex, to_bytes, to_hexes
 from colorway.addon.color.ramp import Ramp
 from colorway.addon.files.animation import Animation
 from colorway.addon.files.images import read_image
 from colorway.addon.methods.registry import METHODS
 from indexed_files import encode_indexed, read_indexed
+from pixel_blobs import RAMPS, blobs, having
 from scenes import (
     Showing,
     gap,
@@ -250,3 +253,25 @@ def test_smooth_goes_by_the_images_extension(extension, blue):
     editing.add_layer([material], METHODS["indexed"].layer(colors))
     with Showing({material}, "Base Color"):
         assert render(8, 8)[4, 0, :3] == pytest.approx((1 - blue, 0, blue), abs=0.01)
+
+
+def test_a_ramp_on_a_model_is_one_swatch_that_more_can_divide():
+    art = blobs(RAMPS["water"], RAMPS["gold"])
+    _, material = textured_quad(art)
+    ops.find_colors()
+
+    def paints():
+        listed = (k for k in stack().layers[0].swatches if not k.is_part)
+        return {to_hexes([k.pick[:3]])[0]: k.id for k in listed}
+
+    def changed_by(id, color):
+        before = colorway.recolor(art, stack().read())
+        stack().layers[0].socket(f"swaps_{id}").default_value = from_hex(color)
+        sync.sync([material])
+        return (colorway.recolor(art, stack().read()) != before).any(axis=-1)
+
+    (water,) = (id for pick, id in paints().items() if pick in RAMPS["water"])
+    assert np.array_equal(changed_by(water, "#e02020"), having(art, RAMPS["water"]))
+    while (light := RAMPS["water"][2]) not in paints():
+        ops.change_color_count(by=1)
+    assert np.array_equal(changed_by(paints()[light], "#ffffff"), having(art, [light]))

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from colorway.addon.color.colors import to_bytes, to_hexes
 from colorway.addon.color.pixels import convert
+from colorway.addon.methods.regions import METHOD
 from colorway.addon.paints.finding import find_paints, main_colors
-from colorway.addon.paints.tones import in_context
+from colorway.addon.paints.neighborhoods import in_context
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -124,3 +125,18 @@ def test_main_colors_beat_a_median_cut(count):
         return ((oklab(pixels)[:, None] - oklab(palette)) ** 2).sum(axis=2).min(axis=1).mean()
 
     assert len(ours) == count and error(ours) < error(image(theirs))
+
+
+@pytest.mark.parametrize(
+    ("color", "name"),
+    [
+        ("#fa8072", "Salmon"),
+        ("#7a2030", "Dark Red"),
+        ("#40203a", "Dark Purple"),
+        ("#d02020", "Red"),
+        ("#8b4513", "Brown"),
+        ("#c8dcf5", "Pale Blue"),
+    ],
+)
+def test_paints_get_everyday_names(color, name):
+    assert METHOD.start([stripes(color)])["swaps"][0].name == name

@@ -14,7 +14,7 @@ from bpy.types import Material, Mesh, Object, ShaderNodeValToRGB
 from ...arrays import Array
 from ...color.pixels import Pixels, convert, opaque_value
 from ...color.triangles import surface_points, texels_at
-from ...paints.tones import in_context
+from ...paints.neighborhoods import in_context
 from ...stack.method import Layer
 from ...stack.program import prefix
 from ...stack.recolor import Source

@@ -115,8 +115,9 @@ def model_recipe(objects: Sequence[Object], count: int | None = None) -> Recipe:
     if not stacks:
         raise ColorwayError("it has no material with a color to change")
     model = PartModel(stacks)
-    found = swatches.first_swatches(model, [0] * len(stacks), objects, count)
-    return Recipe((regions.METHOD.layer({"swaps": part_points.in_world(model, found)}, "paint"),))
+    found = swatches.first_values(model, [0] * len(stacks), objects, count)
+    found = {**found, "swaps": part_points.in_world(model, found["swaps"])}
+    return Recipe((regions.METHOD.layer(found, "paint"),))
 
 
 @edit()

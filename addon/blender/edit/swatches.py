@@ -62,20 +62,24 @@ def find_colors(materials: Sequence[Material], objects: Sequence[Object]) -> Lay
 
 
 @images.reading_once()
-def first_swatches(
+def first_values(
     model: PartModel, positions: Sequence[int], objects: Sequence[Object], count: int | None = None
-) -> Swatches:
+) -> Values:
     """For a new layer at these positions in the model's stacks. The objects join the model."""
     stacks = [coating.reading.stack for coating in model.coatings.values()]
     colors = finding.shown_colors(stacks, positions, objects)
-    paints: Swatches = regions.find_colors(colors)["swaps"]
+    values = regions.find_colors(colors)
     if finding.can_find_parts(stacks, positions, objects):
         model.members.join(objects)
-    found = [swatch for swatch, _ in finding.ranked(model, paints, len(paints), count)]
+
+    def with_parts(paints: Swatches) -> list[Swatch]:
+        return [swatch for swatch, _ in finding.ranked(model, paints, len(paints), count)]
+
+    found = with_parts(values["swaps"])
     if count and len(found) < count:
-        paints = regions.find_colors(colors, len(paints) + count - len(found))["swaps"]
-        found = [swatch for swatch, _ in finding.ranked(model, paints, len(paints), count)]
-    return finding.numbered(found)
+        values = regions.find_colors(colors, len(values["swaps"]) + count - len(found))
+        found = with_parts(values["swaps"])
+    return {**values, "swaps": finding.numbered(found)}
 
 
 def _begin(
@@ -84,9 +88,9 @@ def _begin(
     """New layers, in place of the old ones."""
     model, materials = PartModel(stacks), [stack.material for stack in stacks]
     positions = [len(stack.layers) - bool(old[stack.material]) for stack in stacks]
-    swatches = first_swatches(model, positions, objects)
+    layer = regions.METHOD.layer(first_values(model, positions, objects))
+    swatches: Swatches = layer.values["swaps"]
     members = model.members if any(swatch.is_part for swatch in swatches) else None
-    layer = regions.METHOD.layer({"swaps": swatches})
     added = editing.add_layer(materials, layer, members=members)
     for material, node in zip(materials, added, strict=True):
         swatch_notes.note_found(node.tree, swatches)

@@ -1,0 +1,109 @@
+"""The ramps of pixel art: runs of palette colors that shade one thing, and their picks."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..color.histogram import Textures
+from ..color.pixels import RGB_BITS, Pixels, as_words, convert, from_words
+from . import tuning
+from .cells import color_planes
+from .likeness import Bytes, Floats, Mask, Numbers, Picks, by_color, shade_place
+from .neighborhoods import are_blends, neighborhoods
+from .ramp_joining import LaidPalette, share_beside
+
+PALETTE_SIZE = 256
+_LEAST_SIDE = 16  # Fewer blocks than these are stripes or boxes, and no enlarged pixels.
+_MOST_SHAPES = 9  # The kinds of neighborhood in a rectangle: its middle, sides and corners.
+
+
+class PixelRamps(NamedTuple):
+    words: Numbers  # The palette, sorted.
+    numbers: Numbers  # Each color's ramp. One that is in none has a number to itself.
+    sizes: Floats
+    touching: Floats  # The share of each color's pixels that touch each other color.
+
+    @classmethod
+    def of(cls, textures: Textures) -> "PixelRamps":
+        texels, weights = neighborhoods([_pixel_for_pixel(each) for each in textures])
+        seen = (as_words(texels) & RGB_BITS).reshape(5, -1)
+        if len(words := np.unique(seen)) > PALETTE_SIZE:
+            return NO_RAMPS
+        which = np.searchsorted(words, seen)
+        if _is_regular(which, len(words)) or _is_soft(which, texels):
+            return NO_RAMPS
+        sizes = np.bincount(which[0], weights, len(words)).astype(np.float32)
+        palette = LaidPalette.of(shade_place(color_planes(from_words(words))), which, sizes)
+        return cls(words.astype(np.intp), palette.ramps(), sizes, palette.touching)
+
+    @property
+    def colors(self) -> Floats:
+        return color_planes(from_words(self.words))
+
+    def find(self, words: Numbers) -> tuple[Numbers, Numbers]:
+        """Which of the `words` are colors of the palette, and where they are in it."""
+        at = np.flatnonzero(np.isin(words & RGB_BITS, self.words, kind="sort"))
+        return at, np.searchsorted(self.words, words[at] & RGB_BITS)
+
+    def shares(self, picks: Picks) -> Bytes:
+        """A share map's texel for each color. A ramp goes to its picks whole, or stays whole."""
+        colors = self.colors
+        found, distances = by_color(picks, colors), picks.distances(shade_place(colors))
+        for ramp in np.flatnonzero(np.bincount(self.numbers) > 1):
+            own = self.numbers == ramp
+            holders = self._holders(own, distances)
+            # A shade may still lie between its pick and one that borders on the ramp.
+            borders = share_beside(self.touching[distances.argmin(axis=1)] * own)
+            is_apart = (found[:, 3] > 0) & (borders[found[:, 1]] < tuning.RAMP_MUTUAL)
+            astray = own & (~np.isin(found[:, 0], holders) | (found[:, 2] == 0) | is_apart)
+            found[astray] = _along_ramp(picks, holders, colors[:, astray])
+        return found
+
+    def _holders(self, ramp: Mask, distances: Floats) -> Numbers:
+        """The picks that were made on the ramp, or else those of which most of it is a shade."""
+        is_picked = distances.min(axis=1) < tuning.RAMP_PICKED
+        if (is_on := is_picked & ramp[distances.argmin(axis=1)]).any():
+            return np.flatnonzero(is_on)
+        shades = ramp & (distances.min(axis=0) < 1)
+        nearest = np.unique(distances.argmin(axis=0)[shades])
+        least = tuning.RAMP_SECOND if is_picked[nearest].any() else 0.5
+        return nearest if self.sizes[shades].sum() > least * self.sizes[ramp].sum() else nearest[:0]
+
+
+NO_RAMPS = PixelRamps(np.zeros(0, int), np.zeros(0, int), np.zeros(0, "f4"), np.zeros((0, 0), "f4"))
+
+
+def enlargement(words: Numbers) -> int:
+    """How many times the art was enlarged."""
+    changes = [np.flatnonzero((k[1:] != k[:-1]).any(axis=1)) + 1 for k in (words, words.T)]
+    scale = int(np.gcd.reduce(np.concatenate([*changes, words.shape])))
+    return scale if min(words.shape) >= scale * _LEAST_SIDE else 1
+
+
+def _pixel_for_pixel(texture: Pixels) -> Pixels:
+    image = convert(texture, np.uint8)
+    scale = enlargement(as_words(image).reshape(image.shape[:2]))
+    return image[::scale, ::scale]
+
+
+def _is_regular(which: Numbers, count: int) -> bool:
+    """Whether the colors lie in stripes or the cells of an atlas, where touching means nothing."""
+    shapes = np.unique(np.ravel_multi_index(tuple(which), (count,) * 5))
+    return bool(np.bincount(shapes // count**4)[which[0]].mean() <= _MOST_SHAPES)
+
+
+def _is_soft(which: Numbers, texels: Bytes) -> bool:
+    """Whether many colors are soft edges, which would join any two paints like a ramp."""
+    blends, pixels = np.bincount(which[0], are_blends(texels)), np.bincount(which[0])
+    return bool((blends > tuning.RAMP_SOFT * pixels).mean() > tuning.RAMP_SOFT)
+
+
+def _along_ramp(picks: Picks, numbers: Numbers, colors: Floats) -> Bytes:
+    """`by_color` for some of the picks, which reach farther, unless they have no softness."""
+    if not len(numbers):
+        return np.zeros((colors.shape[1], 4), np.uint8)
+    reach = picks.reach[numbers] * (2 * picks.reach[numbers]) ** tuning.RAMP_REACH
+    some = Picks(picks.stored[numbers], picks.colors[:, numbers], picks.places[:, numbers], reach)
+    texels = by_color(some, colors)
+    texels[:, :2] = numbers[texels[:, :2]] * (texels[:, 2:] > 0)
+    return texels
