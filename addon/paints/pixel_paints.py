@@ -15,6 +15,7 @@ from .ramp_joining import share_beside
 from .tones import Tones
 
 _MISSED = 0.03  # A color with a larger share gets a swatch, if it follows none.
+_MOST_FAR = 24  # Each is a pick, and swatches and anchors need their room among those.
 _BLACK = 0.2  # A darker swatch is an outline, along which everything lies.
 
 
@@ -32,7 +33,8 @@ def far_shades(tones: Tones, paints: Array, chosen: Array) -> tuple[Array, Array
     at, owners = _owners(tones, paints, chosen)
     plain = by_color(_picks(tones, chosen), color_planes(tones.texels[at]))
     is_far = (owners >= 0) & ((plain[:, 2] == 0) | (plain[:, 0] != owners))
-    return at[is_far], chosen[owners[is_far]]
+    far = np.flatnonzero(is_far)[np.argsort(-tones.shares[at[is_far]], kind="stable")[:_MOST_FAR]]
+    return at[far], chosen[owners[far]]
 
 
 def _owners(tones: Tones, paints: Array, chosen: Array) -> tuple[Array, Array]:

@@ -1,19 +1,22 @@
 """The ramps of pixel art: runs of palette colors that shade one thing, and their picks."""
 
+from math import isqrt
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from ..color.distinct import few_words
 from ..color.histogram import Textures
 from ..color.pixels import RGB_BITS, Pixels, as_words, convert, from_words
 from . import tuning
 from .cells import color_planes
 from .likeness import Bytes, Floats, Mask, Numbers, Picks, by_color, shade_place
 from .neighborhoods import are_blends, neighborhoods
+from .palette_art import PALETTE_SIZE, enlargement, has_large_steps
 from .ramp_joining import LaidPalette, share_beside
 
-PALETTE_SIZE = 256
-_LEAST_SIDE = 16  # Fewer blocks than these are stripes or boxes, and no enlarged pixels.
+_GLANCE = 1 << 14  # So many values show that a photo has no palette.
 _MOST_SHAPES = 9  # The kinds of neighborhood in a rectangle: its middle, sides and corners.
 
 
@@ -26,10 +29,11 @@ class PixelRamps(NamedTuple):
     @classmethod
     def of(cls, textures: Textures) -> "PixelRamps":
         texels, weights = neighborhoods([_pixel_for_pixel(each) for each in textures])
-        seen = (as_words(texels) & RGB_BITS).reshape(5, -1)
-        if len(words := np.unique(seen)) > PALETTE_SIZE:
+        seen = as_words(texels).reshape(5, -1)
+        words = np.unique(seen & RGB_BITS)
+        if len(words) > PALETTE_SIZE or not has_large_steps((seen[0], seen[2]), (seen[0], seen[4])):
             return NO_RAMPS
-        which = np.searchsorted(words, seen)
+        which = np.searchsorted(words, seen & RGB_BITS)
         if _is_regular(which, len(words)) or _is_soft(which, texels):
             return NO_RAMPS
         sizes = np.bincount(which[0], weights, len(words)).astype(np.float32)
@@ -40,10 +44,19 @@ class PixelRamps(NamedTuple):
     def colors(self) -> Floats:
         return color_planes(from_words(self.words))
 
-    def find(self, words: Numbers) -> tuple[Numbers, Numbers]:
+    def find(self, words: NDArray[np.integer]) -> tuple[Numbers, Numbers]:
         """Which of the `words` are colors of the palette, and where they are in it."""
         at = np.flatnonzero(np.isin(words & RGB_BITS, self.words, kind="sort"))
         return at, np.searchsorted(self.words, words[at] & RGB_BITS)
+
+    def unshaded(self, texels: Bytes) -> Bytes:
+        """With each ramp in its commonest color."""
+        words = as_words(texels).copy()
+        at, places = self.find(words)
+        if len(at):
+            mains = ((self.numbers[:, None] == self.numbers) * self.sizes).argmax(axis=1)
+            words[at] ^= (self.words ^ self.words[mains]).astype(np.uint32)[places]
+        return from_words(words).reshape(texels.shape)
 
     def shares(self, picks: Picks) -> Bytes:
         """A share map's texel for each color. A ramp goes to its picks whole, or stays whole."""
@@ -73,11 +86,17 @@ class PixelRamps(NamedTuple):
 NO_RAMPS = PixelRamps(np.zeros(0, int), np.zeros(0, int), np.zeros(0, "f4"), np.zeros((0, 0), "f4"))
 
 
-def enlargement(words: Numbers) -> int:
-    """How many times the art was enlarged."""
-    changes = [np.flatnonzero((k[1:] != k[:-1]).any(axis=1)) + 1 for k in (words, words.T)]
-    scale = int(np.gcd.reduce(np.concatenate([*changes, words.shape])))
-    return scale if min(words.shape) >= scale * _LEAST_SIDE else 1
+def without_ramps(texture: Pixels) -> Pixels:
+    """Pixel art, `unshaded`. Of other art, the texture itself."""
+    step = isqrt(texture.size // _GLANCE) | 1
+    if (
+        len(few_words([as_words(convert(texture[::step, ::step], np.uint8))], PALETTE_SIZE))
+        > PALETTE_SIZE
+    ):
+        return texture
+    ramps = PixelRamps.of([texture])
+    is_plain = len(np.unique(ramps.numbers)) == len(ramps.numbers)
+    return texture if is_plain else ramps.unshaded(convert(texture, np.uint8))
 
 
 def _pixel_for_pixel(texture: Pixels) -> Pixels:

@@ -12,7 +12,7 @@ from . import tuning
 from .likeness import Floats, Mask, Numbers
 
 _YELLOW = 100.0  # Its hue, in degrees.
-_MINOR = 0.05  # A color with less of a ramp does not say how far that reaches.
+_MINOR = 0.1  # Of a ramp's commonest color. A rarer one does not say how far the ramp reaches.
 
 
 def share_beside(touching: Floats) -> Floats:
@@ -38,7 +38,7 @@ class LaidPalette(NamedTuple):
         pixels = np.bincount(which[0], None, count).clip(1)
         pairs = np.bincount((which[0] * count + around)[is_other], None, count**2)
         flat = np.bincount(which[0], ~is_other.any(axis=0), count) / pixels
-        touching = pairs.reshape(count, count) / pixels[:, None]
+        touching = (pairs.reshape(count, count) / pixels[:, None]).astype(np.float32)
         hues = np.degrees(np.arctan2(places[2], places[1]))
         turns = _angle(hues[:, None], hues)
         return cls(places[0], sizes, flat, touching, turns, _steps(places, hues, turns))
@@ -72,7 +72,7 @@ class LaidPalette(NamedTuple):
         both = low | high
         if self.flat[both].sum() > tuning.RAMP_FLAT:  # In flat art, a thin band is an edge.
             return False
-        low, high = (k & (self.sizes >= _MINOR * self.sizes[k].sum()) for k in (low, high))
+        low, high = (k & (self.sizes >= _MINOR * self.sizes[k].max()) for k in (low, high))
         one, other = self.lightness[low], self.lightness[high]
         overlap = min(one.max(), other.max()) > max(one.min(), other.min())
         return bool(

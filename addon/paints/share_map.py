@@ -12,10 +12,8 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ..color.colors import Color
-from ..color.distinct import few_words
 from ..color.pixels import RGB_BITS, Pixels, as_words, from_words
 from ..parallel import TILE, in_parts
 from . import tuning
@@ -29,18 +27,15 @@ from .likeness import (
     Picks,
     by_color,
     faded,
-    inner,
     shade_place,
-    squared,
 )
-from .pixel_ramps import PALETTE_SIZE, PixelRamps
+from .palette_art import palette_colors
+from .pixel_ramps import PixelRamps
 from .rules import CellDistances
 from .soft_edges import soften_edges
 from .upsampling import upsampled
 from .weighing import weighed_distances
 
-_PALETTE_STEP = 0.05  # In pixel art, most changes from texel to texel are larger than this.
-_PALETTE_SAMPLE = 1 << 18
 _DETAIL = 0.75  # A detail in nobody's area is a pick's if it is nearer than this.
 DIRT = 1.3  # A detail in a pick's area stays that pick's if it is nearer than this.
 
@@ -75,33 +70,6 @@ def share_map(
     exact = _words(chosen)
     soften_edges(image, shares, chosen, exact if solid is None else np.append(solid, exact))
     return ShareMap(shares)
-
-
-def palette_colors(image: Bytes) -> Numbers | None:
-    """Of pixel art or flat art, the colors that fill areas, as RGB words. Of other images, None."""
-    words = as_words(image).reshape(image.shape[:2])
-    rows = np.arange(0, len(words), max(1, words.size // _PALETTE_SAMPLE))
-    here, below = words[rows], words[np.minimum(rows + 1, len(words) - 1)]
-    if len(few_words([here[here >> 24 > 0]], PALETTE_SIZE)) > PALETTE_SIZE:
-        return None
-    steps = []
-    for a, b in ((here, below), (here[:, 1:], here[:, :-1])):
-        changes = ((a ^ b) & RGB_BITS > 0) & (np.minimum(a, b) >> 24 > 0)
-        gaps = color_planes(from_words(a[changes])) - color_planes(from_words(b[changes]))
-        steps.append(abs(gaps).max(axis=0) > _PALETTE_STEP)
-    large = np.concatenate(steps)
-    if large.sum() < 0.75 * len(large) or _is_blurred(here):
-        return None
-    flat = (here == below)[:, 1:] & (here[:, 1:] == here[:, :-1]) & (here[:, 1:] == below[:, :-1])
-    return np.unique(here[:, 1:][flat] & RGB_BITS).astype(np.intp)
-
-
-def _is_blurred(words: NDArray[np.uint32]) -> bool:
-    """Whether most changes along the rows are steps of a longer slope, as in no pixel art."""
-    steps = np.diff(color_planes(from_words(words).reshape(*words.shape, 4)), axis=2)
-    goes_on = inner(steps[..., 1:], steps[..., :-1]) > 0
-    slopes = goes_on[:, 3:] & goes_on[:, 2:-1] & goes_on[:, 1:-2] & goes_on[:, :-3]
-    return bool(slopes.sum() > 0.5 * np.count_nonzero(squared(steps)))
 
 
 def cell_shares(grid: CellGrid, picks: Picks) -> Bytes:

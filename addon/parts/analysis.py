@@ -69,6 +69,7 @@ class Analysis:
 
 
 def analyze(model: Model) -> Analysis:
+    model = model.unshaded()
     faces = faces_of(model)
     samples = samples_of(model, faces)
     links = links_of(samples)

@@ -1,13 +1,14 @@
 """What the analysis is given: a model or a flat image, as plain arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..color.pixels import Pixels, to_planes
 from ..color.triangles import texels_at
+from ..paints.pixel_ramps import without_ramps
 from .arrays import Floats, Ints
 
 
@@ -73,6 +74,14 @@ class Model:
         uv = (corners[:, :2] * (1, -1) + (0, 1))[triangles]
         positions = corners * (pixels.shape[1], pixels.shape[0], 0)
         return cls([ModelPiece(positions, triangles, uv, pixels, has_alpha=True)], is_image=True)
+
+    def unshaded(self) -> "Model":
+        """In pixel art every shade has a hard edge, and would pass for a part."""
+        textures = {id(k.texture): k.texture for k in self.pieces if k.texture is not None}
+        plain = {key: without_ramps(texture) for key, texture in textures.items()}
+        return replace(
+            self, pieces=[replace(k, texture=plain.get(id(k.texture))) for k in self.pieces]
+        )
 
 
 def blended(corners: Floats, weights: Floats) -> Floats:

@@ -12,9 +12,8 @@ from ..color.pixels import as_words, from_words
 from ..paints import tuning
 from ..paints.cells import color_planes
 from ..paints.finding import paints_among
-from ..paints.likeness import MOST_PICKS, Bytes, Mask, Picks, shade_place
-from ..paints.pixel_ramps import PALETTE_SIZE, enlargement
-from ..paints.share_map import palette_colors
+from ..paints.likeness import Bytes, Mask, Picks, shade_place
+from ..paints.palette_art import PALETTE_SIZE, enlargement, palette_colors
 from ..paints.tones import find_tones
 from .arrays import Ints, joined_to
 from .windows import Box
@@ -41,8 +40,8 @@ class PixelArt(NamedTuple):
         if not _is_fine(words):
             return None
         paints, shades, shade_of = paints_among(find_tones([image]), None)
-        owners = np.array([paints.index(each) for each in (*paints, *shade_of)][:MOST_PICKS])
-        return cls(scale, words, Picks.of((*paints, *shades)[:MOST_PICKS]), owners)
+        owners = np.array([paints.index(each) for each in (*paints, *shade_of)])
+        return cls(scale, words, Picks.of((*paints, *shades)), owners)
 
     def taken(self, row: int, column: int, pick: Picks) -> tuple[Box, Mask]:
         """The texels that a click on this one takes, within a box."""

@@ -175,10 +175,10 @@ def test_a_recipe_recolors_a_part_of_a_mesh_without_uvs(way, tmp_path):
 
 
 def test_a_part_is_listed_under_no_paint_that_leaves_it_as_it_is(monkeypatch):
-    def only_two(colors, count=None):
-        return from_hex(RED), from_hex(BLUE)
+    def only_two(tones, count):
+        return (from_hex(RED), from_hex(BLUE)), (), ()
 
-    monkeypatch.setattr(regions, "find_paints", only_two)
+    monkeypatch.setattr(regions, "paints_among", only_two)
     obj = tiles(atlas(RED, GREEN, BLUE), (0, 1, 2, 2), 3)
     ops.find_colors()
     (green,) = (k for k in layer(obj).swatches if to_hex(k.pick) == GREEN)

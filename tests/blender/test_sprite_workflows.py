@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from animation_files import DURATIONS, RED, by_pillow, shown, walk
 from colorway.addon.blender.data import images
-from colorway.addon.blender.edit import derived_materials, editing
+from colorway.addon.blender.edit import derived_materials, editing, recipes
 from colorway.addon.blender.live import sync
 from colorway.addon.blender.material.colorways import Colorways
 from colorway.addon.blender.material.stack import Stack
@@ -16,6 +16,7 @@ from colorway.addon.files.animation import Animation
 from colorway.addon.files.images import read_image
 from colorway.addon.methods.registry import METHODS
 from indexed_files import encode_indexed, read_indexed
+from mathutils import Vector
 from pixel_blobs import RAMPS, blobs, having
 from scenes import (
     Showing,
@@ -275,3 +276,18 @@ def test_a_ramp_on_a_model_is_one_swatch_that_more_can_divide():
     while (light := RAMPS["water"][2]) not in paints():
         ops.change_color_count(by=1)
     assert np.array_equal(changed_by(paints()[light], "#ffffff"), having(art, [light]))
+
+
+@pytest.mark.parametrize("shade", range(3))
+def test_a_part_on_a_model_is_a_whole_ramp_and_its_pick_lands(shade):
+    art, pick = blobs(RAMPS["water"], RAMPS["gold"]), RAMPS["water"][shade]
+    obj, material = textured_quad(art)
+    y, x = (np.argwhere(having(art, [pick]))[0] + 0.5) / art.shape[:2]
+    low, high = np.array(obj.bound_box).min(axis=0), np.array(obj.bound_box).max(axis=0)
+    point = obj.matrix_world @ Vector(low + (high - low) * (x, 1 - y, 0))
+    swap = {"from": pick, "at": [[*point]], "to": "#e02020"}
+    recipe = colorway.parse_recipe({"layers": [{"method": "regions", "swaps": [swap]}]})
+    recipes.attach([material], recipe)
+    result = colorway.recolor(art, stack().read())
+    assert np.array_equal((result != art).any(axis=-1), having(art, RAMPS["water"]))
+    assert gap(result[having(art, [pick])][:, :3], (224, 32, 32)) <= 1

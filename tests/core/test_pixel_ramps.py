@@ -8,7 +8,7 @@ import pytest
 from colorway.addon.cli import main
 from colorway.addon.color.colors import from_hex, to_hexes
 from colorway.addon.methods import regions
-from colorway.addon.paints.pixel_ramps import PixelRamps
+from colorway.addon.paints.pixel_ramps import PixelRamps, without_ramps
 from colorway.addon.paints.share_map import share_map
 from colorway.addon.parts.spots import ClickedImage
 from colorway.addon.stack.swatch_maps import paint_map
@@ -117,3 +117,24 @@ def test_ramps_do_not_depend_on_how_the_art_is_turned(seed, count):
     pixels = image(colors[(dice.random((20, 24)) ** 4 * len(colors)).astype(int)])
     one, other = (PixelRamps.of([k]).numbers for k in (pixels, np.rot90(pixels)))
     assert np.array_equal(one[:, None] == one, other[:, None] == other)
+
+
+@given(st.integers(0, 2**32 - 1), st.integers(1, 40), st.integers(2, 120), st.integers(1, 90))
+def test_in_any_dithering_the_picks_that_are_found_keep_their_own_texels(seed, side, count, spread):
+    dice = np.random.default_rng(seed)
+    colors = (
+        dice.integers(256, size=3)
+        + dice.normal(0, spread, (count, 1))
+        + dice.random((count, 3)) * 9
+    )
+    pixels = image(colors[dice.integers(count, size=(side, 24))])
+    values = regions.find_colors([pixels])
+    shares = paint_map(pixels, values)
+    for number, pick in enumerate(to_hexes([k.pick[:3] for k in values["swaps"]])):
+        assert (shares.share_of(number)[having(pixels, [pick])] == 1).all()
+    assert np.array_equal(without_ramps(pixels)[..., 3], pixels[..., 3])
+
+
+def test_slight_noise_is_no_pixel_art():
+    pixels = image(rgb(RAMPS["leaf"][1]) + np.random.default_rng(0).integers(0, 4, (32, 32, 3)))
+    assert without_ramps(pixels) is pixels

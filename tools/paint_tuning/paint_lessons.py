@@ -8,9 +8,9 @@ from colorway.addon.color.colors import from_hex
 from colorway.addon.paints.cells import CellGrid, stored_bytes
 from colorway.addon.paints.clues import CellClues
 from colorway.addon.paints.likeness import Picks
+from colorway.addon.paints.palette_art import palette_colors
 from colorway.addon.paints.repainting import repaint_pixels
 from colorway.addon.paints.rules import CellDistances
-from colorway.addon.paints.share_map import palette_colors
 from colorway.addon.paints.weighing import Network
 from numpy.random import Generator
 from share_cases import all_cases

@@ -16,6 +16,7 @@ from ...errors import ColorwayError
 from ...methods import regions
 from ...paints.cells import color_planes
 from ...paints.likeness import by_color
+from ...paints.pixel_ramps import PixelRamps
 from ...stack.method import Layer
 from ...stack.params import Values
 from ...stack.swatch_maps import SoughtColor, sought_colors, sought_picks
@@ -213,8 +214,15 @@ def has_color(model: PartModel, clicks: parts.Clicks, color: Color) -> bool:
     if model.image or not all(coating.has_colors for coating in model.coatings.values()):
         return True
     taken = parts.hover(model.analysis, model.members.in_model(clicks))
-    gaps = stored.on(model.analysis.samples.colors[taken]) - to_encoded([color])[:, :3]
-    return bool(np.linalg.norm(gaps, axis=1).min() < _SAME_PAINT)
+    shown, texel = stored.on(model.analysis.samples.colors[taken]), to_bytes([color])
+
+    def is_shown(texel: Pixels) -> bool:
+        return bool(np.linalg.norm(shown - texel[:, :3] / 255, axis=1).min() < _SAME_PAINT)
+
+    # Of a ramp in pixel art, the analysis has seen one shade only.
+    textures = (coating.pixels() for coating in model.coatings.values())
+    mains = (PixelRamps.of([each]).unshaded(texel) for each in textures if each is not None)
+    return is_shown(texel) or any(map(is_shown, mains))
 
 
 def _completed(model: PartModel, values: Values, swatch: Swatch, is_first: bool) -> Swatch:
