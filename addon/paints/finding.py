@@ -11,11 +11,13 @@ from ..color.histogram import Textures, histogram
 from ..color.quantize import best_in_groups, group_means, quantized
 from ..color.spaces import from_oklab, to_oklab
 from .grouping import SAME_PAINT, group_tones
-from .pixel_paints import far_shades, with_left_over
+from .left_over import with_left_over
+from .pixel_paints import far_shades
 from .tones import Tones, find_tones
 
 _SWATCH_SHARE = 0.004  # A smaller paint gets no swatch, unless more are asked for.
 _USUAL_MOST = 8  # More than a person would name. The least missed are merged.
+_MOST = 10  # With those for large areas that would follow no swatch.
 
 
 class FoundPaints(NamedTuple):
@@ -51,12 +53,11 @@ def paints_among(tones: Tones, count: int | None) -> FoundPaints:
     chosen, usual = chosen[:large], min(large, _USUAL_MOST)
     while len(chosen) > (count or usual):
         paints, chosen = _one_fewer(tones, paints, chosen)
+    chosen = with_left_over(tones, paints, chosen, min(count or _MOST, limits.SWATCHES))
     while len(chosen) < min(count or usual, len(paints)):
         missed = tones.shares * tones.gaps[chosen].min(axis=0)
         missed[chosen] = -1
         chosen = np.append(chosen, missed.argmax())
-    if count is None:
-        chosen = with_left_over(tones, paints, chosen, _USUAL_MOST)
     chosen = _by_size(tones, paints, chosen)
     found = chosen, *far_shades(tones, paints, chosen)
     return FoundPaints(*(from_bytes(tones.texels[each]) for each in found))

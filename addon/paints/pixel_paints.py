@@ -6,44 +6,33 @@
 import numpy as np
 
 from ..arrays import Array
-from ..color.colors import from_bytes
 from ..color.pixels import as_words
 from . import tuning
 from .cells import color_planes
-from .likeness import Picks, by_color
+from .likeness import by_color
 from .ramp_joining import share_beside
 from .tones import Tones
 
-_MISSED = 0.03  # A color with a larger share gets a swatch, if it follows none.
 _MOST_FAR = 24  # Each is a pick, and swatches and anchors need their room among those.
 _BLACK = 0.2  # A darker swatch is an outline, along which everything lies.
 
 
-def with_left_over(tones: Tones, paints: Array, chosen: Array, most: int) -> Array:
-    while len(chosen) < most:
-        at, owners = _owners(tones, paints, chosen)
-        if not len(left := at[(owners < 0) & (tones.shares[at] > _MISSED)]):
-            break
-        chosen = np.append(chosen, left[tones.shares[left].argmax()])
-    return chosen
-
-
 def far_shades(tones: Tones, paints: Array, chosen: Array) -> tuple[Array, Array]:
     """The tones that color alone would not give to their swatch, and the tones of those."""
-    at, owners = _owners(tones, paints, chosen)
-    plain = by_color(_picks(tones, chosen), color_planes(tones.texels[at]))
+    at, owners = pixel_owners(tones, paints, chosen)
+    plain = by_color(tones.picks(chosen), color_planes(tones.texels[at]))
     is_far = (owners >= 0) & ((plain[:, 2] == 0) | (plain[:, 0] != owners))
     far = np.flatnonzero(is_far)[np.argsort(-tones.shares[at[is_far]], kind="stable")[:_MOST_FAR]]
     return at[far], chosen[owners[far]]
 
 
-def _owners(tones: Tones, paints: Array, chosen: Array) -> tuple[Array, Array]:
+def pixel_owners(tones: Tones, paints: Array, chosen: Array) -> tuple[Array, Array]:
     """The tones of pixel art, and for each its place in `chosen`, or -1.
 
     One that is in no swatch's ramp follows its group, if it lies along the rest of that.
     """
     at, places = tones.ramps.find(as_words(tones.texels))
-    found = tones.ramps.shares(_picks(tones, chosen))[places]
+    found = tones.ramps.shares(tones.picks(chosen))[places]
     gaps = np.where(paints[chosen, None] == paints[at], tones.gaps[np.ix_(chosen, at)], np.inf)
     gaps[tones.places[chosen, 0] < _BLACK] = np.inf
     touching = tones.ramps.touching[np.ix_(places, places)] * (paints[at, None] == paints[at])
@@ -51,7 +40,3 @@ def _owners(tones: Tones, paints: Array, chosen: Array) -> tuple[Array, Array]:
     return at, np.select(
         [found[:, 2] > 0, is_amid], [found[:, 0].astype(np.intp), gaps.argmin(axis=0)], -1
     )
-
-
-def _picks(tones: Tones, chosen: Array) -> Picks:
-    return Picks.of(from_bytes(tones.texels[chosen]))

@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
-from ..color.colors import to_bytes
+from ..color.colors import from_bytes, to_bytes
 from ..color.histogram import Textures
 from ..color.pixels import RGB_BITS, Pixels, as_words, from_words, to_planes
 from ..color.quantize import best_in_groups, group_means, pooled, quantized, squared_distances
 from ..color.spaces import stored, to_oklab
+from .likeness import Picks
 from .neighborhoods import are_blends, neighborhoods
 from .pixel_ramps import NO_RAMPS, PixelRamps
 
@@ -80,6 +81,9 @@ class Tones:
         middle = (halves * self.shares) @ halves * np.exp(self.gaps * near / (8 * _BLUR**2))
         density = self.density()
         return np.asarray(np.minimum(middle, np.minimum.outer(density, density)) * near)
+
+    def picks(self, numbers: Array) -> Picks:
+        return Picks.of(from_bytes(self.texels[numbers]))
 
     def density(self, sharpness: float = 1.0) -> Array:
         return np.asarray(np.exp(-self.gaps / (2 * (_BLUR / sharpness) ** 2)) @ self.shares)

@@ -7,6 +7,7 @@ from colorway.addon.color.pixels import convert
 from colorway.addon.methods.regions import METHOD
 from colorway.addon.paints.finding import find_paints, main_colors
 from colorway.addon.paints.neighborhoods import in_context
+from colorway.addon.paints.share_map import share_map
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -140,3 +141,35 @@ def test_main_colors_beat_a_median_cut(count):
 )
 def test_paints_get_everyday_names(color, name):
     assert METHOD.start([stripes(color)])["swaps"][0].name == name
+
+
+def panels(colors, grain):
+    """Side by side, with a soft edge between each two."""
+    flat = stripes(*colors, width=24)[..., :3].repeat(4, axis=0).astype(float)
+    soft = (flat + np.roll(flat, 1, axis=1) + np.roll(flat, -1, axis=1)) / 3
+    return image(soft + np.random.default_rng(0).normal(0, grain, (*flat.shape[:2], 1)))
+
+
+@pytest.mark.parametrize("grain", [0, 2])
+@pytest.mark.parametrize(
+    "colors",
+    [
+        ("#f2f2f2", "#f2f2f2", "#a5a5a5", BLUE),
+        ("#787878", "#787878", "#404040", RED),
+        ("#000000", "#000000", "#181610", YELLOW),
+        ("#ccba0c", "#ccba0c", "#dcd8a0", "#c09080"),
+    ],
+)
+def test_every_large_panel_follows_a_swatch_of_its_own(colors, grain):
+    pixels = panels(colors, grain)
+    middles = share_map(pixels, find_paints([pixels])).texels[32, 12::24]
+    assert (middles[:, 2] == 255).all()
+    assert middles[0, 0] == middles[1, 0] and len({*middles[:, 0].tolist()}) == 3
+
+
+@pytest.mark.parametrize("paint", [RED, GREEN, YELLOW, "#909090"])
+def test_deep_shading_gets_no_swatch(paint):
+    light = np.linspace(0.15, 1.1, 128)[:, None] + np.zeros((64, 1, 1))
+    grain = np.random.default_rng(0).normal(0, 1.5, light.shape)
+    pixels = image(rgb(paint) * light + grain)
+    assert (share_map(pixels, find_paints([pixels])).share_of(0) > 0.9).mean() > 0.9
