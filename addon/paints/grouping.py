@@ -33,7 +33,8 @@ def group_tones(tones: Tones) -> Grouping:
     typical = best_in_groups((tones.density(2) + tones.shares * tones.flat) * central**2, groups)
     for group in np.argsort(np.bincount(groups, tones.shares), kind="stable"):
         own = groups == group
-        is_ramp = len(np.unique(drawn := tones.ramp_numbers[own & ~tones.soft])) < len(drawn)
+        ramps = tones.ramp_numbers[own & ~tones.soft]
+        is_ramp = len(np.unique(ramps)) < len(ramps)
         others = typical[np.unique(groups[~own])]
         if not is_ramp and _is_incidental(tones, groups, typical[group], others):
             groups[own] = groups[~own][tones.gaps[np.ix_(own, ~own)].argmin(axis=1)]

@@ -18,6 +18,7 @@ from .ramp_joining import LaidPalette, share_beside
 
 _GLANCE = 1 << 14  # So many values show that a photo has no palette.
 _MOST_SHAPES = 9  # The kinds of neighborhood in a rectangle: its middle, sides and corners.
+_FILLER = 0.5  # With more of its pixels amid itself, a color may just fill the rest of an atlas.
 
 
 class PixelRamps(NamedTuple):
@@ -89,10 +90,8 @@ NO_RAMPS = PixelRamps(np.zeros(0, int), np.zeros(0, int), np.zeros(0, "f4"), np.
 def without_ramps(texture: Pixels) -> Pixels:
     """Pixel art, `unshaded`. Of other art, the texture itself."""
     step = isqrt(texture.size // _GLANCE) | 1
-    if (
-        len(few_words([as_words(convert(texture[::step, ::step], np.uint8))], PALETTE_SIZE))
-        > PALETTE_SIZE
-    ):
+    some = as_words(convert(texture[::step, ::step], np.uint8))
+    if len(few_words([some], PALETTE_SIZE)) > PALETTE_SIZE:
         return texture
     ramps = PixelRamps.of([texture])
     is_plain = len(np.unique(ramps.numbers)) == len(ramps.numbers)
@@ -108,7 +107,10 @@ def _pixel_for_pixel(texture: Pixels) -> Pixels:
 def _is_regular(which: Numbers, count: int) -> bool:
     """Whether the colors lie in stripes or the cells of an atlas, where touching means nothing."""
     shapes = np.unique(np.ravel_multi_index(tuple(which), (count,) * 5))
-    return bool(np.bincount(shapes // count**4)[which[0]].mean() <= _MOST_SHAPES)
+    is_flat = (which == which[0]).all(axis=0)
+    is_filler = np.bincount(which[0], is_flat) > _FILLER * np.bincount(which[0])
+    kinds = np.bincount(shapes // count**4)[which[0, ~is_filler[which[0]]]]
+    return bool(kinds.sum() <= _MOST_SHAPES * len(kinds))
 
 
 def _is_soft(which: Numbers, texels: Bytes) -> bool:

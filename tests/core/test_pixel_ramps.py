@@ -54,6 +54,18 @@ def test_stripes_and_the_cells_of_an_atlas_are_no_ramp(width):
         assert not changed(pixels, RAMPS["water"][1])[having(pixels, RAMPS["water"][2:])].any()
 
 
+@pytest.mark.parametrize("cell", [1, 2, 16])
+@pytest.mark.parametrize("filler", ["#ffffff", "#000000", "#ff00ff"])
+@pytest.mark.parametrize("rows", [1, 4])
+def test_nor_are_a_few_cells_in_a_mostly_empty_atlas(cell, filler, rows):
+    atlas = np.tile(rgb(filler), (17, 16, 1))
+    cells = np.array([rgb(k) for ramp in RAMPS.values() for k in ramp]).reshape(rows, -1, 3)
+    atlas[2 : 2 + rows, 2 : 2 + cells.shape[1]] = cells
+    pixels = image(atlas.repeat(cell, axis=0).repeat(cell, axis=1))[1:]
+    assert without_ramps(pixels) is pixels
+    assert not changed(pixels, RAMPS["water"][1])[having(pixels, RAMPS["water"][2:])].any()
+
+
 def test_soft_edges_do_not_join_two_paints():
     y, x = np.indices((96, 96)) / 4
     cover = (np.sin(x * 0.9) * np.cos(y * 0.8 + x / 5) > 0).reshape(24, 4, 24, 4).mean(axis=(1, 3))
