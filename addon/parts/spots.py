@@ -5,12 +5,13 @@ whole thing. Pixel art has a rule of its own.
 """
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, partial
 from math import ceil, sqrt
 from typing import NamedTuple
 
 import numpy as np
 
+from ..cache import Recent
 from ..color.colors import Color
 from ..color.pixels import Pixels
 from ..errors import ColorwayError
@@ -71,7 +72,7 @@ class ClickedImage:
     def __init__(self, pixels: Pixels) -> None:
         self.pixels = stored_bytes(pixels)
         self.whole = Window(0, 0, self.pixels)
-        self._area = lru_cache(16)(self._find_area)  # A click follows a hover at the same place.
+        self._known = Recent[_Taken](16)  # A click follows a hover at the same place.
 
     @cached_property
     def _art(self) -> PixelArt | None:
@@ -113,9 +114,9 @@ class ClickedImage:
         if outside := [click for click in (*at, *not_at) if not self.whole.holds(click)]:
             x, y = outside[0]
             raise ColorwayError(f"The point [{x:g}, {y:g}] is not on the {width} × {height} image")
-        return [self._area(tuple(click), softness) for click in at]
+        return [self._known.get((*k, softness), partial(self._area, k, softness)) for k in at]
 
-    def _find_area(self, click: Click, softness: float) -> _Taken:
+    def _area(self, click: Click, softness: float) -> _Taken:
         whole = self.whole
         if self._art:
             box, texels = self._art.taken(*whole.texel_at(click), whole.picks([click], softness))

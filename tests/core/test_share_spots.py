@@ -1,5 +1,7 @@
 """Clicks on a plain image."""
 
+import weakref
+
 import numpy as np
 import pytest
 from colorway.addon.color.colors import from_hex, to_hexes
@@ -215,3 +217,11 @@ def test_a_click_on_flat_art_takes_one_of_two_like_colors_that_touch():
     colors[8:32, 16:48], colors[32:56, 16:48] = rgb("#8c5a32"), rgb("#64401e")
     shares = spot_shares(image(colors), [(20, 20)]).shares
     assert (shares[8:32, 16:48] == 255).all() and (shares > 0).sum() == 24 * 32
+
+
+def test_a_clicked_image_is_freed_as_soon_as_it_is_let_go():
+    clicked = ClickedImage(sheet(2, 2))
+    clicked.spot([(3, 1)])
+    held = weakref.ref(clicked)
+    del clicked
+    assert held() is None
