@@ -7,34 +7,40 @@ then leaves it as it is. But a swatch for mere shading would take that from its 
 import numpy as np
 
 from ..arrays import Array
+from . import tuning
 from .cells import color_planes
 from .likeness import MOST_PICKS, shade_place
 from .mixtures import PROMINENT, is_between, prominence
 from .pixel_paints import pixel_owners
 from .tones import Tones
 
-_LARGE, _LARGE_IN_PIXELS = 0.06, 0.03  # Shares of the surface.
-_VAST, _FAR, _SLIGHT = 0.1, 1.9, 1.4  # With this share, at this distance, it needs this prominence.
-_BLACK, _OFF_BLACK = 6, 12  # In bytes. A black pick reaches hardly any lighter color.
-
 
 def with_left_over(tones: Tones, paints: Array, chosen: Array, most: int) -> Array:
     """`paints` has the group of each tone, and `chosen` the tones that have a swatch."""
     places, is_open = shade_place(color_planes(tones.texels)), np.ones(len(paints), bool)
     while len(chosen) < most:
-        distances = tones.picks(chosen).distances(places)
-        is_left, (pixels, owners) = distances.min(axis=0) > 1, pixel_owners(tones, paints, chosen)
-        is_left[pixels] = owners < 0
-        left, least = tones.shares * is_left * is_open, _LARGE_IN_PIXELS if len(pixels) else _LARGE
-        if left.sum() < least:
+        if (tone := _next_swatch(tones, paints, chosen, places, is_open)) is None:
             break
+        chosen = np.append(chosen, tone)
+    return chosen
+
+
+def _next_swatch(
+    tones: Tones, paints: Array, chosen: Array, places: Array, is_open: Array
+) -> int | None:
+    """Tries the areas that are left, largest first, and takes each out of `is_open`."""
+    distances = tones.picks(chosen).distances(places)
+    is_left, (pixels, owners) = distances.min(axis=0) > 1, pixel_owners(tones, paints, chosen)
+    is_left[pixels] = owners < 0
+    least = tuning.LEFT_IN_PIXELS if len(pixels) else tuning.LEFT
+    while (left := tones.shares * is_left * is_open).sum() >= least:
         tone, shades = _largest_area(tones, places, left)
         if (size := left[shades].sum()) < least:
             break
-        if len(pixels) or _stands_apart(tones, chosen, tone, distances[:, tone], size):
-            chosen = np.append(chosen, tone)
         is_open &= ~shades
-    return chosen
+        if len(pixels) or _stands_apart(tones, chosen, tone, distances[:, tone], size):
+            return tone
+    return None
 
 
 def _largest_area(tones: Tones, places: Array, left: Array) -> tuple[int, Array]:
@@ -48,8 +54,10 @@ def _largest_area(tones: Tones, places: Array, left: Array) -> tuple[int, Array]
 def _stands_apart(tones: Tones, chosen: Array, tone: int, distances: Array, size: float) -> bool:
     """Whether no shading leads from a swatch to the tone."""
     nearest, keys = chosen[distances.argmin()], tones.encoded[chosen]
-    if tones.texels[nearest, :3].max() < _BLACK and tones.texels[tone, :3].max() > _OFF_BLACK:
+    by_black = tones.texels[nearest, :3].max() < tuning.LEFT_BLACK
+    if by_black and tones.texels[tone, :3].max() > tuning.LEFT_OFF_BLACK:
         return True
     is_blend = is_between(tones.encoded[tone], keys[:, None], keys).any()
-    least = _SLIGHT if size > _VAST and distances.min() > _FAR and not is_blend else PROMINENT
+    is_vast = size > tuning.LEFT_VAST and distances.min() > tuning.LEFT_FAR and not is_blend
+    least = tuning.LEFT_PROMINENT if is_vast else PROMINENT
     return all(prominence(tones, tone, key) >= least for key in keys)

@@ -14,7 +14,7 @@ from .cells import color_planes
 from .likeness import Bytes, Floats, Mask, Numbers, Picks, by_color, shade_place
 from .neighborhoods import are_blends, neighborhoods
 from .palette_art import PALETTE_SIZE, enlargement, has_large_steps
-from .ramp_joining import LaidPalette, share_beside
+from .ramp_joining import LaidPalette, flat_shares, share_beside
 
 _GLANCE = 1 << 14  # So many values show that a photo has no palette.
 _MOST_SHAPES = 9  # The kinds of neighborhood in a rectangle: its middle, sides and corners.
@@ -107,8 +107,7 @@ def _pixel_for_pixel(texture: Pixels) -> Pixels:
 def _is_regular(which: Numbers, count: int) -> bool:
     """Whether the colors lie in stripes or the cells of an atlas, where touching means nothing."""
     shapes = np.unique(np.ravel_multi_index(tuple(which), (count,) * 5))
-    is_flat = (which == which[0]).all(axis=0)
-    is_filler = np.bincount(which[0], is_flat) > _FILLER * np.bincount(which[0])
+    is_filler = flat_shares(which, count) > _FILLER
     kinds = np.bincount(shapes // count**4)[which[0, ~is_filler[which[0]]]]
     return bool(kinds.sum() <= _MOST_SHAPES * len(kinds))
 

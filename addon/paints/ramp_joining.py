@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..color.oklch import chroma_of, hue_of
 from . import tuning
 from .likeness import Floats, Mask, Numbers
 
@@ -18,6 +19,12 @@ _MINOR = 0.1  # Of a ramp's commonest color. A rarer one does not say how far th
 def share_beside(touching: Floats) -> Floats:
     """About how many of a color's pixels touch any of the colors on the last axis."""
     return np.asarray(1 - np.prod(1 - touching, axis=-1))
+
+
+def flat_shares(which: Numbers, count: int) -> Floats:
+    """Of each color's pixels, those that touch no other color. `which` is as for `LaidPalette`."""
+    flat = np.bincount(which[0], (which == which[0]).all(axis=0), count)
+    return np.asarray(flat / np.bincount(which[0], None, count).clip(1))
 
 
 class LaidPalette(NamedTuple):
@@ -37,9 +44,9 @@ class LaidPalette(NamedTuple):
         is_other = (np.diff(around, axis=0, prepend=-1) > 0) & (around != which[0])
         pixels = np.bincount(which[0], None, count).clip(1)
         pairs = np.bincount((which[0] * count + around)[is_other], None, count**2)
-        flat = np.bincount(which[0], ~is_other.any(axis=0), count) / pixels
+        flat = flat_shares(which, count)
         touching = (pairs.reshape(count, count) / pixels[:, None]).astype(np.float32)
-        hues = np.degrees(np.arctan2(places[2], places[1]))
+        hues = hue_of(places.T)
         turns = _angle(hues[:, None], hues)
         return cls(places[0], sizes, flat, touching, turns, _steps(places, hues, turns))
 
@@ -83,7 +90,7 @@ class LaidPalette(NamedTuple):
 
 
 def _steps(places: Floats, hues: Floats, turns: Floats) -> Mask:
-    rise, saturation = places[0] - places[0, :, None], np.hypot(places[1], places[2])
+    rise, saturation = places[0] - places[0, :, None], chroma_of(places.T)
     coolness = _angle(hues, _YELLOW)
     warms = coolness[:, None] - coolness > turns / 3
     most = np.where(warms, np.minimum(_most_turn(rise), tuning.RAMP_MOST_TURN), tuning.RAMP_TURN)

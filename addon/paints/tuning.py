@@ -8,6 +8,7 @@ The first run fills FOLDER with textures from Debian's games. Four families of A
 are left out, and without `--tune` they are scored apart. Then run the tests in
 tests/core/test_share_*.py and look at `--sheets`: a mean error does not see specks or fringes,
 and it prefers a click that takes a small blob to one that takes a whole area.
+Lines without a range are not searched. Change them by hand, and look at what each swatch takes.
 """
 
 # ---- rules ----
@@ -71,6 +72,16 @@ PURE = 0.12  # This share at each end of a blend of two picks counts as one pick
 MIX_LIGHTNESS = 0.3  # What lightness counts for in sharing a color between two picks. 0.08 to 1
 KIN = 1.4  # Picks that are nearer than this are shades of one paint. 0.8 to 3
 BY_COLOR = 0.96  # What distances are multiplied by where there are no neighbors to ask. 0.92 to 1.5
+
+# ---- left over ----
+# Areas that no pick reaches. Set by what a swatch there gains, and what it takes from the others.
+LEFT = 0.06  # The share of the surface from which one may get a swatch,
+LEFT_IN_PIXELS = 0.03  # and in pixel art.
+LEFT_VAST = 0.1  # With this share,
+LEFT_FAR = 1.9  # at this distance from all picks,
+LEFT_PROMINENT = 1.4  # it needs only this prominence.
+LEFT_BLACK = 6  # In bytes. A darker pick hardly reaches
+LEFT_OFF_BLACK = 12  # a color that is lighter than this.
 
 # ---- ramps ----
 # In pixel art. Set by eye, since few artists' pairs tell one ramp from another.
