@@ -27,6 +27,7 @@ from colorway.addon.paints.overlays import laid_over  # noqa: E402
 from colorway.addon.paints.share_map import ShareMap, share_map  # noqa: E402
 from colorway.addon.parts import nest_choice  # noqa: E402
 from colorway.addon.parts.spots import ClickedImage  # noqa: E402
+from paint_tuning import hindsight  # noqa: E402
 from paint_tuning.cases import Case, Swaps, load, worst  # noqa: E402
 from paint_tuning.click_lessons import train_clicks  # noqa: E402
 from paint_tuning.gathering import gather  # noqa: E402
@@ -40,6 +41,11 @@ CONSTANTS = ROOT / "addon" / "paints" / "tuning.py"
 NETWORKS = {
     "network": (train_paints, weighing.WEIGHTS),
     "clicks": (train_clicks, nest_choice.WEIGHTS),
+}
+MAPS = {
+    "ours": Case.mapped,
+    "outline": hindsight.with_true_outline,
+    "best": hindsight.with_best_choices,
 }
 LINE = re.compile(r"^(\w+) = ([\d.]+)  # .*?([\d.]+) to ([\d.]+)$", re.MULTILINE)
 
@@ -61,10 +67,12 @@ def fixed(case: Case, shares: ShareMap) -> tuple[float, ShareMap, Swaps]:
     return float(errors[case.counted].mean()), shares, swaps
 
 
-def report(cases: list[Case], fix: bool, sheets: Path | None) -> None:
+def report(
+    cases: list[Case], mapped: Callable[[Case], ShareMap], fix: bool, sheets: Path | None
+) -> None:
     groups: dict[str, list[list[float]]] = {}
     for case in cases:
-        shares = case.mapped()
+        shares = mapped(case)
         scores = [float(case.errors(shares, case.swaps)[case.counted].mean())]
         looks = [(shares, case.swaps)]
         if fix:
@@ -166,6 +174,7 @@ def main() -> None:
     parser.add_argument("--factor", type=float, default=1.5, help="the first size of a change")
     parser.add_argument("--write", action="store_true", help="store the tuned constants")
     parser.add_argument("--fix", action="store_true", help="also score three fixes")
+    parser.add_argument("--maps", choices=MAPS, default="ours", help="see hindsight.py")
     parser.add_argument("--tuned-only", action="store_true", help="skip the held-out families")
     parser.add_argument("--sheets", type=Path, help="a folder for source, result and artist's")
     args = parser.parse_args()
@@ -176,7 +185,7 @@ def main() -> None:
     if args.tune or args.tuned_only:
         cases, games = ([case for case in each if not case.held_out] for each in (cases, games))
     if not args.tune:
-        report(cases + games, args.fix, args.sheets)
+        report(cases + games, MAPS[args.maps], args.fix, args.sheets)
     elif args.tune in NETWORKS:
         train, path = NETWORKS[args.tune]
         write_network(train(cases, games), path)
