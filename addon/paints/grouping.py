@@ -18,6 +18,7 @@ _INTERWOVEN = 0.25  # which takes this share of one's neighbors,
 _OUTLINE = 0.06  # unless they are within this lightness of the darkest: outlines touch everything.
 _BLACK, _WHITE = np.zeros(3), np.ones(3)
 _DEEP = 0.3  # In sRGB values.
+_EVEN = 0.3  # An even gradient has half of its colors in its outer half.
 _MINOR = 0.02  # A group that is no larger may be just a highlight.
 
 
@@ -123,5 +124,13 @@ def _gradient_end(tones: Tones, members: Array, tone: int, typical: Array) -> in
     for other in tones.encoded[typical[typical != tone]]:
         if _is_straight(tones, members, other, own) and prominence(tones, tone, other) < PROMINENT:
             along, _ = locate(tones.encoded[members], other, own)
-            return int(np.flatnonzero(members)[along.argmax()])
+            if not _thins_out(along - 1, tones.shares[members]):
+                return int(np.flatnonzero(members)[along.argmax()])
     return tone
+
+
+def _thins_out(past: Array, shares: Array) -> bool:
+    """Whether the colors past a tone get rare, as highlights do. A gradient stays even."""
+    beyond = past > 0
+    is_outer = past[beyond] > past.max() / 2
+    return bool(shares[beyond] @ is_outer < _EVEN * shares[beyond].sum())

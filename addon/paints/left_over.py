@@ -53,11 +53,21 @@ def _largest_area(tones: Tones, places: Array, left: Array) -> tuple[int, Array]
 
 def _stands_apart(tones: Tones, chosen: Array, tone: int, distances: Array, size: float) -> bool:
     """Whether no shading leads from a swatch to the tone."""
-    nearest, keys = chosen[distances.argmin()], tones.encoded[chosen]
-    by_black = tones.texels[nearest, :3].max() < tuning.LEFT_BLACK
-    if by_black and tones.texels[tone, :3].max() > tuning.LEFT_OFF_BLACK:
+    counts = _may_lead_to(tones, chosen, tone, chosen[distances.argmin()])
+    if not counts.any():
         return True
+    keys, distances = tones.encoded[chosen[counts]], distances[counts]
     is_blend = is_between(tones.encoded[tone], keys[:, None], keys).any()
     is_vast = size > tuning.LEFT_VAST and distances.min() > tuning.LEFT_FAR and not is_blend
     least = tuning.LEFT_PROMINENT if is_vast else PROMINENT
     return all(prominence(tones, tone, key) >= least for key in keys)
+
+
+def _may_lead_to(tones: Tones, chosen: Array, tone: int, nearest: int) -> Array:
+    """Which swatches the tone may be a shade of. Not black: any paint's shading runs into that."""
+    is_black = tones.texels[:, :3].max(axis=1) <= tuning.LEFT_BLACK
+    if is_black[tone]:
+        return np.ones(len(chosen), bool)
+    # A gray pick does not reach down to black, but a color's hue vouches for its deep shadows.
+    is_gray = np.hypot(*tones.picks(chosen).places[1:]) < tuning.GRAY_TINT
+    return np.asarray(~is_black[chosen] & ~(is_gray & is_black[nearest]))

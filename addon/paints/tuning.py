@@ -80,8 +80,7 @@ LEFT_IN_PIXELS = 0.03  # and in pixel art.
 LEFT_VAST = 0.1  # With this share,
 LEFT_FAR = 1.9  # at this distance from all picks,
 LEFT_PROMINENT = 1.4  # it needs only this prominence.
-LEFT_BLACK = 6  # In bytes. A darker pick hardly reaches
-LEFT_OFF_BLACK = 12  # a color that is lighter than this.
+LEFT_BLACK = 12  # In bytes. A color that is no lighter is black.
 
 # ---- ramps ----
 # In pixel art. Set by eye, since few artists' pairs tell one ramp from another.

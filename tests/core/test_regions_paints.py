@@ -29,6 +29,7 @@ from made_art import (
 
 SMALL = arrays(np.uint8, st.tuples(st.integers(1, 6), st.integers(1, 6), st.just(4)))
 FIVE = (WHITE, RED, BLUE, YELLOW, DARK)
+COLUMNS = np.arange(128)[:, None]
 
 
 def names(paints, known):
@@ -173,3 +174,46 @@ def test_deep_shading_gets_no_swatch(paint):
     grain = np.random.default_rng(0).normal(0, 1.5, light.shape)
     pixels = image(rgb(paint) * light + grain)
     assert (share_map(pixels, find_paints([pixels])).share_of(0) > 0.9).mean() > 0.9
+
+
+@pytest.mark.parametrize("ends", [(RED, BLUE), (WHITE, RED), (YELLOW, GREEN)])
+@pytest.mark.parametrize("gamma", [1, 2.2])
+def test_a_gradient_gets_a_swatch_at_each_end(ends, gamma):
+    along = np.linspace(0, 1, 256)[:, None] + np.zeros((64, 1, 1))
+    first, last = (rgb(end) ** float(gamma) for end in ends)
+    found = to_bytes(find_paints([image((first + (last - first) * along) ** (1 / gamma))]))
+    assert len(found) == 2
+    assert all(abs(found[:, :3] - rgb(end).astype(int)).max(axis=1).min() < 6 for end in ends)
+
+
+@pytest.mark.parametrize("paint", ["#213052", "#8c6510", "#6e1c14"])
+def test_a_shaded_paint_is_not_named_for_its_highlights(paint):
+    light = np.random.default_rng(0).normal(1, 0.27, (128, 128, 1)).clip(0, 1.8)
+    found = to_bytes(find_paints([image(rgb(paint) * np.sort(light, axis=0) * (COLUMNS < 100))]))
+    assert abs(found[:, :3] - rgb(paint).astype(int)).max(axis=1).min() < 0.25 * rgb(paint).max()
+
+
+def test_a_red_car_is_red_and_not_the_pink_of_its_tail_lights(assets):
+    first = METHOD.start([read(assets / "textures/car_hatchback/red.png")])["swaps"][0]
+    assert first.name == "Red"
+
+
+def lit_spot(paint):
+    """On a black that is not quite 0, as after compression. Also gives the light."""
+    y, x = np.mgrid[-64:64, -64:64]
+    light = np.exp(-(x * x + y * y) / 1500)
+    return image(np.maximum(rgb(paint) * light[..., None], 8)), light
+
+
+@pytest.mark.parametrize("paint", ["#707070", "#b0b0b0", "#80500c"])
+def test_a_paint_that_fades_into_black_has_a_swatch_beside_the_black(paint):
+    pixels, light = lit_spot(paint)
+    paints = find_paints([pixels])
+    assert to_hexes(paints)[0] == "#080808"
+    lightest = to_bytes(paints)[:, 1].argmax()
+    assert lightest and share_map(pixels, paints).share_of(lightest)[light > 0.7].min() > 0.5
+
+
+@pytest.mark.parametrize("paint", ["#5a3828", "#1c2c60"])
+def test_the_deep_shadows_on_the_way_to_black_get_no_swatch(paint):
+    assert to_hexes(find_paints([lit_spot(paint)[0]])) == ["#080808", paint]
