@@ -1,5 +1,6 @@
 """A texture as a coarse grid of cells, and evidence spread over it without crossing edges."""
 
+from collections.abc import Iterable
 from functools import reduce
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ _SAMPLES = 4  # Texels read along each side of a cell.
 _UNSEEN = 0.01  # The weight of a texel that is transparent.
 _ROUGHEST = 0.05  # A larger step is an edge, and says nothing about how rough a surface is.
 _SMOOTH = 0.003
+_QUIET = 0.004  # About one byte.
 WALL = 1.0  # The step between a cell that is seen and one that is not.
 
 
@@ -63,6 +65,7 @@ class CellGrid(NamedTuple):
     colors: Floats  # (3, rows, columns)
     places: Floats
     noise: Floats  # How far a typical texel lies from its cell's color.
+    scatter: Floats  # How far texels usually lie from the colors beside them, around each cell.
     weights: Floats
     down: CellSteps
     right: CellSteps  # With the columns first.
@@ -92,14 +95,16 @@ class CellGrid(NamedTuple):
         colors = _despeckled(colors)
         places, shown = shade_place(colors), seen.any(axis=0)
         steps = _steps(places, shown), _steps(places.swapaxes(1, 2), shown.T)
-        return cls(side, colors, places, noise, weights.mean(axis=0), *steps)
+        return cls(side, colors, places, noise, _scatter(colors, noise), weights.mean(0), *steps)
 
     def pooled(self, values: Floats) -> Floats:
         """Each plane of `values`, averaged over the cells that no edge parts from each cell."""
-        down, right = (
-            np.exp(-np.minimum(np.square(steps / tuning.POOL_STEP), 20) - 1 / tuning.POOL_CELLS)
-            for steps in (self.down.plain, self.right.plain)
-        )
+        steps = (each.plain / tuning.POOL_STEP for each in (self.down, self.right))
+        return self.pooled_across(values, steps, tuning.POOL_CELLS)
+
+    def pooled_across(self, values: Floats, steps: Iterable[Floats], cells: float) -> Floats:
+        """`steps` go down and then right. Evidence fades across one of 1, and over `cells`."""
+        down, right = (np.exp(-np.minimum(np.square(each), 20) - 1 / cells) for each in steps)
         count, planes = len(values) + 1, values
         axes = [(self.weights, _tiled(down, count)), (self.weights.T.copy(), _tiled(right, count))]
         for weights, links in axes * 2:
@@ -152,10 +157,20 @@ def _steps(places: Floats, shown: Mask) -> CellSteps:
     return CellSteps(steps + walls, edges + walls)
 
 
+def _neighbors(planes: Floats) -> list[Floats]:
+    padded = np.pad(planes, ((0, 0), (1, 1), (1, 1)), "reflect")
+    return [padded[:, :-2, 1:-1], padded[:, 2:, 1:-1], padded[:, 1:-1, :-2], padded[:, 1:-1, 2:]]
+
+
+def _scatter(colors: Floats, noise: Floats) -> Floats:
+    """The mean is harmonic, so that the quiet between letters or lines outweighs them."""
+    middles = reduce(np.add, _neighbors(colors)) / 4
+    return 1 / _blurred(1 / (np.sqrt(squared(colors - middles) + noise * noise) + _QUIET))
+
+
 def _despeckled(planes: Floats) -> Floats:
     """Each cell kept within the range of its four neighbors. Specks go; lines and edges stay."""
-    padded = np.pad(planes, ((0, 0), (1, 1), (1, 1)), "reflect")
-    near = [padded[:, :-2, 1:-1], padded[:, 2:, 1:-1], padded[:, 1:-1, :-2], padded[:, 1:-1, 2:]]
+    near = _neighbors(planes)
     return np.asarray(np.clip(planes, reduce(np.minimum, near), reduce(np.maximum, near)))
 
 

@@ -19,10 +19,12 @@ from ..parallel import TILE, in_parts
 from . import tuning
 from .cells import CellGrid, color_planes, stored_bytes
 from .fades import follow_fades
+from .grain import evened
 from .likeness import (
     SHARP,
     Bytes,
     Floats,
+    Mask,
     Numbers,
     Picks,
     by_color,
@@ -78,6 +80,7 @@ def cell_shares(grid: CellGrid, picks: Picks) -> Bytes:
     distances = weighed_distances(grid, rules)
     blend = rules.blend((rules.ranks + (distances - rules.result)).argmin(axis=0))
     distance = np.minimum(distances.min(axis=0), blend.distance).reshape(grid.weights.shape)
+    distance = evened(grid, distance, rules.wide.min(axis=0).reshape(distance.shape) < 1)
     fade = tuning.FADE * picks.reach[blend.first].reshape(distance.shape)
     total = faded_in_gradients(grid, distance, np.minimum(fade, 0.9))
     shares = blend.texels(total.ravel()).reshape(*distance.shape, 4)
@@ -92,16 +95,21 @@ def faded_in_gradients(grid: CellGrid, distance: Floats, fade: Floats | float) -
     return faded(distance, SHARP + fade * (1 - costs.max(axis=0)))
 
 
-def _details(picks: Picks, texels: Bytes, around: Bytes) -> Bytes:
+def _details(picks: Picks, texels: Bytes, around: Bytes, is_grain: Mask) -> Bytes:
     """The shares of texels in details that are smaller than a cell."""
     # Dropping the lowest bits leaves far fewer colors to judge.
     words, which = np.unique(as_words(texels) & 0xFEFEFE, return_inverse=True)
     colors = color_planes(from_words(words))
-    distances = picks.distances(shade_place(colors))
+    places = shade_place(colors)
+    distances = picks.distances(places)
     owned = around[:, 2] > 0
     stays = np.where(
         owned, distances[around[:, 0], which] < DIRT, distances.min(axis=0)[which] > _DETAIL
     )
+    # The glints and pits of a rough surface lie as far from its pick as highlights and shadows do.
+    at = np.flatnonzero(is_grain & owned & ~stays)
+    wide = picks.distances(places.take(which[at], axis=1), wide=True)
+    stays[at] = wide[around[at, 0], np.arange(len(at))] < 1
     needed, which = np.unique(which[~stays], return_inverse=True)
     result = around.copy()
     result[~stays] = by_color(picks, colors[:, needed])[which]

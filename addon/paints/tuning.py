@@ -72,6 +72,12 @@ PURE = 0.12  # This share at each end of a blend of two picks counts as one pick
 MIX_LIGHTNESS = 0.3  # What lightness counts for in sharing a color between two picks. 0.08 to 1
 KIN = 1.4  # Picks that are nearer than this are shades of one paint. 0.8 to 3
 BY_COLOR = 0.96  # What distances are multiplied by where there are no neighbors to ask. 0.92 to 1.5
+# Coarse surfaces. Set by how many specks they leave, which a mean error hardly sees.
+GRAIN_PEAKS = 8.0  # A detail within this many times a surface's scatter may be its grain.
+GRAIN_COARSE = 0.015  # From this scatter on, and fully at twice it, cells are evened out
+GRAIN_STEP = 2.5  # across steps of this many times the scatter in lightness,
+GRAIN_TINT = 0.015  # or of this in tint,
+GRAIN_CELLS = 4.0  # over this many cells.
 
 # ---- left over ----
 # Areas that no pick reaches. Set by what a swatch there gains, and what it takes from the others.

@@ -10,7 +10,7 @@ from ..color.pixels import as_words, from_words
 from ..parallel import each
 from . import tuning
 from .cells import CellGrid, color_planes
-from .likeness import Bytes, Floats, packed, squared
+from .likeness import Bytes, Floats, Mask, packed, squared
 
 T = TypeVar("T", bound=np.generic)
 
@@ -21,21 +21,22 @@ _ALIKE, _ALIKE_LEVEL, _ALIKE_NOISE = 0.02, 0.04, 1.0
 _STRANGER = 2.0  # A texel that is this many times as far from all its cells is none of them.
 _TRACE = 0.03  # A share below this has only leaked from across an edge.
 
-# Given texels that are like no cell near them, and their shares so far, returns better shares.
-Judge = Callable[[Bytes, Bytes], Bytes]
+# Returns better shares for texels that are like no cell near them. It is given those, their shares
+# so far, and which of them stand out no more than the grain around them does.
+Judge = Callable[[Bytes, Bytes, Mask], Bytes]
 
 
 def upsampled(image: Bytes, grid: CellGrid, shares: Bytes, judge: Judge) -> Bytes:
     """The share map of `image`, from that of its cells."""
     alike = _ALIKE + _ALIKE_LEVEL * grid.colors.max(axis=0) + _ALIKE_NOISE * grid.noise
     alike[grid.noise > tuning.MOST_NOISE] = _ALIKE  # Two paints, as in lettering, are no noise.
+    guide = np.stack([*grid.colors, alike**-2, (tuning.GRAIN_PEAKS * grid.scatter) ** 2])
     if grid.side == 1:
-        strangers = squared(color_planes(image) - grid.colors) > (_STRANGER * alike) ** 2
-        shares[strangers] = judge(image[strangers], shares[strangers])
+        colors = color_planes(image)
+        at = _miss(colors, guide) > _STRANGER**2
+        shares[at] = judge(image[at], shares[at], _is_grain(colors[:, at], guide[:, at]))
         return shares
-    guide = np.pad(
-        np.concatenate([grid.colors, alike[None] ** -2]), ((0, 0), (1, 1), (1, 1)), "edge"
-    )
+    guide = np.pad(guide, ((0, 0), (1, 1), (1, 1)), "edge")
     shares = np.pad(shares, ((1, 1), (1, 1), (0, 0)), "edge")
     result = np.empty(image.shape, np.uint8)
     side, count = grid.side, max(1, _TILE_SIDE // grid.side)
@@ -74,6 +75,10 @@ def _miss(colors: Floats, cells: Floats) -> Floats:
     return np.asarray(sum(np.square(colors[k] - cells[k]) for k in range(3)) * cells[3])
 
 
+def _is_grain(colors: Floats, cells: Floats) -> Mask:
+    return np.asarray(squared(colors - cells[:3]) < cells[4])
+
+
 def _tile(texels: Bytes, guide: Floats, shares: Bytes, side: int, judge: Judge) -> Bytes:
     rows, columns = len(shares) - 1, shares.shape[1] - 1
     words = as_words(texels).reshape(rows, side, columns, side).transpose(1, 3, 0, 2)
@@ -94,8 +99,9 @@ def _tile(texels: Bytes, guide: Floats, shares: Bytes, side: int, judge: Judge) 
         near = cell.take(strangers % (rows * columns), axis=1)
         strangers = strangers[_miss(own, near) > _STRANGER**2]
     if len(strangers):
-        flat = from_words(result)
-        flat[strangers] = judge(texels[strangers], flat[strangers])
+        flat, own = from_words(result), colors.reshape(3, -1).take(strangers, axis=1)
+        is_grain = _is_grain(own, cells[0].take(strangers % (rows * columns), axis=1))
+        flat[strangers] = judge(texels[strangers], flat[strangers], is_grain)
     words = result.reshape(side, side, rows, columns).transpose(2, 0, 3, 1)
     return from_words(words).reshape(rows * side, columns * side, 4)
 

@@ -145,15 +145,14 @@ class Window:
     def texel_shares(self, cells: Floats, picks: Picks) -> Bytes:
         """From 0 to 255, given the cells' shares from 0 to 1."""
 
-        def details(texels: Bytes, around: Bytes) -> Bytes:
+        def details(texels: Bytes, around: Bytes, is_grain: Mask) -> Bytes:
             places = shade_place(color_planes(texels))
             near, wide = (picks.distances(places, k).min(axis=0) for k in (False, True))
             # A speck that is both paler and grayer than the paint is likely to be lettering.
             least = max(np.hypot(*picks.places[1:]).min() / 2, tuning.GRAY_TINT)
             is_shade = (places[0] < picks.places[0].max()) | (np.hypot(*places[1:]) > least)
-            return np.asarray(
-                around * ((near < DIRT) | is_shade & (wide < tuning.SPOT_WIDE))[:, None]
-            )
+            stays = (near < DIRT) | (is_shade | is_grain) & (wide < tuning.SPOT_WIDE)
+            return np.asarray(around * stays[:, None])
 
         shares = upsampled(self.image, self.grid, _as_map(cells), details)
         # Twice: a click stops at the start of a soft edge, too far from its other side.

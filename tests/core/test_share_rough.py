@@ -10,6 +10,7 @@ from colorway.addon.paints.likeness import Picks
 from colorway.addon.paints.rules import CellDistances
 from colorway.addon.paints.share_map import share_map
 from colorway.addon.paints.weighing import weighed_distances
+from colorway.addon.parts.spots import ClickedImage
 from colorway.addon.stack.recolor import recolor
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -46,6 +47,25 @@ def test_a_grainy_white_changes_whole_whatever_else_is_picked(others):
     sole = rgb(WHITE) * (1 - Y / 2000)[..., None] + grain(1.5)
     found = share(image(np.where(INSIDE[..., None], rgb("#383838"), sole)), WHITE, *others)
     assert found[AWAY].min() > 0.9 and not found[CORE].any()
+
+
+@pytest.mark.parametrize("side", [256, 1024])
+@pytest.mark.parametrize("paint", ["#787878", "#6e7868", "#c0c0c0"])
+def test_the_glints_and_pits_of_a_coarse_surface_follow_it(paint, side):
+    pixels = image(rgb(paint) + grain(30, (side, side, 1)))
+    assert (share(pixels, paint) > 0.9).mean() > 0.99
+    assert (ClickedImage(pixels).spot([(40, 40)]).shares > 230).mean() > 0.9
+
+
+@pytest.mark.parametrize("amount", [0, 2, 4])
+@pytest.mark.parametrize(("paint", "ink"), [("#505050", WHITE), (WHITE, "#383838")])
+def test_fine_print_is_not_taken_for_grain(paint, ink, amount):
+    y, x = np.mgrid[:1024, :1024]
+    is_ink = (y % 24 < 12) & ((x % 10 == 0) | (y % 24 == 5) & (x % 20 < 10))
+    colors = np.where(is_ink[..., None], rgb(ink), rgb(paint)) + grain(amount, (1024, 1024, 1))
+    found = share(image(colors), paint)
+    # Right beside an edge, grain cannot be told from a slight blend.
+    assert found[is_ink].max() <= amount / 20 and found[(y + 4) % 24 > 19].min() > 0.9
 
 
 def test_softness_widens_what_a_pick_takes():
