@@ -46,14 +46,14 @@ def find_paints(textures: Textures, count: int | None = None) -> Palette:
 
 
 def paints_among(tones: Tones, count: int | None) -> FoundPaints:
-    paints, typical = group_tones(tones)
+    paints, typical, shadows = group_tones(tones)
     chosen = _by_size(tones, paints, typical)
     sizes = np.bincount(paints, tones.shares)
     large = min(int((sizes >= _SWATCH_SHARE).sum()), limits.SWATCHES) or 1
     chosen, usual = chosen[:large], min(large, _USUAL_MOST)
     while len(chosen) > (count or usual):
         paints, chosen = _one_fewer(tones, paints, chosen)
-    chosen = with_left_over(tones, paints, chosen, min(count or _MOST, limits.SWATCHES))
+    chosen = with_left_over(tones, paints, chosen, shadows, min(count or _MOST, limits.SWATCHES))
     while len(chosen) < min(count or usual, len(paints)):
         missed = tones.shares * tones.gaps[chosen].min(axis=0)
         missed[chosen] = -1

@@ -18,6 +18,8 @@ _INTERWOVEN = 0.25  # which takes this share of one's neighbors,
 _OUTLINE = 0.06  # unless they are within this lightness of the darkest: outlines touch everything.
 _BLACK, _WHITE = np.zeros(3), np.ones(3)
 _DEEP = 0.3  # In sRGB values.
+_HUED = 0.08  # So is this gap between a color's channels.
+_PADDED = 3.0  # How many times as common padding makes a shade.
 _EVEN = 0.3  # An even gradient has half of its colors in its outer half.
 _MINOR = 0.02  # A group that is no larger may be just a highlight.
 
@@ -25,6 +27,7 @@ _MINOR = 0.02  # A group that is no larger may be just a highlight.
 class Grouping(NamedTuple):
     paints: Array  # For each tone, its paint.
     typical: Array  # For each paint, the tone that stands for it.
+    shadows: Array  # For each tone, whether its hue marks it as a deep shadow of its paint.
 
 
 def group_tones(tones: Tones) -> Grouping:
@@ -32,18 +35,29 @@ def group_tones(tones: Tones) -> Grouping:
     middles = group_means(tones.places, tones.shares, groups)[groups]
     central = np.exp(-2 * ((tones.places - middles) ** 2).sum(axis=1) / SAME_PAINT**2)
     typical = best_in_groups((tones.density(2) + tones.shares * tones.flat) * central**2, groups)
+    shadows = np.zeros(len(groups), bool)
     for group in np.argsort(np.bincount(groups, tones.shares), kind="stable"):
-        own = groups == group
+        own, tone = groups == group, typical[group]
         ramps = tones.ramp_numbers[own & ~tones.soft]
-        is_ramp = len(np.unique(ramps)) < len(ramps)
+        if len(np.unique(ramps)) < len(ramps):
+            continue
         others = typical[np.unique(groups[~own])]
-        if not is_ramp and _is_incidental(tones, groups, typical[group], others):
-            groups[own] = groups[~own][tones.gaps[np.ix_(own, ~own)].argmin(axis=1)]
+        is_shadow = _is_deep_shadow(tones, groups, tone, others)
+        if is_shadow or _is_incidental(tones, groups, tone, others):
+            shadows |= own & is_shadow & _has_hue(tones, tone)
+            groups[own] = _heirs(tones, groups, own)
     kept, paints = np.unique(groups, return_inverse=True)
     ends = [
         _gradient_end(tones, paints == paints[tone], tone, typical[kept]) for tone in typical[kept]
     ]
-    return Grouping(_with_deep_shadows(tones, paints, ends), np.array(ends))
+    return Grouping(_with_deep_shadows(tones, paints, ends), np.array(ends), shadows)
+
+
+def _heirs(tones: Tones, groups: Array, own: Array) -> Array:
+    """The nearest other group for each tone. A few stray texels inherit nothing large."""
+    sizes = np.bincount(groups, tones.shares)[groups]
+    may = ~own & (sizes >= min(sizes[own][0], sizes[~own].max(), _MINOR) / 4)
+    return np.asarray(groups[may][tones.gaps[np.ix_(own, may)].argmin(axis=1)])
 
 
 def _with_deep_shadows(tones: Tones, paints: Array, typical: list[int]) -> Array:
@@ -99,17 +113,29 @@ def _is_incidental(tones: Tones, groups: Array, tone: int, others: Array) -> boo
             continue
         if tones.soft[tone] or prominence(tones, tone, keys[k]) < PROMINENT:
             return True
-        # Deep shadows pile up near black and so stand out, but they still run into their paint.
-        is_dim = between[k, len(keys)] and not tones.flat[tone]
-        if is_dim and _run_together(tones, own, groups == groups[others[k]]):
+    return False
+
+
+def _is_deep_shadow(tones: Tones, groups: Array, tone: int, others: Array) -> bool:
+    """Those pile up near black and so stand out, but they still run into a larger paint.
+
+    A flat color is a paint of its own, unless a hue ties it, as in the padding of a UV island.
+    """
+    if tones.flat[tone] and not _has_hue(tones, tone):
+        return False
+    sizes, density = np.bincount(groups, tones.shares)[groups], tones.density()
+    own, slack = groups == groups[tone], PROMINENT * (_PADDED if tones.flat[tone] else 1)
+    is_dim = is_between(tones.encoded[tone], tones.encoded[others], _BLACK)
+    for other in others[is_dim & (sizes[others] >= sizes[tone])]:
+        paint = groups == groups[other]
+        peak = min(density[own].max(), density[paint].max())
+        if tones.bridges[np.ix_(own, paint)].max() * slack > peak:
             return True
     return False
 
 
-def _run_together(tones: Tones, first: Array, second: Array) -> bool:
-    density = tones.density()
-    bridge = tones.bridges[np.ix_(first, second)].max()
-    return bool(bridge * PROMINENT > min(density[first].max(), density[second].max()))
+def _has_hue(tones: Tones, tone: int) -> bool:
+    return bool(np.ptp(tones.encoded[tone]) > _HUED)
 
 
 def _is_straight(tones: Tones, members: Array, start: Array, end: Array) -> bool:

@@ -15,9 +15,9 @@ from .pixel_paints import pixel_owners
 from .tones import Tones
 
 
-def with_left_over(tones: Tones, paints: Array, chosen: Array, most: int) -> Array:
-    """`paints` has the group of each tone, and `chosen` the tones that have a swatch."""
-    places, is_open = shade_place(color_planes(tones.texels)), np.ones(len(paints), bool)
+def with_left_over(tones: Tones, paints: Array, chosen: Array, shadows: Array, most: int) -> Array:
+    """`paints` and `shadows` are those of the tones' grouping. The `chosen` have a swatch."""
+    places, is_open = shade_place(color_planes(tones.texels)), ~shadows
     while len(chosen) < most:
         if (tone := _next_swatch(tones, paints, chosen, places, is_open)) is None:
             break

@@ -16,8 +16,8 @@ class CellDistances(NamedTuple):
     """The arrays have a row for each pick or channel, and a column for each cell."""
 
     picks: Picks
-    colors: Floats  # Pooled with those of the cells around.
-    places: Floats
+    colors: Floats  # For two picks to share. Pooling would bend a gradient, so only noise is.
+    places: Floats  # Pooled with those of the cells around.
     own: Floats  # By the cell's own color.
     near: Floats  # Pooled.
     wide: Floats  # As a highlight or deep shadow.
@@ -34,8 +34,10 @@ class CellDistances(NamedTuple):
         near = with_neighbors(own, pooled[:count])
         colors = with_neighbors(grid.colors, pooled[count:])
         places = shade_place(colors)
-        off = np.stack([plain_gaps(places - pick[:, None, None]) for pick in picks.places.T])
-        from_pick = _paths(grid, (off / tuning.SEED - 0.5) * 2, tuning.SPREAD, 1)
+        off = _gaps(places, picks)
+        # Pooling flattens a highlight, and with it a pick made there. A smooth cell needs none.
+        seeds = np.minimum(off, _gaps(grid.places, picks) + tuning.SEED_SCATTER * grid.scatter)
+        from_pick = _paths(grid, (seeds / tuning.SEED - 0.5) * 2, tuning.SPREAD, 1)
         apart = np.minimum(from_pick / tuning.SPREAD, 1)
         # Whatever lies around it, a pick's color is its own.
         spread = np.minimum(
@@ -47,17 +49,24 @@ class CellDistances(NamedTuple):
         grown = np.sqrt(np.square(from_shades / growth) + wide * wide)
         ranks = np.minimum(spread, grown + spread * 0.25)
         result = np.maximum(np.minimum(spread, grown), _rivalry(grid, picks, places, own))
-        planes = colors, places, own, near, wide, off, from_pick, from_shades, ranks, result
+        smooth = (2 - grid.scatter / tuning.BLEND_SCATTER).clip(0, 1)
+        blended = colors + (grid.colors - colors) * smooth
+        planes = blended, places, own, near, wide, off, from_pick, from_shades, ranks, result
         return cls(picks, *(each.reshape(len(each), -1) for each in planes))
 
     def blend(self, first: Numbers, at: Numbers | slice = slice(None)) -> PickBlend:
         """The cells `at`, each as a blend of its `first` pick with another."""
         joined = (2 - self.from_pick[:, at] * (2 / tuning.SPREAD)).clip(0, 1)
-        return best_blend(self.picks, self.colors[:, at], self.places[:, at], first, joined)
+        colors = self.colors[:, at]
+        return best_blend(self.picks, colors, shade_place(colors), first, joined)
 
 
 def with_neighbors(own: Floats, pooled: Floats) -> Floats:
     return pooled * (1 - tuning.OWN) + own * tuning.OWN
+
+
+def _gaps(places: Floats, picks: Picks) -> Floats:
+    return np.stack([plain_gaps(places - pick[:, None, None]) for pick in picks.places.T])
 
 
 def _paths(grid: CellGrid, starts: Floats, unit: Floats | float, most: float) -> Floats:

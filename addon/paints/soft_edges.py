@@ -14,6 +14,7 @@ _OFF_LINE = 0.2  # How far a blend may lie from the line between the sides, for 
 _LINE = 0.7  # A texel that lies this far off is a line of its own, and parts the two sides.
 _OFF_COST = 8.0
 _SIDE = 0.016  # This near to one side, a texel is that side.
+_MIDDLE = 64  # Of 255, for the lesser of two shares.
 _SHADING_STEP = 3.5 / 255
 _DARK = 0.05  # A squared length below which a pick's shades are no fractions of it.
 
@@ -78,6 +79,7 @@ def _sides(image: Bytes, shares: Bytes, at: Numbers) -> tuple[Numbers, Numbers, 
             good = (merit > best[k]) & (length > _LEAST_CONTRAST) & (off < _OFF_LINE * length)
             good &= np.minimum(words.take(before), words.take(after)) >> 24 > 0
             good &= ~_is_fading(mapped.take(before), mapped.take(after))
+            good &= ~_is_gradient(mapped.take(before), mapped.take(after))
             if radius > 1:
                 good[good] = ~_crosses_line(image, before[good], after[good], stride)
             k = k[good]
@@ -99,6 +101,12 @@ def _is_fading(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> Mask:
     """Whether two texels of a share map both have a part of one pick, and nothing else."""
     shares = np.stack([one >> 16, other >> 16])
     return np.asarray(((shares > 0) & (shares < 255)).all(axis=0) & ((one ^ other) & 255 == 0))
+
+
+def _is_gradient(one: NDArray[np.uint32], other: NDArray[np.uint32]) -> Mask:
+    """Whether they are the same two picks, either way round, near the middle of their blend."""
+    is_turned = (one & 255 == other >> 8 & 255) & (other & 255 == one >> 8 & 255)
+    return np.asarray(is_turned & (np.minimum(one, other) >> 24 > _MIDDLE))
 
 
 def _is_level_with(image: Bytes, at: Numbers, side: Numbers) -> Mask:

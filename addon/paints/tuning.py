@@ -49,6 +49,7 @@ POOL_CAP = 3.5  # A farther color counts as no farther when pooled. 1.3 to 5
 OWN = 0.25  # How much a cell's own color counts, beside the pooled ones. 0.05 to 0.7
 # A paint spreads from the cells that have the pick's very color, until edges stop it.
 SEED = 0.038  # How far their color may be off. 0.015 to 0.1
+SEED_SCATTER = 3.5  # What scatter adds to that, for a cell that is judged alone. 2 to 6
 SPREAD = 0.1  # The sum of edges that stops it. 0.01 to 0.4
 JOINED = 0.8  # What distances are multiplied by where it gets to. 0.25 to 1
 APART = 1.4  # And where it does not. 0.8 to 1.8
@@ -69,6 +70,7 @@ ODDS = 3.0  # The log odds that make a distance e times as large. 2 to 12
 SURE = 0.5  # Well within this distance, the network takes no cell from a pick. 0.35 to 0.6
 FADE = 0.35  # Half the distance over which a paint fades, in a smooth gradient. 0.3 to 0.6
 PURE = 0.12  # This share at each end of a blend of two picks counts as one pick. 0.08 to 0.3
+BLEND_SCATTER = 0.012  # Up to this scatter, a blend follows each cell's own color. 0.005 to 0.03
 MIX_LIGHTNESS = 0.3  # What lightness counts for in sharing a color between two picks. 0.08 to 1
 KIN = 1.4  # Picks that are nearer than this are shades of one paint. 0.8 to 3
 BY_COLOR = 0.96  # What distances are multiplied by where there are no neighbors to ask. 0.92 to 1.5

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from colorway.addon.color.colors import to_bytes, to_hexes
+from colorway.addon.color.colors import from_hex, to_bytes, to_hexes
 from colorway.addon.color.pixels import convert
 from colorway.addon.methods.regions import METHOD
 from colorway.addon.paints.finding import find_paints, main_colors
@@ -158,6 +158,7 @@ def panels(colors, grain):
         ("#f2f2f2", "#f2f2f2", "#a5a5a5", BLUE),
         ("#787878", "#787878", "#404040", RED),
         ("#000000", "#000000", "#181610", YELLOW),
+        (RED, RED, "#3c0c0c", WHITE),
         ("#ccba0c", "#ccba0c", "#dcd8a0", "#c09080"),
     ],
 )
@@ -193,9 +194,10 @@ def test_a_shaded_paint_is_not_named_for_its_highlights(paint):
     assert abs(found[:, :3] - rgb(paint).astype(int)).max(axis=1).min() < 0.25 * rgb(paint).max()
 
 
-def test_a_red_car_is_red_and_not_the_pink_of_its_tail_lights(assets):
-    first = METHOD.start([read(assets / "textures/car_hatchback/red.png")])["swaps"][0]
-    assert first.name == "Red"
+@pytest.mark.parametrize("color", ["Red", "Blue"])
+def test_a_cars_body_is_one_swatch_of_its_own_color(assets, color):
+    swaps = METHOD.start([read(assets / f"textures/car_hatchback/{color.lower()}.png")])["swaps"]
+    assert swaps[0].name == color and all("Gray" in swatch.name for swatch in swaps[1:])
 
 
 def lit_spot(paint):
@@ -217,3 +219,16 @@ def test_a_paint_that_fades_into_black_has_a_swatch_beside_the_black(paint):
 @pytest.mark.parametrize("paint", ["#5a3828", "#1c2c60"])
 def test_the_deep_shadows_on_the_way_to_black_get_no_swatch(paint):
     assert to_hexes(find_paints([lit_spot(paint)[0]])) == ["#080808", paint]
+
+
+@pytest.mark.parametrize("paint", ["#909090", "#b0b0b0", "#e0e0e0"])
+def test_a_gradient_stays_smooth_toward_a_pick_on_its_peak(paint):
+    pixels = lit_spot(paint)[0]
+    share = share_map(pixels, [from_hex("#080808"), from_hex(paint)]).share_of(1)[64, :65]
+    assert share[0] < 0.05 and share[-1] > 0.95 and abs(np.diff(share)).max() < 0.06
+
+
+@pytest.mark.parametrize("paint", [RED, BLUE, GREEN])
+def test_the_padding_of_an_islands_dark_edge_gets_no_swatch(paint):
+    light = np.linspace(-0.2, 1.4, 256).clip(0.3, 1)[:, None, None] + 0 * COLUMNS
+    assert to_hexes(find_paints([image(rgb(paint) * light)])) == [paint]
