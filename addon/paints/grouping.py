@@ -21,6 +21,7 @@ _DEEP = 0.3  # In sRGB values.
 _HUED = 0.08  # So is this gap between a color's channels.
 _PADDED = 3.0  # How many times as common padding makes a shade.
 _EVEN = 0.3  # An even gradient has half of its colors in its outer half.
+_SHORT = 0.1  # A shorter stretch of one has too few tones to tell.
 _MINOR = 0.02  # A group that is no larger may be just a highlight.
 
 
@@ -159,4 +160,4 @@ def _thins_out(past: Array, shares: Array) -> bool:
     """Whether the colors past a tone get rare, as highlights do. A gradient stays even."""
     beyond = past > 0
     is_outer = past[beyond] > past.max() / 2
-    return bool(shares[beyond] @ is_outer < _EVEN * shares[beyond].sum())
+    return bool(past.max() > _SHORT and shares[beyond] @ is_outer < _EVEN * shares[beyond].sum())
