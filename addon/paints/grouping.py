@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..color.quantize import best_in_groups, group_means, squared_distances
+from . import tuning
 from .mixtures import OFF_LINE, PROMINENT, is_between, locate, prominence
 from .tones import Tones
 
@@ -18,10 +19,6 @@ _INTERWOVEN = 0.25  # which takes this share of one's neighbors,
 _OUTLINE = 0.06  # unless they are within this lightness of the darkest: outlines touch everything.
 _BLACK, _WHITE = np.zeros(3), np.ones(3)
 _DEEP = 0.3  # In sRGB values.
-_HUED = 0.08  # So is this gap between a color's channels.
-_PADDED = 3.0  # How many times as common padding makes a shade.
-_EVEN = 0.3  # An even gradient has half of its colors in its outer half.
-_SHORT = 0.1  # A shorter stretch of one has too few tones to tell.
 _MINOR = 0.02  # A group that is no larger may be just a highlight.
 
 
@@ -124,19 +121,21 @@ def _is_deep_shadow(tones: Tones, groups: Array, tone: int, others: Array) -> bo
     """
     if tones.flat[tone] and not _has_hue(tones, tone):
         return False
-    sizes, density = np.bincount(groups, tones.shares)[groups], tones.density()
-    own, slack = groups == groups[tone], PROMINENT * (_PADDED if tones.flat[tone] else 1)
+    own, sizes = groups == groups[tone], np.bincount(groups, tones.shares)[groups]
+    slack = PROMINENT * (tuning.SHADOW_PADDED if tones.flat[tone] else 1)
     is_dim = is_between(tones.encoded[tone], tones.encoded[others], _BLACK)
-    for other in others[is_dim & (sizes[others] >= sizes[tone])]:
-        paint = groups == groups[other]
-        peak = min(density[own].max(), density[paint].max())
-        if tones.bridges[np.ix_(own, paint)].max() * slack > peak:
-            return True
-    return False
+    larger = others[is_dim & (sizes[others] >= sizes[tone])]
+    return any(_run_together(tones, own, groups == groups[other], slack) for other in larger)
+
+
+def _run_together(tones: Tones, first: Array, second: Array, slack: float) -> bool:
+    density = tones.density()
+    bridge = tones.bridges[np.ix_(first, second)].max()
+    return bool(bridge * slack > min(density[first].max(), density[second].max()))
 
 
 def _has_hue(tones: Tones, tone: int) -> bool:
-    return bool(np.ptp(tones.encoded[tone]) > _HUED)
+    return bool(np.ptp(tones.encoded[tone]) > tuning.SHADOW_HUE)
 
 
 def _is_straight(tones: Tones, members: Array, start: Array, end: Array) -> bool:
@@ -158,6 +157,6 @@ def _gradient_end(tones: Tones, members: Array, tone: int, typical: Array) -> in
 
 def _thins_out(past: Array, shares: Array) -> bool:
     """Whether the colors past a tone get rare, as highlights do. A gradient stays even."""
-    beyond = past > 0
-    is_outer = past[beyond] > past.max() / 2
-    return bool(past.max() > _SHORT and shares[beyond] @ is_outer < _EVEN * shares[beyond].sum())
+    if past.max() <= tuning.GRADIENT_SHORT:
+        return False
+    return bool(shares[past > past.max() / 2].sum() < tuning.GRADIENT_EVEN * shares[past > 0].sum())

@@ -16,7 +16,7 @@ class CellDistances(NamedTuple):
     """The arrays have a row for each pick or channel, and a column for each cell."""
 
     picks: Picks
-    colors: Floats  # For two picks to share. Pooling would bend a gradient, so only noise is.
+    colors: Floats  # For two picks to share. Pooled only where rough, since it bends a gradient.
     places: Floats  # Pooled with those of the cells around.
     own: Floats  # By the cell's own color.
     near: Floats  # Pooled.

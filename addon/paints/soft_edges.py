@@ -71,6 +71,7 @@ def _sides(image: Bytes, shares: Bytes, at: Numbers) -> tuple[Numbers, Numbers, 
             after = at + np.minimum(size - 1 - place, radius) * stride
             k = np.flatnonzero(_owners(mapped.take(before)) != _owners(mapped.take(after)))
             before, after = before[k], after[k]
+            one, other = mapped.take(before), mapped.take(after)
             start = _colors(image, before)
             gap, offset = _colors(image, after) - start, colors.take(k, axis=1) - start
             off, length = np.sqrt(located(offset, gap)[1]), np.sqrt(squared(gap))
@@ -78,8 +79,7 @@ def _sides(image: Bytes, shares: Bytes, at: Numbers) -> tuple[Numbers, Numbers, 
             merit = (length - _OFF_COST * off) * (1 - 0.02 * radius)
             good = (merit > best[k]) & (length > _LEAST_CONTRAST) & (off < _OFF_LINE * length)
             good &= np.minimum(words.take(before), words.take(after)) >> 24 > 0
-            good &= ~_is_fading(mapped.take(before), mapped.take(after))
-            good &= ~_is_gradient(mapped.take(before), mapped.take(after))
+            good &= ~(_is_fading(one, other) | _is_gradient(one, other))
             if radius > 1:
                 good[good] = ~_crosses_line(image, before[good], after[good], stride)
             k = k[good]

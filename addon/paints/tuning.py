@@ -81,6 +81,13 @@ GRAIN_STEP = 2.5  # across steps of this many times the scatter in lightness,
 GRAIN_TINT = 0.015  # or of this in tint,
 GRAIN_CELLS = 4.0  # over this many cells.
 
+# ---- grouping ----
+# Which colors Find Colors takes for shading. Set by the swatches that game textures get.
+SHADOW_HUE = 0.08  # A color has a hue if its sRGB values lie this far apart.
+SHADOW_PADDED = 3.0  # How many times as common padding makes a shade.
+GRADIENT_EVEN = 0.3  # An even gradient has half of its colors in its outer half.
+GRADIENT_SHORT = 0.1  # A shorter stretch of one has too few tones to tell.
+
 # ---- left over ----
 # Areas that no pick reaches. Set by what a swatch there gains, and what it takes from the others.
 LEFT = 0.06  # The share of the surface from which one may get a swatch,

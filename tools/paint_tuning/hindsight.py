@@ -1,8 +1,7 @@
 """Share maps made with the artist's result in view. They show what a better map could gain."""
 
 import numpy as np
-from colorway.addon.color.colors import to_encoded
-from colorway.addon.color.spaces import from_srgb, to_oklab
+from colorway.addon.color.colors import to_bytes
 from colorway.addon.paints.likeness import Bytes
 from colorway.addon.paints.share_map import ShareMap
 
@@ -14,8 +13,7 @@ _BY_TINT = (0.4, 1, 1)  # Or a highlight would go to a light pick of another hue
 def with_true_outline(case: Case) -> ShareMap:
     """Our map, without what it wrongly takes, and with what it misses given to the nearest pick."""
     ours, nobody = case.mapped().texels, np.zeros_like(case.source)
-    olds = to_encoded([old for old, _ in case.swaps])[:, :3]
-    offsets = lab(case.source)[..., None, :] - 100 * to_oklab.on(from_srgb.on(olds))
+    offsets = lab(case.source)[..., None, :] - lab(to_bytes([old for old, _ in case.swaps]))
     nearest = _whole_shares(case)[np.linalg.norm(offsets * _BY_TINT, axis=-1).argmin(axis=-1)]
     is_repainted = gaps(case.source, case.target)[..., None] > CHANGED
     taken = np.where(ours[..., 2:3] > 0, ours, nearest)
