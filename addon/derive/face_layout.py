@@ -12,7 +12,8 @@ import numpy as np
 from .. import limits
 from ..color.islands import uv_areas
 from ..color.triangles import covered, surface_points
-from ..parts.arrays import Flags, Floats, Ints, components
+from ..graphs import components
+from ..parts.arrays import Flags, Floats, Ints
 from .texel_copies import Size, TexelCopies, in_texels
 
 # For texels (n, 2), as x and y from the bottom left, and two groups at each: whether those differ.

@@ -17,6 +17,7 @@ from ..color.colors import Color
 from ..color.pixels import RGB_BITS, Pixels, as_words, from_words
 from ..parallel import TILE, in_parts
 from . import tuning
+from .atlas import settle_ramps
 from .cells import CellGrid, color_planes, stored_bytes
 from .fades import follow_fades
 from .grain import evened
@@ -85,6 +86,7 @@ def cell_shares(grid: CellGrid, picks: Picks) -> Bytes:
     total = faded_in_gradients(grid, distance, np.minimum(fade, 0.9))
     shares = blend.texels(total.ravel()).reshape(*distance.shape, 4)
     follow_fades(grid, picks, shares)
+    settle_ramps(grid, picks, shares)
     return shares
 
 

@@ -81,6 +81,15 @@ GRAIN_STEP = 2.5  # across steps of this many times the scatter in lightness,
 GRAIN_TINT = 0.015  # or of this in tint,
 GRAIN_CELLS = 4.0  # over this many cells.
 
+# ---- atlas ----
+# Palette atlases of gradients. Set by eye. Colors are sRGB values.
+ATLAS_SAME = 0.01  # Nearer colors are one, but for dither.
+ATLAS_EVEN = 0.7  # In an atlas, this share of the cells has the color of the next one.
+ATLAS_SPAN = 0.04  # A box whose colors range no farther is flat.
+ATLAS_RAMPS = 3  # Fewer gradients are no atlas. One may well lead from a paint to another.
+ATLAS_PICKED = 0.012  # A pick this near to a gradient was made on it.
+ATLAS_TURN = 75.0  # In degrees. A gradient whose hue turns farther is several paints.
+
 # ---- grouping ----
 # Which colors Find Colors takes for shading. Set by the swatches that game textures get.
 SHADOW_HUE = 0.08  # A color has a hue if its sRGB values lie this far apart.

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ..graphs import components
+
 Floats = NDArray[np.floating]
 Ints = NDArray[np.integer]
 Flags = NDArray[np.bool_]
@@ -69,19 +71,6 @@ def least_in_groups(groups: Ints, costs: Floats, count: int) -> Ints:
     found = np.full(count, -1)
     np.maximum.at(found, groups[winners], winners)
     return found
-
-
-def components(count: int, first: Ints, second: Ints) -> Ints:
-    """Numbers the connected components of a graph."""
-    roots = np.arange(count)
-    while len(first):
-        np.minimum.at(roots, np.maximum(first, second), np.minimum(first, second))
-        while not np.array_equal(higher := roots[roots], roots):
-            roots = higher
-        first, second = roots[first], roots[second]
-        apart = first != second
-        first, second = first[apart], second[apart]
-    return np.asarray((np.cumsum(roots == np.arange(count)) - 1)[roots])
 
 
 def enlarged(marks: Flags, side: int, shape: tuple[int, ...]) -> Flags:

@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from ..errors import ColorwayError
-from .arrays import Floats, Ints, components, dots, lengths, renumbered
+from ..graphs import components
+from .arrays import Floats, Ints, dots, lengths, renumbered
 from .model import Model, ModelPiece
 
 _WELD_STEPS = 1 << 17  # Along the model's longest side.

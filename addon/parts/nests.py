@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..graphs import components
 from ..paints import tuning
 from ..paints.cells import WALL, CellGrid
 from ..paints.likeness import Picks
 from ..paints.rules import with_neighbors
-from .arrays import Flags, Floats, Ints, components, least_in_groups, lengths, rows_at, scattered
+from .arrays import Flags, Floats, Ints, least_in_groups, lengths, rows_at, scattered
 from .merging import BorderGraph, cheapest_joins, picked
 
 _FIRST_LIMIT, _RISE = 0.03, 2.0  # What a join may cost at first, and how that rises by stages.

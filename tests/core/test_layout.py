@@ -12,8 +12,8 @@ ROOT = Path(__file__).resolve().parents[2]
 SOURCES = [ROOT / "__init__.py", *sorted((ROOT / "addon").rglob("*.py"))]
 BLENDER_MODULES = {"bpy", "bpy_extras", "bmesh", "blf", "gpu", "gpu_extras", "mathutils"}
 # From the bottom up. A module may import from its own floor and from those below it.
-CORE = ["errors", "arrays", "cache", "choices", "limits", "parallel", "formula", "color", "paints"]
-CORE += ["parts", "stack", "methods", "derive", "files", "generate", "engines"]
+CORE = ["errors", "arrays", "graphs", "cache", "choices", "limits", "parallel", "formula", "color"]
+CORE += ["paints", "parts", "stack", "methods", "derive", "files", "generate", "engines"]
 IN_BLENDER = [
     f"blender.{k}" for k in ("data", "material", "live", "bake", "edit", "export", "preview")
 ]
