@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 def components(
     count: int, first: NDArray[np.integer], second: NDArray[np.integer]
-) -> NDArray[np.integer]:
+) -> NDArray[np.intp]:
     """Numbers the connected components of a graph."""
     roots = np.arange(count)
     while len(first):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..arrays import Array
 from ..color.quantize import best_in_groups, group_means
 from ..graphs import components
 from . import tuning
@@ -42,7 +43,8 @@ class _RunPairs(NamedTuple):
     def between(self, groups: Numbers) -> "_RunPairs":
         """As pairs of the groups that the runs are in."""
         left, right = groups[self.left], groups[self.right]
-        return _RunPairs(*(each[left != right] for each in (left, right, self.alike, self.gaps)))
+        apart = left != right
+        return _RunPairs(left[apart], right[apart], self.alike[apart], self.gaps[apart])
 
     def open_rows(self, count: int) -> Floats:
         """In how many rows each goes on into another, on its two sides together."""
@@ -77,7 +79,7 @@ def _ramps_of(colors: Floats) -> Numbers | None:
     return np.asarray(np.where(is_ramp | is_flat & is_closed, heirs, -1)[boxes[runs]])
 
 
-def _heirs(pairs: _RunPairs, lengths: Floats, is_ramp: Mask) -> Numbers:
+def _heirs(pairs: _RunPairs, lengths: Array, is_ramp: Mask) -> Numbers:
     """Each box, or the ramp that it is a stub of, where something drawn on that cuts it short."""
     stubs, wholes = np.append(pairs.left, pairs.right), np.append(pairs.right, pairs.left)
     fits = np.tile(pairs.alike, 2) >= _ALIKE * lengths[stubs]

@@ -31,16 +31,22 @@ PartMaps(labeling, material)
     nearest texel, since labels cannot be blended.
     Each face says FOLLOW_MAP, unless it shares texels with another part or has none. Then it has
     one label for all of it. For several materials, give each `PartMaps` the same `Labeling`.
+PaintClaims(analysis, texels, unsure, softness)
+    What the paints' map takes of the model. It tells the paint that a part follows, and the `Mend`s
+    that make it follow that one whole and alone. `mended` carries them out.
 
 The steps, in order, are in `mesh`, `samples`, `tree` and `things`; then `clicks` and `listing`;
-then `drawing`, `edges`, `pages` and `maps`. The tuned constants are in `tuning`.
+then `drawing`, `edges`, `pages` and `maps`; then `blotches` and `mending`.
+The tuned constants are in `tuning`.
 """
 
 from .analysis import Analysis, analyze, sample_points
+from .blotches import Mend, PaintClaims, PaintProbes
 from .clicks import REACH, Clicks, Point, hover, locate, off_surface, sample_at, written
 from .describing import name_of
-from .listing import MOST_SWATCHES, FoundSwatch, found, typical_color
+from .listing import MOST_SWATCHES, FoundSwatch, found, typical_color, usual_paints
 from .maps import FOLLOW_MAP, Labeling, PartMaps
+from .mending import mended
 from .model import Model, ModelPiece, VertexGroups
 from .on_images import USUAL_PARTS, ImageParts
 
@@ -54,8 +60,11 @@ __all__ = [
     "FoundSwatch",
     "ImageParts",
     "Labeling",
+    "Mend",
     "Model",
     "ModelPiece",
+    "PaintClaims",
+    "PaintProbes",
     "PartMaps",
     "Point",
     "VertexGroups",
@@ -63,10 +72,12 @@ __all__ = [
     "found",
     "hover",
     "locate",
+    "mended",
     "name_of",
     "off_surface",
     "sample_at",
     "sample_points",
     "typical_color",
+    "usual_paints",
     "written",
 ]

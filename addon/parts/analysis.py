@@ -12,7 +12,7 @@ from ..cache import Recent
 from .arrays import Floats, Ints, least_in_groups, means
 from .mesh import ModelFaces, faces_of
 from .model import Model
-from .samples import Samples, links_of, samples_of, twins_of
+from .samples import Samples, exposure, links_of, samples_of, twins_of
 from .things import RegionTraits, things_of, traits_of
 from .tree import MergeTree, merge_tree
 
@@ -41,6 +41,16 @@ class Analysis:
         """
         known = self._known.setdefault(most, Recent(most, weight=itemgetter(0)))
         return cast("T", known.get(key, lambda: (weight, make()))[1])
+
+    @cached_property
+    def sample_things(self) -> Ints:
+        return self.things[self.tree.regions][self.tree.patches]
+
+    @cached_property
+    def seen(self) -> Floats:
+        """Each sample's share of what shows from outside."""
+        seen = exposure(self.samples)
+        return np.asarray(seen / seen.sum())
 
     @cached_property
     def patch_centers(self) -> Floats:

@@ -1,5 +1,6 @@
 """The list that Find Colors shows: paints, and under them the things that share one."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,6 @@ from .arrays import Flags, Floats, Ints, lengths, sums
 from .clicks import Clicks, Point, hover
 from .describing import name_of
 from .names import numbered
-from .samples import exposure
 
 MOST_SWATCHES = 32
 _USUAL_MOST = 20
@@ -31,22 +31,27 @@ class FoundSwatch(NamedTuple):
     share: float  # Of the visible surface.
 
 
-def found(analysis: Analysis, paints: Palette, count: int | None = None) -> list[FoundSwatch]:
-    """The first `count` swatches, or as many as suit the model. A paint comes before its parts."""
+def found(
+    analysis: Analysis,
+    paints: Palette,
+    count: int | None = None,
+    is_blotchy: Callable[[Flags, Color], bool] | None = None,
+) -> list[FoundSwatch]:
+    """The first `count` swatches, or as many as suit the model. A paint comes before its parts.
+
+    A paint's only thing needs no swatch of its own, unless it `is_blotchy` without one.
+    """
     if not paints:
         return []
-    shares, seen = _shares(analysis, paints), exposure(analysis.samples)
-    seen /= seen.sum()
-    things = analysis.things[analysis.tree.regions][analysis.tree.patches]
-    held = sums(things, shares * seen[:, None], int(things.max()) + 1)
-    sizes = np.bincount(things, seen)
-    ranked = _ranked(held, sizes)[:MOST_SWATCHES]
-    if count is None:
-        worthy = sum(thing is None or sizes[thing] >= tuning.LEAST_PART for _, thing in ranked)
-        count = min(int(worthy), max(_USUAL_MOST, len(paints)))
+    (held, sizes), seen, things = _held(analysis, paints), analysis.seen, analysis.sample_things
+
+    def is_needed(thing: int) -> bool:
+        inside = things == thing
+        return bool(is_blotchy and is_blotchy(inside, typical_color(analysis, inside)))
+
     depths = _depths(analysis, things)
     swatches: list[FoundSwatch] = []
-    for paint, thing in ranked[: max(count, 1)]:
+    for paint, thing in _listed(held, sizes, count, is_needed):
         if thing is None:
             color, share = paints[paint], float(held[:, paint].sum())
             swatches.append(FoundSwatch(color_name(color), color, paint, None, share))
@@ -58,6 +63,12 @@ def found(analysis: Analysis, paints: Palette, count: int | None = None) -> list
         swatches.append(FoundSwatch(name, color, paint, clicks, float(sizes[thing])))
     names = numbered([swatch.name for swatch in swatches])
     return [swatch._replace(name=name) for swatch, name in zip(swatches, names, strict=True)]
+
+
+def usual_paints(analysis: Analysis, paints: Palette) -> list[int]:
+    """The numbers of those that `found` lists without a count, in its order. This is quicker."""
+    listed = _listed(*_held(analysis, paints), None, lambda thing: False)
+    return [paint for paint, thing in listed if thing is None]
 
 
 def typical_color(analysis: Analysis, inside: Flags) -> Color:
@@ -74,6 +85,13 @@ def typical_color(analysis: Analysis, inside: Flags) -> Color:
     return from_bytes(to_bytes([np.median(samples.colors[inside][best], axis=0)]))[0]
 
 
+def _held(analysis: Analysis, paints: Palette) -> tuple[Floats, Floats]:
+    """How much of the visible surface each paint (columns) has on each thing, and each thing."""
+    things, seen = analysis.sample_things, analysis.seen
+    held = sums(things, _shares(analysis, paints) * seen[:, None], int(things.max()) + 1)
+    return held, np.bincount(things, seen)
+
+
 def _shares(analysis: Analysis, paints: Palette) -> Floats:
     """Each paint's share (columns) of each sample."""
     tree, samples = analysis.tree, analysis.samples
@@ -82,7 +100,19 @@ def _shares(analysis: Analysis, paints: Palette) -> Floats:
     return np.asarray(shares[tree.patches])
 
 
-def _ranked(held: Floats, sizes: Floats) -> list[tuple[int, int | None]]:
+def _listed(
+    held: Floats, sizes: Floats, count: int | None, is_needed: Callable[[int], bool]
+) -> list[tuple[int, int | None]]:
+    ranked = _ranked(held, sizes, is_needed)[:MOST_SWATCHES]
+    if count is None:
+        worthy = sum(thing is None or sizes[thing] >= tuning.LEAST_PART for _, thing in ranked)
+        count = min(int(worthy), max(_USUAL_MOST, held.shape[1]))
+    return ranked[: max(count, 1)]
+
+
+def _ranked(
+    held: Floats, sizes: Floats, is_needed: Callable[[int], bool]
+) -> list[tuple[int, int | None]]:
     """Paints as (paint, None) and parts as (paint, thing), the most important first."""
     totals = held.sum(axis=0)
     entries: list[tuple[float, int, int | None]] = []
@@ -91,8 +121,8 @@ def _ranked(held: Floats, sizes: Floats) -> list[tuple[int, int | None]]:
         # However small, a paint comes before all parts that are too small for the usual list.
         entries.append((max(total, *sizes[things], tuning.LEAST_PART) * 2, paint, None))
         for thing in things.tolist():
-            own = held[thing, paint]
-            if own < max(tuning.WHOLE_PAINT * total, tuning.ONE_PAINT * sizes[thing]):
+            most = max(tuning.WHOLE_PAINT * total, tuning.ONE_PAINT * sizes[thing])
+            if held[thing, paint] < most or is_needed(thing):
                 entries.append((float(sizes[thing]), paint, thing))
     return [(paint, thing) for _, paint, thing in sorted(entries, key=lambda entry: -entry[0])]
 

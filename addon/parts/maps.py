@@ -57,11 +57,12 @@ class PartMaps:
     """
 
     def __init__(self, labeling: Labeling, material: int) -> None:
-        self._labeling, self._analysis, self._material = labeling, labeling.analysis, material
+        self._labeling, self._analysis = labeling, labeling.analysis
+        self.labels, self.material = labeling.labels, material
         pieces = self._analysis.model.pieces
         self._pieces = {k: p for k, p in enumerate(pieces) if p.material_number == material}
         self._uvs = {k: p.uv for k, p in self._pieces.items() if p.uv is not None and len(p.uv)}
-        self._texture = pieces[min(self._uvs)].texture if self._uvs else None
+        self._texture = self.piece.texture if self._uvs else None
         self.has_page = self._texture is not None
         # The model's faces from this material's first to its last, to keep work away from others'.
         starts = self._analysis.faces.starts
@@ -72,6 +73,11 @@ class PartMaps:
         self.has_parts = bool(own.any())
         # Equal, for one analysis, while the maps are.
         self.key = f"{material} {hashlib.sha1(own.data).hexdigest()}"
+
+    @property
+    def piece(self) -> ModelPiece:
+        """One that shows the texture."""
+        return self._pieces[min(self._uvs)]
 
     @cached_property
     def faces(self) -> dict[int, NDArray[np.int16]]:
@@ -111,7 +117,7 @@ class PartMaps:
 
         # Every face has a row at least.
         weight = max(height * width, self._span.stop - self._span.start) / _LARGE_DRAWING
-        return self._analysis.remembered(("maker", self._material), make, _KEPT_DRAWINGS, weight)
+        return self._analysis.remembered(("maker", self.material), make, _KEPT_DRAWINGS, weight)
 
     @cached_property
     def _laid_out(self) -> tuple[Ints, Ints, Ints]:

@@ -32,6 +32,7 @@ class PageMaker:
         """`tints` has what each of the drawing's faces multiplies the texture by."""
         self.drawing, self._texture, self._tints = drawing, texture, tints
         self._words = np.empty(texture.shape[:2], np.uint16)  # Fresh memory is slow to get.
+        self._edges: Edges | None = None
         none = np.array([-1])
         self._last = _Judged(none, none, np.zeros((1, drawing.block**2), np.uint16))
 
@@ -41,6 +42,9 @@ class PageMaker:
         The next page takes this one's memory.
         """
         (height, width), block = self._texture.shape[:2], self.drawing.block
+        if edges is self._edges:  # They stand for one labeling.
+            return self._words.view(np.uint8).reshape(height, width, 2)
+        self._edges = None
         outside, inside = self.drawing.margin
         owners = owners.copy()
         owners[outside] = owners[inside]
@@ -58,6 +62,7 @@ class PageMaker:
         _enlarge(coarse.reshape(self.drawing.shape), block, words := self._words)
         words.reshape(-1)[texels[sure]] = new[sure]
         _flood(words, texels[~sure], new[~sure])
+        self._edges = edges
         return words.view(np.uint8).reshape(height, width, 2)
 
     def _texels(self, blocks: Ints, nth: Ints) -> tuple[Ints, Ints]:

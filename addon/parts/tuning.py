@@ -82,3 +82,23 @@ EDGE_FLAT = 0.15  # This much of the way from one side's color to the other's is
 DETAIL_REACH = 5  # In cells: how far a part is followed into fine detail, such as lettering,
 DETAIL_CONTRAST = 0.4  # where the two sides differ this much in sRGB values,
 DETAIL_MIXED = 0.15  # through samples whose own colors spread over this much of that.
+
+# ---- Blotches: where a paint has only patches of a part. Set by eye, and not searched ----
+BLOTCH_LEAST = 0.01  # Of the part. Less is its soft edge.
+BLOTCH_SHADES = 0.7  # This much of the patches must be highlights or shadows of the part's color,
+BLOTCH_NEAR = 0.25  # and this much its plain shades.
+BLOTCH_BESIDE = 0.1  # They lie on islands where the part's own paint has this share of their area.
+BLOTCH_VALLEY = 0.4  # The colors between theirs and the part's are at least this common,
+BLOTCH_LIGHTNESS = 0.04  # unless those two differ by less than this in lightness,
+BLOTCH_TINT = 0.008  # and than this in tint.
+BLOTCH_HUE = 0.028  # If the two are paints whose hues lie farther apart, both stay,
+BLOTCH_PATTERN = 0.12  # unless the patches are less than this share of the part.
+BLOTCH_HOME = 0.15  # A paint loses patches only if this much of it lies on things of its own.
+BLOTCH_SHADING = 0.8  # One that has none gets no swatch if this much of it is such patches.
+BLOTCH_SHOWS = 0.03  # With this share in patches, a paint's only thing is listed as a part too.
+BLOTCH_STRAYS = 0.1  # With this share of other faces on a part's texels, they are left as they are.
+# A part fades into a paint beside it where both sides of its border
+FADE_SHARE = 0.1  # have this share of that paint,
+FADE_STEP = 0.1  # and differ by less than this in color,
+FADE_LINKS = 5  # along more links than these.
+FADE_WIDTH = 10.0  # In samples: how far into the part the paint then keeps some of its share.

@@ -1,8 +1,8 @@
 """Where a Paint Regions layer's swatches act: the values that follow from a texture.
 
 `shares` is a share map of the parts laid over the paints, in which numbers are positions in
-`swaps`. A layer with parts also has `paint_shares`, the map of the paints alone: a part that
-follows its paint, or a face that is no part, gets just what the paints would give. A layer that has
+`swaps`. A layer with parts also has `paint_shares`, the map of the paints alone, for a part that
+follows its paint or a face that is no part. On a model, `parts` has mended it. A layer that has
 others above it also has `original`, the colors that the maps were worked out on. It repaints those,
 so its picks land on their targets whatever the layers above do.
 
@@ -30,6 +30,7 @@ from .method import PlainImage
 from .params import Values
 from .swatches import Swatch, Swatches
 
+SOUGHT = ("swaps", "shades", "shade_of", "anchors")  # The values that say which colors are.
 _MOST_COMPARED = 1 << 18
 _ABSENT = 4  # A pick this many levels from every texel was not picked on that texture.
 

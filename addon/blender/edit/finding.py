@@ -19,14 +19,14 @@ from ...paints.likeness import by_color
 from ...paints.pixel_ramps import PixelRamps
 from ...stack.method import Layer
 from ...stack.params import Values
-from ...stack.swatch_maps import SoughtColor, sought_colors, sought_picks
+from ...stack.swatch_maps import SOUGHT, SoughtColor, sought_colors, sought_picks
 from ...stack.swatches import Swatch, Swatches, with_looks
 from ...stack.uniting import free_name, united
 from ..bake.samples import colors_at, seen_textures
 from ..live.part_colors import with_old_color
 from ..live.part_model import PartModel
+from ..live.part_paints import PartPaints
 from ..live.part_points import points_of, tie_points
-from ..live.share_images import paint_shares
 from ..material.coating import Coating
 from ..material.members import Members
 from ..material.reading import Reading
@@ -87,34 +87,57 @@ def paint_under(values: Values, color: Color) -> int | None:
     return None if not found or found.position is None else int(values["swaps"][found.position].id)
 
 
-def paint_on(model: PartModel, values: Values, inside: Array, color: Color) -> int | None:
-    """`paint_under`, for a part with these samples: the paint that really changes most of it."""
-    samples, origins = model.analysis.samples, model.analyzed.origins
-    paints, materials = [k for k in values["swaps"] if not k.is_part], model.materials
-    numbers = np.array([origin.material for origin in origins])[samples.pieces]
-    coatings = {k: model.coatings[materials[k]] for k in np.unique(numbers[inside]).tolist()}
-    are_mapped = all(k.has_share_map and not _has_codes(k) for k in coatings.values())
-    if not paints or not are_mapped:
-        return paint_under(values, color)
-    layer, shares = regions.METHOD.layer(values), np.zeros(len(paints))
-    for number, coating in coatings.items():
-        own = np.flatnonzero((inside & (numbers == number))[samples.spots.samples])
-        shares += paint_shares(coating, layer, samples.spots.uv[own], samples.spots.areas[own])
-    return paints[shares.argmax()].id if shares.max() > samples.areas[inside].sum() / 2 else None
+def paints_of(model: PartModel, values: Values) -> PartPaints:
+    """As they would lie on the model's own colors."""
+    mapped = (k for k in model.materials if _is_mapped(model.coatings[k]))
+    layer = regions.METHOD.layer({name: values[name] for name in SOUGHT})
+    return PartPaints(model, layer, dict.fromkeys(mapped, ()))
 
 
-def _has_codes(coating: Coating) -> bool:
+def paint_on(paints: PartPaints, inside: Array, color: Color) -> int | None:
+    """`paint_under`, for a part with these samples: the paint that really changes it."""
+    if not paints.has_maps_on(inside):
+        return paint_under(paints.layer.values, color)
+    paint = paints.paint_of(inside, color)
+    return paint.id if paint else None
+
+
+def without_shading(model: PartModel, values: Values) -> Values:
+    """Less the paints that on the model are only highlights or shadows. There are no parts yet."""
+    if not values["swaps"] or model.image or not model.has_faces:
+        return values
+    usual = _usual_paints(model, values)
+    paints = usual.swatches
+    for gone, heir in usual.claims.mere_shading():
+        now: Swatches = values["swaps"]
+        if heir is not None and paints[heir] in now:
+            rest = regions.merged(values, now.index(paints[gone]), now.index(paints[heir]))
+        else:
+            rest = {"swaps": tuple(paint for paint in now if paint != paints[gone])}
+        values = {**values, **rest}
+    return values
+
+
+def _usual_paints(model: PartModel, values: Values) -> PartPaints:
+    """As a first list will have them, so that it can use the same maps."""
+    paints: Swatches = values["swaps"]
+    order = parts.usual_paints(model.analysis, tuple(paint.pick for paint in paints))
+    return paints_of(model, {**values, "swaps": [paints[k] for k in order]})
+
+
+def _is_mapped(coating: Coating) -> bool:
     stack = coating.reading.stack
-    return bool(looks_from(stack, len(stack.layers)))
+    return coating.has_share_map and not looks_from(stack, len(stack.layers))
 
 
 def ranked(
-    model: PartModel, swatches: Swatches, first_id: int, count: int | None = None
+    model: PartModel, values: Values, first_id: int, count: int | None = None
 ) -> Iterator[tuple[Swatch, float]]:
     """The paints among the swatches, and the parts that they lack, the most important first.
 
     Each comes with its share of the surface. The new parts' clicks are tied to the model.
     """
+    swatches: Swatches = values["swaps"]
     paints = [swatch for swatch in swatches if not swatch.is_part]
     if not paints or model.image or not model.has_faces:
         yield from ((paint, 1.0) for paint in paints[:count])
@@ -122,9 +145,11 @@ def ranked(
             yield from further_on_image(model.image, swatches, first_id, count)
         return
     labels, names = model.labels(swatches), {swatch.name for swatch in swatches}
-    found = parts.found(model.analysis, tuple(paint.pick for paint in paints), count)
+    on_model = (paints_of if len(paints) < len(swatches) else _usual_paints)(model, values)
+    picks = tuple(paint.pick for paint in paints)
+    found = parts.found(model.analysis, picks, count, on_model.claims.is_blotchy)
     listed = [paints[each.paint] for each in found if not each.clicks]
-    values = regions.METHOD.layer({"swaps": paints if labels.any() else listed}).values
+    on_model = on_model if labels.any() else paints_of(model, {**values, "swaps": listed})
     for id, each in enumerate(found, first_id):
         if not each.clicks:
             yield paints[each.paint], each.share
@@ -134,7 +159,7 @@ def ranked(
         if coating.has_colors and not labels[parts.sample_at(model.analysis, point)]:
             names.add(name := free_name(each.name, names))
             clicks = parts.Clicks((model.members.tie(obj, model.members.local(obj, point)),))
-            paint = paint_on(model, values, parts.hover(model.analysis, each.clicks), each.color)
+            paint = paint_on(on_model, parts.hover(model.analysis, each.clicks), each.color)
             yield Swatch(id, each.color, name, clicks, paint), each.share
 
 

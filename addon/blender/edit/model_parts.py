@@ -81,9 +81,8 @@ def _make_part(listed: SwatchList, clicks: Clicks) -> int:
     taken = [swatch.name for swatch in listed.swatches]
     inside = parts.hover(model.analysis, clicks)
     name = parts.name_of(model.analysis, inside, old, taken)
-    part = Swatch(
-        id, old, name, clicks, finding.paint_on(model, listed.values, inside, old), new=old
-    )
+    paint = finding.paint_on(finding.paints_of(model, listed.values), inside, old)
+    part = Swatch(id, old, name, clicks, paint, new=old)
     model.members.keep_to(listed.objects, [id])
     listed.store(_making_room(listed, (*listed.swatches, part), part))
     return id

@@ -14,7 +14,7 @@ from ...paints.finding import find_paints
 from ...stack.method import Layer
 from ...stack.params import Values
 from ...stack.swatch_maps import pick_gap
-from ...stack.swatches import Swatch, Swatches
+from ...stack.swatches import Swatch, Swatches, free_swatch_id
 from ...stack.uniting import named
 from ..data import images, rest_mesh
 from ..data.changes import edit
@@ -71,14 +71,16 @@ def first_values(
     values = regions.find_colors(colors)
     if finding.can_find_parts(stacks, positions, objects):
         model.members.join(objects)
+        values = finding.without_shading(model, values)
 
-    def with_parts(paints: Swatches) -> list[Swatch]:
-        return [swatch for swatch, _ in finding.ranked(model, paints, len(paints), count)]
+    def with_parts(paints: Values) -> list[Swatch]:
+        first_id = free_swatch_id(paints["swaps"])
+        return [swatch for swatch, _ in finding.ranked(model, paints, first_id, count)]
 
-    found = with_parts(values["swaps"])
+    found = with_parts(values)
     if count and len(found) < count:
         values = regions.find_colors(colors, len(values["swaps"]) + count - len(found))
-        found = with_parts(values["swaps"])
+        found = with_parts(values)
     return {**values, "swaps": finding.numbered(found)}
 
 
@@ -153,11 +155,22 @@ def _complete(listed: SwatchList) -> None:
     known = tuple(k.pick for k in (*kept, *away) if not k.is_part)
     known += (*values["shades"], *(values["anchors"] or ()))
     colors = (color for color in found if not finding.is_among(color, known))
-    paints = named([*kept, *(Swatch(id, k) for id, k in enumerate(colors, listed.next_id))])
+    further = [Swatch(id, k) for id, k in enumerate(colors, listed.next_id)]
+    paints = named([*kept, *_less_shading(listed, kept, further)])
     new = [*paints[len(kept) :], *(part for part, _ in _further_parts(listed, (*paints, *away)))]
     new = list(finding.numbered(new[: max(limits.SWATCHES - len(kept), 0)], listed.next_id))
     listed.note_found(new)
     listed.store([*kept, *new])
+
+
+def _less_shading(listed: SwatchList, kept: list[Swatch], further: list[Swatch]) -> list[Swatch]:
+    """Of the further paints, those that a first Find Colors would list too."""
+    if not further or not finding.can_find_parts(listed.stacks, listed.positions, listed.objects):
+        return further
+    listed.model.members.join(listed.objects)
+    paints = (*(swatch for swatch in kept if not swatch.is_part), *further)
+    left = finding.without_shading(listed.model, {**listed.values, "swaps": paints})["swaps"]
+    return [paint for paint in further if paint in left]
 
 
 def _is_gone(listed: SwatchList, swatch: Swatch, found: Palette) -> bool:
@@ -175,7 +188,7 @@ def _further_parts(
         return []
     listed.model.members.join(listed.objects)
     first_id = max([listed.next_id, *(swatch.id + 1 for swatch in swatches)])
-    found = finding.ranked(listed.model, swatches, first_id, count)
+    found = finding.ranked(listed.model, {**listed.values, "swaps": swatches}, first_id, count)
     new = [(swatch, share) for swatch, share in found if swatch.is_part]
     listed.model.members.keep_to(listed.objects, range(first_id, first_id + len(new)))
     return new

@@ -24,6 +24,7 @@ from . import share_images
 from .part_colors import repainted_parts, set_old_colors
 from .part_faces import PartFaces, attribute_name, chosen_name, write_faces
 from .part_model import PartModel
+from .part_paints import PartPaints
 from .part_points import points_of, tie_points
 from .share_images import stamp_of
 from .shared_layers import with_siblings
@@ -202,22 +203,37 @@ class _Places:
         inside.sort(key=lambda obj: -len(members.barred_from(obj)))
         return outside | {obj: faces.of_member(obj) for obj in inside}
 
+    @cached_property
+    def _above(self) -> dict[Material, list[Layer]]:
+        return {
+            stack.material: [each.read() for each in stack.layers[: stack.layers.index(layer)]]
+            for stack, layer in self.uses
+            if stack.material in self.mapped
+        }
+
+    @cached_property
+    def _part_paints(self) -> PartPaints:
+        return PartPaints(self.model, self.layer, self._above)
+
     def _maps(
         self, stack: Stack, layer: LayerNode, faces: PartFaces | None
     ) -> dict[str, Image | None]:
         if stack.material not in self.mapped:
             return dict.fromkeys(("shares", "paint_shares", "original"))
         coating = self.model.coatings[stack.material]
-        above = [each.read() for each in stack.layers[: stack.layers.index(layer)]]
-        paints = share_images.paint_image(coating, self.layer, above)
-        if faces and stack.material in faces.maps:
-            shares = share_images.part_image(paints, faces.maps[stack.material], faces.model_key)
+        followed = paints = share_images.paint_image(
+            coating, self.layer, self._above[stack.material]
+        )
+        if faces and (maps := faces.maps.get(stack.material)):
+            shares = share_images.part_image(paints, maps, faces.model_key)
+            if not all(swatch.is_part for swatch in self.swatches):
+                followed = self._part_paints.image(paints, maps)
         elif self.has_parts and self.model.image:
             shares = share_images.spot_image(paints, self.model.image, self.swatches, self.acting)
         else:
             shares = paints
         return {
             "shares": shares,
-            "paint_shares": paints if self.has_parts else None,
+            "paint_shares": followed if self.has_parts else None,
             "original": share_images.original_image(coating, paints),
         }

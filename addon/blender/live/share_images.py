@@ -6,7 +6,7 @@ texture and swatches have one between them, and a copy or an undo step can keep 
 
 import hashlib
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
@@ -27,16 +27,15 @@ from ...parallel import TILE, in_parts
 from ...parts import Clicks, ImageParts, PartMaps
 from ...stack.method import Layer, PlainImage
 from ...stack.recolor import Source
-from ...stack.swatch_maps import sought_colors, with_parts
+from ...stack.swatch_maps import SOUGHT, sought_colors, with_parts
 from ...stack.swatches import Swatches
 from ..data import images, owned
 from ..material.coating import Coating
 
-_STAMP, _ON_SOURCE = "colorway_stamp", "colorway_on_source"
+_STAMP, _ON_SOURCE, _UNMENDED = "colorway_stamp", "colorway_on_source", "colorway_unmended"
 _PAINTS, _POSITIONS = "colorway_paints", "colorway_positions"
 # The first part with a share of 255: on a page, and in a share map.
 _WHOLE_WORD, _WHOLE_TEXEL = 0xFF01, 0xFF0000
-_SOUGHT = ("swaps", "shades", "shade_of", "anchors")  # The values that say which colors are.
 _LOOKED_AT = 1 << 16
 _LARGE_MAP = 1 << 24  # In bytes. Of smaller ones, more are kept.
 
@@ -79,13 +78,13 @@ def stamp_of(*values: object) -> str:
 
 def paint_stamp(coating: Coating, layer: Layer, above: Sequence[str]) -> str:
     """`above` has the methods of the layers that come first."""
-    given = (tuple(layer.values[name] or ()) for name in _SOUGHT)
+    given = (tuple(layer.values[name] or ()) for name in SOUGHT)
     return stamp_of(coating.color_key, *_sought(*given), above)
 
 
 @lru_cache(maxsize=16)  # Each material that shares the layer asks, at every sync.
 def _sought(*given: tuple[object, ...]) -> tuple[object, object]:
-    sought = sought_colors(dict(zip(_SOUGHT, given, strict=True)))
+    sought = sought_colors(dict(zip(SOUGHT, given, strict=True)))
     return to_hexes([each.color for each in sought]) if sought else [], [k[1:] for k in sought]
 
 
@@ -101,22 +100,35 @@ def paint_image(coating: Coating, layer: Layer, above: Sequence[Layer]) -> Image
     return image
 
 
-def paint_shares(coating: Coating, layer: Layer, uv: Array, weights: Array) -> Array:
-    """How much each of the layer's paints takes of these points of the texture, in their order."""
-    *_, found = _paints_of(coating, layer, ())
-    texels = texels_at(found.texels, uv)
-    shares = texels[:, 2:] * weights[:, None] / 255
-    return np.bincount(texels[:, :2].ravel(), shares.ravel(), 256)[found.positions]
+def paints_at(coating: Coating, layer: Layer, above: Sequence[Layer], uv: Array) -> Bytes:
+    """The paints' map at these points of the texture, with the paints numbered in their order."""
+    *_, found = _paints_of(coating, layer, above)
+    texels, ranks = texels_at(found.texels, uv), np.zeros(256, np.uint8)
+    ranks[found.positions] = range(len(found.positions))
+    texels[:, :2] = ranks[texels[:, :2]]
+    return texels
+
+
+def paints_key(coating: Coating, layer: Layer, above: Sequence[Layer]) -> str:
+    """A stamp of the paints' map that no part changes."""
+    return paint_stamp(coating, _paints_alone(layer), [each.method.id for each in above])
+
+
+def _positions(layer: Layer) -> list[int]:
+    return [k for k, swatch in enumerate(layer.values["swaps"]) if not swatch.is_part] or [0]
+
+
+def _paints_alone(layer: Layer) -> Layer:
+    paints = [layer.values["swaps"][k].plain for k in _positions(layer)]
+    return layer.without_derived().changed({"swaps": paints})
 
 
 def _paints_of(
     coating: Coating, layer: Layer, above: Sequence[Layer]
 ) -> tuple[str, list[int], _PaintMap]:
-    """A stamp that no part changes, the paints' positions among the swatches, and their map."""
-    swatches: Swatches = layer.values["swaps"]
-    positions = [k for k, swatch in enumerate(swatches) if not swatch.is_part] or [0]
-    alone = layer.without_derived().changed({"swaps": [swatches[k].plain for k in positions]})
-    key = paint_stamp(coating, alone, [each.method.id for each in above])
+    """Their key, their positions among the swatches, and their map."""
+    key, positions = paints_key(coating, layer, above), _positions(layer)
+    alone = _paints_alone(layer)
     if earlier := next((k for k in owned.images(owned.SHARES) if k.get(_PAINTS) == key), None):
         return key, positions, _map_in(earlier)
     return key, positions, _paint_maps.get(key, partial(_paint_map, key, coating, alone, above))
@@ -163,6 +175,17 @@ def part_image(paints: Image, maps: PartMaps, model_key: str) -> Image:
         return known
     data = _laid(_texels_of(paints), maps.page())
     return _stamped(images.packed_image(".Colorway Parts", data, "png", raw=True), stamp)
+
+
+def mended_image(paints: Image, key: object, mend: Callable[[Bytes], Bytes | None]) -> Image:
+    """What `mend` makes of the paints' texels, if anything. `key` says what that depends on."""
+    if known := _known(stamp := stamp_of(paints[_STAMP], key)):
+        return known
+    if (texels := mend(_texels_of(paints))) is None:
+        return paints
+    image = _new("Mended", stamp, texels)
+    image[_UNMENDED] = paints  # Keeps it in the file, for when the parts change.
+    return image
 
 
 def spot_image(
