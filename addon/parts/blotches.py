@@ -100,7 +100,7 @@ class PaintClaims:
             if heir is not None:
                 yield Mend(label, color, heir, losers)
 
-    def mere_shading(self) -> Iterator[tuple[int, int | None]]:
+    def mere_shading(self, picks: Picks) -> Iterator[tuple[int, int | None]]:
         """The paints that are only highlights or shadows, each with the one that it shades.
 
         That is None if it shades several.
@@ -113,8 +113,9 @@ class PaintClaims:
                 color = typical_color(self.analysis, things == thing)
                 if self._shades(self.probes.things == thing, color).runs_into(paint, chiefs[thing]):
                     shaded[chiefs[thing]] += shares[thing]
-            if shaded.sum() > tuning.BLOTCH_SHADING:
-                yield paint, int(shaded.argmax()) if shaded.max() > tuning.BLOTCH_SHADING else None
+            heir = int(shaded.argmax())
+            if shaded.sum() > tuning.BLOTCH_SHADING and _can_stand_for(picks, heir, paint):
+                yield paint, heir if shaded.max() > tuning.BLOTCH_SHADING else None
 
     @cached_property
     def on_samples(self) -> Floats:
@@ -167,6 +168,15 @@ class PaintClaims:
         losers = (k for k in kin if k not in residents and self._has_home[k])
         softness = self._softness
         return chief, tuple(k for k in losers if softness[k] <= SOFTNESS <= softness[chief])
+
+
+def _can_stand_for(picks: Picks, heir: int, paint: int) -> bool:
+    """Hair that runs into skin is one thing with it, but of another hue. And a swatch that is
+    nearly black says too little about a lighter color."""
+    one, other = picks.places[:, heir], picks.places[:, paint]
+    turns = (along_and_across(a, b.tolist())[1] for a, b in ((one, other), (other, one)))
+    is_light_enough = one[0] > min(other[0], tuning.BLOTCH_BLACK)
+    return bool(is_light_enough and min(map(abs, turns)) < tuning.BLOTCH_HUE)
 
 
 class _ThingShades:

@@ -94,7 +94,8 @@ BLOTCH_TINT = 0.008  # and than this in tint.
 BLOTCH_HUE = 0.028  # If the two are paints whose hues lie farther apart, both stay,
 BLOTCH_PATTERN = 0.12  # unless the patches are less than this share of the part.
 BLOTCH_HOME = 0.15  # A paint loses patches only if this much of it lies on things of its own.
-BLOTCH_SHADING = 0.8  # One that has none gets no swatch if this much of it is such patches.
+BLOTCH_SHADING = 0.8  # One that has none gets no swatch if this much of it is such patches,
+BLOTCH_BLACK = 0.23  # unless the paint that it shades is darker than it, and than this lightness.
 BLOTCH_SHOWS = 0.03  # With this share in patches, a paint's only thing is listed as a part too.
 BLOTCH_STRAYS = 0.1  # With this share of other faces on a part's texels, they are left as they are.
 # A part fades into a paint beside it where both sides of its border

@@ -9,7 +9,8 @@ from colorway.addon.blender.data import images, owned
 from colorway.addon.blender.edit import editing, recipes
 from colorway.addon.blender.live import part_model, sync
 from colorway.addon.blender.material.stack import Stack
-from colorway_scenes import BLUE, layer, ops, update
+from colorway.addon.paints.finding import find_paints
+from colorway_scenes import BLUE, layer, ops, select, update
 from made_art import image, rgb
 from tiled_models import click, recolor, tiles
 
@@ -63,14 +64,14 @@ def on(obj, square, across=0.5):
     ]
 
 
+def texture_node(obj):
+    nodes = obj.active_material.node_tree.nodes
+    return next(k for k in nodes if k.type == "TEX_IMAGE" and not owned.kind(k.image))
+
+
 def changed(obj):
     """For each square, which texels a bake changes."""
-    source = next(
-        k
-        for k in obj.active_material.node_tree.nodes
-        if k.type == "TEX_IMAGE" and not owned.kind(k.image)
-    )
-    before = images.read_pixels(source.image).astype(int)
+    before = images.read_pixels(texture_node(obj).image).astype(int)
     ops.bake()
     gaps = abs(scenes.baked_pixels(obj.active_material) - before).max(axis=2)
     ops.back_to_live()
@@ -120,10 +121,16 @@ def test_it_holds_after_save_as_and_an_edit_and_leaves_no_maps_behind(tmp_path):
 
 
 def shirt():
-    """White, with folds that are much darker than a white pick reaches, and a red badge."""
-    colors = mixed(WHITE, "#8c8c8c", (0.3 + 0.55 * np.sin(X * 19 + Y * 5)).clip(0) ** 0.8)
+    """White, with folds that are darker than a white pick reaches, and a red badge."""
+    colors = mixed(WHITE, "#aaaab0", abs((X * 3 + Y * 0.8) % 1 * 2 - 1))
     colors[40:44, 40:44] = rgb("#c82828")
     return colors
+
+
+def test_without_its_part_a_shirt_does_keep_its_folds():
+    obj = model(plain(NAVY), shirt())
+    attach(obj, {"from": NAVY}, {"from": WHITE, "to": BLUE})
+    assert changed(obj)[1].mean() < 0.9
 
 
 def test_a_shirts_folds_follow_its_paint_and_its_badge_does_not():
@@ -134,8 +141,9 @@ def test_a_shirts_folds_follow_its_paint_and_its_badge_does_not():
 
 
 def test_find_colors_gives_a_thing_one_swatch_that_changes_all_of_it():
-    streaks = (0.45 + 0.35 * np.sin(X * 150) + 0.3 * np.sin(X * 37 + Y * 3)).clip(0, 1) ** 2
-    obj = model(mixed("#1c4046", "#70c0b8", streaks), plain("#a06c50"))
+    streaks = mixed("#1c4046", "#70b8c4", (0.5 + 0.5 * np.sin(X * 150 + Y * 3)) ** 3)
+    obj = model(streaks, plain("#a06c50"))
+    assert len(find_paints([images.read_pixels(texture_node(obj).image)])) == 3
     ops.find_colors()
     found = layer(obj).swatches
     hair = [k for k in found if not k.is_part and k.pick[2] > k.pick[0]]
@@ -144,3 +152,24 @@ def test_find_colors_gives_a_thing_one_swatch_that_changes_all_of_it():
     assert layer(obj).swatches == found
     recolor(obj, hair[0].id, "#c82828")
     assert changed(obj)[0].mean() > 0.99 and not changed(obj)[1].any()
+
+
+def test_it_holds_on_a_texture_that_takes_the_place_of_the_first():
+    obj = model(plain(LEATHER), plain("#3050c0"))
+    attach(obj, {"from": LEATHER, "to": BLUE}, {"at": on(obj, 1)})
+    texture_node(obj).image = scenes.user_image(image(np.hstack([plain(LEATHER), hose()])))
+    update()
+    leather, rubber = changed(obj)
+    assert leather.all() and not rubber.any()
+
+
+def test_a_duplicate_that_is_not_selected_for_a_click_looks_the_same():
+    obj = helmet()
+    copy = obj.copy()
+    copy.location.y = 3
+    bpy.context.scene.collection.objects.link(copy)
+    select(obj)
+    recolor(obj, click(0.4), "#c82828")
+    select(copy)
+    leather, rubber = changed(copy)
+    assert leather.all() and not rubber.any()

@@ -5,6 +5,7 @@ import pytest
 from colorway.addon import parts
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.triangles import texels_at
+from colorway.addon.paints.likeness import Picks
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_art import image, rgb
@@ -120,3 +121,18 @@ def test_any_shading_is_mended(across, down, level):
     waves = np.where(IS_PART, 0.5 + 0.5 * np.sin(X * across) * np.cos(Y * down), 1)
     share = mend(mixed(BROWN, DARK_BROWN, waves), ((waves - level) * 20).clip(0, 1))
     assert not share[INNER].any() and (share[:, SIDE + 4 :] == 1).all()
+
+
+@pytest.mark.parametrize(
+    ("main", "streak", "is_shading"),
+    [("#2c6068", "#60a8b0", True), ("#b08361", "#4a4e30", False), ("#06081a", "#2b428b", False)],
+    ids=["highlights", "hair on skin", "a color on near black"],
+)
+def test_only_streaks_that_their_paint_can_stand_for_are_mere_shading(main, streak, is_shading):
+    streaks = (X * 14 % 1) ** 1.3
+    analysis = parts.analyze(parts.Model(squares(image(mixed(main, streak, streaks)), (0, 1))))
+    probes = parts.PaintProbes.of(analysis)
+    texels = texels_at(share_texels(1.0 * (streaks > 0.65)), probes.uv)
+    claims = parts.PaintClaims(analysis, texels, probes.areas > 0, (0.5, 0.5))
+    found = list(claims.mere_shading(Picks.of([from_hex(main), from_hex(streak)])))
+    assert found == [(1, 0)] * is_shading

@@ -15,7 +15,7 @@ from ...derive.image_swatches import further_on_image
 from ...errors import ColorwayError
 from ...methods import regions
 from ...paints.cells import color_planes
-from ...paints.likeness import by_color
+from ...paints.likeness import Picks, by_color
 from ...paints.pixel_ramps import PixelRamps
 from ...stack.method import Layer
 from ...stack.params import Values
@@ -108,7 +108,7 @@ def without_shading(model: PartModel, values: Values) -> Values:
         return values
     usual = _usual_paints(model, values)
     paints = usual.swatches
-    for gone, heir in usual.claims.mere_shading():
+    for gone, heir in usual.claims.mere_shading(Picks.of([paint.pick for paint in paints])):
         now: Swatches = values["swaps"]
         if heir is not None and paints[heir] in now:
             rest = regions.merged(values, now.index(paints[gone]), now.index(paints[heir]))

@@ -213,7 +213,8 @@ class _Places:
 
     @cached_property
     def _part_paints(self) -> PartPaints:
-        return PartPaints(self.model, self.layer, self._above)
+        # Read again, since a new texture gives parts other colors.
+        return PartPaints(self.model, self.first.read(), self._above)
 
     def _maps(
         self, stack: Stack, layer: LayerNode, faces: PartFaces | None
