@@ -5,6 +5,7 @@ or keep their old color. Here a *ramp* is a box of cells whose color changes onl
 """
 
 from collections.abc import Iterator
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -32,8 +33,8 @@ class _RunPairs(NamedTuple):
     gaps: Floats  # and how far apart they are in those.
 
     @classmethod
-    def of(cls, runs: Numbers, gaps: Floats) -> "_RunPairs":
-        are_alike = (gaps < tuning.ATLAS_SAME).T
+    def of(cls, runs: Numbers, gaps: Floats, same: float) -> "_RunPairs":
+        are_alike = (gaps < same).T
         keys = (runs[:, :-1] << 32 | runs[:, 1:]).T[are_alike]
         starts = np.flatnonzero(np.diff(keys, prepend=-1))
         alike = np.diff(starts, append=len(keys))
@@ -61,14 +62,21 @@ def settle_ramps(grid: CellGrid, picks: Picks, shares: Bytes) -> None:
 def _ramps_of(colors: Floats) -> Numbers | None:
     """Numbers the ramps that run down, and the flat boxes. Other cells get -1."""
     gaps = _gaps(colors[..., 1:], colors[..., :-1])
-    if (gaps < tuning.ATLAS_SAME).sum() <= tuning.ATLAS_EVEN * gaps.size:
+    # Too strict, and compression breaks ramps up. Too lax, and they join.
+    tried = (_boxed(colors, gaps, same) for same in (tuning.ATLAS_SAME, tuning.ATLAS_SAME_LOSSY))
+    return max(filter(None, tried), key=itemgetter(0), default=(0, None))[1]
+
+
+def _boxed(colors: Floats, gaps: Floats, same: float) -> tuple[int, Numbers] | None:
+    """With how many ramps there are. Colors that are nearer than `same` count as one."""
+    if (gaps < same).sum() <= tuning.ATLAS_EVEN * gaps.size:
         return None
-    runs = _runs_of(colors)
-    lengths, pairs = np.bincount(runs.ravel()), _RunPairs.of(runs, gaps)
+    runs = _runs_of(colors, same)
+    lengths, pairs = np.bincount(runs.ravel()), _RunPairs.of(runs, gaps, same)
     are_twins = pairs.alike >= _ALIKE * np.maximum(lengths[pairs.left], lengths[pairs.right])
     boxes = components(len(lengths), pairs.left[are_twins], pairs.right[are_twins])
     sizes, widths = np.bincount(boxes, lengths), np.bincount(boxes)
-    is_flat, is_ramp = _kinds(colors, lengths, boxes)
+    is_flat, is_ramp = _kinds(colors, lengths, boxes, same)
     heirs = _heirs(pairs.between(boxes), sizes / widths, is_ramp)
     # One that runs on to the side is only a piece of a painted surface.
     is_closed = pairs.between(heirs[boxes]).open_rows(len(sizes)) < _OPEN * sizes / widths
@@ -76,7 +84,7 @@ def _ramps_of(colors: Floats) -> Numbers | None:
     count, rest = len(np.unique(heirs[is_ramp])), sizes[~is_flat & ~is_ramp].sum()
     if count < tuning.ATLAS_RAMPS or sizes[is_ramp].sum() < rest:
         return None
-    return np.asarray(np.where(is_ramp | is_flat & is_closed, heirs, -1)[boxes[runs]])
+    return count, np.asarray(np.where(is_ramp | is_flat & is_closed, heirs, -1)[boxes[runs]])
 
 
 def _heirs(pairs: _RunPairs, lengths: Array, is_ramp: Mask) -> Numbers:
@@ -96,16 +104,18 @@ def _gaps(these: Floats, those: Floats) -> Floats:
     return np.asarray(abs(these - those).max(axis=0))
 
 
-def _runs_of(colors: Floats) -> Numbers:
+def _runs_of(colors: Floats, same: float) -> Numbers:
     """Numbers the stretches of each column that no edge parts."""
     steps = _gaps(colors[:, 1:], colors[:, :-1])
-    around = np.pad(steps, ((2, 2), (0, 0)))
-    is_edge = steps > 2 * np.maximum(around[:-4], around[4:]) + tuning.ATLAS_SAME
+    around = np.pad(steps, ((4, 4), (0, 0)))
+    # Scaling and compression spread an edge over several steps.
+    usual = np.maximum(np.minimum(around[:-8], around[2:-6]), np.minimum(around[6:-2], around[8:]))
+    is_edge = steps > 2 * usual + same
     starts = np.pad(is_edge, ((1, 0), (0, 0)), constant_values=True)
     return np.asarray(np.cumsum(starts.T, dtype=np.intp).reshape(starts.shape[::-1]).T - 1)
 
 
-def _kinds(colors: Floats, lengths: Numbers, boxes: Numbers) -> tuple[Mask, Mask]:
+def _kinds(colors: Floats, lengths: Numbers, boxes: Numbers, same: float) -> tuple[Mask, Mask]:
     """Which boxes are flat, and which are smooth ramps. `lengths` are those of the runs."""
     columns, starts = colors.transpose(2, 1, 0).reshape(-1, 3), np.cumsum(lengths) - lengths
     steps = _gaps(columns.T, np.roll(columns.T, 1, axis=1))
@@ -115,7 +125,7 @@ def _kinds(colors: Floats, lengths: Numbers, boxes: Numbers) -> tuple[Mask, Mask
     drifts = _gaps(means.T, group_means(means, lengths, boxes)[boxes].T)
     rows = np.column_stack([lengths, drifts, spans.max(axis=1), np.maximum.reduceat(steps, starts)])
     length, drift, span, steepest = group_means(rows, lengths, boxes).T
-    is_even = drift < tuning.ATLAS_SAME / 2
+    is_even = drift < same / 2
     is_even &= (np.bincount(boxes) >= _LEAST_WIDTH) & (length >= _LEAST_LENGTH)
     is_flat = span < tuning.ATLAS_SPAN
     return is_even & is_flat, is_even & ~is_flat & (steepest < _STEEPEST * span)

@@ -83,7 +83,8 @@ GRAIN_CELLS = 4.0  # over this many cells.
 
 # ---- atlas ----
 # Palette atlases of gradients. Set by eye. Colors are sRGB values.
-ATLAS_SAME = 0.01  # Nearer colors are one, but for dither.
+ATLAS_SAME = 0.01  # Nearer colors are one, but for dither,
+ATLAS_SAME_LOSSY = 0.018  # or for compression.
 ATLAS_EVEN = 0.7  # In an atlas, this share of the cells has the color of the next one.
 ATLAS_SPAN = 0.04  # A box whose colors range no farther is flat.
 ATLAS_RAMPS = 3  # Fewer gradients are no atlas. One may well lead from a paint to another.

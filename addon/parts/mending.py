@@ -6,7 +6,7 @@ from functools import reduce
 import numpy as np
 
 from ..arrays import Array
-from ..color.pixels import Pixels, as_words, from_words
+from ..color.pixels import as_words, from_words
 from ..color.spaces import from_srgb
 from ..color.triangles import texels_at
 from ..paints.cells import color_planes, plain_gaps, stored_bytes
@@ -17,6 +17,7 @@ from .analysis import Analysis
 from .arrays import Flags, Floats, Ints, lengths
 from .blotches import Mend, PaintClaims, are_shades, places_of
 from .maps import PartMaps
+from .model import ModelPiece
 
 _NOBODY = 255  # In place of a paint's number.
 _LEVELS = 0xFEFEFE  # Without the lowest bits, far fewer colors are left to judge.
@@ -37,37 +38,55 @@ def mended(
     is_clear = _undisputed(maps, page, claims, heirs)
     if not (mends := [mend for mend in mends if mend.losers and is_clear[mend.label]]):
         return None
-    result, numbers = paints.copy(), np.array([*positions, _NOBODY])
-    texture, words = maps.piece.texture, as_words(result)
-    assert texture is not None
-    loses = np.zeros((256, 256), bool)  # By label and claimant.
-    for mend in mends:
-        loses[mend.label, numbers[list(mend.losers)]] = True
-    # By label, the texel that has nothing to lose. Most are that one.
-    whole = np.where(numbers[heirs] == _NOBODY, 0, numbers[heirs] | 255 << 16).astype(words.dtype)
-    links = _border_links(maps, claims.analysis)
-    strengths = [_strengths(maps.labels, links, claims, heirs, mend) for mend in mends]
-
-    def work(run: slice) -> None:
-        places = page.view(np.uint16).reshape(-1)[run]
-        at = np.flatnonzero((places >= _HALF_PART) & (whole.take(places & 255) != words[run]))
-        labels, at = places.take(at).astype(np.uint8), at + run.start
-        kept = loses.any(axis=1).take(labels)
-        labels, at = labels[kept], at[kept]
-        texels = from_words(words.take(at))
-        lost = _shares(texels) * loses[labels, _claimants(texels)]
-        labels *= lost.any(axis=0)
-        for mend, strength in zip(mends, strengths, strict=True):
-            if len(k := np.flatnonzero(labels == mend.label)):
-                y, x = np.divmod(at[k], page.shape[1])
-                amounts = _are_shades(texture[y, x], maps, mend) / np.float32(255)
-                if strength is not None:
-                    amounts *= _blended(strength, y / page.shape[0], x / page.shape[1])
-                handed = _handed_over(texels[k], lost[:, k] * amounts, int(numbers[mend.heir]))
-                words[at[k]] = as_words(handed)
-
-    in_parts(work, len(words), 4 * TILE)
+    links, result = _border_links(maps, claims.analysis), paints.copy()
+    strengths = {k: _strengths(maps.labels, links, claims, heirs, k) for k in mends}
+    mender = _Mender(result, page, maps.piece, np.array([*positions, _NOBODY]), strengths)
+    in_parts(mender.mend, len(as_words(result)), 4 * TILE)
     return result
+
+
+class _Mender:
+    """Changes `texels`. `numbers` has each claimant's number in them."""
+
+    def __init__(
+        self,
+        texels: Bytes,
+        page: Bytes,
+        piece: ModelPiece,
+        numbers: Ints,
+        strengths: dict[Mend, Floats | None],
+    ) -> None:
+        self.words, self.page, self.piece = as_words(texels), page, piece
+        self.numbers, self.strengths = numbers, strengths
+        self.loses = np.zeros((256, 256), bool)  # By label and claimant.
+        self.whole = np.zeros(256, self.words.dtype)  # By label, a texel that is all its heir's.
+        for mend in strengths:
+            heir = numbers[mend.heir]
+            self.loses[mend.label, numbers[list(mend.losers)]] = True
+            self.whole[mend.label] = 0 if heir == _NOBODY else heir | 255 << 16
+
+    def mend(self, run: slice) -> None:
+        at, labels = self._doubtful(run)
+        texels, (height, width) = from_words(self.words.take(at)), self.page.shape[:2]
+        lost = _shares(texels) * self.loses[labels, _claimants(texels)]
+        labels *= lost.any(axis=0)
+        for mend, strength in self.strengths.items():
+            if len(k := np.flatnonzero(labels == mend.label)):
+                y, x = np.divmod(at[k], width)
+                amounts = _are_shades(self.piece, y, x, mend) / np.float32(255)
+                if strength is not None:
+                    amounts *= _blended(strength, y / height, x / width)
+                handed = _handed_over(texels[k], lost[:, k] * amounts, int(self.numbers[mend.heir]))
+                self.words[at[k]] = as_words(handed)
+
+    def _doubtful(self, run: slice) -> tuple[Ints, Bytes]:
+        """The few texels of the mended parts that are not their heir's yet, and their labels."""
+        places = self.page.view(np.uint16).reshape(-1)[run]
+        differs = self.whole.take(places & 255) != self.words[run]
+        at = np.flatnonzero((places >= _HALF_PART) & differs)
+        labels = places.take(at).astype(np.uint8)
+        kept = self.loses.any(axis=1).take(labels)
+        return at[kept] + run.start, labels[kept]
 
 
 def _undisputed(maps: PartMaps, page: Bytes, claims: PaintClaims, heirs: Ints) -> Flags:
@@ -132,10 +151,12 @@ def _shares(texels: Bytes) -> Bytes:
     return np.stack([texels[:, 2], texels[:, 3], 255 - texels[:, 2] - texels[:, 3]])
 
 
-def _are_shades(colors: Pixels, maps: PartMaps, mend: Mend) -> Flags:
+def _are_shades(piece: ModelPiece, y: Ints, x: Ints, mend: Mend) -> Flags:
     """Details of another color stay with the paint that they have."""
-    words, which = np.unique(as_words(stored_bytes(colors[None])) & _LEVELS, return_inverse=True)
-    linear = from_srgb.on(color_planes(from_words(words)).T) * maps.piece.factor
+    assert piece.texture is not None
+    colors = stored_bytes(piece.texture[None, y, x])
+    words, which = np.unique(as_words(colors) & _LEVELS, return_inverse=True)
+    linear = from_srgb.on(color_planes(from_words(words)).T) * piece.factor
     return np.asarray(are_shades(places_of(linear), mend.color)[which])
 
 

@@ -6,7 +6,7 @@ import pytest
 import scenes
 from colorway import parse_recipe
 from colorway.addon.blender.data import images, owned
-from colorway.addon.blender.edit import editing, recipes
+from colorway.addon.blender.edit import editing, recipes, swatches
 from colorway.addon.blender.live import part_model, sync
 from colorway.addon.blender.material.stack import Stack
 from colorway.addon.paints.finding import find_paints
@@ -152,6 +152,8 @@ def test_find_colors_gives_a_thing_one_swatch_that_changes_all_of_it():
     assert layer(obj).swatches == found
     recolor(obj, hair[0].id, "#c82828")
     assert changed(obj)[0].mean() > 0.99 and not changed(obj)[1].any()
+    swatches.find_again(Stack(obj.active_material), layer(obj), [obj], len(found) + 1)
+    assert layer(obj).swatches[-1].pick[2] > 0.4  # More gives the highlights a swatch.
 
 
 def test_it_holds_on_a_texture_that_takes_the_place_of_the_first():

@@ -1,5 +1,7 @@
 """A gradient of a palette atlas follows one pick whole, or none."""
 
+import io
+
 import numpy as np
 import pytest
 from colorway.addon.color.colors import from_hex
@@ -8,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_art import blend, rgb
 from made_atlases import gradient_atlas, random_stops
+from PIL import Image
 
 SKIN = ("#f9cfae", "#f6c09c", "#f0a47a")
 BEARD = ("#a9a5a1", "#958b82", "#685c58")
@@ -63,6 +66,17 @@ def test_a_bar_drawn_on_a_gradient_does_not_cut_off_its_ends():
     atlas = atlas_of(SKIN, CAPE, FUR, STEEL, margin=0.02)
     atlas.pixels[24:-24, 116:128, :3] = rgb(CAPE[1])
     assert (mapped(atlas, CAPE[1]).share_of(0)[atlas.cells == 1] == 1).all()
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "WEBP"])
+def test_a_compressed_atlas_changes_cell_by_cell_too(kind):
+    stops = [list(map(rgb, cell)) for cell in (SKIN, BEARD, FUR, CAPE, STEEL, GLASS, GRAYS, FUR)]
+    atlas, file = gradient_atlas(stops, 4, (512, 512)), io.BytesIO()
+    Image.fromarray(atlas.pixels[..., :3]).save(file, kind, quality=90)
+    atlas = atlas._replace(pixels=np.array(Image.open(file).convert("RGBA")))
+    found = mapped(atlas, SKIN[1], FUR[1], CAPE[1], STEEL[1], GLASS[1])
+    for number, cell in enumerate((0, 2, 3, 4, 5)):
+        assert (found.share_of(number)[atlas.cells == cell] == 1).all()
 
 
 def test_two_picks_on_one_gradient_still_blend():

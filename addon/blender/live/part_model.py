@@ -41,6 +41,7 @@ class Analyzed:
     analysis: parts.Analysis
     origins: list[PieceOrigin]
     labels: Recent[Array]
+    claims: Recent[parts.PaintClaims]
 
 
 _analyses: Recent[Analyzed] = Recent(2)
@@ -133,7 +134,7 @@ class PartModel:
     def _analyze(self) -> Analyzed:
         found = [each for k in range(len(self.materials)) for each in self._pieces(k)]
         model = parts.Model([piece for piece, _ in found])
-        return Analyzed(parts.analyze(model), [origin for _, origin in found], Recent(8))
+        return Analyzed(parts.analyze(model), [origin for _, origin in found], Recent(8), Recent(3))
 
     def _pieces(self, number: int) -> Iterator[tuple[parts.ModelPiece, PieceOrigin]]:
         material = self.materials[number]

@@ -17,8 +17,6 @@ from ..material.coating import Coating
 from . import share_images
 from .part_model import PartModel
 
-_KEPT = 3
-
 
 class PartPaints:
     """`above` has the layers above this one, for each material that has a share map."""
@@ -51,7 +49,7 @@ class PartPaints:
             else None
             for k in self.materials
         )
-        return self.model.analysis.remembered(keys, self._claims, _KEPT)
+        return self.model.analyzed.claims.get(keys, self._claims)
 
     def _claims(self) -> parts.PaintClaims:
         probes = self.probes
