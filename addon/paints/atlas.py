@@ -24,6 +24,29 @@ _STEEPEST = 0.4  # nor is one that has this share of its range in one step.
 _END = 0.08  # This share of a ramp's range is its end, where many ramps meet in white or black.
 
 
+class _Columns(NamedTuple):
+    """The cells, column after column."""
+
+    colors: Floats  # (cells, 3)
+    steps: Floats  # (columns, rows): from the cell above.
+    usual: Floats  # The steps a little way off.
+
+    @classmethod
+    def of(cls, colors: Floats) -> "_Columns":
+        steps = _gaps(colors[:, 1:], colors[:, :-1])
+        near = np.pad(steps, ((4, 4), (0, 0)))
+        # Scaling and compression spread an edge over several steps.
+        usual = np.maximum(np.minimum(near[:-8], near[2:-6]), np.minimum(near[6:-2], near[8:]))
+        steps, usual = (np.pad(each.T, ((0, 0), (1, 0))) for each in (steps, usual))
+        return cls(colors.transpose(2, 1, 0).reshape(-1, 3), steps, usual)
+
+    def runs(self, same: float) -> Numbers:
+        """Numbers the stretches that no edge parts, as (rows, columns)."""
+        starts = self.steps > 2 * self.usual + same
+        starts[:, 0] = True
+        return np.asarray(np.cumsum(starts, dtype=np.intp).reshape(starts.shape).T - 1)
+
+
 class _RunPairs(NamedTuple):
     """Runs of cells that lie side by side."""
 
@@ -63,20 +86,22 @@ def _ramps_of(colors: Floats) -> Numbers | None:
     """Numbers the ramps that run down, and the flat boxes. Other cells get -1."""
     gaps = _gaps(colors[..., 1:], colors[..., :-1])
     # Too strict, and compression breaks ramps up. Too lax, and they join.
-    tried = (_boxed(colors, gaps, same) for same in (tuning.ATLAS_SAME, tuning.ATLAS_SAME_LOSSY))
+    limits = (tuning.ATLAS_SAME, tuning.ATLAS_SAME_LOSSY)
+    if not (fitting := [k for k in limits if (gaps < k).sum() > tuning.ATLAS_EVEN * gaps.size]):
+        return None
+    columns = _Columns.of(colors)
+    tried = (_boxed(columns, gaps, same) for same in fitting)
     return max(filter(None, tried), key=itemgetter(0), default=(0, None))[1]
 
 
-def _boxed(colors: Floats, gaps: Floats, same: float) -> tuple[int, Numbers] | None:
+def _boxed(columns: _Columns, gaps: Floats, same: float) -> tuple[int, Numbers] | None:
     """With how many ramps there are. Colors that are nearer than `same` count as one."""
-    if (gaps < same).sum() <= tuning.ATLAS_EVEN * gaps.size:
-        return None
-    runs = _runs_of(colors, same)
+    runs = columns.runs(same)
     lengths, pairs = np.bincount(runs.ravel()), _RunPairs.of(runs, gaps, same)
     are_twins = pairs.alike >= _ALIKE * np.maximum(lengths[pairs.left], lengths[pairs.right])
     boxes = components(len(lengths), pairs.left[are_twins], pairs.right[are_twins])
     sizes, widths = np.bincount(boxes, lengths), np.bincount(boxes)
-    is_flat, is_ramp = _kinds(colors, lengths, boxes, same)
+    is_flat, is_ramp = _kinds(columns, lengths, boxes, same)
     heirs = _heirs(pairs.between(boxes), sizes / widths, is_ramp)
     # One that runs on to the side is only a piece of a painted surface.
     is_closed = pairs.between(heirs[boxes]).open_rows(len(sizes)) < _OPEN * sizes / widths
@@ -104,24 +129,12 @@ def _gaps(these: Floats, those: Floats) -> Floats:
     return np.asarray(abs(these - those).max(axis=0))
 
 
-def _runs_of(colors: Floats, same: float) -> Numbers:
-    """Numbers the stretches of each column that no edge parts."""
-    steps = _gaps(colors[:, 1:], colors[:, :-1])
-    around = np.pad(steps, ((4, 4), (0, 0)))
-    # Scaling and compression spread an edge over several steps.
-    usual = np.maximum(np.minimum(around[:-8], around[2:-6]), np.minimum(around[6:-2], around[8:]))
-    is_edge = steps > 2 * usual + same
-    starts = np.pad(is_edge, ((1, 0), (0, 0)), constant_values=True)
-    return np.asarray(np.cumsum(starts.T, dtype=np.intp).reshape(starts.shape[::-1]).T - 1)
-
-
-def _kinds(colors: Floats, lengths: Numbers, boxes: Numbers, same: float) -> tuple[Mask, Mask]:
+def _kinds(columns: _Columns, lengths: Numbers, boxes: Numbers, same: float) -> tuple[Mask, Mask]:
     """Which boxes are flat, and which are smooth ramps. `lengths` are those of the runs."""
-    columns, starts = colors.transpose(2, 1, 0).reshape(-1, 3), np.cumsum(lengths) - lengths
-    steps = _gaps(columns.T, np.roll(columns.T, 1, axis=1))
+    colors, steps, starts = columns.colors, columns.steps.flatten(), np.cumsum(lengths) - lengths
     steps[starts] = 0
-    spans = np.maximum.reduceat(columns, starts) - np.minimum.reduceat(columns, starts)
-    means = np.add.reduceat(columns, starts) / lengths[:, None]
+    spans = np.maximum.reduceat(colors, starts) - np.minimum.reduceat(colors, starts)
+    means = np.add.reduceat(colors, starts) / lengths[:, None]
     drifts = _gaps(means.T, group_means(means, lengths, boxes)[boxes].T)
     rows = np.column_stack([lengths, drifts, spans.max(axis=1), np.maximum.reduceat(steps, starts)])
     length, drift, span, steepest = group_means(rows, lengths, boxes).T

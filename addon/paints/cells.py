@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..color.pixels import Pixels, convert
+from ..color.pixels import Pixels, as_words, convert, from_words
 from ..parallel import TILE, in_parts
 from . import tuning
-from .likeness import Bytes, Floats, Mask, shade_place, squared
+from .likeness import Bytes, Floats, Mask, Numbers, shade_place, squared
 
 _CELLS = 256 * 256
 _MOST_SINGLE = 200 * 200  # A larger texture has several texels to a cell, which is quicker.
@@ -47,6 +47,15 @@ def color_planes(texels: Bytes) -> Floats:
         planes[channel] = words >> 8 * channel & 255
     planes /= 255
     return planes
+
+
+def coarse_colors(texels: Bytes) -> tuple[Floats, Numbers]:
+    """The distinct colors as planes, and which each texel has.
+
+    Their lowest bits are dropped, which leaves far fewer to judge.
+    """
+    words, which = np.unique(as_words(texels) & 0xFEFEFE, return_inverse=True)
+    return color_planes(from_words(words)), which
 
 
 def cell_side(height: int, width: int) -> int:

@@ -18,7 +18,7 @@ from ..color.pixels import RGB_BITS, Pixels, as_words, from_words
 from ..parallel import TILE, in_parts
 from . import tuning
 from .atlas import settle_ramps
-from .cells import CellGrid, color_planes, stored_bytes
+from .cells import CellGrid, coarse_colors, color_planes, stored_bytes
 from .fades import follow_fades
 from .grain import evened
 from .likeness import (
@@ -99,9 +99,7 @@ def faded_in_gradients(grid: CellGrid, distance: Floats, fade: Floats | float) -
 
 def _details(picks: Picks, texels: Bytes, around: Bytes, is_grain: Mask) -> Bytes:
     """The shares of texels in details that are smaller than a cell."""
-    # Dropping the lowest bits leaves far fewer colors to judge.
-    words, which = np.unique(as_words(texels) & 0xFEFEFE, return_inverse=True)
-    colors = color_planes(from_words(words))
+    colors, which = coarse_colors(texels)
     places = shade_place(colors)
     distances = picks.distances(places)
     owned = around[:, 2] > 0

@@ -120,11 +120,8 @@ class PaintClaims:
     @cached_property
     def on_samples(self) -> Floats:
         """Each paint's share of each sample, and last what is nobody's where a paint fades out."""
-        areas, samples, count = (
-            self._areas.copy(),
-            self.probes.samples,
-            len(self.analysis.samples.areas),
-        )
+        areas, samples = self._areas.copy(), self.probes.samples
+        count = len(self.analysis.samples.areas)
         areas[~areas[:, :-1].any(axis=1), -1] = 0
         return sums(samples, areas, count) / (
             np.bincount(samples, self.probes.areas, count)[:, None] + 1e-30
@@ -183,11 +180,8 @@ class _ThingShades:
     """The colors of some probes, and who has them."""
 
     def __init__(self, probes: PaintProbes, at: Ints, areas: Floats, color: Color) -> None:
-        self.places, self.islands, pick = (
-            probes.places[:, at],
-            probes.islands[at],
-            Picks.of([color]),
-        )
+        self.places, self.islands = probes.places[:, at], probes.islands[at]
+        pick = Picks.of([color])
         self.middle = pick.places[:, 0].tolist()
         self.are_near = pick.distances(self.places)[0] < 1
         self.held, self.areas = areas.sum(axis=0), areas * are_shades(self.places, color)[:, None]

@@ -9,7 +9,7 @@ from ..arrays import Array
 from ..color.pixels import as_words, from_words
 from ..color.spaces import from_srgb
 from ..color.triangles import texels_at
-from ..paints.cells import color_planes, plain_gaps, stored_bytes
+from ..paints.cells import coarse_colors, plain_gaps, stored_bytes
 from ..paints.likeness import Bytes, packed
 from ..parallel import TILE, in_parts
 from . import tuning
@@ -20,7 +20,6 @@ from .maps import PartMaps
 from .model import ModelPiece
 
 _NOBODY = 255  # In place of a paint's number.
-_LEVELS = 0xFEFEFE  # Without the lowest bits, far fewer colors are left to judge.
 _HALF_PART = 128 << 8  # On a page, as a word.
 _GRID = 256  # Cells along the side of a texture, for the distance to a fade.
 
@@ -154,9 +153,8 @@ def _shares(texels: Bytes) -> Bytes:
 def _are_shades(piece: ModelPiece, y: Ints, x: Ints, mend: Mend) -> Flags:
     """Details of another color stay with the paint that they have."""
     assert piece.texture is not None
-    colors = stored_bytes(piece.texture[None, y, x])
-    words, which = np.unique(as_words(colors) & _LEVELS, return_inverse=True)
-    linear = from_srgb.on(color_planes(from_words(words)).T) * piece.factor
+    colors, which = coarse_colors(stored_bytes(piece.texture[None, y, x]))
+    linear = from_srgb.on(colors.T) * piece.factor
     return np.asarray(are_shades(places_of(linear), mend.color)[which])
 
 

@@ -12,6 +12,7 @@ from colorway.addon.blender.material.stack import Stack
 from colorway.addon.paints.finding import find_paints
 from colorway_scenes import BLUE, layer, ops, select, update
 from made_art import image, rgb
+from share_cases import grain
 from tiled_models import click, recolor, tiles
 
 pytestmark = pytest.mark.usefixtures("blender")
@@ -21,16 +22,12 @@ LEATHER, RUBBER, WHITE, NAVY = "#4d3f36", "#434232", "#f0f0ee", "#202c60"
 INNER = slice(8, -8)
 
 
-def grain(seed=0):
-    return np.random.default_rng(seed).normal(0, 2, (SIDE, SIDE, 1))
-
-
 def plain(color):
-    return rgb(color) + grain()
+    return rgb(color) + grain(2, Y.shape, seed=0)
 
 
 def mixed(first, second, share):
-    return rgb(first) * (1 - share) + rgb(second) * share + grain(1)
+    return rgb(first) * (1 - share) + rgb(second) * share + grain(2, Y.shape, seed=1)
 
 
 def hose():
@@ -55,13 +52,8 @@ def attach(obj, *swaps):
     recipes.attach([obj.active_material], recipe, [obj])
 
 
-def on(obj, square, across=0.5):
-    corners = [np.array(obj.data.vertices[4 * square + k].co) for k in range(4)]
-    return [
-        (
-            (corners[0] + corners[3]) / 2 * (1 - across) + (corners[1] + corners[2]) / 2 * across
-        ).tolist()
-    ]
+def on(obj, square):
+    return [np.mean([obj.data.vertices[4 * square + k].co for k in range(4)], axis=0).tolist()]
 
 
 def texture_node(obj):

@@ -6,6 +6,7 @@ from colorway.addon import parts
 from colorway.addon.color.colors import from_hex
 from colorway.addon.color.triangles import texels_at
 from colorway.addon.paints.likeness import Picks
+from colorway.addon.paints.share_map import ShareMap
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from made_art import image, rgb
@@ -36,10 +37,6 @@ def share_texels(second):
     return np.dstack(planes).astype(np.uint8)
 
 
-def second_share(texels):
-    return ((texels[..., :2] == 1) * texels[..., 2:]).sum(axis=2) / 255
-
-
 def squares(texture, *places):
     """Each shows the texture from one U to another."""
     pieces = []
@@ -65,7 +62,7 @@ def mend(colors, second, color=BROWN, places=((0, 0.5), (0.5, 1)), softness=(0.5
     before = texels.copy()
     result = parts.mended(texels, (0, 1), part_maps(analysis, labels, 0), claims, mends)
     assert (texels == before).all()
-    return second_share(texels if result is None else result)
+    return ShareMap(texels if result is None else result).share_of(1)
 
 
 def shaded():

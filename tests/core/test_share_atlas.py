@@ -26,8 +26,8 @@ def atlas_of(*cells, **options):
     return gradient_atlas([list(map(rgb, cell)) for cell in cells], len(cells), **options)
 
 
-def mapped(atlas, *picks, **options):
-    return share_map(atlas.pixels, [from_hex(pick) for pick in picks], **options)
+def mapped(atlas, *picks):
+    return share_map(atlas.pixels, [from_hex(pick) for pick in picks])
 
 
 @pytest.mark.parametrize("is_turned", [False, True])

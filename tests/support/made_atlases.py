@@ -20,7 +20,7 @@ class MadeAtlas(NamedTuple):
         return MadeAtlas(*(np.ascontiguousarray(each.swapaxes(0, 1)) for each in self))
 
 
-def gradient_atlas(stops, columns, size=(256, 256), dither=0, margin=0.08):
+def gradient_atlas(stops, columns, size=(256, 256), margin=0.08):
     """`stops` has the RGB bytes of each cell from top to bottom, row by row."""
     stops, (y, x) = np.array(stops, float), np.indices(size) + 0.5
     rows = len(stops) // columns
@@ -31,7 +31,6 @@ def gradient_atlas(stops, columns, size=(256, 256), dither=0, margin=0.08):
     cells, along = (row * columns + column).astype(int), down * (stops.shape[1] - 1)
     stop, share = along.astype(int), along[..., None] % 1
     colors = stops[cells, stop] * (1 - share) + stops[cells, stop + 1] * share
-    colors += np.random.default_rng(0).uniform(-dither, dither, colors.shape)
     is_inner = np.maximum(abs(down - 0.5), abs(across - 0.5)) < 0.5 - margin
     return MadeAtlas(image(colors), np.where(is_inner, cells, -1), down)
 

@@ -68,8 +68,10 @@ class PartPaints:
         colors = {n + 1: k.pick for n, k in enumerate(self.swatches) if k.is_part}
         return list(self.claims.mends(self.model.labels(self.swatches), colors))
 
-    def image(self, paints: Image, maps: parts.PartMaps) -> Image:
+    def image(self, paints: Image, maps: parts.PartMaps, model_key: str) -> Image:
         """A material's map of the paints, without the blotches in its parts."""
+        if not self.positions:
+            return paints
         is_here = (self.probes.materials == maps.material) & self.claims.unsure
         labels = np.bincount(maps.labels[self.probes.samples[is_here]], minlength=256)
         own = [mend for mend in self.mends if labels[mend.label]]
@@ -78,11 +80,7 @@ class PartPaints:
         mend = partial(
             parts.mended, positions=self.positions, maps=maps, claims=self.claims, mends=own
         )
-        return share_images.mended_image(paints, (self._model_key, maps.key, own), mend)
-
-    @cached_property
-    def _model_key(self) -> str:
-        return self.model.key
+        return share_images.mended_image(paints, (model_key, maps.key, own), mend)
 
 
 def _is_palette_art(coating: Coating) -> bool:

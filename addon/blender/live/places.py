@@ -227,8 +227,7 @@ class _Places:
         )
         if faces and (maps := faces.maps.get(stack.material)):
             shares = share_images.part_image(paints, maps, faces.model_key)
-            if not all(swatch.is_part for swatch in self.swatches):
-                followed = self._part_paints.image(paints, maps)
+            followed = self._part_paints.image(paints, maps, faces.model_key)
         elif self.has_parts and self.model.image:
             shares = share_images.spot_image(paints, self.model.image, self.swatches, self.acting)
         else:

@@ -128,15 +128,15 @@ def _paints_of(
 ) -> tuple[str, list[int], _PaintMap]:
     """Their key, their positions among the swatches, and their map."""
     key, positions = paints_key(coating, layer, above), _positions(layer)
-    alone = _paints_alone(layer)
     if earlier := next((k for k in owned.images(owned.SHARES) if k.get(_PAINTS) == key), None):
         return key, positions, _map_in(earlier)
-    return key, positions, _paint_maps.get(key, partial(_paint_map, key, coating, alone, above))
+    return key, positions, _paint_maps.get(key, partial(_paint_map, key, coating, layer, above))
 
 
 def _paint_map(key: str, coating: Coating, layer: Layer, above: Sequence[Layer]) -> _PaintMap:
     if aside := _aside.take(key):
         return _PaintMap(key, decode_image(aside[0], "Paints").copy(), *aside[1:])
+    layer = _paints_alone(layer)
     source, count = _source(coating), len(layer.values["swaps"])
     picture = MemoryPicture("Original", source.incoming([]))
     texture = PlainImage(picture, bool(above), partial(source.incoming, above), Recent(2))
